@@ -1,0 +1,1 @@
+//! Designs comparisons of WebMCP runs and timings, and gives their verdicts.

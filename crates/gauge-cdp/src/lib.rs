@@ -1,0 +1,1 @@
+//! Observes and drives WebMCP pages in a real Chromium browser.

@@ -1,0 +1,3 @@
+//! The `webmcp-gauge` command.
+
+fn main() {}

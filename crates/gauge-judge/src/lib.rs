@@ -1,0 +1,1 @@
+//! Asks a model which WebMCP tool it would call.

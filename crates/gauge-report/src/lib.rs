@@ -1,0 +1,1 @@
+//! Turns WebMCP trial records and lint findings into summaries and documents.

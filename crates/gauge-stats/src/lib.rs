@@ -1,0 +1,1 @@
+//! Honest intervals for rates, paired differences and timings.

@@ -1,0 +1,1 @@
+//! Turns a plan of WebMCP trials into durable records.

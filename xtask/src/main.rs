@@ -1,0 +1,3 @@
+//! Set-up and release checks: `cargo xtask help`.
+
+fn main() {}
