@@ -1,0 +1,5 @@
+//! The public API against reference values, simulations and impossible input.
+
+mod coverage;
+mod edges;
+mod reference;
