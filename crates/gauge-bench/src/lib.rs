@@ -1,1 +1,12 @@
-//! Designs comparisons of WebMCP runs and timings, and gives their verdicts.
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod timings;
+mod verdict;
+
+pub use error::{Error, ErrorKind};
+pub use timings::{
+    Bench, BenchResult, Budget, BudgetResult, Cap, Direction, ErrorRates, ErrorRatesResult,
+    Guardrail, Load, RatioEstimate, Samples, Side,
+};
+pub use verdict::{ExitClass, Verdict};
