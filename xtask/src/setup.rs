@@ -1,0 +1,79 @@
+//! Installs what a fresh machine lacks.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::shell::{Result, cargo, command, on_path, output, run};
+
+const BROWSER_PROGRAMS: [&str; 8] = [
+    "chromium-headless-shell",
+    "chrome-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "microsoft-edge",
+    "brave-browser",
+];
+
+const BROWSER_PLACES: [&str; 4] = [
+    "/Applications/Google Chrome.app",
+    "/Applications/Chromium.app",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
+];
+
+pub(crate) fn browser() -> Result {
+    let present = std::env::var_os("WEBMCP_GAUGE_CHROME").is_some()
+        || BROWSER_PROGRAMS.into_iter().any(on_path)
+        || BROWSER_PLACES.iter().any(|place| Path::new(place).exists());
+    if present {
+        return Ok(());
+    }
+    install(
+        "a browser",
+        "chromium chromium-headless-shell fonts-liberation",
+        "Install Chrome, Chromium, Edge or Brave, version 151 or later, or set WEBMCP_GAUGE_CHROME",
+    )
+}
+
+/// The TLS library has C sources.
+pub(crate) fn compiler() -> Result {
+    if cfg!(windows) || on_path("cc") {
+        return Ok(());
+    }
+    install("a C compiler", "build-essential", "Install gcc or clang")
+}
+
+pub(crate) fn rustfmt_and_clippy() -> Result {
+    for (subcommand, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
+        if output(cargo(subcommand).arg("--version")).is_err() {
+            eprintln!("Installing {component}.");
+            run(command("rustup", "component add").arg(component))?;
+        }
+    }
+    Ok(())
+}
+
+fn install(what: &str, packages: &str, by_hand: &str) -> Result {
+    if !on_path("apt-get") {
+        return Err(format!("this needs {what}. {by_hand}.").into());
+    }
+    eprintln!("Installing {what} with apt-get: {packages}.");
+    run(&mut apt("update -qq")?)
+        .and_then(|()| {
+            run(apt("install -y -qq --no-install-recommends")?.args(packages.split(' ')))
+        })
+        .map_err(|error| format!("{error}. {by_hand}.").into())
+}
+
+fn apt(arguments: &str) -> Result<Command> {
+    let is_root = output(&mut command("id", "-u"))?.trim() == "0";
+    let mut apt = if is_root {
+        command("apt-get", arguments)
+    } else {
+        command("sudo", &format!("apt-get {arguments}"))
+    };
+    apt.env("DEBIAN_FRONTEND", "noninteractive");
+    Ok(apt)
+}
