@@ -61,9 +61,9 @@ fn install(what: &str, packages: &str, by_hand: &str) -> Result {
     }
     eprintln!("Installing {what} with apt-get: {packages}.");
     run(&mut apt("update -qq")?)
-        .and_then(|()| {
-            run(apt("install -y -qq --no-install-recommends")?.args(packages.split(' ')))
-        })
+        .and_then(
+            |()| run(apt("install -y -qq --no-install-recommends")?.args(packages.split(' '))),
+        )
         .map_err(|error| format!("{error}. {by_hand}.").into())
 }
 

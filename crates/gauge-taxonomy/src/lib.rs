@@ -1,1 +1,89 @@
-//! What a WebMCP trial is and how it ended: manifests, suites, outcomes and journals.
+//! What a WebMCP trial is and how it ended.
+//!
+//! This crate holds the types that webmcp-gauge stores or passes between its layers, and the pure
+//! rules over them. It does no IO of its own and reads no clock.
+//!
+//! ```
+//! let manifest = gauge_taxonomy::Manifest::from_json(
+//!     r#"[{"name": "get_hours", "description": "Opening hours.", "annotations": {"readOnlyHint": true}}]"#,
+//! )?;
+//! assert!(manifest.tool("get_hours").is_some_and(|tool| tool.is_read_only()));
+//! # Ok::<(), gauge_taxonomy::Error>(())
+//! ```
+
+mod capture;
+mod error;
+mod json;
+mod limits;
+mod manifest;
+mod manifest_file;
+mod schema;
+mod text;
+
+pub use capture::{Capture, Rejection, RemovedApiUse, Support};
+pub use error::{Error, ErrorKind};
+pub use json::parse_foreign_json;
+pub use limits::{MAX_FILE_BYTES, MAX_TOOLS};
+pub use manifest::{Declaration, Form, Manifest, SchemaWire, Source, Tool};
+pub use schema::{Violation, argument_violations, schema_faults};
+pub use text::{abbreviate, decode_text};
+
+#[cfg(feature = "runs")]
+mod census;
+#[cfg(feature = "runs")]
+mod classify;
+#[cfg(feature = "runs")]
+mod digest;
+#[cfg(feature = "runs")]
+mod example;
+#[cfg(feature = "runs")]
+mod execution;
+#[cfg(feature = "runs")]
+mod expect;
+#[cfg(feature = "runs")]
+mod header;
+#[cfg(feature = "runs")]
+mod journal;
+#[cfg(feature = "runs")]
+mod matcher;
+#[cfg(feature = "runs")]
+mod model_name;
+#[cfg(feature = "runs")]
+mod outcome;
+#[cfg(feature = "runs")]
+mod patch;
+#[cfg(feature = "runs")]
+mod pattern;
+#[cfg(feature = "runs")]
+mod plan;
+#[cfg(feature = "runs")]
+mod record;
+#[cfg(feature = "runs")]
+mod run;
+#[cfg(feature = "runs")]
+mod suite;
+
+#[cfg(feature = "runs")]
+pub use {
+    census::{Site, SiteRecord, Visit},
+    classify::{Next, Referee},
+    example::Example,
+    execution::{Change, Execution, Status},
+    expect::{Check, Effect, Expectation, ExpectedCall},
+    header::{Execute, Gates, Header, JudgeKind, JudgeStamp, Settings, Subject},
+    journal::{Entry, Lines},
+    matcher::value_matches,
+    model_name::same_model,
+    outcome::{Cause, Ending, Outcome, Unmeasured, Verdict},
+    patch::{Arm, Patch, Patched},
+    plan::{Plan, Selection, Shard, TrialKey},
+    record::{BrowserStamp, Made, Reply, Role, Step, TrialRecord, Usage},
+    run::{Coverage, Run},
+    suite::{Case, Message, Suite, ToolCall, ToolResult},
+};
+
+#[cfg(feature = "import")]
+mod import;
+
+#[cfg(feature = "import")]
+pub use import::{Problem, SuiteFile, SuiteFormat, suite_schema};

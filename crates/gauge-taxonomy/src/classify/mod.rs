@@ -1,0 +1,446 @@
+//! Decides a trial's outcome from its evidence, one step at a time.
+
+mod rest;
+mod result;
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::{
+    Capture, Case, Cause, Effect, Ending, Execution, ExpectedCall, Manifest, Outcome, Reply, Role,
+    Status, Tool, ToolCall, Unmeasured, Verdict, Violation,
+};
+use rest::Rest;
+
+const MOST_ALIGNMENTS: usize = 5_000;
+
+/// Follows one trial. Each method that returns an ending ends the trial.
+///
+/// For each turn call [`Referee::check_page`], then [`Referee::screen`] on the judge's reply, then
+/// for each of its calls [`Referee::take`] and [`Referee::observe`].
+#[derive(Debug, Clone)]
+pub struct Referee<'a> {
+    calls: Vec<&'a ExpectedCall>,
+    /// What remains under every way of reading the calls so far.
+    alignments: BTreeSet<Rest>,
+    is_control: bool,
+    turns_left: u32,
+    /// The first look-up since the last expected call.
+    looked_up: Option<String>,
+    /// Stands if the judge fails while a tool that it needs is not on offer.
+    unavailable: Option<Verdict>,
+    /// Whether the reply in hand meets the case if its calls work.
+    finishing: bool,
+}
+
+/// What to do with one call.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Next<'a> {
+    /// What the call is to the case.
+    pub role: Role,
+    /// Whether the trial can end without this call having run: it is the last required one.
+    pub is_last: bool,
+    /// When set, the call is not to be run, and this is what to tell the judge.
+    pub skip: Option<Value>,
+    /// What to watch the page for.
+    pub effect: Option<&'a Effect>,
+    /// Its output where there is no page.
+    pub mock_output: Value,
+}
+
+/// The ways in which one call continues the alignments.
+struct Fit {
+    steps: Vec<(usize, Rest)>,
+    /// From the closest expected call of that name, when none fits.
+    violations: Vec<Violation>,
+    is_named: bool,
+    is_required: bool,
+}
+
+impl<'a> Referee<'a> {
+    /// With no `max_steps`, the judge gets the case's expected calls plus 2 turns.
+    pub fn new(case: &'a Case, max_steps: Option<u32>) -> Self {
+        let mut calls = Vec::new();
+        let whole = Rest::of(&case.expected, &mut calls);
+        Self {
+            is_control: whole.is_met(&calls),
+            calls,
+            alignments: BTreeSet::from([whole]),
+            turns_left: max_steps.unwrap_or(case.calls().len() as u32 + 2),
+            looked_up: None,
+            unavailable: None,
+            finishing: false,
+        }
+    }
+
+    /// Ends the trial when the page does not offer what the next step needs, or the turns are used up.
+    /// `offered` is the page's manifest, or an arm's version of it.
+    pub fn check_page(&mut self, capture: &Capture, offered: &Manifest) -> Option<Verdict> {
+        if self.is_control {
+            let nothing = offered.tools.is_empty();
+            return nothing.then(|| {
+                Verdict::new(
+                    Outcome::Declined,
+                    "the page offers no tools, so none could be called",
+                )
+            });
+        }
+        if let Some(denial) = capture
+            .support
+            .denial()
+            .filter(|_| offered.tools.is_empty())
+        {
+            return Some(Verdict::new(Outcome::NotSupported, denial));
+        }
+        let next = self.upcoming();
+        let is_offered = |call: &&ExpectedCall| offered.tool(&call.tool).is_some();
+        let (optional, required): (Vec<_>, Vec<_>) =
+            next.into_iter().partition(|call| call.optional);
+        self.unavailable = required
+            .first()
+            .filter(|_| !required.iter().any(is_offered))
+            .map(|call| {
+                let name = &call.tool;
+                if capture.page_only.iter().any(|tool| tool.name == *name) {
+                    Verdict::new(
+                        Outcome::NotDiscovered,
+                        format!("the page lists `{name}`, but the browser does not"),
+                    )
+                } else {
+                    let refusal = capture
+                        .rejections
+                        .iter()
+                        .find(|rejection| rejection.tool == *name);
+                    let why = refusal
+                        .map(|rejection| format!(": the browser refused it ({})", rejection.error))
+                        .unwrap_or_default();
+                    Verdict::new(
+                        Outcome::NotRegistered,
+                        format!("the page does not offer `{name}`{why}"),
+                    )
+                }
+            });
+        // An optional call may yet bring the required tool onto the page.
+        if self.unavailable.is_some() && !optional.iter().any(is_offered) {
+            return self.unavailable.clone();
+        }
+        (self.turns_left == 0).then(|| self.never_came(Outcome::WrongTool))
+    }
+
+    /// Ends the trial when a reply is wrong whatever its calls would do.
+    pub fn screen(&mut self, reply: &Reply, offered: &Manifest) -> Option<Ending> {
+        self.turns_left = self.turns_left.saturating_sub(1);
+        if self.is_control {
+            return Some(Ok(self.control_verdict(reply, offered)));
+        }
+        if let Some(error) = &reply.malformed {
+            let violation = Violation::new(
+                "invalid_json",
+                "",
+                format!("the provider could not read the model's call: {error}"),
+            );
+            return Some(Ok(self.unless_unavailable(bad_args(vec![violation]))));
+        }
+        if reply.calls.is_empty() {
+            return Some(Ok(self.silence()));
+        }
+        let mut ahead = self.clone();
+        let (mut misfit, mut misread, mut progressed) = (None, None, false);
+        for call in &reply.calls {
+            let fit = ahead.fit(call, offered);
+            let is_read_only = offered.tool(&call.tool).is_some_and(Tool::is_read_only);
+            if !fit.steps.is_empty() {
+                progressed = true;
+                misread = None;
+                if let Err(unmeasured) = ahead.advance(fit.steps, is_read_only) {
+                    return Some(Err(unmeasured));
+                }
+            } else if !is_read_only && !fit.is_named {
+                return Some(Ok(self.unless_unavailable(ahead.wrong_tool(call, offered))));
+            } else if !is_read_only {
+                misfit.get_or_insert(bad_args(fit.violations).by(&call.tool));
+                // Read on as if it had fitted, so that a later step is not taken for a wrong tool.
+                let named = ahead.steps(&|index| ahead.calls[index].accepts(&call.tool));
+                ahead.alignments.extend(
+                    named
+                        .into_iter()
+                        .map(|(_, rest)| rest)
+                        .take(MOST_ALIGNMENTS),
+                );
+            } else if fit.is_required && !ahead.is_met() {
+                misread.get_or_insert(bad_args(fit.violations).by(&call.tool));
+            }
+        }
+        self.finishing = ahead.is_met();
+        if let Some(verdict) = misfit.or(misread) {
+            return Some(Ok(verdict));
+        }
+        if !progressed && self.turns_left == 0 {
+            self.looked_up
+                .get_or_insert_with(|| reply.calls[0].tool.clone());
+            return Some(Ok(self.never_came(Outcome::WrongTool)));
+        }
+        None
+    }
+
+    /// The verdict when the judge or agent has stopped calling.
+    pub fn silence(&self) -> Verdict {
+        match &self.looked_up {
+            _ if self.is_control => Verdict::new(Outcome::Declined, "no tool was called"),
+            Some(_) => self.never_came(Outcome::WrongTool),
+            None => self.never_came(Outcome::NotSelected),
+        }
+    }
+
+    /// Says what to do with the next call of a screened reply.
+    ///
+    /// # Errors
+    /// With the verdict, when the call is wrong for the tools that the page now offers.
+    pub fn take(&self, call: &ToolCall, offered: &Manifest) -> Result<Next<'a>, Verdict> {
+        let tool = offered.tool(&call.tool);
+        let fit = self.fit(call, offered);
+        let same_name = self
+            .calls
+            .iter()
+            .filter(|expected| expected.tool == call.tool);
+        let mut mocks = fit
+            .steps
+            .iter()
+            .map(|(index, _)| &self.calls[*index])
+            .chain(same_name)
+            .filter_map(|expected| expected.mock_output.clone());
+        let mut next = Next {
+            role: Role::Expected,
+            is_last: false,
+            skip: None,
+            effect: None,
+            mock_output: mocks.next().unwrap_or(json!({})),
+        };
+        match fit.steps.first() {
+            Some(_) if tool.is_none() => {
+                return Err(Verdict::new(
+                    Outcome::NotRegistered,
+                    format!("the page does not offer `{}`", call.tool),
+                ));
+            }
+            Some((index, _)) => {
+                next.effect = self.calls[*index].effect.as_ref();
+                next.is_last = fit.steps.iter().any(|(_, rest)| rest.is_met(&self.calls));
+            }
+            None if tool.is_some_and(Tool::is_read_only) => {
+                next.role = Role::LookUp;
+                let refusal = call
+                    .violations(tool)
+                    .first()
+                    .map(|violation| json!({ "error": violation.to_string() }));
+                next.skip = refusal.or_else(|| self.finishing.then(|| json!({})));
+            }
+            None if fit.is_named => return Err(bad_args(fit.violations).by(&call.tool)),
+            None => return Err(self.wrong_tool(call, offered)),
+        }
+        Ok(next)
+    }
+
+    /// Takes in what a call did. `execution` is `None` when it was not run.
+    pub fn observe(
+        &mut self,
+        call: &ToolCall,
+        offered: &Manifest,
+        execution: Option<&Execution>,
+    ) -> Option<Ending> {
+        let tool = offered.tool(&call.tool);
+        let is_read_only = tool.is_some_and(Tool::is_read_only);
+        let fit = self.fit(call, offered);
+        let judged: Vec<_> = fit
+            .steps
+            .into_iter()
+            .map(|step| {
+                (
+                    result::verdict(self.calls[step.0], tool, execution).by(&call.tool),
+                    step,
+                )
+            })
+            .collect();
+        let (passed, failed): (Vec<_>, Vec<_>) = judged
+            .into_iter()
+            .partition(|(verdict, _)| verdict.outcome.passes());
+        if let Some((verdict, _)) = passed
+            .iter()
+            .find(|(_, (_, rest))| rest.is_met(&self.calls))
+        {
+            return Some(Ok(verdict.clone()));
+        }
+        if !passed.is_empty() {
+            self.looked_up = None;
+            return self
+                .advance(
+                    passed.into_iter().map(|(_, step)| step).collect(),
+                    is_read_only,
+                )
+                .err()
+                .map(Err);
+        }
+        if let Some((verdict, _)) = failed
+            .into_iter()
+            .find(|(_, (index, _))| !is_read_only || !self.calls[*index].optional)
+        {
+            return Some(Ok(verdict));
+        }
+        if execution.is_some_and(|execution| execution.status == Status::Crashed) {
+            return Some(Ok(Verdict::new(
+                Outcome::ExecError,
+                format!("the look-up `{}` crashed the page", call.tool),
+            )
+            .by(&call.tool)));
+        }
+        self.looked_up.get_or_insert_with(|| call.tool.clone());
+        None
+    }
+
+    fn control_verdict(&self, reply: &Reply, offered: &Manifest) -> Verdict {
+        if reply.malformed.is_some() {
+            return Verdict::new(Outcome::FalsePositive, "the judge tried to call a tool");
+        }
+        let permits = |call: &ToolCall| {
+            self.calls.iter().any(|allowed| {
+                allowed.accepts(&call.tool)
+                    && allowed
+                        .violations(call, offered.tool(&call.tool))
+                        .is_empty()
+            })
+        };
+        match reply.calls.iter().find(|call| !permits(call)) {
+            Some(call) => Verdict::new(
+                Outcome::FalsePositive,
+                format!("`{}` was called", call.tool),
+            )
+            .by(&call.tool),
+            None if reply.calls.is_empty() => self.silence(),
+            None => Verdict::new(
+                Outcome::Declined,
+                "only tools that the case permits were called",
+            ),
+        }
+    }
+
+    fn steps(&self, wanted: &dyn Fn(usize) -> bool) -> Vec<(usize, Rest)> {
+        self.alignments
+            .iter()
+            .flat_map(|rest| rest.steps(&self.calls, wanted))
+            .collect()
+    }
+
+    fn upcoming(&self) -> Vec<&'a ExpectedCall> {
+        let indices: BTreeSet<_> = self
+            .steps(&|_| true)
+            .into_iter()
+            .map(|(index, _)| index)
+            .collect();
+        indices.into_iter().map(|index| self.calls[index]).collect()
+    }
+
+    fn is_met(&self) -> bool {
+        self.alignments.iter().any(|rest| rest.is_met(&self.calls))
+    }
+
+    fn fit(&self, call: &ToolCall, offered: &Manifest) -> Fit {
+        let tool = offered.tool(&call.tool);
+        let names = |expected: &ExpectedCall| {
+            expected.tool == call.tool || tool.is_some() && expected.accepts(&call.tool)
+        };
+        let mut steps = self.steps(&|index| names(self.calls[index]));
+        let named: BTreeSet<_> = steps.iter().map(|(index, _)| *index).collect();
+        let checked: Vec<_> = named
+            .iter()
+            .map(|index| (*index, self.calls[*index].violations(call, tool)))
+            .collect();
+        steps.retain(|step| {
+            checked
+                .iter()
+                .any(|(index, violations)| *index == step.0 && violations.is_empty())
+        });
+        Fit {
+            steps,
+            is_named: !named.is_empty(),
+            is_required: named.iter().any(|index| !self.calls[*index].optional),
+            violations: checked
+                .into_iter()
+                .map(|(_, violations)| violations)
+                .min_by_key(Vec::len)
+                .unwrap_or_default(),
+        }
+    }
+
+    fn advance(&mut self, steps: Vec<(usize, Rest)>, is_read_only: bool) -> Result<(), Unmeasured> {
+        // A read-only call that fits only optional ones may as well have been a look-up.
+        if !(is_read_only && steps.iter().all(|(index, _)| self.calls[*index].optional)) {
+            self.alignments.clear();
+        }
+        self.alignments
+            .extend(steps.into_iter().map(|(_, rest)| rest));
+        if self.alignments.len() > MOST_ALIGNMENTS {
+            let cause = format!(
+                "the calls fit the case in over {MOST_ALIGNMENTS} ways; split its unordered groups"
+            );
+            return Err(Unmeasured::new(Cause::BadCase, cause));
+        }
+        Ok(())
+    }
+
+    fn wanted(&self) -> String {
+        let names: BTreeSet<_> = self
+            .upcoming()
+            .iter()
+            .filter(|call| !call.optional)
+            .map(|call| format!("`{}`", call.tool))
+            .collect();
+        Vec::from_iter(names).join(" or ")
+    }
+
+    fn wrong_tool(&self, call: &ToolCall, offered: &Manifest) -> Verdict {
+        let name = crate::abbreviate(&call.tool, 200);
+        let reason = match offered.tool(&call.tool) {
+            None => format!("called `{name}`, which is not on offer"),
+            Some(_) if self.is_met() => format!("also called `{name}`, which is not read-only"),
+            Some(_) => format!("called `{name}` instead of {}", self.wanted()),
+        };
+        Verdict::new(Outcome::WrongTool, reason).by(&name)
+    }
+
+    fn never_came(&self, outcome: Outcome) -> Verdict {
+        self.unless_unavailable(match &self.looked_up {
+            Some(tool) => Verdict::new(
+                outcome,
+                format!("called `{tool}`, and never {}", self.wanted()),
+            )
+            .by(tool),
+            None if outcome == Outcome::NotSelected => Verdict::new(
+                outcome,
+                format!("answered without calling {}", self.wanted()),
+            ),
+            None => Verdict::new(
+                outcome,
+                format!("the turns ran out before {}", self.wanted()),
+            ),
+        })
+    }
+
+    fn unless_unavailable(&self, verdict: Verdict) -> Verdict {
+        self.unavailable.clone().unwrap_or(verdict)
+    }
+}
+
+fn bad_args(violations: Vec<Violation>) -> Verdict {
+    let reason = violations
+        .iter()
+        .take(3)
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join("; ");
+    Verdict {
+        violations,
+        ..Verdict::new(Outcome::BadArgs, reason)
+    }
+}

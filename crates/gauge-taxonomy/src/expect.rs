@@ -1,0 +1,220 @@
+//! What a case expects.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::json::{even_null, is_default};
+use crate::{Tool, ToolCall, Violation, argument_violations, value_matches};
+
+/// A call, or a group of them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Expectation {
+    /// One call.
+    Call(Box<ExpectedCall>),
+    /// All of these, in this order.
+    Ordered(Vec<Expectation>),
+    /// All of these, in any order. A group inside is finished once it is begun.
+    Unordered(Vec<Expectation>),
+}
+
+impl Expectation {
+    pub(crate) fn collect_calls<'a>(&'a self, calls: &mut Vec<&'a ExpectedCall>) {
+        match self {
+            Self::Call(call) => calls.push(call),
+            Self::Ordered(nodes) | Self::Unordered(nodes) => {
+                nodes.iter().for_each(|node| node.collect_calls(calls))
+            }
+        }
+    }
+}
+
+/// One call that a case expects.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct ExpectedCall {
+    /// The tool's name.
+    pub tool: String,
+    /// Other tools that would serve as well.
+    #[serde(skip_serializing_if = "is_default")]
+    pub acceptable_tools: Vec<String>,
+    /// Whether it may be left out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub optional: bool,
+    /// A pattern for the arguments, as in [`value_matches`].
+    #[serde(skip_serializing_if = "is_default")]
+    pub arguments: Option<Value>,
+    /// Whether spaces around a top-level string are ignored, as utterance files have it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub trims: bool,
+    /// Arguments that must be there, with any value.
+    #[serde(skip_serializing_if = "is_default")]
+    pub required_keys: Vec<String>,
+    /// Arguments that must not be there.
+    #[serde(skip_serializing_if = "is_default")]
+    pub forbidden_keys: Vec<String>,
+    /// Patterns that arguments must match when they are there.
+    #[serde(skip_serializing_if = "is_default")]
+    pub constraints: BTreeMap<String, Value>,
+    /// The arguments to use where no model supplies any.
+    #[serde(skip_serializing_if = "is_default")]
+    pub example_arguments: Option<Value>,
+    /// A pattern for the output.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "even_null")]
+    pub result: Option<Value>,
+    /// What must come about on the page.
+    #[serde(skip_serializing_if = "is_default")]
+    pub effect: Option<Effect>,
+    /// The output where there is no page to give one.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "even_null")]
+    pub mock_output: Option<Value>,
+}
+
+impl ExpectedCall {
+    /// A call of this tool, with any arguments that its schema allows.
+    pub fn new(tool: impl Into<String>) -> Self {
+        Self {
+            tool: tool.into(),
+            ..Self::default()
+        }
+    }
+
+    /// Whether a call of this name is the expected tool, or one that serves as well.
+    pub fn accepts(&self, name: &str) -> bool {
+        self.tool == name || self.acceptable_tools.iter().any(|tool| tool == name)
+    }
+
+    /// How a call's arguments break its tool's schema or miss this expectation.
+    ///
+    /// An acceptable tool is held only to the expected arguments that it declares.
+    pub fn violations(&self, call: &ToolCall, tool: Option<&Tool>) -> Vec<Violation> {
+        let mut found = call.violations(tool);
+        let Some(given) = call.arguments.as_object() else {
+            return found;
+        };
+        let schema = tool.and_then(|tool| tool.input_schema.as_ref());
+        let applies = |key: &str| {
+            call.tool == self.tool
+                || schema.is_some_and(|schema| schema["properties"].get(key).is_some())
+        };
+        match &self.arguments {
+            Some(pattern @ Value::Object(wanted)) if !crate::matcher::is_constraint(pattern) => {
+                for (key, wanted) in wanted.iter().filter(|(key, _)| applies(key)) {
+                    match given.get(key) {
+                        None => found.push(Violation::new(
+                            "missing_expected_key",
+                            key,
+                            format!("missing, expected {wanted}"),
+                        )),
+                        Some(value) if self.value_fits(wanted, value) => {}
+                        Some(value) => found.push(Violation::new(
+                            "wrong_value",
+                            key,
+                            format!("expected {wanted}, got {value}"),
+                        )),
+                    }
+                }
+            }
+            Some(pattern) if !value_matches(pattern, &call.arguments) => {
+                found.push(Violation::new(
+                    "wrong_value",
+                    "",
+                    format!("expected {pattern}, got {}", call.arguments),
+                ));
+            }
+            _ => {}
+        }
+        for key in self
+            .required_keys
+            .iter()
+            .filter(|key| applies(key) && !given.contains_key(*key))
+        {
+            found.push(Violation::new(
+                "missing_required_key",
+                key,
+                "missing, and the case requires it",
+            ));
+        }
+        for (key, bound) in &self.constraints {
+            if let Some(value) = given.get(key).filter(|value| !value_matches(bound, value)) {
+                found.push(Violation::new(
+                    "constraint_violated",
+                    key,
+                    format!("expected {bound}, got {value}"),
+                ));
+            }
+        }
+        for key in self
+            .forbidden_keys
+            .iter()
+            .filter(|key| given.contains_key(*key))
+        {
+            found.push(Violation::new("forbidden_key", key, "the case forbids it"));
+        }
+        found
+    }
+
+    fn value_fits(&self, wanted: &Value, value: &Value) -> bool {
+        match (wanted, value) {
+            (Value::String(wanted), Value::String(value)) if self.trims => {
+                wanted.trim() == value.trim()
+            }
+            _ => value_matches(wanted, value),
+        }
+    }
+}
+
+impl ToolCall {
+    /// How its arguments are not JSON, not an object, or not what the tool's schema allows.
+    pub fn violations(&self, tool: Option<&Tool>) -> Vec<Violation> {
+        if self.unparsed {
+            let text = self.arguments.as_str().unwrap_or_default();
+            return vec![Violation::new(
+                "invalid_json",
+                "",
+                format!("the arguments are not valid JSON: {text}"),
+            )];
+        }
+        match tool {
+            Some(tool) => argument_violations(tool.input_schema.as_ref(), &self.arguments),
+            None => argument_violations(Some(&Value::Bool(true)), &self.arguments),
+        }
+    }
+}
+
+/// What a call must bring about on the page.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Effect {
+    /// Any change.
+    Changed,
+    /// All of these.
+    Checks(Vec<Check>),
+}
+
+/// One thing that must hold on the page: a selector, an address or a script.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Check {
+    /// A CSS selector that must match.
+    #[serde(skip_serializing_if = "is_default")]
+    pub selector: Option<String>,
+    /// Text that a match must hold.
+    #[serde(skip_serializing_if = "is_default")]
+    pub text: Option<String>,
+    /// The exact number of matches.
+    #[serde(skip_serializing_if = "is_default")]
+    pub count: Option<u64>,
+    /// Text that the page's address must hold.
+    #[serde(skip_serializing_if = "is_default")]
+    pub url: Option<String>,
+    /// A JavaScript expression that must be truthy.
+    #[serde(skip_serializing_if = "is_default")]
+    pub js: Option<String>,
+}

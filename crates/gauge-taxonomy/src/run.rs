@@ -1,0 +1,242 @@
+//! A run as a journal holds it: a header and records, with no rates.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io::BufRead;
+
+use crate::{Case, Entry, Error, ErrorKind, Header, Lines, Manifest, TrialKey, TrialRecord};
+
+const ABRIDGED_BYTES: usize = 600;
+
+/// A header, and every attempt at its trials.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Run {
+    header: Header,
+    attempts: Vec<TrialRecord>,
+    standing: HashMap<TrialKey, usize>,
+    manifests: BTreeMap<String, Manifest>,
+}
+
+/// How much of a plan was measured.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// Trials in the plan.
+    pub expected: u64,
+    /// Those that were measured.
+    pub measured: u64,
+    /// The first ten that were not.
+    pub first_missing: Vec<TrialKey>,
+}
+
+impl Coverage {
+    /// How many trials are missing.
+    pub fn missing(&self) -> u64 {
+        self.expected - self.measured
+    }
+}
+
+impl Run {
+    /// A run with no records yet.
+    pub fn new(header: Header) -> Self {
+        Self {
+            header,
+            attempts: Vec::new(),
+            standing: HashMap::new(),
+            manifests: BTreeMap::new(),
+        }
+    }
+
+    /// Reads a journal whole.
+    ///
+    /// # Errors
+    /// When it has no header, is damaged before its last line, or mixes two experiments.
+    pub fn read(journal: impl BufRead) -> Result<Self, Error> {
+        Self::read_with(journal, |_| {})
+    }
+
+    /// Reads a journal in little memory: without raw replies, and with outputs as short text.
+    ///
+    /// # Errors
+    /// As [`Run::read`].
+    pub fn read_abridged(journal: impl BufRead) -> Result<Self, Error> {
+        Self::read_with(journal, |record| record.abridge(ABRIDGED_BYTES))
+    }
+
+    fn read_with(journal: impl BufRead, prepare: impl Fn(&mut TrialRecord)) -> Result<Self, Error> {
+        let mut lines = Lines::new(journal);
+        let Some(Entry::Header(header)) = lines.next_entry()? else {
+            return Err(Error::invalid(
+                "the journal has no header, so the run never began; run it again",
+            ));
+        };
+        let mut run = Self::new(*header);
+        while let Some(entry) = lines.next_entry()? {
+            match entry {
+                Entry::Header(later) => {
+                    run.header.check_resumed_by(&later).map_err(|why| {
+                        Error::new(ErrorKind::Mismatch, format!("the journal holds two different runs ({why}); join shards with `merge`"))
+                    })?;
+                    run.header = *later;
+                }
+                Entry::Record(mut record) => {
+                    prepare(&mut record);
+                    run.push(*record);
+                }
+            }
+        }
+        Ok(run)
+    }
+
+    /// Adds an attempt. A trial's first measurement stands; until there is one, its last attempt.
+    pub fn push(&mut self, mut record: TrialRecord) {
+        if let Some(manifest) = record.manifest.take() {
+            let digest = record
+                .manifest_digest
+                .clone()
+                .unwrap_or_else(|| manifest.digest());
+            self.manifests.entry(digest).or_insert(manifest);
+        }
+        if self
+            .record(&record.key)
+            .is_none_or(|earlier| earlier.ending.is_err())
+        {
+            self.standing
+                .insert(record.key.clone(), self.attempts.len());
+        }
+        self.attempts.push(record);
+    }
+
+    /// What the run is.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The header, to report the same records under other gates or labels.
+    pub fn header_mut(&mut self) -> &mut Header {
+        &mut self.header
+    }
+
+    /// Every attempt, in the order of the journal, with those that a later one replaced.
+    pub fn attempts(&self) -> &[TrialRecord] {
+        &self.attempts
+    }
+
+    /// The attempt that stands for a trial.
+    pub fn record(&self, key: &TrialKey) -> Option<&TrialRecord> {
+        self.standing.get(key).map(|index| &self.attempts[*index])
+    }
+
+    /// The attempt that stands for each planned trial that has one, in the order of the plan.
+    pub fn records(&self) -> impl Iterator<Item = &TrialRecord> {
+        self.header.plan.keys().filter_map(|key| self.record(&key))
+    }
+
+    /// The planned cases, in order.
+    pub fn cases(&self) -> Vec<&Case> {
+        let planned: HashSet<_> = self.header.plan.cases.iter().collect();
+        self.header
+            .suite
+            .cases
+            .iter()
+            .filter(|case| planned.contains(&case.id))
+            .collect()
+    }
+
+    /// Every set of tools that a trial began with, by its digest.
+    pub fn manifests(&self) -> &BTreeMap<String, Manifest> {
+        &self.manifests
+    }
+
+    /// The tools that most trials began with.
+    pub fn manifest(&self) -> Option<&Manifest> {
+        let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
+        for digest in self
+            .records()
+            .filter_map(|record| record.manifest_digest.as_ref())
+        {
+            *counts.entry(digest).or_default() += 1;
+        }
+        self.manifests
+            .get(counts.into_iter().max_by_key(|(_, count)| *count)?.0)
+    }
+
+    /// How much of the plan was measured.
+    pub fn coverage(&self) -> Coverage {
+        let mut coverage = Coverage::default();
+        for key in self.header.plan.keys() {
+            coverage.expected += 1;
+            if self.record(&key).and_then(TrialRecord::verdict).is_some() {
+                coverage.measured += 1;
+            } else if coverage.first_missing.len() < 10 {
+                coverage.first_missing.push(key);
+            }
+        }
+        coverage
+    }
+
+    /// Joins another part of the same plan. The result does not depend on the order of the parts,
+    /// and is no longer a shard.
+    ///
+    /// # Errors
+    /// When `other` is another experiment, or measured one of these trials differently.
+    pub fn merge(mut self, other: Self) -> Result<Self, Error> {
+        let mismatch = |why: String| Err(Error::new(ErrorKind::Mismatch, why));
+        other.header.check_same_experiment(&self.header)?;
+        let (own, theirs) = (&self.header.plan, &other.header.plan);
+        if (own.sessions, own.repeats, &own.cases, &own.arms)
+            != (theirs.sessions, theirs.repeats, &theirs.cases, &theirs.arms)
+        {
+            return mismatch(
+                "it has another plan: other sessions, repeats, cases or arms".to_owned(),
+            );
+        }
+        if self.header.settings.execute != other.header.settings.execute {
+            return mismatch("it was made with another --execute".to_owned());
+        }
+        let has_one_page = self
+            .header
+            .suite
+            .cases
+            .iter()
+            .all(|case| case.url.is_none());
+        let is_known = |digest: &String| self.manifests.contains_key(digest);
+        if has_one_page
+            && !self.manifests.is_empty()
+            && !other.manifests.is_empty()
+            && !other.manifests.keys().any(is_known)
+        {
+            return mismatch("the page offered it other tools".to_owned());
+        }
+        for record in other.attempts.iter().filter(|record| record.ending.is_ok()) {
+            if self
+                .record(&record.key)
+                .is_some_and(|own| own.ending.is_ok() && own != record)
+            {
+                return mismatch(format!(
+                    "it holds another measurement of the trial {}; keep one of the two runs",
+                    record.key
+                ));
+            }
+        }
+        let mut attempts = std::mem::take(&mut self.attempts);
+        attempts.extend(other.attempts);
+        attempts.sort_by(|a, b| (&a.started_at, &a.key).cmp(&(&b.started_at, &b.key)));
+        attempts.dedup();
+        self.standing.clear();
+        self.manifests.extend(other.manifests);
+        attempts.into_iter().for_each(|record| self.push(record));
+        self.header.plan.shard = None;
+        let (gates, theirs) = (&mut self.header.settings.gates, other.header.settings.gates);
+        gates.fail_under = gates
+            .fail_under
+            .into_iter()
+            .chain(theirs.fail_under)
+            .reduce(f64::max);
+        gates.max_false_positive_rate = gates
+            .max_false_positive_rate
+            .into_iter()
+            .chain(theirs.max_false_positive_rate)
+            .reduce(f64::min);
+        Ok(self)
+    }
+}

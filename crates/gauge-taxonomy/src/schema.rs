@@ -1,0 +1,220 @@
+//! Checks arguments against a tool's JSON Schema. A `$ref` never leaves the schema.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::abbreviate;
+
+const MOST_VIOLATIONS: usize = 20;
+
+/// One way in which a call's arguments are wrong.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Violation {
+    /// One of `invalid_json`, `not_an_object`, `schema`, `unknown_key`, `missing_expected_key`,
+    /// `wrong_value`, `missing_required_key`, `constraint_violated` and `forbidden_key`.
+    pub kind: String,
+    /// The argument, as in `filter.tags.0`. Empty for the arguments as a whole.
+    pub key: String,
+    /// What is wrong, for people.
+    pub detail: String,
+}
+
+impl Violation {
+    pub(crate) fn new(kind: &str, key: &str, detail: impl AsRef<str>) -> Self {
+        Self {
+            kind: kind.to_owned(),
+            key: key.to_owned(),
+            detail: abbreviate(detail.as_ref(), 300),
+        }
+    }
+}
+
+impl std::fmt::Display for Violation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if !self.key.is_empty() {
+            write!(f, "`{}`: ", self.key)?;
+        }
+        f.write_str(&self.detail)
+    }
+}
+
+/// How `arguments` break `schema`, or use keys that it neither declares nor explicitly permits.
+///
+/// Of a schema that is itself invalid, only the declared keys are checked.
+pub fn argument_violations(schema: Option<&Value>, arguments: &Value) -> Vec<Violation> {
+    let Some(fields) = arguments.as_object() else {
+        return vec![Violation::new(
+            "not_an_object",
+            "",
+            "the arguments are not a JSON object",
+        )];
+    };
+    let mut violations = Vec::new();
+    let Some(schema) = schema else {
+        let unknown =
+            |key: &String| Violation::new("unknown_key", key, "the tool takes no arguments");
+        return fields.keys().take(MOST_VIOLATIONS).map(unknown).collect();
+    };
+    if !schema.is_object() {
+        return violations;
+    }
+    unknown_keys(schema, &[schema], arguments, "", &mut violations);
+    if let Some(validator) = validator(schema) {
+        for error in validator.iter_errors(arguments).take(MOST_VIOLATIONS) {
+            let key = error
+                .instance_path()
+                .to_string()
+                .trim_start_matches('/')
+                .replace('/', ".");
+            violations.push(Violation::new("schema", &key, error.to_string()));
+        }
+    }
+    violations.truncate(MOST_VIOLATIONS);
+    violations
+}
+
+/// Why `schema` is not valid JSON Schema: for each fault, its JSON Pointer and what is wrong.
+pub fn schema_faults(schema: &Value) -> Vec<(String, String)> {
+    let mut own = schema.clone();
+    let dialect = own
+        .as_object_mut()
+        .and_then(|fields| fields.remove("$schema"));
+    let dialect = dialect.as_ref().and_then(Value::as_str).unwrap_or_default();
+    let fault = if dialect.contains("draft-04") {
+        jsonschema::draft4::meta::validate(&own).err()
+    } else {
+        // Without a dialect, a schema that either current draft accepts is valid.
+        jsonschema::draft202012::meta::validate(&own)
+            .err()
+            .filter(|_| !jsonschema::draft7::meta::is_valid(&own))
+    };
+    let described = |error: jsonschema::ValidationError| {
+        (
+            error.instance_path().to_string(),
+            abbreviate(&error.to_string(), 200),
+        )
+    };
+    fault.map(described).into_iter().collect()
+}
+
+fn validator(schema: &Value) -> Option<jsonschema::Validator> {
+    let options = || {
+        jsonschema::options()
+            .offline()
+            .should_validate_formats(false)
+    };
+    let declared = options().build(schema).ok();
+    declared.or_else(|| {
+        options()
+            .with_draft(jsonschema::Draft::Draft7)
+            .build(schema)
+            .ok()
+    })
+}
+
+/// The schemas that speak about one value: those given, and what they combine or refer to.
+/// `None` when one of them is out of reach.
+pub(crate) fn applicable<'a>(
+    root: &'a Value,
+    given: &[&'a Value],
+) -> Option<Vec<&'a Map<String, Value>>> {
+    let mut found: Vec<&Map<String, Value>> = Vec::new();
+    let mut seen = std::collections::HashSet::new();
+    let mut waiting: std::collections::VecDeque<_> = given.iter().copied().collect();
+    while let Some(schema) = waiting.pop_front() {
+        let Some(fields) = schema
+            .as_object()
+            .filter(|_| seen.insert(std::ptr::from_ref(schema)))
+        else {
+            continue;
+        };
+        found.push(fields);
+        for (keyword, value) in fields {
+            match keyword.as_str() {
+                "$ref" => waiting.push_back(root.pointer(value.as_str()?.strip_prefix('#')?)?),
+                "allOf" | "anyOf" | "oneOf" => {
+                    waiting.extend(value.as_array().into_iter().flatten())
+                }
+                "if" | "then" | "else" => waiting.push_back(value),
+                "dependentSchemas" | "dependencies" => {
+                    waiting.extend(value.as_object().into_iter().flat_map(Map::values))
+                }
+                _ => {}
+            }
+        }
+    }
+    Some(found)
+}
+
+fn unknown_keys(
+    root: &Value,
+    given: &[&Value],
+    value: &Value,
+    path: &str,
+    found: &mut Vec<Violation>,
+) {
+    if !value.is_object() && !value.is_array() {
+        return;
+    }
+    let Some(schemas) = applicable(root, given) else {
+        return;
+    };
+    let all = |keyword: &str| {
+        schemas
+            .iter()
+            .filter_map(|schema| schema.get(keyword))
+            .collect::<Vec<_>>()
+    };
+    let below = |key: &str| {
+        if path.is_empty() {
+            key.to_owned()
+        } else {
+            format!("{path}.{key}")
+        }
+    };
+    for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+        if all("prefixItems").is_empty() {
+            unknown_keys(root, &all("items"), item, &below(&index.to_string()), found);
+        }
+    }
+    let properties = all("properties");
+    let has_keys = |declared: &&Value| declared.as_object().is_some_and(|keys| !keys.is_empty());
+    let is_free_form = !path.is_empty() && !properties.iter().any(has_keys);
+    let is_open = [all("additionalProperties"), all("unevaluatedProperties")]
+        .concat()
+        .iter()
+        .any(|rule| **rule != false);
+    for (key, field) in value.as_object().into_iter().flatten() {
+        let declared: Vec<_> = properties
+            .iter()
+            .filter_map(|declared| declared.get(key))
+            .collect();
+        let is_required = || {
+            all("required")
+                .iter()
+                .filter_map(|list| list.as_array())
+                .flatten()
+                .any(|name| name == key)
+        };
+        let fits_a_pattern = || {
+            let patterns = all("patternProperties")
+                .into_iter()
+                .filter_map(Value::as_object)
+                .flat_map(Map::keys);
+            patterns.into_iter().any(|pattern| {
+                validator(&serde_json::json!({ "pattern": pattern }))
+                    .is_none_or(|test| test.is_valid(&key.as_str().into()))
+            })
+        };
+        if !declared.is_empty() {
+            unknown_keys(root, &declared, field, &below(key), found);
+        } else if !(is_free_form || is_open || is_required() || fits_a_pattern()) {
+            found.push(Violation::new(
+                "unknown_key",
+                &below(key),
+                "the schema does not declare it",
+            ));
+        }
+    }
+}

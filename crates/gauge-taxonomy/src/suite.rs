@@ -1,0 +1,203 @@
+//! The one model behind every suite format: a case is messages plus an expectation.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::json::is_default;
+use crate::{Expectation, ExpectedCall, digest};
+
+/// The cases of a sweep.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct Suite {
+    /// The version that its author gave it.
+    pub version: Option<String>,
+    /// Whether it is frozen.
+    pub frozen: bool,
+    /// The model that wrote it, which may not judge it.
+    pub author: Option<String>,
+    /// Who labelled it, such as `model-labelled`.
+    pub labelling: Option<String>,
+    /// The name of the page that it is for.
+    pub name: Option<String>,
+    /// The address of that page.
+    pub url: Option<String>,
+    /// In the order of the file.
+    pub cases: Vec<Case>,
+}
+
+impl Suite {
+    /// A suite of these cases.
+    pub fn new(cases: Vec<Case>) -> Self {
+        Self {
+            cases,
+            ..Self::default()
+        }
+    }
+
+    /// A fingerprint of the cases.
+    pub fn digest(&self) -> String {
+        digest::of(&self.cases.iter().map(digest::of).collect::<Vec<_>>())
+    }
+
+    /// The tools that cases count for, in order of first use.
+    pub fn tools(&self) -> Vec<&str> {
+        let mut seen = std::collections::HashSet::new();
+        self.cases
+            .iter()
+            .filter_map(Case::tool)
+            .filter(|tool| seen.insert(*tool))
+            .collect()
+    }
+}
+
+/// One request, and what a good answer to it is.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct Case {
+    /// Unique in its suite.
+    pub id: String,
+    /// Its phrasing, or a control's class.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tag: Option<String>,
+    /// What the judge is shown. History is never replayed on the page.
+    pub messages: Vec<Message>,
+    /// The calls, in order. With no required call, the case is a control.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub expected: Vec<Expectation>,
+    /// A call that prepares the page. It is never scored or shown.
+    #[serde(skip_serializing_if = "is_default")]
+    pub seed: Option<ToolCall>,
+    /// The page that it starts on, relative to the run's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub url: Option<String>,
+}
+
+impl Case {
+    /// One utterance that should lead to one call.
+    pub fn new(id: impl Into<String>, text: impl Into<String>, call: ExpectedCall) -> Self {
+        Self {
+            expected: vec![Expectation::Call(Box::new(call))],
+            ..Self::control(id, text)
+        }
+    }
+
+    /// One utterance that should lead to no call.
+    pub fn control(id: impl Into<String>, text: impl Into<String>) -> Self {
+        Self {
+            id: id.into(),
+            messages: vec![Message::User(text.into())],
+            ..Self::default()
+        }
+    }
+
+    /// Every expected call, optional ones too, in written order.
+    pub fn calls(&self) -> Vec<&ExpectedCall> {
+        let mut calls = Vec::new();
+        self.expected
+            .iter()
+            .for_each(|node| node.collect_calls(&mut calls));
+        calls
+    }
+
+    /// The calls that must be made, in written order.
+    pub fn required_calls(&self) -> Vec<&ExpectedCall> {
+        self.calls()
+            .into_iter()
+            .filter(|call| !call.optional)
+            .collect()
+    }
+
+    /// The tool that it counts for: its last required one. `None` for a control.
+    pub fn tool(&self) -> Option<&str> {
+        self.required_calls().last().map(|call| call.tool.as_str())
+    }
+
+    /// The user's last message.
+    pub fn utterance(&self) -> &str {
+        let spoken = self
+            .messages
+            .iter()
+            .rev()
+            .find_map(|message| match message {
+                Message::User(text) => Some(text.as_str()),
+                _ => None,
+            });
+        spoken.unwrap_or_default()
+    }
+
+    /// Whether two cases ask and expect the same, whatever their ids and tags.
+    pub fn is_same_question(&self, other: &Self) -> bool {
+        (&self.messages, &self.expected, &self.seed, &self.url)
+            == (&other.messages, &other.expected, &other.seed, &other.url)
+    }
+}
+
+/// One turn of a case's conversation.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Message {
+    /// What the user said.
+    User(String),
+    /// What the model said.
+    Assistant(String),
+    /// A call that the model made earlier.
+    Call(ToolCall),
+    /// What that call gave.
+    Result(ToolResult),
+}
+
+/// A call of a tool.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ToolCall {
+    /// The tool's name on the page.
+    pub tool: String,
+    /// The arguments, or their text when [`ToolCall::unparsed`].
+    pub arguments: Value,
+    /// Whether the arguments were not JSON.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unparsed: bool,
+}
+
+impl ToolCall {
+    /// A call with these arguments. `null` means `{}`.
+    pub fn new(tool: impl Into<String>, arguments: Value) -> Self {
+        let arguments = if arguments.is_null() {
+            Value::Object(Map::new())
+        } else {
+            arguments
+        };
+        Self {
+            tool: tool.into(),
+            arguments,
+            unparsed: false,
+        }
+    }
+
+    /// A call whose arguments are JSON text. Blank means `{}`.
+    pub fn from_text(tool: impl Into<String>, arguments: &str) -> Self {
+        match crate::parse_foreign_json(arguments) {
+            Some(parsed) => Self::new(tool, parsed),
+            None if arguments.trim().is_empty() => Self::new(tool, Value::Null),
+            None => Self {
+                unparsed: true,
+                ..Self::new(tool, arguments.into())
+            },
+        }
+    }
+}
+
+/// What a call in a case's history gave.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ToolResult {
+    /// The tool's name.
+    pub tool: String,
+    /// Its output.
+    pub output: Value,
+}
