@@ -110,6 +110,8 @@ named! {
         JudgeRefused = "judge_refused",
         /// The key is bad, or the account is empty.
         JudgeUnauthorized = "judge_unauthorized",
+        /// The run reached `--max-requests` or `--max-tokens-total`.
+        CostCeiling = "cost_ceiling",
         /// The page did not load, or answered 400 or above.
         PageUnavailable = "page_unavailable",
         /// The page's tools kept changing.

@@ -129,6 +129,12 @@ impl<'a> Referee<'a> {
         (self.turns_left == 0).then(|| self.never_came(Outcome::WrongTool))
     }
 
+    /// The tools of which the next required call is one. A page is given time to offer them.
+    pub fn awaited(&self) -> Vec<String> {
+        let required = self.upcoming().into_iter().filter(|call| !call.optional);
+        required.map(|call| call.tool.clone()).collect()
+    }
+
     /// Ends the trial when a reply is wrong whatever its calls would do.
     pub fn screen(&mut self, reply: &Reply, offered: &Manifest) -> Option<Ending> {
         self.turns_left = self.turns_left.saturating_sub(1);

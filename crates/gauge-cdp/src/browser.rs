@@ -1,0 +1,245 @@
+//! A browser, launched or attached.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use gauge_taxonomy::BrowserStamp;
+use serde_json::json;
+use tokio::sync::OnceCell;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::launch::{HOW_TO_GET_ONE, Process, none_found};
+use crate::wire::Wire;
+use crate::{Launch, Page, PageOptions, endpoint};
+
+const OLDEST_WITH_WEBMCP: u32 = 151;
+
+/// A connection to a browser. One that was launched ends with [`Browser::close`] or its last clone.
+#[derive(Debug, Clone)]
+pub struct Browser(Arc<Connected>);
+
+#[derive(Debug)]
+struct Connected {
+    wire: Wire,
+    url: String,
+    stamp: BrowserStamp,
+    user_agent: String,
+    forced: bool,
+    has_webmcp: OnceCell<bool>,
+    process: Mutex<Option<Process>>,
+}
+
+impl Drop for Connected {
+    fn drop(&mut self) {
+        self.wire.close();
+    }
+}
+
+impl Browser {
+    /// Starts a browser on a cold profile. On Linux it also ends with the thread that calls this.
+    ///
+    /// # Errors
+    /// When none is found, none starts, or all that were found are too old.
+    pub async fn launch(launch: &Launch) -> Result<Self> {
+        let mut first_failure = None;
+        for program in launch.candidates() {
+            match Self::start(launch, &program).await {
+                Ok(browser) => return Ok(browser),
+                Err(error) => first_failure.get_or_insert(error),
+            };
+        }
+        Err(first_failure.unwrap_or_else(none_found))
+    }
+
+    async fn start(launch: &Launch, program: &Path) -> Result<Self> {
+        let (process, url) = Process::start(launch, program).await?;
+        let mut connected = connect(url).await.map_err(|why| {
+            Error::new(
+                ErrorKind::Launch,
+                format!("cannot talk to {}: {why}", program.display()),
+            )
+        })?;
+        let build = &connected.stamp.build;
+        let major = build
+            .rsplit('/')
+            .next()
+            .and_then(|version| version.split('.').next()?.parse::<u32>().ok());
+        if launch.program.is_none() && major.is_some_and(|major| major < OLDEST_WITH_WEBMCP) {
+            return Err(Error::new(
+                ErrorKind::Launch,
+                format!(
+                    "{} is {build}, too old for WebMCP; {HOW_TO_GET_ONE}",
+                    program.display()
+                ),
+            ));
+        }
+        connected.stamp.binary = program
+            .file_name()
+            .map(|name| name.to_string_lossy().into_owned());
+        connected.stamp.isolated = true;
+        connected.forced = launch.webmcp;
+        connected.process = Mutex::new(Some(process));
+        Ok(Self(Arc::new(connected)))
+    }
+
+    /// Attaches to a running browser at `ws://…`, `http://HOST:PORT` or `HOST:PORT`.
+    ///
+    /// # Errors
+    /// When no browser answers there in time.
+    pub async fn attach(address: &str, timeout: Duration) -> Result<Self> {
+        let attempt = async { connect(endpoint::websocket_url(address).await?).await };
+        let connected = tokio::time::timeout(timeout, attempt)
+            .await
+            .unwrap_or_else(|_| Err("no answer in time".to_owned()));
+        connected.map(|connected| Self(Arc::new(connected))).map_err(|why| {
+            // A hosted browser's address may hold a token.
+            let place = address.split('?').next().unwrap_or_default().rsplit('@').next().unwrap_or_default();
+            Error::new(
+                ErrorKind::Launch,
+                format!("cannot attach to {place}: {why}; start the browser with --remote-debugging-port=PORT --enable-features=WebMCP"),
+            )
+        })
+    }
+
+    /// What it is, for a record.
+    pub fn stamp(&self) -> &BrowserStamp {
+        &self.0.stamp
+    }
+
+    /// The address at which another DevTools client reaches it.
+    pub fn websocket_url(&self) -> &str {
+        &self.0.url
+    }
+
+    /// What it tells servers that it is.
+    pub fn user_agent(&self) -> &str {
+        &self.0.user_agent
+    }
+
+    /// The id of its process, if it was launched and still runs.
+    pub fn process_id(&self) -> Option<u32> {
+        self.0
+            .process
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .as_ref()?
+            .id()
+    }
+
+    /// Whether the connection stands.
+    pub fn is_alive(&self) -> bool {
+        self.0.wire.is_open()
+    }
+
+    /// Loads a page in a context of its own.
+    ///
+    /// # Errors
+    /// When the page does not load or answers 400 or above, or the browser is gone.
+    pub async fn open(&self, url: &str, options: &PageOptions) -> Result<Page> {
+        Page::open(self, url, options).await
+    }
+
+    /// Listens to a tab that is already open, the first whose address holds `url`.
+    ///
+    /// # Errors
+    /// When there is no such tab.
+    pub async fn join(&self, url: &str, options: &PageOptions) -> Result<Page> {
+        let targets = self
+            .0
+            .wire
+            .ask_browser("Target.getTargets", json!({}))
+            .await?;
+        let tabs = targets["targetInfos"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|target| target["type"] == "page" || target["type"] == "webview");
+        let tabs: Vec<_> = tabs
+            .filter_map(|tab| tab["targetId"].as_str().zip(tab["url"].as_str()))
+            .collect();
+        let exact = tabs
+            .iter()
+            .find(|(_, address)| address.trim_end_matches('/') == url.trim_end_matches('/'));
+        match exact.or_else(|| {
+            tabs.iter().find(|(_, address)| {
+                address
+                    .split(['?', '#'])
+                    .next()
+                    .is_some_and(|place| place.contains(url))
+                    || address.starts_with(url)
+            })
+        }) {
+            Some((target, _)) => Page::join(self, target, options).await,
+            None => Err(Error::new(
+                ErrorKind::Page,
+                format!(
+                    "none of the browser's {} tabs is at {url}; open it there first",
+                    tabs.len()
+                ),
+            )),
+        }
+    }
+
+    /// Disconnects, and ends the browser if it was launched.
+    pub fn close(&self) {
+        self.0.wire.close();
+        self.0
+            .process
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take();
+    }
+
+    /// Whether a secure page gets WebMCP here. An insecure page cannot tell.
+    pub(crate) async fn has_webmcp(&self) -> Result<bool> {
+        self.0
+            .has_webmcp
+            .get_or_try_init(|| Page::secure_page_has_webmcp(self))
+            .await
+            .copied()
+    }
+
+    pub(crate) fn lacks_webmcp(&self) -> Error {
+        let cure = if self.stamp().isolated {
+            HOW_TO_GET_ONE
+        } else {
+            "start it with --enable-features=WebMCP; it must be version 151 or later"
+        };
+        Error::new(
+            ErrorKind::NoWebmcp,
+            format!("the browser ({}) has no WebMCP; {cure}", self.stamp().build),
+        )
+    }
+
+    pub(crate) fn wire(&self) -> &Wire {
+        &self.0.wire
+    }
+
+    pub(crate) fn is_forced(&self) -> bool {
+        self.0.forced
+    }
+}
+
+async fn connect(url: String) -> std::result::Result<Connected, String> {
+    let wire = Wire::connect(&url)
+        .await
+        .map_err(|error| error.to_string())?;
+    let version = wire
+        .ask_browser("Browser.getVersion", json!({}))
+        .await
+        .map_err(|error| error.to_string())?;
+    let user_agent = version["userAgent"].as_str().unwrap_or_default().to_owned();
+    let mut stamp = BrowserStamp::default();
+    stamp.build = version["product"].as_str().unwrap_or("unknown").to_owned();
+    stamp.headless = user_agent.contains("Headless");
+    Ok(Connected {
+        wire,
+        url,
+        stamp,
+        user_agent,
+        forced: false,
+        has_webmcp: OnceCell::new(),
+        process: Mutex::new(None),
+    })
+}

@@ -1,0 +1,68 @@
+//! The one error type of this crate.
+
+use gauge_taxonomy::{Cause, Unmeasured};
+
+/// A failure to observe or drive a page. It is never a finding about the page's tools.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The sort of an [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// No browser could be found, started or reached.
+    Launch,
+    /// The browser died or stopped answering.
+    Lost,
+    /// The browser has no WebMCP.
+    NoWebmcp,
+    /// The page did not load, answered 400 or above, hung or crashed.
+    Page,
+    /// The page's tools kept changing.
+    Unsettled,
+    /// The browser refused a command.
+    Refused,
+    /// The browser does not know a command.
+    Unsupported,
+    /// A folder, a file or a check that was passed in is unusable.
+    Invalid,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self {
+            kind,
+            message: message.into(),
+        }
+    }
+
+    pub(crate) fn lost() -> Self {
+        Self::new(ErrorKind::Lost, "the browser closed or died")
+    }
+
+    /// The sort of error.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl From<Error> for Unmeasured {
+    fn from(error: Error) -> Self {
+        let cause = match error.kind {
+            ErrorKind::Launch | ErrorKind::Lost | ErrorKind::Refused | ErrorKind::Unsupported => {
+                Cause::BrowserLost
+            }
+            ErrorKind::NoWebmcp => Cause::NoWebmcp,
+            ErrorKind::Page => Cause::PageUnavailable,
+            ErrorKind::Unsettled => Cause::Unsettled,
+            ErrorKind::Invalid => Cause::BadCase,
+        };
+        Self::new(cause, error.message)
+    }
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;

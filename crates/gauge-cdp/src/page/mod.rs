@@ -1,0 +1,367 @@
+//! One page in a context of its own.
+
+mod effect;
+mod invoke;
+mod noise;
+mod observe;
+mod settle;
+mod state;
+mod tab;
+mod tools;
+mod view;
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tokio::sync::Notify;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::options::origin_of;
+use crate::wire::BROWSER;
+use crate::{Browser, PageOptions};
+use state::State;
+use tab::{BLANK_PATH, Tab};
+
+pub use invoke::Heard;
+pub use settle::Settled;
+
+/// An open page. Dropping it discards its context.
+pub struct Page {
+    browser: Browser,
+    tab: Arc<Tab>,
+    ownership: Ownership,
+    start_url: String,
+    has_domain: bool,
+    settled: Option<Settled>,
+    watch: observe::Watch,
+}
+
+/// What was made for a page, and goes with it.
+struct Ownership {
+    browser: Browser,
+    release: Option<(&'static str, Value)>,
+}
+
+impl Drop for Ownership {
+    fn drop(&mut self) {
+        if let Some((method, params)) = self.release.take() {
+            self.browser.wire().send(BROWSER, method, params);
+        }
+    }
+}
+
+impl Page {
+    pub(crate) async fn open(browser: &Browser, url: &str, options: &PageOptions) -> Result<Self> {
+        let page = Self::blank(browser, url, options, !options.sign_in.origins.is_empty()).await?;
+        for stored in &options.sign_in.origins {
+            page.navigate(&format!("{}{BLANK_PATH}", stored.origin))
+                .await?;
+            page.evaluate(&format!(
+                "for (const item of {}) localStorage.setItem(item.name, item.value)",
+                json!(stored.local_storage)
+            ))
+            .await?;
+        }
+        page.navigate(url).await?;
+        Ok(page)
+    }
+
+    pub(crate) async fn secure_page_has_webmcp(browser: &Browser) -> Result<bool> {
+        let url = format!("http://localhost{BLANK_PATH}");
+        let page = Self::blank(browser, &url, &PageOptions::default(), true).await?;
+        page.navigate(&url).await?;
+        Ok(page
+            .evaluate("'modelContext' in document || 'modelContext' in navigator")
+            .await?
+            == true)
+    }
+
+    async fn blank(
+        browser: &Browser,
+        url: &str,
+        options: &PageOptions,
+        serves_blank: bool,
+    ) -> Result<Self> {
+        let wire = browser.wire();
+        let mut ownership = Ownership {
+            browser: browser.clone(),
+            release: None,
+        };
+        let scope = match wire
+            .ask_browser(
+                "Target.createBrowserContext",
+                json!({ "disposeOnDetach": true }),
+            )
+            .await
+        {
+            Ok(context) => {
+                ownership.release = Some(("Target.disposeBrowserContext", context.clone()));
+                wire.send(
+                    BROWSER,
+                    "Browser.setDownloadBehavior",
+                    merged(&context, json!({ "behavior": "deny" })),
+                );
+                context
+            }
+            // An application's embedded browser may have one context only. Its stamp says that it is not isolated.
+            Err(error) if !browser.stamp().isolated && error.kind() != ErrorKind::Lost => json!({}),
+            Err(error) => return Err(error),
+        };
+        if !options.sign_in.cookies.is_empty() {
+            wire.ask_browser(
+                "Storage.setCookies",
+                merged(&scope, json!({ "cookies": options.sign_in.cookies })),
+            )
+            .await
+            .map_err(|error| match error.kind() {
+                ErrorKind::Refused => Error::new(
+                    ErrorKind::Page,
+                    format!("the browser refused a cookie of the storage state ({error})"),
+                ),
+                _ => error,
+            })?;
+        }
+        let target = wire
+            .ask_browser(
+                "Target.createTarget",
+                merged(&scope, json!({ "url": "about:blank" })),
+            )
+            .await?;
+        ownership
+            .release
+            .get_or_insert(("Target.closeTarget", target.clone()));
+        let mut tab = Self::tab(browser, url, options);
+        tab.serves_blank = serves_blank;
+        Self::attach(
+            browser,
+            target["targetId"].as_str().unwrap_or_default(),
+            tab,
+            ownership,
+            url,
+        )
+        .await
+    }
+
+    pub(crate) async fn join(
+        browser: &Browser,
+        target: &str,
+        options: &PageOptions,
+    ) -> Result<Self> {
+        let mut tab = Self::tab(browser, "", options);
+        tab.is_attended = true;
+        let mut page = Self::attach(
+            browser,
+            target,
+            tab,
+            Ownership {
+                browser: browser.clone(),
+                release: None,
+            },
+            "",
+        )
+        .await?;
+        page.ownership.release = Some((
+            "Target.detachFromTarget",
+            json!({ "sessionId": page.tab.state().session }),
+        ));
+        page.start_url = page
+            .evaluate("location.href")
+            .await?
+            .as_str()
+            .unwrap_or_default()
+            .to_owned();
+        let mut state = page.tab.state();
+        (state.url, state.documents) = (page.start_url.clone(), 1);
+        (state.parsed, state.loaded) = (Some(Instant::now()), Some(Instant::now()));
+        drop(state);
+        Ok(page)
+    }
+
+    fn tab(browser: &Browser, url: &str, options: &PageOptions) -> Tab {
+        Tab {
+            wire: browser.wire().clone(),
+            options: options.clone(),
+            user_agent: options
+                .user_agent_suffix
+                .as_ref()
+                .map(|suffix| format!("{} {suffix}", browser.user_agent())),
+            home: options.sign_in.origin.clone().or_else(|| origin_of(url)),
+            is_attended: false,
+            serves_blank: false,
+            state: Mutex::new(State::default()),
+            changed: Notify::new(),
+        }
+    }
+
+    async fn attach(
+        browser: &Browser,
+        target: &str,
+        tab: Tab,
+        ownership: Ownership,
+        url: &str,
+    ) -> Result<Self> {
+        let attached = browser
+            .wire()
+            .ask_browser(
+                "Target.attachToTarget",
+                json!({ "targetId": target, "flatten": true }),
+            )
+            .await?;
+        let session = attached["sessionId"].as_str().unwrap_or_default();
+        let tab = Arc::new(tab);
+        (tab.state().session, tab.state().top) = (session.to_owned(), target.to_owned());
+        browser.wire().listen(session, tab.clone());
+        let (browser, start_url) = (browser.clone(), url.to_owned());
+        let mut page = Self {
+            browser,
+            tab,
+            ownership,
+            start_url,
+            has_domain: false,
+            settled: None,
+            watch: observe::Watch::default(),
+        };
+        let enabled =
+            tokio::time::timeout(Duration::from_secs(30), page.tab.prepare(session)).await;
+        page.has_domain = match enabled
+            .map_err(|_| Error::new(ErrorKind::Lost, "the browser did not open a tab in 30 s"))?
+        {
+            Ok(_) => !page.tab.options.page_api_only,
+            Err(error) if error.kind() == ErrorKind::Unsupported => false,
+            Err(error) => return Err(error),
+        };
+        Ok(page)
+    }
+
+    /// Returns once the document is parsed.
+    async fn navigate(&self, url: &str) -> Result<()> {
+        let timeout = self.tab.options.load_timeout;
+        let deadline = Instant::now() + timeout;
+        let too_slow = || {
+            Error::new(
+                ErrorKind::Page,
+                format!(
+                    "{url} did not load in {timeout:.0?}; raise --load-timeout if it is only slow"
+                ),
+            )
+        };
+        let (session, documents) = {
+            let state = self.tab.state();
+            (state.session.clone(), state.documents)
+        };
+        let started = tokio::time::timeout(
+            timeout,
+            self.tab
+                .wire
+                .call(&session, "Page.navigate", json!({ "url": url })),
+        )
+        .await;
+        let started = started
+            .map_err(|_| too_slow())?
+            .map_err(|error| match error.kind() {
+                ErrorKind::Refused => {
+                    Error::new(ErrorKind::Page, format!("{url} did not load: {error}"))
+                }
+                _ => error,
+            })?;
+        if let Some(why) = started["errorText"].as_str().filter(|why| !why.is_empty()) {
+            if why.contains("HTTP_RESPONSE_CODE") || why.contains("AUTH") {
+                self.tab
+                    .until(Instant::now() + Duration::from_secs(1), |state| {
+                        state.status
+                    })
+                    .await?;
+            }
+            self.check_status()?;
+            let why = if started["isDownload"] == true {
+                "it is a download, not a page"
+            } else {
+                why
+            };
+            return Err(Error::new(
+                ErrorKind::Page,
+                format!("{url} did not load: {why}; check the address, and that its server runs"),
+            ));
+        }
+        let is_parsed = |state: &mut State| {
+            (state.documents > documents && (state.parsed.is_some() || state.status >= Some(400)))
+                .then_some(())
+        };
+        self.tab
+            .until(deadline, is_parsed)
+            .await?
+            .ok_or_else(too_slow)?;
+        self.check_status()
+    }
+
+    fn check_status(&self) -> Result<()> {
+        let state = self.tab.state();
+        let url = if state.url.is_empty() {
+            &self.start_url
+        } else {
+            &state.url
+        };
+        let why = match state.status {
+            Some(status @ (401 | 403)) => {
+                format!("{url} answered HTTP {status}; sign in with --storage-state or --header")
+            }
+            Some(status @ 400..) => format!("{url} answered HTTP {status}; check the address"),
+            _ if state.unreachable => format!("the page went on to {url}, which did not load"),
+            _ => return Ok(()),
+        };
+        Err(Error::new(ErrorKind::Page, why))
+    }
+
+    /// The page's address now.
+    pub fn url(&self) -> String {
+        self.tab.state().url.clone()
+    }
+
+    /// The browser that it is in.
+    pub fn browser(&self) -> &Browser {
+        &self.browser
+    }
+
+    /// The JSON value of a JavaScript expression in the top frame. A promise is awaited.
+    ///
+    /// # Errors
+    /// When it throws, or the page does not respond.
+    pub async fn evaluate(&self, expression: &str) -> Result<Value> {
+        let top = self.tab.state().top.clone();
+        let value = self
+            .tab
+            .evaluate(&top, expression, self.tab.options.tool_timeout)
+            .await?;
+        value.map_err(|thrown| Error::new(ErrorKind::Invalid, format!("the script threw {thrown}")))
+    }
+
+    /// Discards the page and its context, and waits until they are gone.
+    pub async fn close(mut self) {
+        if let Some((method, params)) = self.ownership.release.take() {
+            // It fails only when the browser is gone, and the page with it.
+            let _ = self.browser.wire().ask_browser(method, params).await;
+        }
+    }
+}
+
+impl Drop for Page {
+    fn drop(&mut self) {
+        self.tab.wire.forget(self.tab.clone());
+    }
+}
+
+impl std::fmt::Debug for Page {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Page")
+            .field("url", &self.start_url)
+            .finish_non_exhaustive()
+    }
+}
+
+fn merged(scope: &Value, mut params: Value) -> Value {
+    if let Some(context) = scope.get("browserContextId") {
+        params["browserContextId"] = context.clone();
+    }
+    params
+}

@@ -1,0 +1,204 @@
+//! Finds what a call changed.
+
+use std::time::{Duration, Instant};
+
+use gauge_taxonomy::Change;
+use serde_json::Value;
+
+use super::Page;
+use super::noise::{Noise, Seen, reported};
+use crate::error::Result;
+
+const POLL: Duration = Duration::from_millis(25);
+
+/// What is known of the page from before the call in progress.
+#[derive(Debug, Default)]
+pub(super) struct Watch {
+    pub(super) marked_at: Option<Instant>,
+    marks: u32,
+    /// The longest timer that was pending at the mark.
+    longest_timer: Duration,
+    /// What went on changing here after an earlier call. Another load of the page would not show it.
+    noise: Noise,
+}
+
+struct Look {
+    seen: Vec<Seen>,
+    is_busy: bool,
+    longest_timer: Duration,
+}
+
+/// How long after a call returns a change still counts.
+#[derive(Clone, Copy)]
+pub(super) struct Grace {
+    idle: Duration,
+    /// While a timer or a request of the call is pending.
+    busy: Duration,
+    is_decisive: bool,
+}
+
+impl Grace {
+    /// For when the outcome depends on a change.
+    pub(super) const DECISIVE: Self = Self {
+        idle: Duration::from_millis(500),
+        busy: Duration::from_secs(3),
+        is_decisive: true,
+    };
+    /// For when it only decides a note.
+    pub(super) const BRIEF: Self = Self {
+        idle: Duration::ZERO,
+        busy: Duration::from_millis(300),
+        is_decisive: false,
+    };
+    pub(super) const NONE: Self = Self {
+        busy: Duration::ZERO,
+        ..Self::BRIEF
+    };
+}
+
+impl Page {
+    /// Starts watching. [`Page::invoke`] does this by itself.
+    ///
+    /// # Errors
+    /// When the page does not respond.
+    pub async fn mark(&mut self) -> Result<()> {
+        self.watch.longest_timer = self.look("mark").await?.longest_timer;
+        let mut state = self.tab.state();
+        state.happenings.clear();
+        state.asked_user = None;
+        self.watch.marked_at = Some(Instant::now());
+        self.watch.marks += 1;
+        Ok(())
+    }
+
+    /// What changed since the mark, apart from what changes by itself.
+    ///
+    /// # Errors
+    /// When the page does not respond.
+    pub async fn changes(&mut self) -> Result<Vec<Change>> {
+        self.watch_changes(Grace {
+            is_decisive: true,
+            ..Grace::NONE
+        })
+        .await
+    }
+
+    async fn look(&self, function: &str) -> Result<Look> {
+        let mut look = Look {
+            seen: Vec::new(),
+            is_busy: false,
+            longest_timer: Duration::ZERO,
+        };
+        let answers = self
+            .tab
+            .ask_frames(function, &Value::Null, self.tab.options.tool_timeout)
+            .await?;
+        let state = self.tab.state();
+        for (frame, mut answer) in answers {
+            let seen: Vec<Seen> =
+                serde_json::from_value(answer["changes"].take()).unwrap_or_default();
+            look.seen.extend(seen.into_iter().map(|seen| Seen {
+                key: format!("{} {}", frame == state.top, seen.key),
+                ..seen
+            }));
+            look.is_busy |= answer["pending"] == true;
+            look.longest_timer = look.longest_timer.max(Duration::from_millis(
+                answer["longest"].as_f64().unwrap_or(0.0) as u64,
+            ));
+        }
+        look.seen.extend(state.happenings.iter().cloned());
+        look.is_busy |= state
+            .requests
+            .values()
+            .any(|request| Some(request.sent) >= self.watch.marked_at);
+        Ok(look)
+    }
+
+    pub(super) async fn watch_changes(&mut self, grace: Grace) -> Result<Vec<Change>> {
+        let start = Instant::now();
+        let known = self.settled.clone();
+        let learned = known.as_ref().map(|known| known.noise());
+        let mut is_trusted = !grace.is_decisive;
+        let mut seen = loop {
+            let mut look = self.look("look").await?;
+            let noise = learned.and_then(|noise| noise.get());
+            look.seen.retain(|seen| {
+                !self.watch.noise.explains(seen) && !noise.is_some_and(|noise| noise.explains(seen))
+            });
+            is_trusted |= noise.is_some();
+            if is_trusted && !look.seen.is_empty()
+                || start.elapsed() >= if look.is_busy { grace.busy } else { grace.idle }
+            {
+                break look.seen;
+            }
+            self.tab
+                .until(Instant::now() + POLL, |_| None::<()>)
+                .await?;
+        };
+        if grace.is_decisive && !seen.is_empty() {
+            if !is_trusted {
+                self.learn_noise().await?;
+                seen.retain(|seen| {
+                    !learned
+                        .and_then(|noise| noise.get())
+                        .is_some_and(|noise| noise.explains(seen))
+                });
+            }
+            if self.watch.marks > 1
+                && !self.watch.longest_timer.is_zero()
+                && !seen.is_empty()
+                && !self.tab.is_attended
+            {
+                self.watch.noise = self.idle().await?;
+                seen.retain(|seen| !self.watch.noise.explains(seen));
+            }
+        }
+        Ok(reported(seen))
+    }
+
+    /// Watches another load of the page, on which nothing is called. It is done once for all
+    /// pages that settled alike, and by itself when an outcome depends on it.
+    ///
+    /// # Errors
+    /// When that load fails.
+    pub async fn learn_noise(&self) -> Result<()> {
+        let Some(known) = self.settled.as_ref().filter(|_| !self.tab.is_attended) else {
+            return Ok(());
+        };
+        let watch_another = || async {
+            let mut other = self
+                .browser
+                .open(&self.start_url, &self.tab.options)
+                .await?;
+            other.settle_like(known).await?;
+            let noise = other.idle().await;
+            other.close().await;
+            noise
+        };
+        known.noise().get_or_try_init(watch_another).await.map(drop)
+    }
+
+    /// What changes while nothing is called, for long enough to see the slowest timer fire again and again.
+    async fn idle(&mut self) -> Result<Noise> {
+        let asked_user = self.tab.state().asked_user.clone();
+        self.mark().await?;
+        let end = Instant::now()
+            + (self.watch.longest_timer * 7 / 2)
+                .clamp(Duration::from_millis(700), Duration::from_secs(6));
+        let mut noise = Noise::default();
+        while Instant::now() < end {
+            self.tab
+                .until(Instant::now() + 4 * POLL, |_| None::<()>)
+                .await?;
+            noise.learn(self.look("mark").await?.seen);
+            self.tab.state().happenings.clear();
+        }
+        self.tab.state().asked_user = asked_user;
+        Ok(noise)
+    }
+
+    /// Whether a timer or a request of the call in progress is pending.
+    pub(super) async fn is_busy(&self) -> Result<bool> {
+        Ok(self.look("timers").await?.is_busy || self.tab.state().navigating)
+    }
+}

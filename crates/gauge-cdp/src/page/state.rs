@@ -1,0 +1,377 @@
+//! What the browser has said about one page and its frames.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Instant;
+
+use gauge_taxonomy::{Manifest, Tool};
+use serde_json::Value;
+
+use super::noise::Seen;
+use super::tools::from_browser;
+use crate::options::origin_of;
+use crate::wire::Event;
+
+const MOST_HAPPENINGS: usize = 2_000;
+
+#[derive(Debug, Default, Clone)]
+pub(super) struct Frame {
+    pub(super) session: String,
+    pub(super) context: Option<i64>,
+    parent: Option<String>,
+    origin: Option<String>,
+}
+
+#[derive(Debug)]
+pub(super) struct Request {
+    frame: String,
+    loader: String,
+    pub(super) sent: Instant,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Invocation {
+    pub(super) id: String,
+    pub(super) tool: String,
+    pub(super) input: String,
+    pub(super) at: Instant,
+    pub(super) offered: Manifest,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct State {
+    pub(super) session: String,
+    pub(super) top: String,
+    pub(super) url: String,
+    pub(super) status: Option<u16>,
+    pub(super) unreachable: bool,
+    /// How many documents the top frame has had.
+    pub(super) documents: u64,
+    pub(super) navigating: bool,
+    pub(super) parsed: Option<Instant>,
+    pub(super) loaded: Option<Instant>,
+    pub(super) frames: BTreeMap<String, Frame>,
+    /// By name and frame, with the session that reported each.
+    tools: BTreeMap<(String, String), (String, Tool)>,
+    pub(super) tools_changed: Option<Instant>,
+    pub(super) requests: HashMap<String, Request>,
+    pub(super) happenings: Vec<Seen>,
+    /// A `confirm()` or `prompt()` since the last mark.
+    pub(super) asked_user: Option<String>,
+    /// Calls by any client, kept only while somebody listens for them.
+    pub(super) invocations: Option<Vec<Invocation>>,
+    pub(super) responses: HashMap<String, (Instant, Value)>,
+    pub(super) crashed: Vec<String>,
+    pub(super) closed: bool,
+    pub(super) disconnected: bool,
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// Without the query, which may hold a secret and differs on every poll.
+fn place(url: &Value) -> String {
+    gauge_taxonomy::abbreviate(text(url).split(['?', '#']).next().unwrap_or_default(), 200)
+}
+
+impl State {
+    /// The browser's view, sorted by name. Of two tools with one name, the top frame's is first.
+    pub(super) fn manifest(&self) -> Manifest {
+        let mut tools: Vec<_> = self
+            .tools
+            .iter()
+            .map(|((_, frame), (_, tool))| self.placed(tool.clone(), frame))
+            .collect();
+        tools.sort_by(|a, b| {
+            (&a.name, a.embedded, &a.origin).cmp(&(&b.name, b.embedded, &b.origin))
+        });
+        Manifest::new(tools)
+    }
+
+    pub(super) fn tool_count(&self) -> usize {
+        self.tools.len()
+    }
+
+    pub(super) fn placed(&self, mut tool: Tool, frame: &str) -> Tool {
+        let lineage = std::iter::successors(self.frames.get(frame), |frame| {
+            self.frames.get(frame.parent.as_ref()?)
+        });
+        tool.origin = lineage
+            .take(self.frames.len())
+            .find_map(|frame| frame.origin.clone());
+        tool.embedded = frame != self.top;
+        tool
+    }
+
+    /// The session and frame of the tool that [`Manifest::tool`] finds, and the tool.
+    pub(super) fn locate(&self, name: &str) -> Option<(String, String, Tool)> {
+        let named = self
+            .tools
+            .range((name.to_owned(), String::new())..)
+            .take_while(|((other, _), _)| other == name);
+        let placed = named.map(|((_, frame), (session, tool))| {
+            (
+                session.clone(),
+                frame.clone(),
+                self.placed(tool.clone(), frame),
+            )
+        });
+        placed.min_by_key(|(.., tool)| (tool.embedded, tool.origin.clone()))
+    }
+
+    pub(super) fn apply(&mut self, event: &Event) {
+        let (params, is_own) = (&event.params, event.session == self.session);
+        match event.method.as_str() {
+            "WebMCP.toolsAdded" | "WebMCP.toolsRemoved" => self.change_tools(event),
+            "WebMCP.toolInvoked" if self.invocations.is_some() => {
+                let input = params["input"]
+                    .as_str()
+                    .map_or_else(|| params["input"].to_string(), str::to_owned);
+                let (id, tool) = (
+                    text(&params["invocationId"]).to_owned(),
+                    text(&params["toolName"]).to_owned(),
+                );
+                let invocation = Invocation {
+                    id,
+                    tool,
+                    input,
+                    at: Instant::now(),
+                    offered: self.manifest(),
+                };
+                self.invocations.get_or_insert_default().push(invocation);
+            }
+            "WebMCP.toolResponded" => {
+                // A tool that navigates and returns is answered twice. The first answer is its own.
+                self.responses
+                    .entry(text(&params["invocationId"]).to_owned())
+                    .or_insert_with(|| (Instant::now(), params.clone()));
+            }
+            "Page.frameAttached" => {
+                self.frames
+                    .entry(text(&params["frameId"]).to_owned())
+                    .or_default()
+                    .parent = Some(text(&params["parentFrameId"]).to_owned());
+            }
+            "Page.frameNavigated" => self.navigated(&params["frame"]),
+            "Page.navigatedWithinDocument" if params["frameId"] == *self.top => {
+                self.url = text(&params["url"]).to_owned()
+            }
+            "Page.frameDetached" => {
+                let id = text(&params["frameId"]);
+                self.drop_tools(|frame, session| frame == id && session == event.session);
+                if params["reason"] != "swap" {
+                    self.drop_tools(|frame, _| frame == id);
+                    self.frames.remove(id);
+                    self.requests.retain(|_, request| request.frame != id);
+                }
+            }
+            "Page.frameRequestedNavigation"
+                if params["frameId"] == *self.top && params["disposition"] == "currentTab" =>
+            {
+                self.navigating = text(&params["url"]).starts_with("http")
+                    || text(&params["url"]).starts_with("file");
+                self.happen(
+                    "url",
+                    "navigation",
+                    format!("went to {}", place(&params["url"])),
+                );
+            }
+            "Page.frameStoppedLoading" if params["frameId"] == *self.top => self.navigating = false,
+            "Page.domContentEventFired" if is_own && self.documents > 0 => {
+                self.parsed = Some(Instant::now())
+            }
+            "Page.loadEventFired" if is_own && self.documents > 0 => {
+                self.loaded = Some(Instant::now())
+            }
+            "Page.windowOpen" => {
+                self.happen("url", "window", format!("opened {}", place(&params["url"])))
+            }
+            "Page.downloadWillBegin" => {
+                self.navigating = false;
+                self.happen(
+                    "download",
+                    "download",
+                    text(&params["suggestedFilename"]).to_owned(),
+                );
+            }
+            "Page.javascriptDialogOpening" => {
+                let shown = format!(
+                    "{}({:?})",
+                    text(&params["type"]),
+                    gauge_taxonomy::abbreviate(text(&params["message"]), 120)
+                );
+                if params["type"] == "confirm" || params["type"] == "prompt" {
+                    self.asked_user = Some(shown.clone());
+                }
+                self.happen("dialog", "dialog", shown);
+            }
+            "Runtime.executionContextCreated"
+                if params["context"]["auxData"]["isDefault"] == true =>
+            {
+                let context = &params["context"];
+                let frame = self
+                    .frames
+                    .entry(text(&context["auxData"]["frameId"]).to_owned())
+                    .or_default();
+                (frame.session, frame.context) = (event.session.clone(), context["id"].as_i64());
+                frame.origin = origin_of(text(&context["origin"])).or(frame.origin.take());
+            }
+            "Runtime.executionContextDestroyed" | "Runtime.executionContextsCleared" => {
+                let gone = params["executionContextId"].as_i64();
+                let own = self
+                    .frames
+                    .values_mut()
+                    .filter(|frame| frame.session == event.session);
+                own.filter(|frame| gone.is_none() || frame.context == gone)
+                    .for_each(|frame| frame.context = None);
+            }
+            "Inspector.targetCrashed" => {
+                self.crashed.push(event.session.clone());
+                self.forget_session(&event.session);
+            }
+            "Target.detachedFromTarget" => {
+                self.closed |= params["sessionId"] == *self.session;
+                self.forget_session(text(&params["sessionId"]));
+            }
+            method if method.starts_with("Network.") => self.follow_request(method, params),
+            _ => {}
+        }
+    }
+
+    fn follow_request(&mut self, method: &str, params: &Value) {
+        let id = text(&params["requestId"]);
+        match method {
+            "Network.requestWillBeSent" => {
+                let (verb, url) = (
+                    text(&params["request"]["method"]),
+                    place(&params["request"]["url"]),
+                );
+                if !["GET", "HEAD", "OPTIONS"].contains(&verb) {
+                    let request = format!("{verb} {url}");
+                    self.happen("request", &request.replace(char::is_numeric, ""), request);
+                }
+                let never_ends =
+                    ["EventSource", "Media", "Ping", "Preflight"].contains(&text(&params["type"]));
+                if !never_ends && !url.ends_with("/favicon.ico") {
+                    let (frame, loader) = (
+                        text(&params["frameId"]).to_owned(),
+                        text(&params["loaderId"]).to_owned(),
+                    );
+                    self.requests.insert(
+                        id.to_owned(),
+                        Request {
+                            frame,
+                            loader,
+                            sent: Instant::now(),
+                        },
+                    );
+                }
+            }
+            "Network.responseReceived"
+                if params["type"] == "Document" && params["frameId"] == *self.top =>
+            {
+                self.status = params["response"]["status"]
+                    .as_u64()
+                    .and_then(|status| status.try_into().ok());
+            }
+            "Network.responseReceivedExtraInfo"
+                if params["headers"]
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .any(|(name, _)| name.eq_ignore_ascii_case("set-cookie")) =>
+            {
+                self.happen(
+                    "cookies",
+                    "set-cookie",
+                    "a response set a cookie".to_owned(),
+                );
+            }
+            "Network.webSocketFrameSent" => {
+                self.happen("request", "websocket", "a WebSocket message".to_owned())
+            }
+            "Network.loadingFinished" | "Network.loadingFailed" => drop(self.requests.remove(id)),
+            _ => {}
+        }
+    }
+
+    fn change_tools(&mut self, event: &Event) {
+        for described in event.params["tools"].as_array().into_iter().flatten() {
+            let key = (
+                text(&described["name"]).to_owned(),
+                text(&described["frameId"]).to_owned(),
+            );
+            self.happen("tools", &key.0, format!("the tool {}", key.0));
+            if event.method == "WebMCP.toolsAdded" {
+                self.tools
+                    .insert(key, (event.session.clone(), from_browser(described)));
+            } else {
+                self.tools.remove(&key);
+            }
+            self.tools_changed = Some(Instant::now());
+        }
+    }
+
+    /// The browser reports no removal for the tools of a document that is left.
+    pub(super) fn navigated(&mut self, frame: &Value) {
+        let (id, url) = (text(&frame["id"]), text(&frame["url"]));
+        let is_top = id == self.top;
+        self.drop_tools(|other, _| is_top || other == id);
+        self.requests.retain(|_, request| {
+            frame["loaderId"] == *request.loader || !(is_top || request.frame == id)
+        });
+        let known = self.frames.entry(id.to_owned()).or_default();
+        known.origin = origin_of(url);
+        known.parent = frame["parentId"]
+            .as_str()
+            .map(str::to_owned)
+            .or(known.parent.take());
+        if url == "about:blank" && (!is_top || self.documents == 0) {
+            return;
+        }
+        self.happen(
+            "url",
+            if is_top { "navigation" } else { "frame" },
+            format!("went to {}", place(&frame["url"])),
+        );
+        if is_top {
+            self.frames.retain(|other, _| other == id);
+            self.unreachable = frame["unreachableUrl"].is_string();
+            self.url = frame["unreachableUrl"].as_str().map_or_else(
+                || format!("{url}{}", text(&frame["urlFragment"])),
+                str::to_owned,
+            );
+            self.documents += 1;
+            (self.navigating, self.parsed, self.loaded) = (false, None, None);
+        }
+    }
+
+    fn forget_session(&mut self, gone: &str) {
+        self.drop_tools(|_, session| session == gone);
+        self.frames
+            .values_mut()
+            .filter(|frame| frame.session == gone)
+            .for_each(|frame| frame.context = None);
+    }
+
+    fn drop_tools(&mut self, is_gone: impl Fn(&str, &str) -> bool) {
+        let before = self.tools.len();
+        self.tools
+            .retain(|(_, frame), (session, _)| !is_gone(frame, session));
+        if self.tools.len() != before {
+            self.tools_changed = Some(Instant::now());
+        }
+    }
+
+    fn happen(&mut self, kind: &str, key: &str, detail: String) {
+        if self.happenings.len() < MOST_HAPPENINGS {
+            self.happenings.push(Seen {
+                kind: kind.to_owned(),
+                key: key.to_owned(),
+                value: detail.clone(),
+                detail,
+                times: 1,
+            });
+        }
+    }
+}

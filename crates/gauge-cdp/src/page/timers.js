@@ -1,0 +1,48 @@
+// Knows which timers are pending, and whether the call in progress set them off.
+const HOOK = Symbol.for("webmcp-gauge");
+if (globalThis[HOOK]) return;
+const { apply } = Reflect;
+const { parse, stringify } = JSON;
+const LONGEST_TIMER = 5000;
+const timers = new Map();
+let era = 0;
+let runningEra = null;
+
+const intercept = (owner, name, handler) => {
+  if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply: handler });
+};
+
+for (const [name, repeats] of [["setTimeout", false], ["setInterval", true]]) {
+  intercept(globalThis, name, (original, self, given) => {
+    const [callback, delay, ...rest] = given;
+    if (typeof callback !== "function") return apply(original, self, given);
+    const born = runningEra ?? era;
+    function tracked(...values) {
+      if (!repeats) timers.delete(id);
+      const outer = runningEra;
+      runningEra = born;
+      try {
+        return apply(callback, this, values);
+      } finally {
+        runningEra = outer;
+      }
+    }
+    const id = apply(original, self, [tracked, delay, ...rest]);
+    timers.set(id, { born, repeats, delay: Number(delay) || 0 });
+    return id;
+  });
+}
+for (const name of ["clearTimeout", "clearInterval"]) {
+  intercept(globalThis, name, (original, self, given) => {
+    timers.delete(given[0]);
+    return apply(original, self, given);
+  });
+}
+
+function timerState() {
+  const near = [...timers.values()].filter((timer) => timer.delay <= LONGEST_TIMER);
+  return {
+    pending: near.some((timer) => !timer.repeats && timer.born === era),
+    longest: near.reduce((longest, timer) => Math.max(longest, timer.delay, 1), 0),
+  };
+}

@@ -1,0 +1,172 @@
+//! Reads both views of a page's tools: the browser's and the page's own.
+
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use gauge_taxonomy::{Capture, Form, MAX_TOOLS, Manifest, Rejection, Support, Tool};
+use serde_json::{Value, json};
+
+use super::Page;
+use super::tools::from_page;
+use crate::error::{Error, ErrorKind, Result};
+
+fn list<'a>(view: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+    view[key].as_array().into_iter().flatten()
+}
+
+impl Page {
+    /// `None` while the top frame is between two documents.
+    pub(super) async fn capture(&self) -> Result<Option<Capture>> {
+        let views = self
+            .tab
+            .ask_frames(
+                "view",
+                &Value::Null,
+                self.tab.options.settle_timeout.max(Duration::from_secs(5)),
+            )
+            .await?;
+        let Some((_, top)) = views
+            .first()
+            .filter(|(frame, _)| *frame == self.tab.state().top)
+        else {
+            return Ok(None);
+        };
+        let mut capture = self.compare_views(&views);
+        if capture.manifest.tools.len() > MAX_TOOLS {
+            return Err(Error::new(
+                ErrorKind::Page,
+                format!(
+                    "the page offers {} tools, over the limit of 20,000",
+                    capture.manifest.tools.len()
+                ),
+            ));
+        }
+        capture.title = gauge_taxonomy::abbreviate(top["title"].as_str().unwrap_or_default(), 300);
+        capture.support = match top["error"].as_str() {
+            Some(error) => Support::Blocked(error.to_owned()),
+            None if top["hasApi"] == true => Support::Available,
+            None if top["secure"] == false && Box::pin(self.browser.has_webmcp()).await? => {
+                Support::InsecureOrigin
+            }
+            None => return Err(self.browser.lacks_webmcp()),
+        };
+        Ok(Some(capture))
+    }
+
+    fn compare_views(&self, views: &[(String, Value)]) -> Capture {
+        let state = self.tab.state();
+        let mut capture = Capture::default();
+        (capture.url, capture.status) = (state.url.clone(), state.status);
+        (capture.browser_view, capture.forced) = (self.has_domain, self.browser.is_forced());
+        let (mut native, mut shown) = (Vec::new(), Vec::new());
+        for (frame, view) in views {
+            let read = |described| {
+                let mut tool = state.placed(from_page(described), frame);
+                tool.form = list(view, "forms")
+                    .find(|form| form["name"] == *tool.name)
+                    .map(|form| Form::new(form["autoSubmit"] == true));
+                tool
+            };
+            native.extend(list(view, "tools").map(read));
+            shown.extend(list(view, "shownTools").map(read));
+            capture.stand_in |= view["standIn"] == true;
+            capture.rejections.extend(
+                list(view, "rejections")
+                    .filter_map(|entry| serde_json::from_value(entry.clone()).ok()),
+            );
+            capture.rejections.extend(refused_forms(view));
+            capture.removed_apis.extend(
+                list(view, "removedApis")
+                    .filter_map(|entry| serde_json::from_value(entry.clone()).ok()),
+            );
+        }
+        native.sort_by(|a: &Tool, b| (&a.name, a.embedded).cmp(&(&b.name, b.embedded)));
+        capture.manifest = if self.has_domain {
+            state.manifest()
+        } else {
+            Manifest::new(native.clone())
+        };
+        let titles: HashMap<_, _> = native
+            .iter()
+            .filter_map(|tool| Some((tool.name.clone(), tool.title.clone()?)))
+            .collect();
+        capture
+            .manifest
+            .tools
+            .iter_mut()
+            .for_each(|tool| tool.title = titles.get(&tool.name).cloned());
+        let mut listed: HashSet<_> = capture
+            .manifest
+            .tools
+            .iter()
+            .map(|tool| tool.name.clone())
+            .collect();
+        capture.page_only = native
+            .into_iter()
+            .chain(shown)
+            .filter(|tool| listed.insert(tool.name.clone()))
+            .collect();
+        capture
+    }
+
+    /// The browser's verdict on the page's token for the WebMCP origin trial.
+    pub(super) async fn origin_trial(&self) -> Option<String> {
+        let (session, top) = {
+            let state = self.tab.state();
+            (state.session.clone(), state.top.clone())
+        };
+        let asked = self
+            .tab
+            .wire
+            .call(&session, "Page.getOriginTrials", json!({ "frameId": top }));
+        let answer = tokio::time::timeout(Duration::from_secs(5), asked)
+            .await
+            .ok()?
+            .ok()?;
+        // A token that cannot be read has no trial's name.
+        let named = |name: &str| {
+            list(&answer, "originTrials").find(|trial| {
+                trial["trialName"]
+                    .as_str()
+                    .is_some_and(|own| own.to_lowercase().contains(name))
+            })
+        };
+        let trial = named("webmcp").or_else(|| named("unknown"))?;
+        let rejected = list(trial, "tokensWithStatus")
+            .map(|token| &token["status"])
+            .find(|status| **status != "Success");
+        rejected
+            .filter(|_| trial["status"] != "Enabled")
+            .unwrap_or(&trial["status"])
+            .as_str()
+            .map(str::to_owned)
+    }
+}
+
+/// The browser passes over a bad `<form toolname>` in silence.
+fn refused_forms(view: &Value) -> Vec<Rejection> {
+    let registered: HashSet<_> = list(view, "tools")
+        .filter_map(|tool| tool["name"].as_str())
+        .collect();
+    let mut seen = HashSet::new();
+    let refusal = |form: &Value| {
+        let mut rejection = Rejection::default();
+        rejection.tool = form["name"].as_str()?.to_owned();
+        rejection.error = match (
+            form["described"] == true,
+            seen.insert(rejection.tool.clone()),
+            registered.contains(rejection.tool.as_str()),
+        ) {
+            (_, true, true) => return None,
+            (false, ..) => "the form has no `tooldescription`",
+            (_, false, _) => "another form has the same `toolname`",
+            _ => "the form's `toolname` is not a valid tool name",
+        }
+        .to_owned();
+        Some(rejection)
+    };
+    list(view, "forms")
+        .filter(|_| view["hasApi"] == true && view["error"].is_null())
+        .filter_map(refusal)
+        .collect()
+}
