@@ -1,1 +1,21 @@
 //! Asks a model which WebMCP tool it would call.
+//!
+//! A [`Request`] has no field for the expected answer, so a judge cannot see it.
+
+mod author;
+mod error;
+#[cfg(any(feature = "local", feature = "remote"))]
+mod http;
+mod judge;
+#[cfg(feature = "local")]
+mod local;
+#[cfg(feature = "remote")]
+mod remote;
+
+pub use author::{Author, Draft};
+pub use error::{Error, ErrorKind};
+pub use judge::{Answer, Judge, Request, Turn};
+#[cfg(feature = "local")]
+pub use local::{Embedded, ModelFiles};
+#[cfg(feature = "remote")]
+pub use remote::{Budget, Endpoint, Mode, Remote, Shape};

@@ -73,7 +73,9 @@ impl Arm {
             renamed.extend(patch.rename.clone().map(|name| (patch.tool.clone(), name)));
         }
         let mut scored = Manifest::new(tools.clone());
-        for tool in &mut scored.tools {
+        let is_patched =
+            |tool: &&mut Tool| self.patches.iter().any(|patch| patch.tool == tool.name);
+        for tool in scored.tools.iter_mut().filter(is_patched) {
             // What may run as a look-up is the page's to say, and a tool that it lacks cannot.
             tool.annotations = page
                 .tool(&tool.name)

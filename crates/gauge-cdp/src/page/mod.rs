@@ -234,6 +234,15 @@ impl Page {
         Ok(page)
     }
 
+    /// Loads an address afresh in this page, even one that differs only in its fragment.
+    ///
+    /// # Errors
+    /// As [`Browser::open`].
+    pub async fn go_to(&self, url: &str) -> Result<()> {
+        self.navigate("about:blank").await?;
+        self.navigate(url).await
+    }
+
     /// Returns once the document is parsed.
     async fn navigate(&self, url: &str) -> Result<()> {
         let timeout = self.tab.options.load_timeout;

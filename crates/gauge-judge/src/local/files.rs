@@ -1,0 +1,212 @@
+//! Fetches the embedded judge's model once, and checks it.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+use url::Url;
+
+use crate::{Error, ErrorKind, http};
+
+pub(super) const MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
+const REVISION: &str = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
+
+pub(super) struct ModelFile {
+    name: &'static str,
+    bytes: u64,
+    sha256: &'static str,
+}
+
+pub(super) const TOKENIZER: ModelFile = ModelFile {
+    name: "tokenizer.json",
+    bytes: 466_247,
+    sha256: "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+};
+pub(super) const WEIGHTS: ModelFile = ModelFile {
+    name: "model.safetensors",
+    bytes: 90_868_376,
+    sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+};
+
+/// The folder that holds, or is to hold, the embedded judge's two files.
+#[derive(Debug, Clone)]
+pub struct ModelFiles {
+    folder: PathBuf,
+}
+
+impl ModelFiles {
+    /// The files in this folder.
+    pub fn at(folder: impl Into<PathBuf>) -> Self {
+        Self {
+            folder: folder.into(),
+        }
+    }
+
+    /// The files in the user's cache folder.
+    pub fn cached() -> Self {
+        let variable = |name: &str| {
+            std::env::var_os(name)
+                .filter(|value| !value.is_empty())
+                .map(PathBuf::from)
+        };
+        let in_home = || {
+            std::env::home_dir().map(|home| {
+                home.join(if cfg!(target_os = "macos") {
+                    "Library/Caches"
+                } else {
+                    ".cache"
+                })
+            })
+        };
+        let cache = variable("XDG_CACHE_HOME")
+            .or_else(|| variable("LOCALAPPDATA"))
+            .or_else(in_home)
+            .unwrap_or_else(std::env::temp_dir);
+        Self::at(cache.join("webmcp-gauge").join("all-MiniLM-L6-v2"))
+    }
+
+    /// The folder.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// How many bytes [`ModelFiles::fetch`] would download.
+    pub fn missing_bytes(&self) -> u64 {
+        self.missing().iter().map(|file| file.bytes).sum()
+    }
+
+    fn missing(&self) -> Vec<ModelFile> {
+        let is_there = |file: &ModelFile| {
+            fs::metadata(self.folder.join(file.name)).is_ok_and(|data| data.len() == file.bytes)
+        };
+        [TOKENIZER, WEIGHTS]
+            .into_iter()
+            .filter(|file| !is_there(file))
+            .collect()
+    }
+
+    /// Downloads what is missing from a Hugging Face hub, such as `https://huggingface.co`.
+    /// `progress` is told the size of each piece that arrives.
+    ///
+    /// # Errors
+    /// When the hub is out of reach, a checksum differs, or the folder cannot be written.
+    pub async fn fetch(&self, hub: &str, mut progress: impl FnMut(u64)) -> Result<(), Error> {
+        for file in self.missing() {
+            self.download(hub, &file, &mut progress)
+                .await
+                .map_err(|why| {
+                    let cure = format!(
+                        "put {} and {} of {MODEL} in a folder and pass --model-dir, or set --judge",
+                        TOKENIZER.name, WEIGHTS.name
+                    );
+                    Error::new(
+                        ErrorKind::Model,
+                        format!(
+                            "cannot fetch {} for the embedded judge: {why}; {cure}",
+                            file.name
+                        ),
+                    )
+                })?;
+        }
+        Ok(())
+    }
+
+    async fn download(
+        &self,
+        hub: &str,
+        file: &ModelFile,
+        progress: &mut impl FnMut(u64),
+    ) -> Result<(), String> {
+        let url = |revision| {
+            Url::parse(&format!(
+                "{}/{MODEL}/resolve/{revision}/{}",
+                hub.trim_end_matches('/'),
+                file.name
+            ))
+            .map_err(|error| error.to_string())
+        };
+        let client = http::client(&url(REVISION)?)
+            .connect_timeout(Duration::from_secs(20))
+            .read_timeout(Duration::from_secs(120));
+        let client = client.build().map_err(http::describe)?;
+        let mut response = client
+            .get(url(REVISION)?)
+            .send()
+            .await
+            .map_err(http::describe)?;
+        if !response.status().is_success() {
+            // A mirror may hold only the main branch. The checksum pins the file either way.
+            response = client
+                .get(url("main")?)
+                .send()
+                .await
+                .map_err(http::describe)?;
+        }
+        if !response.status().is_success() {
+            return Err(format!("the hub answered HTTP {}", response.status()));
+        }
+        let unwritable = |error| format!("cannot write to {}: {error}", self.folder.display());
+        fs::create_dir_all(&self.folder).map_err(unwritable)?;
+        let partial = Partial(self.folder.join(format!(
+            "{}.{}.part",
+            file.name,
+            std::process::id()
+        )));
+        let (mut written, mut hash, mut length) = (
+            File::create(&partial.0).map_err(unwritable)?,
+            Sha256::new(),
+            0,
+        );
+        while let Some(chunk) = response
+            .chunk()
+            .await
+            .map_err(http::describe)?
+            .filter(|_| length <= file.bytes)
+        {
+            written.write_all(&chunk).map_err(unwritable)?;
+            hash.update(&chunk);
+            length += chunk.len() as u64;
+            progress(chunk.len() as u64);
+        }
+        if hex(&hash.finalize()) != file.sha256 {
+            return Err("what arrived does not have the expected checksum".to_owned());
+        }
+        drop(written);
+        fs::rename(&partial.0, self.folder.join(file.name)).map_err(unwritable)
+    }
+
+    pub(super) fn read(&self, file: &ModelFile) -> Result<Vec<u8>, Error> {
+        let path = self.folder.join(file.name);
+        let failed = |why: String| {
+            Error::new(
+                ErrorKind::Model,
+                format!(
+                    "{}: {why}; it should be that file of {MODEL}",
+                    path.display()
+                ),
+            )
+        };
+        let bytes = fs::read(&path).map_err(|error| failed(error.to_string()))?;
+        if hex(&Sha256::digest(&bytes)) != file.sha256 {
+            return Err(failed(
+                "the checksum differs, so delete it and fetch it again".to_owned(),
+            ));
+        }
+        Ok(bytes)
+    }
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+struct Partial(PathBuf);
+
+impl Drop for Partial {
+    fn drop(&mut self) {
+        // It is gone already when the download was whole.
+        let _ = fs::remove_file(&self.0);
+    }
+}

@@ -1,0 +1,150 @@
+//! What a judge is told, apart from the wire format. Changing it changes rates, so it has a version.
+
+use std::collections::{HashMap, HashSet};
+
+use gauge_taxonomy::{Manifest, Tool, abbreviate};
+use serde_json::{Value, json};
+
+use super::Mode;
+
+pub(super) const PROMPT_VERSION: &str = "1";
+const LONGEST_OUTPUT: usize = 20_000;
+const LONGEST_NAME: usize = 64;
+
+const ROLE: &str = "You are an assistant in the user's web browser. The page that the user has open offers tools. \
+     When a tool serves the user's request, call it. When none does, call nothing, and answer briefly.";
+
+const JSON_RULES: &str = "Reply with one JSON object and nothing else: {\"tool\": NAME, \"arguments\": {...}} to call a tool, \
+     or {\"tool\": null} to call nothing. The tools are:";
+
+/// The tools of one request, under names that every provider accepts.
+pub(super) struct Offer<'a> {
+    pub(super) tools: Vec<(String, &'a Tool)>,
+}
+
+impl<'a> Offer<'a> {
+    /// Of two tools with one name, the first is offered.
+    pub(super) fn new(manifest: &'a Manifest, mode: Mode) -> Self {
+        let mut taken: HashSet<String> = manifest
+            .tools
+            .iter()
+            .map(|tool| tool.name.clone())
+            .collect();
+        let mut seen = HashSet::new();
+        let mut numbers: HashMap<String, usize> = HashMap::new();
+        let mut alias = |tool: &Tool| {
+            let plain = plain_name(&tool.name);
+            if plain == tool.name || mode == Mode::Json {
+                return tool.name.clone();
+            }
+            let number = numbers.entry(plain.clone()).or_default();
+            loop {
+                *number += 1;
+                let suffix = if *number == 1 {
+                    String::new()
+                } else {
+                    format!("_{number}")
+                };
+                let alias = format!(
+                    "{}{suffix}",
+                    &plain[..plain.len().min(LONGEST_NAME - suffix.len())]
+                );
+                if taken.insert(alias.clone()) {
+                    return alias;
+                }
+            }
+        };
+        Self {
+            tools: manifest
+                .tools
+                .iter()
+                .filter(|tool| seen.insert(&tool.name))
+                .map(|tool| (alias(tool), tool))
+                .collect(),
+        }
+    }
+
+    pub(super) fn alias(&self, name: &str) -> String {
+        self.tools
+            .iter()
+            .find(|(_, tool)| tool.name == name)
+            .map_or_else(|| plain_name(name), |(alias, _)| alias.clone())
+    }
+
+    pub(super) fn name(&self, alias: &str) -> String {
+        self.tools
+            .iter()
+            .find(|(own, _)| own == alias)
+            .map_or(alias, |(_, tool)| &tool.name)
+            .to_owned()
+    }
+
+    pub(super) fn offers(&self, name: &str) -> bool {
+        self.tools
+            .iter()
+            .any(|(alias, tool)| alias == name || tool.name == name)
+    }
+
+    /// `None` for a request with no tools, which is an author's.
+    pub(super) fn system(&self, mode: Mode, today: Option<&str>) -> Option<String> {
+        let date = today
+            .map(|today| format!(" Today is {today}."))
+            .unwrap_or_default();
+        let listed = |(name, tool): &(String, &Tool)| json!({ "name": name, "description": description(tool), "inputSchema": tool.input_schema });
+        (!self.tools.is_empty()).then(|| match mode {
+            Mode::Tools => format!("{ROLE}{date}"),
+            Mode::Json => format!(
+                "{ROLE}{date}\n\n{JSON_RULES}\n{}",
+                Value::from_iter(self.tools.iter().map(listed))
+            ),
+        })
+    }
+}
+
+fn plain_name(name: &str) -> String {
+    let start = (!name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')).then_some('_');
+    let rest = name.chars().map(|c| {
+        if c.is_ascii_alphanumeric() || c == '-' {
+            c
+        } else {
+            '_'
+        }
+    });
+    start.into_iter().chain(rest).take(LONGEST_NAME).collect()
+}
+
+/// No provider has a field for hints, so they follow the description.
+pub(super) fn description(tool: &Tool) -> String {
+    match tool.hints().join(", ") {
+        hints if hints.is_empty() => tool.description.clone(),
+        hints => format!("{}\n[annotations: {hints}]", tool.description),
+    }
+}
+
+/// The schema as written. `None` when it says only that there are no arguments, which some providers refuse to hear.
+pub(super) fn parameters(tool: &Tool) -> Option<Value> {
+    let mut schema = tool.input_schema.as_ref()?.as_object()?.clone();
+    let says_nothing = |(key, value): (&String, &Value)| match key.as_str() {
+        "type" => value == "object",
+        "properties" | "required" | "additionalProperties" => {
+            *value == json!({}) || *value == json!([]) || *value == false
+        }
+        _ => key == "$schema",
+    };
+    if schema.iter().all(says_nothing) {
+        return None;
+    }
+    if *schema.entry("type").or_insert("object".into()) == "object" {
+        schema.entry("properties").or_insert(json!({}));
+    }
+    Some(Value::Object(schema))
+}
+
+pub(super) fn output_text(output: &Value) -> String {
+    abbreviate(
+        &output
+            .as_str()
+            .map_or_else(|| output.to_string(), str::to_owned),
+        LONGEST_OUTPUT,
+    )
+}

@@ -1,0 +1,181 @@
+//! Posts one request, and gives back whatever came, unread.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use async_openai::config::Config;
+use async_openai::error::OpenAIError;
+use async_openai::middleware::HttpRequestFactory;
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
+use secrecy::SecretString;
+use serde_json::Value;
+use url::Url;
+
+use super::{Endpoint, Shape};
+use crate::{Error, ErrorKind, http};
+
+const LONGEST_BODY: usize = 16 << 20;
+
+#[derive(Debug, thiserror::Error)]
+#[error("HTTP {status}")]
+pub(super) struct Response {
+    pub(super) status: u16,
+    pub(super) headers: HeaderMap,
+    pub(super) body: String,
+}
+
+/// Our own configuration: the library's default sends `OPENAI_API_KEY` to any address.
+#[derive(Clone)]
+struct Address {
+    url: Url,
+    headers: HeaderMap,
+    no_key: Arc<SecretString>,
+}
+
+impl Config for Address {
+    fn headers(&self) -> HeaderMap {
+        self.headers.clone()
+    }
+
+    fn url(&self, _path: &str) -> String {
+        self.url.to_string()
+    }
+
+    fn query(&self) -> Vec<(&str, &str)> {
+        Vec::new()
+    }
+
+    fn api_base(&self) -> &str {
+        self.url.as_str()
+    }
+
+    fn api_key(&self) -> &SecretString {
+        &self.no_key
+    }
+}
+
+pub(super) struct Transport {
+    address: Address,
+    shape: Shape,
+    client: Mutex<reqwest::Client>,
+}
+
+impl Transport {
+    pub(super) fn new(endpoint: &Endpoint, url: Url) -> Result<Self, Error> {
+        let secret = |text: &str| {
+            HeaderValue::from_str(text).ok().map(|mut value| {
+                value.set_sensitive(true);
+                value
+            })
+        };
+        let mut headers = HeaderMap::new();
+        if let Some((key, bearer)) = endpoint
+            .key
+            .as_ref()
+            .and_then(|key| secret(key).zip(secret(&format!("Bearer {key}"))))
+        {
+            if endpoint.shape == Shape::Anthropic {
+                headers.insert("x-api-key", key);
+            }
+            // Relays of Anthropic's shape want a bearer token; Anthropic itself does not.
+            if endpoint.shape == Shape::OpenAi || url.host_str() != Some("api.anthropic.com") {
+                headers.insert(AUTHORIZATION, bearer);
+            }
+        }
+        if endpoint.shape == Shape::Anthropic {
+            headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+        }
+        let client = new_client(&url).map_err(|error| {
+            Error::new(
+                ErrorKind::Invalid,
+                format!("cannot set up HTTPS: {}", http::describe(error)),
+            )
+        })?;
+        Ok(Self {
+            address: Address {
+                url,
+                headers,
+                no_key: Arc::default(),
+            },
+            shape: endpoint.shape,
+            client: Mutex::new(client),
+        })
+    }
+
+    pub(super) fn reconnect(&self) {
+        if let Ok(client) = new_client(&self.address.url) {
+            *self.client.lock().unwrap_or_else(PoisonError::into_inner) = client;
+        }
+    }
+
+    pub(super) async fn post(&self, body: &Value) -> Result<Response, String> {
+        let client = self
+            .client
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        if self.shape == Shape::Anthropic {
+            return read(
+                client
+                    .post(self.address.url.clone())
+                    .headers(self.address.headers())
+                    .json(body)
+                    .send()
+                    .await,
+            )
+            .await;
+        }
+        // The library's own layer would retry unseen, and lose the status of a body that it cannot
+        // parse. This one hands every response back whole, by the only way out that carries one.
+        let sender = client.clone();
+        let service = tower::service_fn(move |factory: HttpRequestFactory| {
+            let sender = sender.clone();
+            async move {
+                let response = read(sender.execute(factory.build().await?).await).await;
+                Err::<reqwest::Response, _>(OpenAIError::Boxed(
+                    response.map_or_else(Into::into, |response| Box::new(response) as _),
+                ))
+            }
+        });
+        let openai =
+            async_openai::Client::build(client, self.address.clone()).with_http_service(service);
+        match openai.chat().create_byot::<_, Value>(body).await {
+            Err(OpenAIError::Boxed(carried)) => carried
+                .downcast::<Response>()
+                .map(|response| *response)
+                .map_err(|why| why.to_string()),
+            Err(OpenAIError::Reqwest(error)) => Err(http::describe(error)),
+            other => Err(format!("the request was not sent: {other:?}")),
+        }
+    }
+}
+
+/// A redirect would carry the key to another host.
+fn new_client(url: &Url) -> reqwest::Result<reqwest::Client> {
+    http::client(url)
+        .redirect(reqwest::redirect::Policy::none())
+        .build()
+}
+
+async fn read(sent: reqwest::Result<reqwest::Response>) -> Result<Response, String> {
+    let mut response = sent.map_err(http::describe)?;
+    let mut body = Vec::new();
+    while let Some(chunk) = response
+        .chunk()
+        .await
+        .map_err(|error| format!("the reply broke off: {}", http::describe(error)))?
+    {
+        body.extend_from_slice(&chunk);
+        if body.len() > LONGEST_BODY {
+            return Err("the reply is over 16 MiB".to_owned());
+        }
+    }
+    let body = String::from_utf8_lossy(&body)
+        .trim()
+        .trim_start_matches('\u{FEFF}')
+        .to_owned();
+    Ok(Response {
+        status: response.status().as_u16(),
+        headers: std::mem::take(response.headers_mut()),
+        body,
+    })
+}
