@@ -1,0 +1,358 @@
+//! Pages in a real browser: one process for a session, one context for a trial.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use gauge_cdp::{Browser, ErrorKind, Launch, Page, PageOptions, Settled};
+use gauge_taxonomy::{
+    BrowserStamp, Capture, Case, Cause, Effect, Execution, Referee, ToolCall, Unmeasured,
+};
+use serde_json::Value;
+use tokio::sync::{Notify, OnceCell, OwnedSemaphorePermit, Semaphore};
+
+use crate::Target;
+use crate::target::{Handle, Opener};
+
+/// After this many failed loads in a row, a page is not tried again in its session.
+const TRIES_OF_A_NEW_PAGE: u32 = 2;
+const TRIES_OF_A_KNOWN_PAGE: u32 = 20;
+
+/// Where a browser comes from.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum BrowserSource {
+    /// A new process.
+    Launch(Launch),
+    /// A running one, at this address.
+    Attach(String),
+}
+
+impl BrowserSource {
+    /// Starts the browser, or attaches to it.
+    ///
+    /// # Errors
+    /// When that fails.
+    pub async fn connect(&self) -> Result<Browser, gauge_cdp::Error> {
+        match self {
+            Self::Launch(launch) => Browser::launch(launch).await,
+            Self::Attach(address) => Browser::attach(address, Duration::from_secs(30)).await,
+        }
+    }
+}
+
+/// A page, and the browser to open it in.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct LivePage {
+    /// The browser.
+    pub browser: BrowserSource,
+    /// The page's address. A case's own is relative to it.
+    pub url: String,
+    /// Deadlines and identity.
+    pub options: PageOptions,
+    /// Whether trials take turns in a tab that is already open there, reloaded for each.
+    pub in_open_tab: bool,
+}
+
+impl LivePage {
+    /// A page that is opened afresh for each trial.
+    pub fn new(browser: BrowserSource, url: impl Into<String>, options: PageOptions) -> Self {
+        Self {
+            browser,
+            url: url.into(),
+            options,
+            in_open_tab: false,
+        }
+    }
+
+    /// Loads the page once, and gives what it offers.
+    ///
+    /// # Errors
+    /// When there is no browser, or the page does not load or settle.
+    pub async fn capture(&self) -> Result<Arc<Capture>, gauge_cdp::Error> {
+        let browser = self.browser.connect().await?;
+        let mut page = browser.open(&self.url, &self.options).await?;
+        let settled = page.settle(&[]).await;
+        page.close().await;
+        browser.close();
+        Ok(settled?.capture().clone())
+    }
+
+    /// Whether the page, and every page that a case names, is on this machine.
+    pub fn is_local(&self, cases: &[Case]) -> bool {
+        crate::trial::is_local(&self.url)
+            && cases
+                .iter()
+                .all(|case| crate::trial::is_local(&self.address_of(case)))
+    }
+
+    fn address_of(&self, case: &Case) -> String {
+        let joined = case.url.as_ref().map(|own| {
+            url::Url::parse(&self.url)
+                .and_then(|base| base.join(own))
+                .map_or(own.clone(), String::from)
+        });
+        joined.unwrap_or_else(|| self.url.clone())
+    }
+}
+
+impl Target {
+    /// A page in a real browser.
+    pub fn live(page: LivePage) -> Self {
+        Self(Box::new(Chrome {
+            page,
+            session: Mutex::new(None),
+        }))
+    }
+}
+
+struct Chrome {
+    page: LivePage,
+    session: Mutex<Option<Arc<Session>>>,
+}
+
+struct Session {
+    browser: Mutex<Browser>,
+    relaunching: tokio::sync::Mutex<()>,
+    pages: HashMap<String, Memory>,
+    open: Arc<Semaphore>,
+    /// Loading is what takes the processor; more at once only brings deadlines nearer.
+    loading: Semaphore,
+}
+
+/// What a session has learned of one address.
+#[derive(Default)]
+struct Memory {
+    wanted: Vec<String>,
+    settled: OnceCell<Settled>,
+    published: Notify,
+    loads: AtomicU32,
+    failures: Mutex<Vec<gauge_cdp::Error>>,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Chrome {
+    async fn begin(&self, cases: &[&Case], concurrency: usize) -> Result<(), Unmeasured> {
+        let mut pages: HashMap<String, Memory> = HashMap::new();
+        for case in cases {
+            let wanted = &mut pages.entry(self.page.address_of(case)).or_default().wanted;
+            wanted.extend(case.seed.as_ref().map_or_else(
+                || Referee::new(case, None).awaited(),
+                |seed| vec![seed.tool.clone()],
+            ));
+        }
+        for memory in pages.values_mut() {
+            memory.wanted.sort();
+            memory.wanted.dedup();
+        }
+        let cores = std::thread::available_parallelism().map_or(2, usize::from);
+        let (open, loading) = (
+            Arc::new(Semaphore::new(concurrency.min(8.max(2 * cores)))),
+            Semaphore::new(2 * cores),
+        );
+        let browser = Mutex::new(self.page.browser.connect().await?);
+        *locked(&self.session) = Some(Arc::new(Session {
+            browser,
+            relaunching: Default::default(),
+            pages,
+            open,
+            loading,
+        }));
+        Ok(())
+    }
+
+    /// The session's browser, started again if it has died.
+    async fn browser(&self, session: &Session) -> Result<Browser, gauge_cdp::Error> {
+        let _one_at_a_time = session.relaunching.lock().await;
+        let browser = locked(&session.browser).clone();
+        if browser.is_alive() {
+            return Ok(browser);
+        }
+        browser.close();
+        let browser = self.page.browser.connect().await?;
+        *locked(&session.browser) = browser.clone();
+        Ok(browser)
+    }
+
+    async fn open_case(&self, case: &Case) -> Result<Box<dyn Handle>, Unmeasured> {
+        let ended = || Unmeasured::new(Cause::BrowserLost, "the session has ended");
+        let session = locked(&self.session).clone().ok_or_else(ended)?;
+        let url = self.page.address_of(case);
+        let memory = session.pages.get(&url).ok_or_else(ended)?;
+        let slot = session
+            .open
+            .clone()
+            .acquire_owned()
+            .await
+            .map_err(|_| ended())?;
+        let loaded = self.load(&session, memory, &url).await;
+        match &loaded {
+            Ok(_) => locked(&memory.failures).clear(),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::Page | ErrorKind::Unsettled)
+                    && memory.check().is_ok() =>
+            {
+                locked(&memory.failures).push(error.clone())
+            }
+            Err(_) => {}
+        }
+        let (page, capture) = loaded?;
+        Ok(Box::new(OpenPage {
+            page,
+            capture,
+            _slot: slot,
+        }))
+    }
+
+    async fn load(
+        &self,
+        session: &Session,
+        memory: &Memory,
+        url: &str,
+    ) -> Result<(Page, Arc<Capture>), gauge_cdp::Error> {
+        let mut options = self.page.options.clone();
+        options.diagnose = memory.loads.fetch_add(1, Ordering::Relaxed) == 0;
+        let open = async || {
+            let _turn = session.loading.acquire().await;
+            memory.check()?;
+            let browser = self.browser(session).await?;
+            if !self.page.in_open_tab {
+                return browser.open(url, &options).await;
+            }
+            let page = browser.join(&self.page.url, &options).await?;
+            page.go_to(url).await.map(|()| page)
+        };
+        // The first load settles with care. The others load meanwhile, and then wait only for what it found.
+        let mut page = if options.diagnose {
+            None
+        } else {
+            Some(open().await?)
+        };
+        let mut is_first = false;
+        let settle = async {
+            memory.check()?;
+            is_first = true;
+            match &mut page {
+                Some(page) => page.settle(&memory.wanted).await,
+                None => page.insert(open().await?).settle(&memory.wanted).await,
+            }
+        };
+        let settled = memory.settled.get_or_try_init(|| settle).await?;
+        memory.published.notify_waiters();
+        let mut page = match page {
+            Some(page) => page,
+            None => open().await?,
+        };
+        let capture = if is_first {
+            settled.capture().clone()
+        } else {
+            page.settle_like(settled).await?
+        };
+        Ok((page, capture))
+    }
+}
+
+impl Memory {
+    fn check(&self) -> Result<(), gauge_cdp::Error> {
+        let tries = if self.settled.initialized() {
+            TRIES_OF_A_KNOWN_PAGE
+        } else {
+            TRIES_OF_A_NEW_PAGE
+        };
+        locked(&self.failures)
+            .get(tries as usize - 1)
+            .cloned()
+            .map_or(Ok(()), Err)
+    }
+}
+
+impl Opener for Chrome {
+    fn begin_session<'a>(
+        &'a self,
+        cases: &'a [&'a Case],
+        concurrency: usize,
+    ) -> BoxFuture<'a, Result<(), Unmeasured>> {
+        Box::pin(self.begin(cases, concurrency))
+    }
+
+    fn end_session(&self) {
+        if let Some(session) = locked(&self.session).take() {
+            locked(&session.browser).close();
+        }
+    }
+
+    fn known<'a>(&'a self, case: &'a Case) -> BoxFuture<'a, Arc<Capture>> {
+        Box::pin(async move {
+            let session = locked(&self.session).clone();
+            let Some(memory) = session
+                .as_ref()
+                .and_then(|session| session.pages.get(&self.page.address_of(case)))
+            else {
+                return std::future::pending().await;
+            };
+            loop {
+                let published = memory.published.notified();
+                if let Some(settled) = memory.settled.get() {
+                    return settled.capture().clone();
+                }
+                published.await;
+            }
+        })
+    }
+
+    fn open<'a>(&'a self, case: &'a Case) -> BoxFuture<'a, Result<Box<dyn Handle>, Unmeasured>> {
+        Box::pin(self.open_case(case))
+    }
+}
+
+struct OpenPage {
+    page: Page,
+    capture: Arc<Capture>,
+    _slot: OwnedSemaphorePermit,
+}
+
+impl Handle for OpenPage {
+    fn capture(&self) -> &Arc<Capture> {
+        &self.capture
+    }
+
+    fn browser(&self) -> Option<&BrowserStamp> {
+        Some(self.page.browser().stamp())
+    }
+
+    fn invoke<'a>(
+        &'a mut self,
+        call: &'a ToolCall,
+        effect: Option<&'a Effect>,
+        _mock: Value,
+    ) -> BoxFuture<'a, Result<Execution, Unmeasured>> {
+        Box::pin(async move { Ok(self.page.invoke(call, effect).await?) })
+    }
+
+    fn settle_again<'a>(
+        &'a mut self,
+        wanted: &'a [String],
+    ) -> BoxFuture<'a, Result<(), Unmeasured>> {
+        Box::pin(async move {
+            self.capture = self.page.settle_again(wanted).await?;
+            Ok(())
+        })
+    }
+
+    fn page(&mut self) -> Option<&mut Page> {
+        Some(&mut self.page)
+    }
+
+    fn close(self: Box<Self>) -> BoxFuture<'static, ()> {
+        Box::pin(async move {
+            let Self { page, _slot, .. } = *self;
+            page.close().await;
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! An append-only file of lines with one writer, which stays whole when a write fails.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use gauge_taxonomy::Lines;
+
+use crate::{Error, ErrorKind};
+
+#[derive(Debug)]
+pub(crate) struct LineFile {
+    path: PathBuf,
+    file: File,
+    /// Where the whole lines end.
+    length: u64,
+    is_trimmed: bool,
+}
+
+impl LineFile {
+    /// Opens or makes the file, and locks it until this is dropped.
+    pub(crate) fn lock(folder: &Path, name: &str) -> Result<Self, Error> {
+        let path = folder.join(name);
+        let opened = fs::create_dir_all(folder).and_then(|()| {
+            File::options()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(&path)
+        });
+        let file = opened.map_err(|error| {
+            Error::new(
+                ErrorKind::Io,
+                format!(
+                    "cannot write {}: {error}; choose another --out",
+                    path.display()
+                ),
+            )
+        })?;
+        // Where a file system has no locks, going without is better than not running.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err(Error::new(
+                ErrorKind::InUse,
+                format!(
+                    "another run is writing to {}; wait for it, or choose another --out",
+                    folder.display()
+                ),
+            ));
+        }
+        Ok(Self {
+            path,
+            file,
+            length: 0,
+            is_trimmed: false,
+        })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Has `visit` read every line. Appending goes on after the last whole one.
+    pub(crate) fn read<T>(
+        &mut self,
+        visit: impl FnOnce(&mut Lines<BufReader<&File>>) -> Result<T, gauge_taxonomy::Error>,
+    ) -> Result<T, Error> {
+        let mut lines = Lines::new(BufReader::new(&self.file));
+        let found = visit(&mut lines).map_err(|error| Error::in_file(&self.path, &error))?;
+        self.length = lines.whole_bytes();
+        Ok(found)
+    }
+
+    pub(crate) fn append(&mut self, mut line: String) -> Result<(), Error> {
+        line.push('\n');
+        let written = self
+            .trim()
+            .and_then(|()| self.file.write_all(line.as_bytes()));
+        if let Err(error) = written {
+            // Should this fail too, readers drop the torn line.
+            let _ = self.file.set_len(self.length);
+            self.is_trimmed = false;
+            return Err(Error::unwritable(&self.path, &error));
+        }
+        self.length += line.len() as u64;
+        Ok(())
+    }
+
+    /// Cuts off a torn line, and ends the last whole one.
+    fn trim(&mut self) -> std::io::Result<()> {
+        if self.is_trimmed {
+            return Ok(());
+        }
+        self.file.set_len(self.length)?;
+        self.file
+            .seek(SeekFrom::Start(self.length.saturating_sub(1)))?;
+        let mut last = [b'\n'];
+        if self.file.read(&mut last)? == 1 && last != [b'\n'] {
+            self.file.write_all(b"\n")?;
+            self.length += 1;
+        }
+        self.is_trimmed = true;
+        Ok(())
+    }
+
+    pub(crate) fn sync(&self) -> Result<(), Error> {
+        self.file
+            .sync_data()
+            .map_err(|error| Error::unwritable(&self.path, &error))
+    }
+}

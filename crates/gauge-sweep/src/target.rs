@@ -1,0 +1,107 @@
+//! The seam between a sweep and whatever offers the tools.
+
+use std::sync::Arc;
+
+use futures_util::future::{BoxFuture, ready};
+use gauge_taxonomy::{
+    BrowserStamp, Capture, Case, Effect, Execution, Manifest, Status, ToolCall, Unmeasured,
+};
+use serde_json::Value;
+
+/// What trials are made on: a page in a browser, or a manifest alone.
+pub struct Target(pub(crate) Box<dyn Opener>);
+
+impl Target {
+    /// Tools with no page behind them. A call's output is its mock.
+    pub fn manifest(manifest: Manifest) -> Self {
+        Self(Box::new(Listing(Arc::new(Capture::of(manifest)))))
+    }
+}
+
+impl std::fmt::Debug for Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Target").finish_non_exhaustive()
+    }
+}
+
+pub(crate) trait Opener: Send + Sync {
+    /// `cases` are those of the session, whose tools a page is given time to register.
+    fn begin_session<'a>(
+        &'a self,
+        _cases: &'a [&'a Case],
+        _concurrency: usize,
+    ) -> BoxFuture<'a, Result<(), Unmeasured>> {
+        Box::pin(ready(Ok(())))
+    }
+
+    fn end_session(&self) {}
+
+    /// What the case's page is known to offer. It resolves once any load of that page has settled.
+    fn known<'a>(&'a self, case: &'a Case) -> BoxFuture<'a, Arc<Capture>>;
+
+    /// A fresh, settled page.
+    fn open<'a>(&'a self, case: &'a Case) -> BoxFuture<'a, Result<Box<dyn Handle>, Unmeasured>>;
+}
+
+pub(crate) trait Handle: Send + Sync {
+    fn capture(&self) -> &Arc<Capture>;
+
+    /// `None` when there is no page, and so nothing that a call could harm.
+    fn browser(&self) -> Option<&BrowserStamp> {
+        None
+    }
+
+    fn invoke<'a>(
+        &'a mut self,
+        call: &'a ToolCall,
+        effect: Option<&'a Effect>,
+        mock: Value,
+    ) -> BoxFuture<'a, Result<Execution, Unmeasured>>;
+
+    /// Brings [`Handle::capture`] up to date after a call.
+    fn settle_again<'a>(
+        &'a mut self,
+        _wanted: &'a [String],
+    ) -> BoxFuture<'a, Result<(), Unmeasured>> {
+        Box::pin(ready(Ok(())))
+    }
+
+    #[cfg(feature = "chrome")]
+    fn page(&mut self) -> Option<&mut gauge_cdp::Page> {
+        None
+    }
+
+    fn close(self: Box<Self>) -> BoxFuture<'static, ()> {
+        Box::pin(ready(()))
+    }
+}
+
+#[derive(Clone)]
+struct Listing(Arc<Capture>);
+
+impl Opener for Listing {
+    fn known<'a>(&'a self, _case: &'a Case) -> BoxFuture<'a, Arc<Capture>> {
+        Box::pin(ready(self.0.clone()))
+    }
+
+    fn open<'a>(&'a self, _case: &'a Case) -> BoxFuture<'a, Result<Box<dyn Handle>, Unmeasured>> {
+        Box::pin(ready(Ok(Box::new(self.clone()) as _)))
+    }
+}
+
+impl Handle for Listing {
+    fn capture(&self) -> &Arc<Capture> {
+        &self.0
+    }
+
+    fn invoke<'a>(
+        &'a mut self,
+        _call: &'a ToolCall,
+        _effect: Option<&'a Effect>,
+        mock: Value,
+    ) -> BoxFuture<'a, Result<Execution, Unmeasured>> {
+        let mut execution = Execution::new(Status::Mocked);
+        execution.output = Some(mock);
+        Box::pin(ready(Ok(execution)))
+    }
+}
