@@ -1,0 +1,190 @@
+//! What a rule is, and how it reports.
+
+use gauge_taxonomy::{Capture, SchemaWire, Source, Tool, abbreviate};
+
+use crate::config::Threshold;
+use crate::{Config, Diagnostic, Severity};
+
+const NAMES_SHOWN: usize = 6;
+
+/// A rule: what it finds, why that matters, and the cure.
+#[derive(Debug)]
+pub struct RuleInfo {
+    pub(crate) id: &'static str,
+    pub(crate) severity: Severity,
+    pub(crate) summary: &'static str,
+    pub(crate) evidence: &'static str,
+    pub(crate) cure: &'static str,
+    pub(crate) check: Check,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Check {
+    EachTool(fn(&Tool, &mut Findings)),
+    AllTools(fn(&[Tool], &mut Findings)),
+    Page(fn(&Capture, &mut Findings)),
+}
+
+impl RuleInfo {
+    /// Such as `name/duplicate`.
+    pub fn id(&self) -> &'static str {
+        self.id
+    }
+
+    /// Its usual level in the default preset.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// When it fires.
+    pub fn summary(&self) -> &'static str {
+        self.summary
+    }
+
+    /// Why it exists.
+    pub fn evidence(&self) -> &'static str {
+        self.evidence
+    }
+
+    /// How to fix a finding.
+    pub fn cure(&self) -> &'static str {
+        self.cure
+    }
+
+    /// Whether it needs a live page.
+    pub fn needs_page(&self) -> bool {
+        matches!(self.check, Check::Page(_))
+    }
+
+    /// Its level in the preset `classic`, and when it fires there. `None` when that preset lacks it.
+    pub fn in_classic(&self) -> Option<(Severity, &'static str)> {
+        crate::rules::classic::RULES
+            .iter()
+            .find(|rule| rule.rule.id == self.id)
+            .map(|rule| (rule.severity, rule.trigger))
+    }
+}
+
+/// The part of a tool that a finding points at.
+#[derive(Clone, Copy)]
+pub(crate) enum Part<'a> {
+    Whole,
+    Name,
+    Description,
+    Annotations,
+    /// With a JSON Pointer into the schema.
+    Schema(&'a str),
+}
+
+/// Collects one rule's findings.
+pub(crate) struct Findings<'a> {
+    pub(crate) config: &'a Config,
+    pub(crate) rule: &'static RuleInfo,
+    pub(crate) severity: Severity,
+    pub(crate) found: &'a mut Vec<Diagnostic>,
+}
+
+impl Findings<'_> {
+    pub(crate) fn limit(&self, threshold: Threshold) -> f64 {
+        self.config.get(threshold)
+    }
+
+    pub(crate) fn add(&mut self, tool: &Tool, part: Part, detail: String) {
+        self.add_as(self.severity, &[tool], part, detail);
+    }
+
+    /// The finding points at the first of `tools`. It is dropped when the rule is off for all of
+    /// them, or for all but one of a group.
+    pub(crate) fn add_as(
+        &mut self,
+        severity: Severity,
+        tools: &[&Tool],
+        part: Part,
+        detail: String,
+    ) {
+        let is_on = |tool: &&&Tool| !self.config.is_off(self.rule.id, Some(&tool.name));
+        if tools.iter().filter(is_on).count() < tools.len().min(2) {
+            return;
+        }
+        self.found.push(Diagnostic {
+            rule: self.rule,
+            severity,
+            tools: tools.iter().map(|tool| tool.name.clone()).collect(),
+            detail,
+            pointer: tools.first().and_then(|tool| pointer(tool, part)),
+            source: tools.first().and_then(|tool| tool.source.clone()),
+        });
+    }
+
+    pub(crate) fn add_group(&mut self, tools: &[&Tool], part: Part, detail: String) {
+        self.add_as(self.severity, tools, part, detail);
+    }
+
+    /// A finding on the page or the manifest as a whole, or on a tool that it failed to register.
+    pub(crate) fn add_general(
+        &mut self,
+        tool: Option<&str>,
+        source: Option<&Source>,
+        detail: String,
+    ) {
+        let mut named = Tool::new(tool.unwrap_or_default(), "");
+        named.source = source.cloned();
+        let count = self.found.len();
+        self.add(&named, Part::Whole, detail);
+        self.found[count..]
+            .iter_mut()
+            .filter(|_| tool.is_none())
+            .for_each(|finding| finding.tools.clear());
+    }
+}
+
+fn pointer(tool: &Tool, part: Part) -> Option<String> {
+    let declared = tool.declaration.as_ref()?;
+    Some(match part {
+        Part::Whole => declared.pointer.clone(),
+        Part::Name => format!("{}/name", declared.pointer),
+        Part::Description => format!("{}/description", declared.pointer),
+        Part::Annotations => format!("{}/annotations", declared.pointer),
+        Part::Schema(inside) => format!(
+            "{}/{}{}",
+            declared.pointer,
+            declared.schema_key,
+            if tool.input_schema_wire == SchemaWire::Object {
+                inside
+            } else {
+                ""
+            }
+        ),
+    })
+}
+
+pub(crate) fn quoted(name: &str) -> String {
+    if name.is_empty() {
+        "a tool with no name".to_owned()
+    } else {
+        format!("`{}`", abbreviate(name, 80))
+    }
+}
+
+/// Such as "`a`, `b` and `c`".
+pub(crate) fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    let mut names = names.into_iter();
+    let mut shown: Vec<_> = names
+        .by_ref()
+        .take(NAMES_SHOWN)
+        .map(|name| quoted(name.as_ref()))
+        .collect();
+    let last = match names.count() {
+        0 => shown.pop().unwrap_or_default(),
+        more => format!("{more} more"),
+    };
+    if shown.is_empty() {
+        last
+    } else {
+        format!("{} and {last}", shown.join(", "))
+    }
+}
+
+pub(crate) fn names(tools: &[&Tool]) -> String {
+    listed(tools.iter().map(|tool| &tool.name))
+}

@@ -1,0 +1,218 @@
+//! Tool names.
+
+use std::collections::BTreeMap;
+
+use gauge_taxonomy::{Tool, abbreviate};
+
+use super::{code_point, is_no_tool, length};
+use crate::config::Threshold;
+use crate::rule::{Check, Findings, Part, names, quoted};
+use crate::{RuleInfo, Severity};
+
+pub(super) const RULES: &[&RuleInfo] = &[
+    &MALFORMED,
+    &INVALID_CHARACTERS,
+    &TOO_LONG,
+    &DUPLICATE,
+    &NOT_PORTABLE,
+    &MIXED_STYLE,
+];
+
+static MALFORMED: RuleInfo = RuleInfo {
+    id: "tool/malformed",
+    severity: Severity::Error,
+    summary: "An entry of a manifest file is not an object, or its `annotations` are not.",
+    evidence: "`registerTool` throws a TypeError on it (measured on Chromium 156).",
+    cure: "write the tool as {name, description, inputSchema, annotations}",
+    check: Check::AllTools(|tools, findings| {
+        for (tool, declared) in tools
+            .iter()
+            .filter_map(|tool| Some((tool, tool.declaration.as_ref()?)))
+        {
+            let annotations = &declared.written["annotations"];
+            if is_no_tool(tool) {
+                findings.add(
+                    tool,
+                    Part::Whole,
+                    format!(
+                        "{} is not a tool",
+                        abbreviate(&declared.written.to_string(), 60)
+                    ),
+                );
+            } else if !annotations.is_null() && !annotations.is_object() {
+                findings.add(
+                    tool,
+                    Part::Annotations,
+                    format!(
+                        "the `annotations` of {} are not an object",
+                        quoted(&tool.name)
+                    ),
+                );
+            }
+        }
+    }),
+};
+
+fn is_allowed(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || "_.-".contains(letter)
+}
+
+pub(super) static INVALID_CHARACTERS: RuleInfo = RuleInfo {
+    id: "name/invalid-characters",
+    severity: Severity::Error,
+    summary: "The name is missing or empty, or has a character outside `A-Z a-z 0-9 _ . -`.",
+    evidence: "The browser refuses to register it: `InvalidStateError: Invalid tool name` (measured on Chromium 156).",
+    cure: "use only ASCII letters, digits, `_` and `-`",
+    check: Check::EachTool(|tool, findings| {
+        match tool.name.chars().find(|letter| !is_allowed(*letter)) {
+            Some(letter) => {
+                let shown = if letter == ' ' {
+                    "a space".to_owned()
+                } else {
+                    format!("`{letter}`")
+                };
+                let shown = if super::safety::is_invisible(letter) {
+                    "an invisible character".to_owned()
+                } else {
+                    shown
+                };
+                findings.add(
+                    tool,
+                    Part::Name,
+                    format!(
+                        "the name {} has {shown} ({}), which the browser refuses",
+                        quoted(&tool.name),
+                        code_point(letter)
+                    ),
+                );
+            }
+            None if tool.name.is_empty() => findings.add(
+                tool,
+                Part::Name,
+                "the tool's name is missing, empty or not text".to_owned(),
+            ),
+            None => {}
+        }
+    }),
+};
+
+pub(super) static TOO_LONG: RuleInfo = RuleInfo {
+    id: "name/too-long",
+    severity: Severity::Warning,
+    summary: "The name has over 64 characters. Over 128 it is an error; over `--max-name` (30) a note.",
+    evidence: "Chromium refuses 129 characters, OpenAI's API refuses 65, and Chrome's guidance advises at most 30.",
+    cure: "shorten the name, and move the detail to the description",
+    check: Check::EachTool(|tool, findings| {
+        let limits = [
+            (128.0, Severity::Error, "the browser's limit"),
+            (64.0, Severity::Warning, "OpenAI's limit"),
+            (
+                findings.limit(Threshold::MaxName),
+                Severity::Note,
+                "the advised length",
+            ),
+        ];
+        if let Some((limit, severity, whose)) = limits
+            .into_iter()
+            .find(|(limit, ..)| length(&tool.name) > *limit)
+        {
+            findings.add_as(
+                severity,
+                &[tool],
+                Part::Name,
+                format!(
+                    "the name {} has {} characters; {whose} is {limit}",
+                    quoted(&tool.name),
+                    length(&tool.name)
+                ),
+            );
+        }
+    }),
+};
+
+pub(super) static DUPLICATE: RuleInfo = RuleInfo {
+    id: "name/duplicate",
+    severity: Severity::Error,
+    summary: "Several tools have one name.",
+    evidence: "In one frame the browser refuses all but the first: `Duplicate tool name`. Across frames, a model's call cannot say which it means.",
+    cure: "give each tool a name of its own",
+    check: Check::AllTools(|tools, findings| {
+        let mut by_name: BTreeMap<&str, Vec<&Tool>> = BTreeMap::new();
+        tools
+            .iter()
+            .filter(|tool| !tool.name.is_empty())
+            .for_each(|tool| by_name.entry(&tool.name).or_default().push(tool));
+        for (name, group) in by_name.into_iter().filter(|(_, group)| group.len() > 1) {
+            findings.add(
+                group[1],
+                Part::Name,
+                format!("{} tools are named {}", group.len(), quoted(name)),
+            );
+        }
+    }),
+};
+
+static NOT_PORTABLE: RuleInfo = RuleInfo {
+    id: "name/not-portable",
+    severity: Severity::Warning,
+    summary: "The name has a dot, or starts with a digit or `-`.",
+    evidence: "The browser accepts it, but OpenAI and Anthropic answer 400 to a dot, and Gemini to a name that starts otherwise than with a letter or `_`. An agent has to rename the tool, or drop it.",
+    cure: "start with a letter, and use `_` in the place of a dot",
+    check: Check::EachTool(portability),
+};
+
+fn portability(tool: &Tool, findings: &mut Findings) {
+    let fault = match tool.name.chars().next() {
+        _ if !tool.name.chars().all(is_allowed) => return,
+        _ if tool.name.contains('.') => "has a dot, which OpenAI and Anthropic refuse",
+        Some('0'..='9' | '-') => "does not start with a letter, which Gemini refuses",
+        _ => return,
+    };
+    findings.add(
+        tool,
+        Part::Name,
+        format!("the name {} {fault}", quoted(&tool.name)),
+    );
+}
+
+static MIXED_STYLE: RuleInfo = RuleInfo {
+    id: "name/mixed-style",
+    severity: Severity::Note,
+    summary: "The page's names mix snake_case, kebab-case and camelCase.",
+    evidence: "A matter of style, which playwright-webmcp also checks. No cost has been measured.",
+    cure: "write every name in one style",
+    check: Check::AllTools(|tools, findings| {
+        type IsWrittenSo = fn(&str) -> bool;
+        let styles: [(&str, IsWrittenSo); 3] = [
+            ("snake_case", |name| name.contains('_')),
+            ("kebab-case", |name| name.contains('-')),
+            ("camelCase", |name| {
+                name.contains(char::is_uppercase) && name.contains(char::is_lowercase)
+            }),
+        ];
+        let styled: Vec<_> = tools
+            .iter()
+            .filter(|tool| !tool.embedded)
+            .filter_map(|tool| Some((tool, styles.iter().find(|(_, fits)| fits(&tool.name))?.0)))
+            .collect();
+        let count = |style: &&str| styled.iter().filter(|(_, own)| own == style).count();
+        let usual = styles
+            .iter()
+            .rev()
+            .map(|(style, _)| *style)
+            .max_by_key(count)
+            .unwrap_or_default();
+        let odd: Vec<_> = styled
+            .iter()
+            .filter(|(_, style)| *style != usual)
+            .map(|(tool, _)| *tool)
+            .collect();
+        if !odd.is_empty() {
+            findings.add_group(
+                &odd,
+                Part::Name,
+                format!("most names are in {usual}, but not {}", names(&odd)),
+            );
+        }
+    }),
+};
