@@ -37,7 +37,7 @@ impl Drop for Connected {
 }
 
 impl Browser {
-    /// Starts a browser on a cold profile. On Linux it also ends with the thread that calls this.
+    /// Starts a browser on a cold profile. On Unix it ends with this process, even one that is killed.
     ///
     /// # Errors
     /// When none is found, none starts, or all that were found are too old.

@@ -26,6 +26,8 @@ pub struct PageOptions {
     pub diagnose: bool,
     /// Whether only the page's API is used, as on a build without the `WebMCP` protocol domain.
     pub page_api_only: bool,
+    /// A script that runs first in every document, to stand in for another build of the browser.
+    pub preload: Option<String>,
 }
 
 impl Default for PageOptions {
@@ -38,6 +40,7 @@ impl Default for PageOptions {
             user_agent_suffix: None,
             diagnose: true,
             page_api_only: false,
+            preload: None,
         }
     }
 }

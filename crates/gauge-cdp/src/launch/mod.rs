@@ -129,6 +129,7 @@ impl Launch {
 pub(crate) struct Process {
     child: Child,
     group: Option<u32>,
+    watchdog: Option<Child>,
     _profile: Profile,
 }
 
@@ -158,13 +159,16 @@ impl Process {
         if profile.path().as_os_str().len() <= LONGEST_TEMP_PATH {
             command.env("TMPDIR", profile.path());
         }
-        tie_to_us(&mut command);
+        // Its own process group keeps Ctrl-C from reaching the browser first, and lets us end all of it.
+        #[cfg(unix)]
+        command.process_group(0);
         let mut child = command
             .spawn()
             .map_err(|error| failed(format!("{error}; {HOW_TO_GET_ONE}")))?;
         let mut lines = BufReader::new(child.stderr.take().ok_or_else(Error::lost)?).split(b'\n');
         let mut process = Self {
             group: child.id(),
+            watchdog: child.id().and_then(watch_over),
             child,
             _profile: profile,
         };
@@ -231,7 +235,8 @@ impl Drop for Process {
         }
         let _ = self.child.start_kill();
         for _ in 0..200 {
-            if !matches!(self.child.try_wait(), Ok(None)) {
+            let mut children = self.watchdog.iter_mut().chain([&mut self.child]);
+            if !children.any(|child| matches!(child.try_wait(), Ok(None))) {
                 break;
             }
             std::thread::sleep(Duration::from_millis(2));
@@ -246,23 +251,21 @@ fn is_root() -> bool {
     false
 }
 
-/// Its own process group keeps Ctrl-C from reaching the browser first, and lets us end all of it.
-fn tie_to_us(command: &mut Command) {
+/// Ends a process group once our end of a pipe closes, as it does however we die. A parent-death
+/// signal would reach only the script that most distributions start their browser with.
+fn watch_over(group: u32) -> Option<Child> {
     #[cfg(unix)]
-    command.process_group(0);
-    #[cfg(target_os = "linux")]
-    #[expect(
-        unsafe_code,
-        reason = "there is no safe way to run code between fork and exec"
-    )]
-    // SAFETY: the closure makes one system call, and neither allocates nor takes a lock.
-    unsafe {
-        command.pre_exec(|| {
-            Ok(rustix::process::set_parent_process_death_signal(Some(
-                rustix::process::Signal::KILL,
-            ))?)
-        });
-    }
+    return Command::new("/bin/sh")
+        .args(["-c", "read -r line; kill -s KILL 0"])
+        .process_group(group.try_into().ok()?)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .ok();
     #[cfg(not(unix))]
-    let _ = command;
+    {
+        let _ = group;
+        None
+    }
 }

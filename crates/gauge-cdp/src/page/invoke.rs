@@ -136,7 +136,7 @@ impl Page {
         Ok(execution)
     }
 
-    async fn invoke_through_protocol(&self, call: &ToolCall) -> Result<Execution> {
+    pub(crate) async fn invoke_through_protocol(&self, call: &ToolCall) -> Result<Execution> {
         let (session, frame, tool) = self
             .tab
             .state()
@@ -204,7 +204,7 @@ impl Page {
         }
     }
 
-    async fn invoke_through_page(&self, call: &ToolCall) -> Result<Execution> {
+    pub(crate) async fn invoke_through_page(&self, call: &ToolCall) -> Result<Execution> {
         let views = self
             .tab
             .ask_frames("view", &Value::Null, self.tab.options.tool_timeout)
@@ -317,17 +317,15 @@ impl Page {
             Ok(execution)
         };
         let gathered: Result<Execution> = gathered.await;
-        let (has_crashed, is_closed, asked_user) = {
+        let (is_closed, asked_user) = {
             let state = self.tab.state();
-            (
-                state.crashed.contains(&state.session),
-                state.closed,
-                state.asked_user.clone(),
-            )
+            (state.closed, state.asked_user.clone())
         };
         let mut execution = match gathered {
             Err(error) if error.kind() != ErrorKind::Page => return Err(error),
-            Err(_) if has_crashed => Execution::stopped(Status::Crashed, "it crashed the page"),
+            Err(_) if self.has_crashed() => {
+                Execution::stopped(Status::Crashed, "it crashed the page")
+            }
             Err(error) if is_closed => return Err(error),
             Err(error) => Execution::stopped(Status::TimedOut, format!("after the call, {error}")),
             Ok(execution) => execution,

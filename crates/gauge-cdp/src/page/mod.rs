@@ -13,6 +13,7 @@ mod view;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use gauge_taxonomy::Manifest;
 use serde_json::{Value, json};
 use tokio::sync::Notify;
 
@@ -67,10 +68,16 @@ impl Page {
         Ok(page)
     }
 
-    pub(crate) async fn secure_page_has_webmcp(browser: &Browser) -> Result<bool> {
+    /// An empty, secure page that needs no server, so that a browser on another machine can show it.
+    pub(crate) async fn empty(browser: &Browser, options: &PageOptions) -> Result<Self> {
         let url = format!("http://localhost{BLANK_PATH}");
-        let page = Self::blank(browser, &url, &PageOptions::default(), true).await?;
+        let page = Self::blank(browser, &url, options, true).await?;
         page.navigate(&url).await?;
+        Ok(page)
+    }
+
+    pub(crate) async fn secure_page_has_webmcp(browser: &Browser) -> Result<bool> {
+        let page = Self::empty(browser, &PageOptions::default()).await?;
         Ok(page
             .evaluate("'modelContext' in document || 'modelContext' in navigator")
             .await?
@@ -171,10 +178,12 @@ impl Page {
             .as_str()
             .unwrap_or_default()
             .to_owned();
-        let mut state = page.tab.state();
-        (state.url, state.documents) = (page.start_url.clone(), 1);
-        (state.parsed, state.loaded) = (Some(Instant::now()), Some(Instant::now()));
-        drop(state);
+        {
+            let mut state = page.tab.state();
+            (state.url, state.documents) = (page.start_url.clone(), 1);
+            (state.parsed, state.loaded) = (Some(Instant::now()), Some(Instant::now()));
+        }
+        page.adopt_embedded_tools().await?;
         Ok(page)
     }
 
@@ -320,6 +329,26 @@ impl Page {
             _ => return Ok(()),
         };
         Err(Error::new(ErrorKind::Page, why))
+    }
+
+    /// The browser's view once it holds `tool`, or once `timeout` is over. `None` without the domain.
+    pub(crate) async fn browser_view(
+        &self,
+        tool: &str,
+        timeout: Duration,
+    ) -> Result<Option<Manifest>> {
+        if !self.has_domain {
+            return Ok(None);
+        }
+        self.tab
+            .until(Instant::now() + timeout, |state| state.locate(tool))
+            .await?;
+        Ok(Some(self.tab.state().manifest()))
+    }
+
+    pub(crate) fn has_crashed(&self) -> bool {
+        let state = self.tab.state();
+        state.crashed.contains(&state.session)
     }
 
     /// The page's address now.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Page;
 use super::noise::{Noise, Seen, reported};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 
 const POLL: Duration = Duration::from_millis(25);
 
@@ -25,6 +25,8 @@ pub(super) struct Watch {
 struct Look {
     seen: Vec<Seen>,
     is_busy: bool,
+    /// Whether a timer from before the mark has run since.
+    has_ticked: bool,
     longest_timer: Duration,
 }
 
@@ -87,6 +89,7 @@ impl Page {
         let mut look = Look {
             seen: Vec::new(),
             is_busy: false,
+            has_ticked: false,
             longest_timer: Duration::ZERO,
         };
         let answers = self
@@ -102,6 +105,7 @@ impl Page {
                 ..seen
             }));
             look.is_busy |= answer["pending"] == true;
+            look.has_ticked |= answer["ticked"] == true;
             look.longest_timer = look.longest_timer.max(Duration::from_millis(
                 answer["longest"].as_f64().unwrap_or(0.0) as u64,
             ));
@@ -118,40 +122,37 @@ impl Page {
         let start = Instant::now();
         let known = self.settled.clone();
         let learned = known.as_ref().map(|known| known.noise());
-        let mut is_trusted = !grace.is_decisive;
-        let mut seen = loop {
+        let (mut seen, is_trusted) = loop {
             let mut look = self.look("look").await?;
             let noise = learned.and_then(|noise| noise.get());
             look.seen.retain(|seen| {
                 !self.watch.noise.explains(seen) && !noise.is_some_and(|noise| noise.explains(seen))
             });
-            is_trusted |= noise.is_some();
+            // Learning the noise costs a load of the page, which a note is worth only under suspicion.
+            let is_suspect = grace.is_decisive || look.has_ticked && !grace.busy.is_zero();
+            let is_trusted = noise.is_some() || !is_suspect;
             if is_trusted && !look.seen.is_empty()
                 || start.elapsed() >= if look.is_busy { grace.busy } else { grace.idle }
             {
-                break look.seen;
+                break (look.seen, is_trusted);
             }
             self.tab
                 .until(Instant::now() + POLL, |_| None::<()>)
                 .await?;
         };
-        if grace.is_decisive && !seen.is_empty() {
-            if !is_trusted {
-                self.learn_noise().await?;
-                seen.retain(|seen| {
-                    !learned
-                        .and_then(|noise| noise.get())
-                        .is_some_and(|noise| noise.explains(seen))
-                });
-            }
-            if self.watch.marks > 1
-                && !self.watch.longest_timer.is_zero()
-                && !seen.is_empty()
-                && !self.tab.is_attended
-            {
-                self.watch.noise = self.idle().await?;
-                seen.retain(|seen| !self.watch.noise.explains(seen));
-            }
+        if !is_trusted && !seen.is_empty() {
+            self.learn_noise().await?;
+            let noise = learned.and_then(|noise| noise.get());
+            seen.retain(|seen| !noise.is_some_and(|noise| noise.explains(seen)));
+        }
+        if grace.is_decisive
+            && self.watch.marks > 1
+            && !self.watch.longest_timer.is_zero()
+            && !seen.is_empty()
+            && !self.tab.is_attended
+        {
+            self.watch.noise = self.idle().await?;
+            seen.retain(|seen| !self.watch.noise.explains(seen));
         }
         Ok(reported(seen))
     }
@@ -175,7 +176,14 @@ impl Page {
             other.close().await;
             noise
         };
-        known.noise().get_or_try_init(watch_another).await.map(drop)
+        match known.noise().get_or_try_init(watch_another).await {
+            // That other page's failure must not pass for a hang of this one.
+            Err(error) if error.kind() == ErrorKind::Page => Err(Error::new(
+                ErrorKind::Unsettled,
+                format!("cannot tell what changes on the page by itself: {error}"),
+            )),
+            learned => learned.map(drop),
+        }
     }
 
     /// What changes while nothing is called, for long enough to see the slowest timer fire again and again.

@@ -119,6 +119,15 @@ impl State {
         placed.min_by_key(|(.., tool)| (tool.embedded, tool.origin.clone()))
     }
 
+    /// Adds a tool that the browser has, and has not reported.
+    pub(super) fn adopt(&mut self, frame: &str, tool: Tool) {
+        if let Some(known) = self.frames.get(frame) {
+            self.tools
+                .entry((tool.name.clone(), frame.to_owned()))
+                .or_insert((known.session.clone(), tool));
+        }
+    }
+
     pub(super) fn apply(&mut self, event: &Event) {
         let (params, is_own) = (&event.params, event.session == self.session);
         match event.method.as_str() {

@@ -55,10 +55,12 @@ impl Tab {
         } else {
             SCRIPT.to_owned()
         };
-        send(
-            "Page.addScriptToEvaluateOnNewDocument",
-            json!({ "source": source, "runImmediately": self.is_attended }),
-        );
+        for source in self.options.preload.iter().chain([&source]) {
+            send(
+                "Page.addScriptToEvaluateOnNewDocument",
+                json!({ "source": source, "runImmediately": self.is_attended }),
+            );
+        }
         send(
             "Target.setAutoAttach",
             json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),

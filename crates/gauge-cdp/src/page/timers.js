@@ -7,6 +7,8 @@ const LONGEST_TIMER = 5000;
 const timers = new Map();
 let era = 0;
 let runningEra = null;
+// The last era in which a timer of an earlier one ran.
+let tickedEra = null;
 
 const intercept = (owner, name, handler) => {
   if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply: handler });
@@ -19,6 +21,7 @@ for (const [name, repeats] of [["setTimeout", false], ["setInterval", true]]) {
     const born = runningEra ?? era;
     function tracked(...values) {
       if (!repeats) timers.delete(id);
+      if (born < era) tickedEra = era;
       const outer = runningEra;
       runningEra = born;
       try {
@@ -42,6 +45,7 @@ for (const name of ["clearTimeout", "clearInterval"]) {
 function timerState() {
   const near = [...timers.values()].filter((timer) => timer.delay <= LONGEST_TIMER);
   return {
+    ticked: tickedEra === era,
     pending: near.some((timer) => !timer.repeats && timer.born === era),
     longest: near.reduce((longest, timer) => Math.max(longest, timer.delay, 1), 0),
   };

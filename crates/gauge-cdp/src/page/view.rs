@@ -14,9 +14,32 @@ fn list<'a>(view: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use
     view[key].as_array().into_iter().flatten()
 }
 
+fn from_view(view: &Value, described: &Value) -> Tool {
+    let mut tool = from_page(described);
+    tool.form = list(view, "forms")
+        .find(|form| form["name"] == *tool.name)
+        .map(|form| Form::new(form["autoSubmit"] == true));
+    tool
+}
+
 impl Page {
+    /// A client that comes late is told of the top frame's tools only.
+    pub(super) async fn adopt_embedded_tools(&self) -> Result<()> {
+        let views = self
+            .tab
+            .ask_frames("view", &Value::Null, self.tab.options.tool_timeout)
+            .await?;
+        let mut state = self.tab.state();
+        let top = state.top.clone();
+        for (frame, view) in views.iter().filter(|(frame, _)| *frame != top) {
+            list(view, "tools")
+                .for_each(|described| state.adopt(frame, from_view(view, described)));
+        }
+        Ok(())
+    }
+
     /// `None` while the top frame is between two documents.
-    pub(super) async fn capture(&self) -> Result<Option<Capture>> {
+    pub(crate) async fn capture(&self) -> Result<Option<Capture>> {
         let views = self
             .tab
             .ask_frames(
@@ -60,13 +83,7 @@ impl Page {
         (capture.browser_view, capture.forced) = (self.has_domain, self.browser.is_forced());
         let (mut native, mut shown) = (Vec::new(), Vec::new());
         for (frame, view) in views {
-            let read = |described| {
-                let mut tool = state.placed(from_page(described), frame);
-                tool.form = list(view, "forms")
-                    .find(|form| form["name"] == *tool.name)
-                    .map(|form| Form::new(form["autoSubmit"] == true));
-                tool
-            };
+            let read = |described| state.placed(from_view(view, described), frame);
             native.extend(list(view, "tools").map(read));
             shown.extend(list(view, "shownTools").map(read));
             capture.stand_in |= view["standIn"] == true;

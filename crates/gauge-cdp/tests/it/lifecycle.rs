@@ -1,0 +1,163 @@
+//! Starting, attaching to, losing and ending a browser.
+
+use gauge_cdp::{Browser, ErrorKind};
+use gauge_taxonomy::ToolCall;
+use serde_json::json;
+
+use crate::harness::{PATIENCE, Rig, call, eventually, launch};
+
+const PAGE: &str =
+    "<script>tool('search'); tool('hangs', () => new Promise(() => fetch('begun')))</script>";
+
+#[tokio::test]
+async fn a_browser_that_is_not_there_is_named_with_the_cure() {
+    let mut launch = launch();
+    launch.program = Some(tempfile::tempdir().unwrap().path().join("no-browser"));
+    let error = Browser::launch(&launch).await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Launch);
+    assert!(
+        error.to_string().contains("no-browser") && error.to_string().contains("install Chrome"),
+        "{error}"
+    );
+}
+
+#[tokio::test]
+async fn a_users_list_of_features_leaves_webmcp_on() {
+    let mut launch = launch();
+    launch
+        .arguments
+        .push("--enable-features=SomethingElse".to_owned());
+    let site = crate::site::Site::new(&[("", PAGE)]).await;
+    let browser = Browser::launch(&launch).await.unwrap();
+    let page = browser
+        .open(&site.url(""), &Default::default())
+        .await
+        .unwrap();
+    assert_eq!(
+        page.evaluate("'modelContext' in document").await.unwrap(),
+        true
+    );
+}
+
+#[tokio::test]
+async fn an_attached_browser_is_stamped_and_left_running() {
+    let rig = Rig::new(PAGE).await;
+    let port = url::Url::parse(rig.browser.websocket_url())
+        .unwrap()
+        .port()
+        .unwrap();
+    let attached = Browser::attach(&format!("127.0.0.1:{port}"), PATIENCE)
+        .await
+        .unwrap();
+    assert!(rig.browser.stamp().isolated && !attached.stamp().isolated);
+    assert_eq!(attached.stamp().build, rig.browser.stamp().build);
+    let mut page = attached
+        .open(&rig.site.url(""), &rig.options)
+        .await
+        .unwrap();
+    assert!(!page.settle(&[]).await.unwrap().capture().forced);
+    attached.close();
+    assert_eq!(
+        call(&mut rig.page().await, "search").await.normalised(),
+        "search"
+    );
+    let error = Browser::attach(&rig.site.url("?token=s3cret"), PATIENCE)
+        .await
+        .unwrap_err();
+    assert!(
+        error.kind() == ErrorKind::Launch && !error.to_string().contains("s3cret"),
+        "{error}"
+    );
+}
+
+#[cfg(target_os = "linux")]
+mod processes {
+    use std::io::{BufRead, BufReader};
+    use std::path::PathBuf;
+    use std::process::{Command, Stdio};
+
+    use rustix::process::{Pid, Signal, kill_process_group};
+
+    use super::*;
+    use crate::harness::browser;
+
+    const ROLE: &str = "GAUGE_CDP_TEST_OWNS_A_BROWSER";
+
+    fn profile_of(browser: &Browser) -> PathBuf {
+        let command =
+            std::fs::read_to_string(format!("/proc/{}/cmdline", browser.process_id().unwrap()))
+                .unwrap();
+        let (_, rest) = command.split_once("--user-data-dir=").unwrap();
+        rest.split(['\0', ' ']).next().unwrap().into()
+    }
+
+    fn users_of(profile: &std::path::Path) -> usize {
+        let commands = std::fs::read_dir("/proc")
+            .unwrap()
+            .flatten()
+            .filter_map(|process| std::fs::read_to_string(process.path().join("cmdline")).ok());
+        commands
+            .filter(|command| command.contains(profile.to_str().unwrap()))
+            .count()
+    }
+
+    #[tokio::test]
+    async fn closing_leaves_no_process_and_no_profile() {
+        let rig = Rig::new(PAGE).await;
+        let page = rig.page().await;
+        let profile = profile_of(&rig.browser);
+        assert!(profile.is_dir() && users_of(&profile) > 1);
+        rig.browser.close();
+        eventually("no process is left", || users_of(&profile) == 0).await;
+        assert!(!profile.exists());
+        assert_eq!(
+            page.evaluate("1").await.unwrap_err().kind(),
+            ErrorKind::Lost
+        );
+    }
+
+    #[tokio::test]
+    async fn a_browser_that_dies_during_a_call_is_not_the_pages_fault() {
+        let rig = Rig::new(PAGE).await;
+        let (mut page, call) = (rig.page().await, ToolCall::new("hangs", json!({})));
+        let kill = async {
+            eventually("the call has begun", || {
+                !rig.site.requests("begun").is_empty()
+            })
+            .await;
+            let group =
+                Pid::from_raw(rig.browser.process_id().unwrap().try_into().unwrap()).unwrap();
+            kill_process_group(group, Signal::KILL).unwrap();
+        };
+        let (execution, ()) = tokio::join!(page.invoke(&call, None), kill);
+        assert_eq!(execution.unwrap_err().kind(), ErrorKind::Lost);
+        assert!(!rig.browser.is_alive());
+    }
+
+    /// Runs itself in a second process, which owns the browser.
+    #[tokio::test]
+    async fn a_killed_owner_takes_its_browser_along_and_the_next_launch_clears_its_profile() {
+        if std::env::var_os(ROLE).is_some() {
+            let browser = browser().await;
+            eprintln!("{}", profile_of(&browser).display());
+            return drop(std::io::stdin().read_line(&mut String::new()));
+        }
+        let mut owner = Command::new(std::env::current_exe().unwrap())
+            .args(["a_killed_owner_takes_its_browser_along", "--nocapture"])
+            .env(ROLE, "1")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let said = BufReader::new(owner.stderr.take().unwrap()).lines().next();
+        let profile = PathBuf::from(said.unwrap().unwrap());
+        let was_running = profile.is_dir() && users_of(&profile) > 0;
+        owner.kill().unwrap();
+        owner.wait().unwrap();
+        assert!(was_running);
+        eventually("no process is left", || users_of(&profile) == 0).await;
+        browser().await;
+        eventually("the profile is gone", || !profile.exists()).await;
+    }
+}

@@ -1,0 +1,17 @@
+//! Tests in a real browser: the first one found, or the one that `WEBMCP_GAUGE_CHROME` names.
+
+mod calls;
+mod changes;
+mod diagnosis;
+mod effects;
+mod forms;
+mod frames;
+mod harness;
+mod identity;
+mod lifecycle;
+mod listening;
+mod loading;
+mod server;
+mod settling;
+mod site;
+mod twin;
