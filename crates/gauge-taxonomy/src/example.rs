@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::matcher::{bound, is_constraint};
+use crate::matcher::{bound, is_constraint, part};
 use crate::pattern::Pattern;
 use crate::schema::applicable;
 use crate::{ExpectedCall, Tool, ToolCall, value_matches};
@@ -245,7 +245,7 @@ impl<'a> Maker<'a> {
         {
             values.extend(self.spoken_match(&pattern).map(Value::from));
         }
-        values.extend(constraint.get("$contains").cloned());
+        values.extend(part(&constraint["$contains"]).map(Value::from));
         if ["$gt", "$gte", "$lt", "$lte"]
             .iter()
             .any(|operator| constraint.get(operator).is_some())

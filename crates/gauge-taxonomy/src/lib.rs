@@ -1,15 +1,4 @@
-//! What a WebMCP trial is and how it ended.
-//!
-//! This crate holds the types that webmcp-gauge stores or passes between its layers, and the pure
-//! rules over them. It does no IO of its own and reads no clock.
-//!
-//! ```
-//! let manifest = gauge_taxonomy::Manifest::from_json(
-//!     r#"[{"name": "get_hours", "description": "Opening hours.", "annotations": {"readOnlyHint": true}}]"#,
-//! )?;
-//! assert!(manifest.tool("get_hours").is_some_and(|tool| tool.is_read_only()));
-//! # Ok::<(), gauge_taxonomy::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod capture;
 mod error;

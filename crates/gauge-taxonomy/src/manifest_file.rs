@@ -52,6 +52,16 @@ fn read(text: &str, variant: Option<&str>) -> Result<Manifest, Error> {
         );
         return Err(Error::new(ErrorKind::Limit, message));
     }
+    let is_case = |entry: &Value| {
+        ["utterances", "messages"]
+            .iter()
+            .any(|key| entry[key].is_array())
+    };
+    if !entries.is_empty() && entries.iter().all(is_case) {
+        return Err(Error::invalid(
+            "this is a suite, not a manifest; pass it as --suite",
+        ));
+    }
     let tools = entries
         .iter()
         .enumerate()

@@ -43,6 +43,15 @@ pub(crate) fn bound(operand: &Value) -> Option<f64> {
         .or_else(|| operand.as_str()?.trim().parse().ok())
 }
 
+/// What `$contains` looks for.
+pub(crate) fn part(operand: &Value) -> Option<String> {
+    match operand {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
 fn holds(operator: &str, operand: &Value, actual: &Value) -> bool {
     let texts = operand.as_str().zip(actual.as_str());
     let compares = |test: fn(&f64, &f64) -> bool| {
@@ -55,7 +64,10 @@ fn holds(operator: &str, operand: &Value, actual: &Value) -> bool {
         "$pattern" => texts.is_some_and(|(source, text)| {
             Pattern::new(source).is_ok_and(|pattern| pattern.first_match(text).is_some())
         }),
-        "$contains" => texts.is_some_and(|(part, text)| text.contains(part)),
+        "$contains" => actual
+            .as_str()
+            .zip(part(operand))
+            .is_some_and(|(text, part)| text.contains(&part)),
         "$gt" => compares(f64::gt),
         "$gte" => compares(f64::ge),
         "$lt" => compares(f64::lt),

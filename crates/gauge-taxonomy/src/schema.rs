@@ -41,7 +41,8 @@ impl std::fmt::Display for Violation {
 
 /// How `arguments` break `schema`, or use keys that it neither declares nor explicitly permits.
 ///
-/// Of a schema that is itself invalid, only the declared keys are checked.
+/// A parameter whose own schema is invalid may have any value. Where the fault lies elsewhere in
+/// the schema, only the declared keys are checked.
 pub fn argument_violations(schema: Option<&Value>, arguments: &Value) -> Vec<Violation> {
     let Some(fields) = arguments.as_object() else {
         return vec![Violation::new(
@@ -60,7 +61,7 @@ pub fn argument_violations(schema: Option<&Value>, arguments: &Value) -> Vec<Vio
         return violations;
     }
     unknown_keys(schema, &[schema], arguments, "", &mut violations);
-    if let Some(validator) = validator(schema) {
+    if let Some(validator) = validator(schema).or_else(|| validator(&usable_part(schema))) {
         for error in validator.iter_errors(arguments).take(MOST_VIOLATIONS) {
             let key = error
                 .instance_path()
@@ -111,6 +112,28 @@ fn validator(schema: &Value) -> Option<jsonschema::Validator> {
             .build(schema)
             .ok()
     })
+}
+
+/// The schema, with no rule for each parameter that cannot be compiled.
+fn usable_part(schema: &Value) -> Value {
+    const MOST_TRIED: usize = 100;
+    let mut usable = schema.clone();
+    let definitions = ["$defs", "definitions"]
+        .into_iter()
+        .filter_map(|key| Some((key, schema.get(key)?.clone())));
+    let mut alone = Value::from_iter(definitions);
+    let parameters = usable.get_mut("properties").and_then(Value::as_object_mut);
+    for parameter in parameters
+        .into_iter()
+        .flat_map(Map::values_mut)
+        .take(MOST_TRIED)
+    {
+        alone["additionalProperties"] = parameter.clone();
+        if validator(&alone).is_none() {
+            *parameter = Value::Bool(true);
+        }
+    }
+    usable
 }
 
 /// The schemas that speak about one value: those given, and what they combine or refer to.

@@ -35,9 +35,7 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, Error> {
                 ))
             })?,
         (None, Ok(text)) => text.into(),
-        (None, Err(error)) if body[..error.valid_up_to()].is_ascii() => {
-            WINDOWS_1252.decode_without_bom_handling(body).0
-        }
+        (None, Err(_)) if !is_partly_utf8(body) => WINDOWS_1252.decode_without_bom_handling(body).0,
         (None, Err(error)) => {
             let line = body[..error.valid_up_to()]
                 .split(|byte| *byte == b'\n')
@@ -56,6 +54,19 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, Error> {
         .trim_start_matches('\u{FEFF}')
         .replace("\r\n", "\n")
         .replace('\r', "\n"))
+}
+
+/// A few pairs of Windows-1252 characters, such as `ß“`, are valid UTF-8 by chance. Those that
+/// spell an accented letter or a curly quote are not found in real text.
+fn is_partly_utf8(bytes: &[u8]) -> bool {
+    let valid = || {
+        bytes
+            .utf8_chunks()
+            .flat_map(|chunk| chunk.valid().chars())
+            .filter(|letter| !letter.is_ascii())
+    };
+    valid().any(|letter| matches!(letter, '\u{A0}'..='\u{FF}' | '\u{2000}'..='\u{20AC}'))
+        || valid().count() > bytes.utf8_chunks().count()
 }
 
 /// At most `limit` characters of `text`, with an ellipsis where it was cut.

@@ -1,10 +1,11 @@
 //! The rows of the outcome table that need a call to have run.
 
-use serde_json::json;
-
 use crate::{
     Effect, Execution, ExpectedCall, Outcome, Status, Tool, Verdict, abbreviate, value_matches,
 };
+
+/// A `result` expects an error only by naming one of these. Other keys may match an error by chance.
+const ERROR_KEYS: [&str; 4] = ["error", "isError", "success", "ok"];
 
 pub(super) fn verdict(
     expected: &ExpectedCall,
@@ -29,11 +30,10 @@ pub(super) fn verdict(
         .map(|wanted| (wanted, execution.normalised()))
         .filter(|(wanted, got)| !value_matches(wanted, got));
     if let Some(failure) = execution.failure() {
-        // A pattern that any object fits does not ask for an error.
         let asks_for_it = expected
             .result
             .as_ref()
-            .is_some_and(|wanted| !value_matches(wanted, &json!({})));
+            .is_some_and(|wanted| ERROR_KEYS.iter().any(|key| wanted.get(key).is_some()));
         if !asks_for_it
             || missed_result.is_some()
             || matches!(execution.status, Status::TimedOut | Status::Crashed)

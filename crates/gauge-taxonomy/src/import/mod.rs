@@ -13,6 +13,7 @@ use std::collections::HashMap;
 
 use crate::{Error, ErrorKind, Manifest, Suite, decode_text};
 use reader::Reader;
+use table::TableHeader;
 use tree::{Node, Syntax};
 
 pub use write::suite_schema;
@@ -70,18 +71,14 @@ impl SuiteFile {
         }
         let syntax = Syntax::of(&text);
         let mut reader = Reader::default();
-        let tree = match (syntax, table::find_header(&text)) {
-            (Syntax::Yaml, Some(header)) => Err(header),
-            (_, Some(header)) => Node::parse(&text, syntax).map_err(|_| header),
-            (_, None) => Ok(Node::parse(&text, syntax)
-                .map_err(|error| table::missing_header(&text).unwrap_or(error))?),
-        };
+        let tree = tree_or_table(&text, syntax)?;
         let format = match &tree {
             Err(header) => {
                 table::read(&text, header, &mut reader)?;
                 SuiteFormat::Table
             }
             Ok(root) if root.items().is_some() => {
+                refuse_manifest(root.items().unwrap_or_default())?;
                 evals::read(root, &mut reader);
                 SuiteFormat::Evals
             }
@@ -91,7 +88,7 @@ impl SuiteFile {
             }
             Ok(_) => {
                 let cure = "this is no suite: write JSON or YAML with `tools`, an evals.json list, or CSV with the columns `text` and `tool`";
-                return Err(table::missing_header(&text).unwrap_or_else(|| Error::invalid(cure)));
+                return Err(Error::invalid(cure));
             }
         };
         if reader.suite.cases.len() > MAX_CASES {
@@ -183,6 +180,36 @@ impl SuiteFile {
             Err(Error::invalid(lines.join("\n")))
         }
     }
+}
+
+/// A line of JSON or YAML may read like a table's header, and a table's title like JSON or YAML.
+fn tree_or_table(text: &str, syntax: Syntax) -> Result<Result<Node, TableHeader>, Error> {
+    let header = table::find_header(text);
+    let has_tools = || {
+        text.lines()
+            .any(|line| line.trim_start().starts_with("tools:"))
+    };
+    let is_tree = syntax == Syntax::Json || has_tools();
+    match header {
+        None if is_tree => Node::parse(text, syntax).map(Ok),
+        None => table::missing_header(text).map_or_else(|| Node::parse(text, syntax).map(Ok), Err),
+        Some(header) if is_tree => Ok(Node::parse(text, syntax)
+            .ok()
+            .filter(|root| root.scalar().is_none())
+            .ok_or(header)),
+        Some(header) => Ok(Err(header)),
+    }
+}
+
+fn refuse_manifest(entries: &[Node]) -> Result<(), Error> {
+    let is_tool =
+        |entry: &Node| entry.get("utterances").is_none() && entry.get("inputSchema").is_some();
+    if entries.is_empty() || !entries.iter().all(is_tool) {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        "this is a manifest, not a suite; pass it as --manifest, and draft a suite with `webmcp-gauge init`",
+    ))
 }
 
 impl Reader {

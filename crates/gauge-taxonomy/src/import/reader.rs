@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Problem;
 use super::tree::Node;
-use crate::matcher::bound;
+use crate::matcher::{bound, part};
 use crate::pattern::Pattern;
 use crate::{Case, Suite, abbreviate};
 
@@ -210,7 +210,14 @@ impl Reader {
             .for_each(|item| self.check_pattern(item));
         let fields = node.fields().unwrap_or_default();
         let is_constraint = fields.iter().all(|field| field.key.starts_with('$'));
+        let mut seen = HashSet::new();
         for field in fields {
+            if !seen.insert(&field.key) {
+                self.error(
+                    field.line,
+                    format!("the pattern has the key `{}` twice; keep one", field.key),
+                );
+            }
             if is_constraint {
                 self.operator(field.line, &field.key, &field.value.value());
                 continue;
@@ -224,7 +231,8 @@ impl Reader {
 
     pub(super) fn operator(&mut self, line: u64, operator: &str, operand: &Value) {
         let fault = match (operator, operand.as_str()) {
-            ("$any", _) | ("$contains", Some(_)) => None,
+            ("$any", _) => None,
+            ("$contains", _) if part(operand).is_some() => None,
             ("$pattern", Some(source)) => Pattern::new(source)
                 .err()
                 .map(|why| format!("`$pattern` is not a JavaScript regular expression: {why}")),

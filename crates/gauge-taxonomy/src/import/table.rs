@@ -2,7 +2,7 @@
 
 use super::reader::{Reader, nearest};
 use super::tree::Node;
-use crate::{Case, Error, ErrorKind, ExpectedCall};
+use crate::{Case, Error, ErrorKind, ExpectedCall, abbreviate};
 
 const COLUMNS: [&str; 5] = ["text", "tool", "id", "tag", "args"];
 const DELIMITERS: [u8; 4] = [b',', b'\t', b';', b'|'];
@@ -23,6 +23,18 @@ fn rows(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
         .from_reader(text.as_bytes())
 }
 
+/// A space before an opening quote hides the quote from the parser, and files that were joined keep
+/// their byte order marks.
+fn plain(cell: &str) -> &str {
+    let bare = cell.trim_start_matches('\u{FEFF}').trim();
+    let quoted = bare
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
+    quoted
+        .filter(|inner| !cell.starts_with('"') && !inner.contains('"'))
+        .map_or(bare, str::trim)
+}
+
 fn candidates(text: &str) -> impl Iterator<Item = TableHeader> {
     let starts = text.split_inclusive('\n').scan(0, |end, line| {
         Some((std::mem::replace(end, *end + line.len()), line))
@@ -36,7 +48,7 @@ fn candidates(text: &str) -> impl Iterator<Item = TableHeader> {
                 let cells = rows(row, delimiter).records().next()?.ok()?;
                 let names = cells
                     .iter()
-                    .map(|cell| cell.trim().trim_matches('"').trim().to_lowercase())
+                    .map(|cell| plain(cell).to_lowercase())
                     .collect();
                 Some(TableHeader {
                     offset,
@@ -94,7 +106,7 @@ pub(super) fn read(text: &str, header: &TableHeader, reader: &mut Reader) -> Res
             header
                 .column(name)
                 .and_then(|index| row.get(index))
-                .map(str::trim)
+                .map(plain)
                 .filter(|cell| !cell.is_empty())
         };
         let is_header = cell("text").zip(cell("tool")).is_some_and(|(text, tool)| {
@@ -113,6 +125,9 @@ pub(super) fn read(text: &str, header: &TableHeader, reader: &mut Reader) -> Res
             reader.error(line, "the row has more cells than the header; put text that holds the separator in double quotes");
         } else if header.column("tool") >= Some(row.len()) {
             reader.error(line, "the row ends before its `tool` cell; for a control, keep the separator and leave the cell blank");
+        } else if let Some(tool) = cell("tool").filter(|tool| tool.contains(char::is_whitespace)) {
+            let tool = abbreviate(tool, 80);
+            reader.error(line, format!("`{tool}` is no tool name; leave the cell blank for a control, and put text that holds the separator in double quotes"));
         } else if let Some(text) = cell("text") {
             let arguments = cell("args").and_then(|written| read_arguments(written, line, reader));
             let id = cell("id").unwrap_or_default();

@@ -5,8 +5,9 @@ use jsonc_parser::common::Ranged;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::Spanned;
+use serde_saphyr::budget::BudgetBreach;
 
-use crate::json::mend_surrogates;
+use crate::json::{check_depth, mend_surrogates};
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::{Error, ErrorKind};
 
@@ -55,7 +56,7 @@ impl Node {
                     text.match_indices('\n').map(|(offset, _)| offset).collect();
                 from_json(parse_json(&text)?, &line_ends, 0)
             }
-            Syntax::Yaml => parse_yaml(text),
+            Syntax::Yaml => parse_yaml_on_a_deep_stack(text),
         }
     }
 
@@ -132,6 +133,8 @@ impl Node {
 
 /// Comments and trailing commas are let through. Nothing else is.
 pub(super) fn parse_json(text: &str) -> Result<ast::Value<'_>, Error> {
+    // The parser's own limit is deep enough to overflow a small stack.
+    check_depth(text)?;
     let options = jsonc_parser::ParseOptions {
         allow_loose_object_property_names: false,
         allow_missing_commas: false,
@@ -143,13 +146,10 @@ pub(super) fn parse_json(text: &str) -> Result<ast::Value<'_>, Error> {
     let parsed =
         jsonc_parser::parse_to_ast(text, &Default::default(), &options).map_err(|error| {
             let (line, column) = (error.line_display(), error.column_display());
-            match crate::json::check_depth(text) {
-                Err(limit) => limit,
-                Ok(()) => Error::new(
-                    ErrorKind::Syntax,
-                    format!("line {line}, column {column}: not JSON: {}", error.kind()),
-                ),
-            }
+            Error::new(
+                ErrorKind::Syntax,
+                format!("line {line}, column {column}: not JSON: {}", error.kind()),
+            )
         })?;
     parsed
         .value
@@ -204,18 +204,44 @@ fn from_json(value: ast::Value, line_ends: &[usize], depth: usize) -> Result<Nod
     Ok(Node { line, content })
 }
 
+/// Unoptimised, the parser overflows a thread's usual 2 MiB before it reaches the limit of depth.
+fn parse_yaml_on_a_deep_stack(text: &str) -> Result<Node, Error> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(16 << 20);
+        match thread.spawn_scoped(scope, || parse_yaml(text)) {
+            Ok(parser) => parser
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => parse_yaml(text),
+        }
+    })
+}
+
 fn parse_yaml(text: &str) -> Result<Node, Error> {
     const MOST_NODES: usize = 8_000_000;
     let options = serde_saphyr::options! {
         strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
         with_snippet: false,
-        budget: serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: MOST_NODES, max_events: 2 * MOST_NODES },
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_nodes: MOST_NODES,
+            max_events: 2 * MOST_NODES,
+            max_recorded_anchor_events: 100_000,
+            max_aliases: MOST_NODES,
+            max_merge_keys: MOST_NODES,
+            enforce_alias_anchor_ratio: false,
+        },
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let line = error.location().map_or(1, |location| location.line());
         let message = error.to_string();
-        if message.contains("budget") && message.to_lowercase().contains("depth") {
+        let breach = error.budget_breach();
+        if matches!(breach, Some(BudgetBreach::Depth { .. })) || message.contains("recursion limit") {
             return too_deep(line as usize);
+        }
+        if breach.is_some() || message.contains("replay") {
+            return Error::new(ErrorKind::Limit, format!("line {line}: over the limit of 8 million values, 100,000 under anchors or a million from aliases; split the suite"));
         }
         let what = message.split(" at line").next().unwrap_or_default();
         Error::new(ErrorKind::Syntax, format!("line {line}: not YAML: {what}; check the indentation, and quote text that holds `: ` or `#`"))

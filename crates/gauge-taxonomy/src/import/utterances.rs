@@ -56,15 +56,7 @@ pub(super) fn read(root: &Node, reader: &mut Reader) -> Result<(), Error> {
         _ => {}
     }
     let tools = reader.list(root, "tools");
-    if !tools.is_empty()
-        && tools
-            .iter()
-            .all(|tool| tool.get("utterances").is_none() && tool.get("inputSchema").is_some())
-    {
-        return Err(Error::invalid(
-            "this is a manifest, not a suite; pass it as --manifest, and draft a suite with `webmcp-gauge init`",
-        ));
-    }
+    super::refuse_manifest(tools)?;
     reader.object(root, "the suite", &SUITE_KEYS, Others::Allowed);
     if root.written("tools").is_none() {
         reader.error(

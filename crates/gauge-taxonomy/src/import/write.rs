@@ -1,5 +1,7 @@
 //! Writes an utterance file, and the JSON Schema that editors check one with.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -32,9 +34,8 @@ impl Fields {
     /// Leaves out what says nothing.
     fn of(values: impl IntoIterator<Item = (&'static str, Value)>) -> Self {
         let says_something = |(key, value): &(&str, Value)| {
-            !value.is_null()
-                && *value != json!([])
-                && (*value != json!({}) || *key == "exampleArgs")
+            let is_empty = *value == json!([]) || *value == json!({});
+            !value.is_null() && (!is_empty || ["exampleArgs", "result"].contains(key))
         };
         Self(
             values
@@ -67,12 +68,11 @@ impl Suite {
     }
 
     fn as_file(&self) -> Fields {
-        let cases_of = |tool: Option<&'_ str>| {
-            self.cases
-                .iter()
-                .filter(|case| case.tool() == tool)
-                .collect::<Vec<_>>()
-        };
+        let mut by_tool: HashMap<_, Vec<_>> = HashMap::new();
+        for case in &self.cases {
+            by_tool.entry(case.tool()).or_default().push(case);
+        }
+        let cases_of = |tool: Option<&'_ str>| by_tool.get(&tool).cloned().unwrap_or_default();
         let listed = |cases: Vec<&Case>| Part::List(cases.into_iter().map(utterance).collect());
         let tool = |name: &str| {
             let cases = cases_of(Some(name));

@@ -1,0 +1,98 @@
+//! Files as people save them.
+
+use gauge_taxonomy::{Manifest, SuiteFile, decode_text};
+
+use crate::support::{assert_says, refusal, suite};
+
+const TABLE: &str = "text,tool\nUn thé à 3 €,brew\nBonjour,\n";
+
+fn savings(text: &str) -> Vec<Vec<u8>> {
+    let crlf = text.replace('\n', "\r\n");
+    let marked = format!("\u{FEFF}{crlf}");
+    let utf16 =
+        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    vec![
+        utf16(&marked, u16::to_le_bytes),
+        utf16(&marked, u16::to_be_bytes),
+        utf16(text, u16::to_le_bytes),
+        utf16(text, u16::to_be_bytes),
+        encoding_rs::WINDOWS_1252.encode(&crlf).0.into_owned(),
+        text.replace('\n', "\r").into(),
+        text.trim_end().into(),
+        format!("\n\n{text}\n\n").into(),
+        crlf.into(),
+        marked.into(),
+    ]
+}
+
+#[test]
+fn a_suite_of_any_format_survives_any_encoding_and_line_ending() {
+    for text in [
+        TABLE,
+        "text\ttool\nUn thé à 3 €\tbrew\n",
+        "tools:\n- name: brew\n  utterances:\n  - Un thé à 3 €\n",
+        "{\"tools\": [\n{\"name\": \"brew\", \"utterances\": [\"Un thé à 3 €\"]}]}\n",
+        "[{\"messages\": [\n{\"content\": \"Un thé à 3 €\"}]}]\n",
+    ] {
+        let clean = suite(text);
+        assert_eq!(clean.cases[0].utterance(), "Un thé à 3 €");
+        for bytes in savings(text) {
+            assert_eq!(
+                SuiteFile::parse(&bytes).unwrap().into_suite().unwrap(),
+                clean
+            );
+        }
+    }
+}
+
+#[test]
+fn so_does_a_manifest() {
+    for bytes in savings("[\n{\"name\": \"brew\", \"description\": \"Un thé à 3 €\"}]\n") {
+        let manifest = Manifest::from_json(&decode_text(&bytes).unwrap()).unwrap();
+        assert_eq!(manifest.tools[0].description, "Un thé à 3 €");
+    }
+}
+
+#[test]
+fn a_table_survives_a_spreadsheet() {
+    for saved in [
+        "text;tool\nUn thé à 3 €;brew\nBonjour;\n",
+        "sep=;\ntext;tool\nUn thé à 3 €;brew\nBonjour;\n",
+        " Text , TOOL \n Un thé à 3 € , brew \nBonjour, \n",
+        "\"text\",\"tool\"\n\"Un thé à 3 €\",\"brew\"\n\"Bonjour\",\"\"\n",
+        "\"text\", \"tool\"\n\"Un thé à 3 €\", \"brew\"\n\"Bonjour\", \"\"\n",
+        "Tea room: cases,,\n,,\ntext,tool,\nUn thé à 3 €,brew,\n,,\n\nBonjour,,\n,,\n",
+        "[Draft] cases\ntext,tool\nUn thé à 3 €,brew\nBonjour,\n",
+        "tools: tea room\ntext,tool\nUn thé à 3 €,brew\nBonjour,\n",
+        ",tool,text,Owner\n,brew,Un thé à 3 €,Kim\n,,Bonjour,Kim\n",
+        "text,tool\nUn thé à 3 €,brew\ntext,tool\nBonjour,\n",
+        "text,tool\nUn thé à 3 €,brew\n\u{FEFF}text,tool\nBonjour,\n",
+    ] {
+        assert_eq!(suite(saved), suite(TABLE), "{saved}");
+    }
+}
+
+#[test]
+fn windows_1252_may_look_like_utf_8_by_chance() {
+    assert_eq!(decode_text(b"Gru\xDF\x93 f\xFCr").unwrap(), "Gruß“ für");
+}
+
+#[test]
+fn what_is_not_text_is_named() {
+    for (bytes, why) in [
+        (&b"PK\x03\x04sheet"[..], "export the sheet as CSV"),
+        (b"\x1F\x8B\x08", "gzip"),
+        (b"text,tool\n\0\0", "NUL"),
+        (b"\xFF\xFEt\0e", "UTF-16LE"),
+        (
+            b"text,tool\nth\xC3\xA9,a\nth\xE9,a\n",
+            "line 3: UTF-8 mixed",
+        ),
+        (
+            b"text,tool\nth\xE9,a\nth\xC3\xA9,a\n",
+            "line 2: UTF-8 mixed",
+        ),
+    ] {
+        assert_says(refusal(bytes), why);
+    }
+}

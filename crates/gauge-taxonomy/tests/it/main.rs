@@ -1,0 +1,19 @@
+//! The crate as its users see it.
+
+mod agreement;
+mod arguments;
+mod arms;
+mod encodings;
+mod examples;
+mod formats;
+mod freeze;
+mod journals;
+mod limits;
+mod manifests;
+mod model_names;
+mod outcomes;
+mod plans;
+mod problems;
+mod properties;
+mod sequences;
+mod support;
