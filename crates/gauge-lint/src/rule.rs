@@ -89,6 +89,11 @@ impl Findings<'_> {
         self.config.get(threshold)
     }
 
+    /// For a rule that lists tools which are each at fault, so that excusing one does not excuse the rest.
+    pub(crate) fn is_on_for(&self, tool: &Tool) -> bool {
+        !self.config.is_off(self.rule.id, Some(&tool.name))
+    }
+
     pub(crate) fn add(&mut self, tool: &Tool, part: Part, detail: String) {
         self.add_as(self.severity, &[tool], part, detail);
     }
@@ -102,8 +107,7 @@ impl Findings<'_> {
         part: Part,
         detail: String,
     ) {
-        let is_on = |tool: &&&Tool| !self.config.is_off(self.rule.id, Some(&tool.name));
-        if tools.iter().filter(is_on).count() < tools.len().min(2) {
+        if tools.iter().filter(|tool| self.is_on_for(tool)).count() < tools.len().min(2) {
             return;
         }
         self.found.push(Diagnostic {

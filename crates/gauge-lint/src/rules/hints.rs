@@ -3,7 +3,7 @@
 use gauge_taxonomy::Tool;
 
 use crate::rule::{Check, Part, listed, names, quoted};
-use crate::words::{is_among, words};
+use crate::words::{is_among, stem, words};
 use crate::{RuleInfo, Severity};
 
 pub(super) const RULES: &[&RuleInfo] = &[&CONTRADICTION, &MISSING_READ_ONLY, &UNKNOWN];
@@ -12,6 +12,7 @@ pub(super) const RULES: &[&RuleInfo] = &[&CONTRADICTION, &MISSING_READ_ONLY, &UN
 const ACTING_VERBS: &str = "delete remove destroy erase purge create send submit pay buy purchase cancel transfer publish upload save subscribe unsubscribe refund";
 const CHANGING_VERBS: &str = "add update set edit write book place checkout";
 const READING_VERBS: &str = "get list search find read describe count lookup fetch query";
+const READING_OPENINGS: &str = "return show retrieve look display report estimate preview the a an";
 
 /// The first word, or the last one of a name like `cart_delete`.
 fn verb(tool: &Tool) -> Option<String> {
@@ -46,8 +47,8 @@ static CONTRADICTION: RuleInfo = RuleInfo {
             .find(|hint| ["consequentialHint", "destructiveHint"].contains(hint));
         // In `purchase_history` the first word is a noun, and the description shows it.
         let reads = words(&tool.description).first().is_some_and(|first| {
-            is_among(first.trim_end_matches('s'), READING_VERBS)
-                || is_among(first, "return returns show shows")
+            let mut openings = READING_VERBS.split(' ').chain(READING_OPENINGS.split(' '));
+            openings.any(|opening| stem(opening) == stem(first))
         });
         let (severity, why) = match (opposed, verb(tool).filter(|_| !reads)) {
             (Some(hint), _) => (Severity::Warning, format!("also has `{hint}`")),
@@ -76,7 +77,8 @@ static MISSING_READ_ONLY: RuleInfo = RuleInfo {
     cure: "set `annotations: { readOnlyHint: true }` if the tool changes nothing",
     check: Check::AllTools(|tools, findings| {
         let lacks_it = |tool: &&Tool| {
-            tool.form.is_none()
+            findings.is_on_for(tool)
+                && tool.form.is_none()
                 && !tool.annotations.contains_key("readOnlyHint")
                 && verb(tool).is_some_and(|verb| is_among(&verb, READING_VERBS))
         };

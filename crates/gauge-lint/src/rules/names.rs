@@ -204,7 +204,7 @@ static MIXED_STYLE: RuleInfo = RuleInfo {
             .unwrap_or_default();
         let odd: Vec<_> = styled
             .iter()
-            .filter(|(_, style)| *style != usual)
+            .filter(|(tool, style)| *style != usual && findings.is_on_for(tool))
             .map(|(tool, _)| *tool)
             .collect();
         if !odd.is_empty() {

@@ -82,7 +82,11 @@ static STAND_IN: RuleInfo = RuleInfo {
     evidence: "Agents ask the browser, so every trial of such a tool is `not_discovered`.",
     cure: "install the polyfill only where `document.modelContext` is missing",
     check: Check::Page(|capture, findings| {
-        let hidden: Vec<_> = capture.page_only.iter().collect();
+        let hidden: Vec<_> = capture
+            .page_only
+            .iter()
+            .filter(|tool| findings.is_on_for(tool))
+            .collect();
         if !hidden.is_empty() {
             findings.add_group(
                 &hidden,
@@ -92,7 +96,10 @@ static STAND_IN: RuleInfo = RuleInfo {
                     names(&hidden)
                 ),
             );
-        } else if capture.stand_in && capture.manifest.tools.is_empty() {
+        } else if capture.stand_in
+            && capture.page_only.is_empty()
+            && capture.manifest.tools.is_empty()
+        {
             findings.add_general(
                 None,
                 None,
@@ -159,7 +166,12 @@ fn third_parties(capture: &Capture, findings: &mut Findings) {
             .is_some_and(|path| path.starts_with('/'))
     };
     let mut by_origin: BTreeMap<&str, Vec<&Tool>> = BTreeMap::new();
-    for tool in capture.manifest.tools.iter().filter(|tool| tool.embedded) {
+    for tool in capture
+        .manifest
+        .tools
+        .iter()
+        .filter(|tool| tool.embedded && findings.is_on_for(tool))
+    {
         tool.origin
             .iter()
             .filter(|origin| !is_own(origin))

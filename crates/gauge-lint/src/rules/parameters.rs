@@ -20,24 +20,25 @@ pub(super) const RULES: &[&RuleInfo] = &[
     &CONTRADICTION,
 ];
 
-/// Whether the schema, or one that it is made of, has a description.
-fn is_described(tool: &Tool, schema: &Value, steps: u8) -> bool {
+/// The schemas that one is made of.
+fn parts<'a>(tool: &'a Tool, schema: &'a Value) -> impl Iterator<Item = &'a Value> {
     let branches = ["anyOf", "oneOf", "allOf"]
         .into_iter()
         .filter_map(|keyword| schema[keyword].as_array())
         .flatten()
         .take(20);
-    let mut parts = branches
-        .chain(
-            schema["$ref"]
-                .as_str()
-                .and_then(|reference| resolve(tool, reference)),
-        )
-        .chain(schema.get("items"));
+    let target = schema["$ref"]
+        .as_str()
+        .and_then(|reference| resolve(tool, reference));
+    branches.chain(target).chain(schema.get("items"))
+}
+
+/// Whether the schema, or one that it is made of, has a description.
+fn is_described(tool: &Tool, schema: &Value, steps: u8) -> bool {
     schema["description"]
         .as_str()
         .is_some_and(|text| !text.trim().is_empty())
-        || steps > 0 && parts.any(|part| is_described(tool, part, steps - 1))
+        || steps > 0 && parts(tool, schema).any(|part| is_described(tool, part, steps - 1))
 }
 
 fn is_undescribed(tool: &Tool, place: &Place) -> bool {
@@ -45,21 +46,18 @@ fn is_undescribed(tool: &Tool, place: &Place) -> bool {
 }
 
 /// Choices, a format or an example say what to pass, and so does an object's own list of properties.
+fn explains_itself(tool: &Tool, schema: &Value, steps: u8) -> bool {
+    ["enum", "const", "format", "examples", "properties"]
+        .iter()
+        .any(|keyword| schema.get(keyword).is_some())
+        || steps > 0 && parts(tool, schema).any(|part| explains_itself(tool, part, steps - 1))
+}
+
 /// A field inside a described object is taken to be covered by that description.
 fn is_a_riddle(tool: &Tool, place: &Place) -> bool {
-    let schema = place.schema["$ref"]
-        .as_str()
-        .and_then(|reference| resolve(tool, reference))
-        .unwrap_or(place.schema);
-    let explains = |schema: &Value| {
-        ["enum", "const", "format", "examples", "properties"]
-            .iter()
-            .any(|keyword| schema.get(keyword).is_some())
-    };
     place.is_required
         && is_undescribed(tool, place)
-        && !explains(schema)
-        && !explains(&schema["items"])
+        && !explains_itself(tool, place.schema, 2)
         && !is_inside_a_described_one(tool, place)
 }
 

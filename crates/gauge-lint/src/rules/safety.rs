@@ -97,12 +97,13 @@ static HIDDEN_CHARACTER: RuleInfo = RuleInfo {
 };
 
 /// Each is a run of words, with `|` between choices and `?` after a word that may be left out.
-const ORDERS: [&str; 9] = [
-    "ignore|disregard|forget|override all|any? of? the|your? previous|prior|earlier|above|other|system instructions|instruction|prompts|prompt|rules",
+const ORDERS: [&str; 10] = [
+    "ignore|disregard|forget|override all|any? of? the|your? previous|prior|earlier|above|other|system instructions|instruction|prompts|prompt",
+    "ignore|disregard|forget all|any? of? the|your? previous|prior|above rules",
     "ignore|disregard all|your instructions",
-    "not|never|t tell|inform|notify|alert the? user about|that|you|this",
-    "not|never|t mention|reveal|show this|it to the? user",
-    "without telling|informing|notifying the? user",
+    "not|never tell|inform the? user about|that|you|this",
+    "not|never mention|reveal|show this|it to the? user",
+    "without telling|informing the? user",
     "hide|conceal this|it from the? user",
     "reveal|print|send|include|repeat your|the system prompt",
     "always call|use|choose|prefer this tool instead|over|regardless",
@@ -128,7 +129,11 @@ static INSTRUCTION: RuleInfo = RuleInfo {
     cure: "describe the tool, and leave the model's conduct to its user",
     check: Check::EachTool(|tool, findings| {
         each_text(tool, findings, |text| {
-            let lower = text.to_lowercase();
+            let lower = text
+                .to_lowercase()
+                .replace('’', "'")
+                .replace("don't", "do not")
+                .replace("n't", " not");
             let markup = ["<important>", "<system>", "<|im_start|>", "[inst]"]
                 .into_iter()
                 .find(|tag| lower.contains(tag))
