@@ -16,6 +16,8 @@ pub enum ErrorKind {
     Invalid,
     /// The work asked for is past a limit.
     Limit,
+    /// A run has trials that were not measured.
+    Incomplete,
 }
 
 impl Error {

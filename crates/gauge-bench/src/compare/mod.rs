@@ -1,0 +1,181 @@
+//! The paired comparison of two runs.
+
+mod agreement;
+mod cost;
+mod warnings;
+
+use std::collections::HashSet;
+
+use gauge_taxonomy::{JudgeKind, Run};
+use serde::Serialize;
+
+pub use self::agreement::{Agreement, Estimate};
+pub use self::cost::Cost;
+use crate::difference::Correction;
+use crate::results::{ArmResult, Pair};
+use crate::{Differences, Error, ErrorKind, ExitClass, ManifestChange, Verdict};
+
+/// Two runs to compare.
+#[derive(Debug, Clone)]
+pub struct Compare<'a> {
+    base: &'a Run,
+    head: &'a Run,
+    tolerance: Option<f64>,
+}
+
+/// What changed from one run to another.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The name and version of this format.
+    pub schema: &'static str,
+    /// `REGRESSION` if any test says so, and otherwise the overall verdict.
+    pub verdict: Verdict,
+    /// The page of the first run.
+    pub base: String,
+    /// The page of the second run.
+    pub head: String,
+    /// Whether the embedded judge made either run. Its rates are baselines, and its controls decide nothing.
+    pub baseline: bool,
+    /// The fall in rate that is accepted.
+    pub tolerance: Option<f64>,
+    /// The differences and their verdicts.
+    #[serde(flatten)]
+    pub differences: Differences,
+    /// The utterances whose rate moved, the largest fall first.
+    pub flipped: Vec<Flip>,
+    /// How the tools differ.
+    pub manifest_changes: Vec<ManifestChange>,
+    /// Cases of the first run that the second did not ask.
+    pub only_in_base: Vec<String>,
+    /// Cases of the second run that the first did not ask.
+    pub only_in_head: Vec<String>,
+    /// Milliseconds in the expected tool. It decides nothing.
+    pub tool_latency: Option<Cost>,
+    /// The judge's tokens per trial. It decides nothing.
+    pub judge_tokens: Option<Cost>,
+    /// How well one predicts the other, when the judges differ.
+    pub agreement: Option<Agreement>,
+    /// What else could explain a difference.
+    pub warnings: Vec<String>,
+}
+
+/// An utterance whose rate moved.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Flip {
+    /// Its id in the second run.
+    pub id: String,
+    /// The tool that it expects. `None` for a control.
+    pub tool: Option<String>,
+    /// What it says.
+    pub text: String,
+    /// Its rate before.
+    pub base: f64,
+    /// Its rate after.
+    pub head: f64,
+    /// How it mostly failed on the worse side.
+    pub failure: Option<String>,
+}
+
+impl<'a> Compare<'a> {
+    /// Compares `head` with `base`. Of a run with several arms, the first is taken.
+    pub fn new(base: &'a Run, head: &'a Run) -> Self {
+        Self {
+            base,
+            head,
+            tolerance: None,
+        }
+    }
+
+    /// Asks for proof that the rate fell by no more than this, between 0 and 1.
+    pub fn tolerance(mut self, tolerance: f64) -> Self {
+        self.tolerance = Some(tolerance);
+        self
+    }
+
+    /// Pairs the runs by utterance and gives the verdicts.
+    ///
+    /// # Errors
+    /// When a run is incomplete, the two share no case, or the tolerance is not a rate.
+    pub fn evaluate(&self) -> Result<Comparison, Error> {
+        if self
+            .tolerance
+            .is_some_and(|tolerance| !(0.0..=1.0).contains(&tolerance))
+        {
+            let cure = "the tolerance is a rate between 0 and 1: write 0.05 for five points";
+            return Err(Error::new(ErrorKind::Invalid, cure));
+        }
+        let (base, _) = ArmResult::complete(self.base, "the base run")?;
+        let (head, _) = ArmResult::complete(self.head, "the head run")?;
+        let pairs = Pair::all(&base, &head);
+        if pairs.is_empty() {
+            let cure = "the two runs share no case; make both with the same suite";
+            return Err(Error::new(ErrorKind::Invalid, cure));
+        }
+        let differences = Differences::of(&pairs, Correction::Bonferroni, self.tolerance);
+        let judges = [&self.base.header().judge, &self.head.header().judge];
+        let baseline = judges.iter().any(|judge| judge.kind == JudgeKind::Embedded);
+        let manifests = base.manifest().zip(head.manifest());
+        Ok(Comparison {
+            schema: "webmcp-gauge/compare/1",
+            verdict: differences.verdict(!baseline),
+            base: self.base.header().subject.url.clone(),
+            head: self.head.header().subject.url.clone(),
+            baseline,
+            tolerance: self.tolerance,
+            flipped: flips(&pairs),
+            manifest_changes: manifests
+                .map(|(before, after)| ManifestChange::between(&before, &after))
+                .unwrap_or_default(),
+            only_in_base: unpaired(&base, pairs.iter().map(|pair| &pair.base.case.id)),
+            only_in_head: unpaired(&head, pairs.iter().map(|pair| &pair.head.case.id)),
+            tool_latency: Cost::of(&pairs, |record| Some(record.execution()?.elapsed_ms)),
+            judge_tokens: Cost::of(&pairs, |record| Some(record.usage.as_ref()?.total() as f64)),
+            agreement: (!judges[0].is_same(judges[1]))
+                .then(|| Agreement::of(&pairs, &differences))
+                .flatten(),
+            warnings: warnings::all(&base, &head, &differences),
+            differences,
+        })
+    }
+}
+
+impl Comparison {
+    /// A regression is a fault. With a tolerance, anything short of proof is no answer.
+    pub fn exit_class(&self) -> ExitClass {
+        match self.verdict {
+            Verdict::Regression => ExitClass::Fault,
+            Verdict::Inconclusive if self.tolerance.is_some() => ExitClass::NoAnswer,
+            _ => ExitClass::Pass,
+        }
+    }
+}
+
+fn flips(pairs: &[Pair]) -> Vec<Flip> {
+    let mut flips: Vec<Flip> = pairs
+        .iter()
+        .filter(|pair| pair.base.rate() != pair.head.rate())
+        .map(|pair| {
+            let (base, head) = pair.rates();
+            let worse = if head < base { pair.head } else { pair.base };
+            Flip {
+                id: pair.head.case.id.clone(),
+                tool: pair.tool().map(str::to_owned),
+                text: pair.head.case.utterance().to_owned(),
+                base,
+                head,
+                failure: worse.failure(),
+            }
+        })
+        .collect();
+    flips.sort_by(|a, b| (a.head - a.base).total_cmp(&(b.head - b.base)));
+    flips
+}
+
+fn unpaired<'a>(arm: &ArmResult, paired: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let paired: HashSet<_> = paired.collect();
+    let ids = arm.cases.iter().map(|result| &result.case.id);
+    ids.filter(|id| !paired.contains(id)).cloned().collect()
+}

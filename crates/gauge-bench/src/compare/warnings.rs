@@ -1,0 +1,86 @@
+//! What besides the page could explain a difference between two runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gauge_stats::between_sessions;
+use gauge_taxonomy::TrialRecord;
+
+use crate::Differences;
+use crate::results::ArmResult;
+
+pub(super) fn all(base: &ArmResult, head: &ArmResult, differences: &Differences) -> Vec<String> {
+    let (before, after) = (base.run.header(), head.run.header());
+    let mut warnings = Vec::new();
+    if before.judge.model != after.judge.model {
+        warnings.push(format!(
+            "The judges differ ({} and {}), so a difference may be theirs and not the page's.",
+            before.judge.model, after.judge.model
+        ));
+    } else if !before.judge.is_same(&after.judge) {
+        warnings
+            .push("The judge's endpoint, prompt or sampling differs between the runs.".to_owned());
+    }
+    let browsers = [base, head].map(|arm| {
+        listed(arm, |record| Some(&record.browser.as_ref()?.build)).unwrap_or("none".to_owned())
+    });
+    if browsers[0] != browsers[1] {
+        warnings.push(format!(
+            "The browsers differ ({} and {}).",
+            browsers[0], browsers[1]
+        ));
+    }
+    if let [Some(first), Some(second)] =
+        [base, head].map(|arm| listed(arm, |record| record.started_at.get(..10)))
+        && first != second
+    {
+        warnings.push(format!(
+            "The runs are from different days ({first} and {second}); a hosted model can change overnight."
+        ));
+    }
+    if before.settings.execute != after.settings.execute {
+        warnings.push(
+            "The runs had different --execute: a call that is not run cannot fail.".to_owned(),
+        );
+    }
+    for (name, header) in [("base", before), ("head", after)] {
+        if let Some(shard) = &header.plan.shard {
+            warnings.push(format!(
+                "The {name} run is only shard {shard}; join the shards with `merge`."
+            ));
+        }
+    }
+    let spread = [base, head]
+        .into_iter()
+        .filter_map(session_spread)
+        .reduce(f64::max);
+    if let Some((spread, overall)) = spread.zip(differences.overall.as_ref())
+        && spread > 0.0
+        && spread >= overall.difference.abs()
+    {
+        warnings.push(format!(
+            "The spread between sessions ({:.1} points) is as large as the difference ({:.1}).",
+            spread * 100.0,
+            overall.difference.abs() * 100.0
+        ));
+    }
+    warnings
+}
+
+fn listed(arm: &ArmResult, value: fn(&TrialRecord) -> Option<&str>) -> Option<String> {
+    let values: BTreeSet<_> = arm.records().filter_map(value).collect();
+    (!values.is_empty()).then(|| Vec::from_iter(values).join(", "))
+}
+
+fn session_spread(arm: &ArmResult) -> Option<f64> {
+    let mut sessions: BTreeMap<u32, (f64, f64)> = BTreeMap::new();
+    for record in arm
+        .records()
+        .filter(|record| record.expected_tool.is_some())
+    {
+        let (ok, trials) = sessions.entry(record.key.session).or_default();
+        *ok += f64::from(u8::from(record.passes()));
+        *trials += 1.0;
+    }
+    let rates: Vec<_> = sessions.values().map(|(ok, trials)| ok / trials).collect();
+    between_sessions(&rates)?.sigma
+}

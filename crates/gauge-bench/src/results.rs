@@ -1,0 +1,142 @@
+//! What one arm of a run measured, case by case.
+
+use std::collections::HashMap;
+
+use gauge_taxonomy::{Arm, Case, Manifest, Run, TrialRecord};
+
+use crate::{Error, ErrorKind};
+
+/// One case with its measured trials, of which there is at least one.
+pub(crate) struct CaseResult<'a> {
+    pub(crate) case: &'a Case,
+    pub(crate) records: Vec<&'a TrialRecord>,
+}
+
+impl CaseResult<'_> {
+    pub(crate) fn ok(&self) -> usize {
+        self.records.iter().filter(|record| record.passes()).count()
+    }
+
+    pub(crate) fn rate(&self) -> f64 {
+        self.ok() as f64 / self.records.len() as f64
+    }
+
+    /// The commonest way in which it failed, as `wrong_tool (other_tool)`.
+    pub(crate) fn failure(&self) -> Option<String> {
+        commonest_failure(self.records.iter().copied())
+    }
+}
+
+pub(crate) fn commonest_failure<'a>(
+    records: impl Iterator<Item = &'a TrialRecord>,
+) -> Option<String> {
+    let mut counts = std::collections::BTreeMap::<String, usize>::new();
+    for record in records.filter(|record| !record.passes()) {
+        let Some(verdict) = record.verdict() else {
+            continue;
+        };
+        let label = match &verdict.chosen {
+            Some(chosen) if Some(chosen) != record.expected_tool.as_ref() => {
+                format!("{} ({chosen})", verdict.outcome)
+            }
+            _ => verdict.outcome.to_string(),
+        };
+        *counts.entry(label).or_default() += 1;
+    }
+    Some(counts.into_iter().max_by_key(|(_, count)| *count)?.0)
+}
+
+/// One arm of a run.
+pub(crate) struct ArmResult<'a> {
+    pub(crate) run: &'a Run,
+    pub(crate) arm: &'a Arm,
+    pub(crate) cases: Vec<CaseResult<'a>>,
+}
+
+impl<'a> ArmResult<'a> {
+    /// Every arm, in the order of the plan, with whatever was measured.
+    pub(crate) fn all(run: &'a Run) -> Vec<Self> {
+        let mut grouped: HashMap<(&str, &str), Vec<&TrialRecord>> = HashMap::new();
+        for record in run.records().filter(|record| record.verdict().is_some()) {
+            let key = (record.key.arm.as_str(), record.key.case.as_str());
+            grouped.entry(key).or_default().push(record);
+        }
+        let planned = run.cases();
+        let arms = run.header().plan.arms.iter();
+        arms.map(|arm| {
+            let measured = planned.iter().filter_map(|case| {
+                let records = grouped.remove(&(arm.name.as_str(), case.id.as_str()))?;
+                Some(CaseResult { case, records })
+            });
+            let cases = measured.collect();
+            Self { run, arm, cases }
+        })
+        .collect()
+    }
+
+    /// The first arm and the others. A missing trial could hide any difference, so none may be.
+    pub(crate) fn complete(run: &'a Run, name: &str) -> Result<(Self, Vec<Self>), Error> {
+        let coverage = run.coverage();
+        let mut arms = Self::all(run).into_iter();
+        match arms.next() {
+            Some(first) if coverage.missing() == 0 => Ok((first, arms.collect())),
+            _ => Err(Error::new(
+                ErrorKind::Incomplete,
+                format!(
+                    "{name} is incomplete: {} of its {} trials were not measured; finish it with --resume",
+                    coverage.missing(),
+                    coverage.expected
+                ),
+            )),
+        }
+    }
+
+    pub(crate) fn records(&self) -> impl Iterator<Item = &'a TrialRecord> {
+        self.cases
+            .iter()
+            .flat_map(|case| case.records.iter().copied())
+    }
+
+    /// The tools that the judge saw.
+    pub(crate) fn manifest(&self) -> Option<Manifest> {
+        Some(self.arm.apply(self.run.manifest()?).shown().clone())
+    }
+}
+
+/// The same question in two arms.
+pub(crate) struct Pair<'a> {
+    pub(crate) base: &'a CaseResult<'a>,
+    pub(crate) head: &'a CaseResult<'a>,
+}
+
+impl<'a> Pair<'a> {
+    /// Ids may shift when a suite is edited, so a pair is found by what it asks.
+    pub(crate) fn all(base: &'a ArmResult<'a>, head: &'a ArmResult<'a>) -> Vec<Self> {
+        let mut unpaired: HashMap<&str, Vec<&CaseResult>> = HashMap::new();
+        for result in &head.cases {
+            unpaired
+                .entry(result.case.utterance())
+                .or_default()
+                .push(result);
+        }
+        let pair = |base: &'a CaseResult<'a>| {
+            let alike = unpaired.get_mut(base.case.utterance())?;
+            let is_same = |head: &&CaseResult| head.case.is_same_question(base.case);
+            let index = alike
+                .iter()
+                .position(|head| head.case.id == base.case.id && is_same(head))
+                .or_else(|| alike.iter().position(is_same))?;
+            let head = alike.swap_remove(index);
+            Some(Self { base, head })
+        };
+        base.cases.iter().filter_map(pair).collect()
+    }
+
+    pub(crate) fn tool(&self) -> Option<&'a str> {
+        self.base.case.tool()
+    }
+
+    pub(crate) fn rates(&self) -> (f64, f64) {
+        (self.base.rate(), self.head.rate())
+    }
+}

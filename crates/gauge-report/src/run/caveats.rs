@@ -1,0 +1,129 @@
+//! What a reader must know before trusting the figures.
+
+use super::{Metric, Report};
+use crate::words::{counted, some_of};
+
+impl Report<'_> {
+    pub(super) fn isolation_caveats(&self) -> Vec<String> {
+        let mut browsers = self
+            .run
+            .records()
+            .filter_map(|record| record.browser.as_ref());
+        let caveat = "The browser was attached, not launched: its sessions shared a process and are not isolated.";
+        Vec::from_iter(
+            browsers
+                .any(|browser| !browser.isolated)
+                .then(|| caveat.to_owned()),
+        )
+    }
+
+    pub(super) fn caveats(&self) -> Vec<String> {
+        let header = self.run.header();
+        let tools_where = |test: &dyn Fn(&super::rates::ToolRates) -> bool| {
+            let tools = self.invocation.per_tool.iter().filter(|tool| test(tool));
+            Some(some_of(tools.map(|tool| tool.tool))).filter(|names| !names.is_empty())
+        };
+        let measured = || self.tally.cases.iter().flat_map(|tally| &tally.measured);
+        let bypassed = measured().filter(|(_, verdict)| verdict.bypassed).count();
+        let retries: u64 = self
+            .run
+            .attempts()
+            .iter()
+            .fold(0, |sum, record| sum.saturating_add(record.retries));
+        let has_one_page = self
+            .tally
+            .cases
+            .iter()
+            .all(|tally| tally.case.url.is_none());
+        let first_call = &self.invocation.first_call;
+        let unexecuted = match header.subject.manifest_digest {
+            Some(_) => Some("No tool was run: a manifest shows only selection and arguments.".to_owned()),
+            None => tools_where(&|tool| tool.not_executed > 0).map(|tools| {
+                format!("Selected but not run, by --execute or for want of arguments: {tools}. Whether those calls work is unknown.")
+            }),
+        };
+        let caveats = [
+            (self.metric == Metric::Baseline).then(|| {
+                "The embedded judge only matches words by meaning: its figure is a baseline, not what an agent would do, and its controls gate nothing. Set --judge for a real model.".to_owned()
+            }),
+            unexecuted,
+            tools_where(&|tool| tool.unchanged > 0)
+                .map(|tools| format!("Passed without changing the page, though not marked read-only: {tools}.")),
+            (bypassed > 0).then(|| format!("In {} the agent changed the page and bypassed the tools.", counted(bypassed, "trial"))),
+            (first_call.ok < self.invocation.overall.ok).then(|| {
+                format!("At the first call, with no look-up before it, {} of {} trials passed.", first_call.ok, first_call.trials)
+            }),
+            (retries > 0).then(|| format!("Retries of the judge: {retries}. They are counted per tool in the report.")),
+            (has_one_page && self.run.manifests().len() > 1)
+                .then(|| format!("The page offered {} different sets of tools during the run.", self.run.manifests().len())),
+            self.aliased_tools(),
+            self.part_of_suite(),
+            (header.plan.arms.len() > 1).then(|| format!("The run has {} arms; these rates are the first one's.", header.plan.arms.len())),
+        ];
+        caveats
+            .into_iter()
+            .flatten()
+            .chain(self.isolation_caveats())
+            .collect()
+    }
+
+    fn aliased_tools(&self) -> Option<String> {
+        let judge = &self.run.header().judge;
+        let is_refused = |name: &&str| {
+            name.len() > 64
+                || !name
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+        };
+        let names = self
+            .run
+            .manifest()?
+            .tools
+            .iter()
+            .map(|tool| tool.name.as_str());
+        let names = some_of(names.filter(is_refused));
+        (!names.is_empty() && judge.mode.as_deref() == Some("tools"))
+            .then(|| format!("Providers refuse the name of {names}, so the judge saw it with underscores, or cut short."))
+    }
+
+    fn part_of_suite(&self) -> Option<String> {
+        let header = self.run.header();
+        let (planned, all, selection) = (
+            header.plan.cases.len(),
+            header.suite.cases.len(),
+            &header.plan.selection,
+        );
+        let reasons = [
+            (
+                !selection.tools.is_empty(),
+                format!(
+                    "only {}",
+                    some_of(selection.tools.iter().map(String::as_str))
+                ),
+            ),
+            (selection.no_controls, "no controls".to_owned()),
+            (
+                selection.no_sequences,
+                "no cases of several calls".to_owned(),
+            ),
+            (
+                !selection.skipped.is_empty(),
+                format!(
+                    "without {}",
+                    some_of(selection.skipped.iter().map(String::as_str))
+                ),
+            ),
+        ];
+        let reasons: Vec<_> = reasons
+            .into_iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, reason)| format!("; {reason}"))
+            .collect();
+        (planned < all).then(|| {
+            format!(
+                "The plan has {planned} of the suite's {all} cases{}.",
+                reasons.concat()
+            )
+        })
+    }
+}

@@ -1,0 +1,224 @@
+//! Whether a run passes.
+
+use gauge_taxonomy::Run;
+use serde::Serialize;
+
+use super::Metric;
+use super::rates::{Controls, Invocation};
+use crate::document::{Part, Tone};
+use crate::words::{commonest, counted, exact_percent, interval};
+
+/// The mean of many fractions can miss the threshold that it equals by a rounding error.
+const ROUNDING: f64 = 1e-12;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Gate {
+    pub(super) code: u8,
+    status: &'static str,
+    pub(super) summary: String,
+    pub(super) breaches: Vec<Breach>,
+    pub(super) fail_under: Option<f64>,
+    max_false_positive_rate: Option<f64>,
+    gated_tools: usize,
+    pub(super) missing_trials: u64,
+    outstanding_failures: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Breach {
+    /// `None` for the controls.
+    pub(super) tool: Option<String>,
+    rate: f64,
+    low: f64,
+    high: f64,
+    trials: u64,
+    threshold: f64,
+    threshold_inside_interval: bool,
+}
+
+impl Breach {
+    fn new(
+        tool: Option<&str>,
+        (rate, low, high): (f64, f64, f64),
+        trials: u64,
+        threshold: f64,
+    ) -> Self {
+        let threshold_inside_interval = (low..=high).contains(&threshold);
+        Self {
+            tool: tool.map(str::to_owned),
+            rate,
+            low,
+            high,
+            trials,
+            threshold,
+            threshold_inside_interval,
+        }
+    }
+
+    pub(super) fn sentence(&self) -> String {
+        let (rate, threshold) = (exact_percent(self.rate), exact_percent(self.threshold));
+        let range = interval(self.low, self.high);
+        let doubt = match self.threshold_inside_interval {
+            true => format!(" (the threshold lies inside its interval, {range})"),
+            false => String::new(),
+        };
+        match &self.tool {
+            Some(tool) => format!("`{tool}` is at {rate}, under {threshold}{doubt}"),
+            None => format!("the controls have {rate} false positives, over {threshold}{doubt}"),
+        }
+    }
+}
+
+impl Gate {
+    pub(super) fn of(
+        run: &Run,
+        metric: Metric,
+        invocation: &Invocation,
+        controls: Option<&Controls>,
+    ) -> Self {
+        let header = run.header();
+        let is_whole = header.plan.shard.is_none();
+        let gates = &header.settings.gates;
+        let fail_under = if metric == Metric::Smoke {
+            Some(1.0)
+        } else {
+            gates.fail_under
+        }
+        .filter(|_| is_whole);
+        let ceiling = gates
+            .max_false_positive_rate
+            .filter(|_| is_whole && metric != Metric::Baseline);
+        let low_tools = invocation.per_tool.iter().filter_map(|tool| {
+            let (figures, floor) = tool.invocation.figures().zip(fail_under)?;
+            (figures.0 < floor - ROUNDING)
+                .then(|| Breach::new(Some(tool.tool), figures, tool.invocation.trials, floor))
+        });
+        let eager = controls.zip(ceiling).and_then(|(controls, ceiling)| {
+            let figures = (controls.false_positive_rate?, controls.low?, controls.high?);
+            (figures.0 > ceiling + ROUNDING)
+                .then(|| Breach::new(None, figures, controls.trials, ceiling))
+        });
+        let mut gate = Self {
+            code: 0,
+            status: "pass",
+            summary: String::new(),
+            breaches: low_tools.chain(eager).collect(),
+            fail_under,
+            max_false_positive_rate: ceiling,
+            gated_tools: fail_under.map_or(0, |_| invocation.per_tool.len()),
+            missing_trials: run.coverage().missing(),
+            outstanding_failures: run
+                .records()
+                .filter(|record| record.verdict().is_none())
+                .count(),
+        };
+        (gate.code, gate.status, gate.summary) = if gate.missing_trials > 0 {
+            (2, "incomplete", what_is_missing(run))
+        } else if fail_under.is_some() && invocation.overall.trials == 0 {
+            (
+                2,
+                "incomplete",
+                "No case expects a tool, so there is no rate to hold to a threshold.".to_owned(),
+            )
+        } else if ceiling.is_some() && controls.is_none() {
+            (
+                2,
+                "incomplete",
+                "The plan has no controls, so --max-false-positive-rate has nothing to gate."
+                    .to_owned(),
+            )
+        } else if !gate.breaches.is_empty() {
+            (1, "breach", gate.what_breached(metric, invocation))
+        } else {
+            (0, "pass", gate.what_held(run, metric))
+        };
+        gate
+    }
+
+    fn what_breached(&self, metric: Metric, invocation: &Invocation) -> String {
+        let overall = &invocation.overall;
+        if metric == Metric::Smoke {
+            let tools = crate::words::some_of(
+                self.breaches
+                    .iter()
+                    .filter_map(|breach| breach.tool.as_deref()),
+            );
+            return format!(
+                "{} of {} failed, in {tools}.",
+                overall.trials - overall.ok,
+                counted(overall.trials, "trial")
+            );
+        }
+        let mut sentences: Vec<_> = self.breaches.iter().take(3).map(Breach::sentence).collect();
+        if self.breaches.len() > 3 {
+            sentences.push(format!("and {} more", self.breaches.len() - 3));
+        }
+        sentences.join("; ") + "."
+    }
+
+    fn what_held(&self, run: &Run, metric: Metric) -> String {
+        let measured = format!("All {} measured", counted(run.coverage().expected, "trial"));
+        if let Some(shard) = &run.header().plan.shard {
+            return format!(
+                "{measured} in shard {shard}. A shard applies no gate: join them all with `merge`."
+            );
+        }
+        let held: Vec<_> = [
+            self.fail_under
+                .map(|floor| format!("every tool is at {} or above", exact_percent(floor))),
+            self.max_false_positive_rate
+                .map(|ceiling| format!("false positives are within {}", exact_percent(ceiling))),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
+        match metric {
+            Metric::Smoke => format!("{measured}, and none failed."),
+            _ if held.is_empty() => format!("{measured}. No threshold applies."),
+            _ => format!("{measured}; {}.", held.join(" and ")),
+        }
+    }
+
+    pub(super) fn banner(&self) -> Part {
+        let (tone, label) = match self.code {
+            0 if self.fail_under.or(self.max_false_positive_rate).is_none() => {
+                (Tone::Plain, "MEASURED")
+            }
+            0 => (Tone::Good, "PASS"),
+            1 => (Tone::Bad, "BREACH"),
+            _ => (Tone::Unknown, "INCOMPLETE"),
+        };
+        Part::Banner(tone, label.to_owned(), self.summary.clone())
+    }
+}
+
+fn what_is_missing(run: &Run) -> String {
+    let coverage = run.coverage();
+    let failures = || {
+        run.records()
+            .filter_map(|record| record.ending.as_ref().err())
+    };
+    let example = commonest(failures().map(|failure| failure.kind.name()))
+        .and_then(|(kind, _)| failures().find(|failure| failure.kind.name() == kind));
+    let is_from_later_release = run
+        .records()
+        .any(|record| record.ending.is_ok() && record.verdict().is_none());
+    let why = match example {
+        Some(failure) => format!(
+            " ({}: {})",
+            failure.kind,
+            gauge_taxonomy::abbreviate(&failure.cause, 400)
+        ),
+        None if is_from_later_release => {
+            " (a later release wrote outcomes that this one does not know)".to_owned()
+        }
+        None => String::new(),
+    };
+    format!(
+        "{} of {} not measured{why}. This is no verdict on the page; --resume fills the gap.",
+        coverage.missing(),
+        counted(coverage.expected, "trial")
+    )
+}

@@ -1,0 +1,80 @@
+//! `junit.xml`: a test for each case, in which a failure to measure is an error and not a failure.
+
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::Report;
+use super::tally::CaseTally;
+use crate::words::one_line;
+
+impl Report<'_> {
+    pub(super) fn junit(&self) -> String {
+        let mut report = quick_junit::Report::new(one_line(&self.title()));
+        let groups = self
+            .tally
+            .by_tool()
+            .into_iter()
+            .chain([("controls", self.tally.controls())]);
+        for (name, group) in groups.filter(|(_, group)| !group.0.is_empty()) {
+            let mut suite = TestSuite::new(one_line(name));
+            suite.add_test_cases(group.0.iter().map(|tally| {
+                let mut test = TestCase::new(one_line(&tally.case.id), self.status(tally));
+                test.set_classname(one_line(name))
+                    .set_system_out(one_line(tally.case.utterance()));
+                test
+            }));
+            report.add_test_suite(suite);
+        }
+        let gate = match self.gate.code {
+            0 => TestCaseStatus::success(),
+            1 => non_success(NonSuccessKind::Failure, "breach", &self.gate.summary),
+            _ => non_success(NonSuccessKind::Error, "incomplete", &self.gate.summary),
+        };
+        let mut suite = TestSuite::new("gate");
+        suite.add_test_case(TestCase::new("gate", gate));
+        report.add_test_suite(suite);
+        report.to_string().expect("writing to memory cannot fail")
+    }
+
+    fn status(&self, tally: &CaseTally) -> TestCaseStatus {
+        let miss = tally.measured.iter().find(|(record, _)| !record.passes());
+        if tally.trials() < tally.planned {
+            let cause = tally
+                .attempts
+                .iter()
+                .rev()
+                .find_map(|record| record.ending.as_ref().err());
+            let cause = cause.map_or("never attempted".to_owned(), |failure| {
+                format!("{}: {}", failure.kind, failure.cause)
+            });
+            let message = format!(
+                "{} of {} trials not measured; {cause}",
+                tally.planned - tally.trials(),
+                tally.planned
+            );
+            non_success(NonSuccessKind::Error, "not_measured", &message)
+        } else if tally.case.tool().is_none()
+            && miss.is_some()
+            && self.metric == super::Metric::Baseline
+        {
+            let mut status = TestCaseStatus::skipped();
+            status.set_message("the embedded judge called a tool; its controls gate nothing");
+            status
+        } else if let Some((_, verdict)) = miss {
+            let message = format!(
+                "{} of {} trials failed; {}",
+                tally.trials() - tally.ok(),
+                tally.trials(),
+                verdict.reason
+            );
+            non_success(NonSuccessKind::Failure, verdict.outcome.name(), &message)
+        } else {
+            TestCaseStatus::success()
+        }
+    }
+}
+
+fn non_success(kind: NonSuccessKind, name: &str, message: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::non_success(kind);
+    status.set_type(name).set_message(one_line(message));
+    status
+}

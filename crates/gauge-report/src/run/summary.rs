@@ -1,0 +1,89 @@
+//! The report in one screen.
+
+use super::Report;
+use crate::Document;
+use crate::document::Cell;
+use crate::words::{counted, percent};
+
+const MAX_TOOLS: usize = 12;
+
+impl Report<'_> {
+    pub(super) fn title(&self) -> String {
+        let subject = &self.run.header().subject;
+        let name = if subject.name.is_empty() {
+            &subject.url
+        } else {
+            &subject.name
+        };
+        match self
+            .invocation
+            .overall
+            .rate
+            .filter(|_| self.gate.missing_trials == 0)
+        {
+            Some(rate) => format!("{name}: {} {}", self.metric.noun(), percent(rate)),
+            None => format!("{name}: {}, no answer", self.metric.noun()),
+        }
+    }
+
+    /// What fits one screen: each tool's rate and commonest failure, the worst utterances, the gate.
+    pub fn summary(&self) -> Document {
+        let mut document = Document::new(self.title(), self.stamp_line());
+        let (fixes, tools) = (self.fixes(), self.tools_worst_first());
+        let failure = |tool: Option<&str>| {
+            let fix = fixes.iter().find(|fix| fix.tool == tool);
+            Cell::text(fix.map_or(String::new(), |fix| {
+                format!("{} {}: {}", fix.trials, fix.outcome, fix.hint)
+            }))
+        };
+        let row = |name: &str, rate: &super::rates::Rate, last: Cell| {
+            vec![
+                Cell::name(name),
+                self.rate_cell(rate),
+                rate.fraction(),
+                last,
+            ]
+        };
+        let mut rows: Vec<_> = tools
+            .iter()
+            .take(MAX_TOOLS)
+            .map(|tool| {
+                row(
+                    &tool.marked_name(),
+                    &tool.invocation,
+                    failure(Some(tool.tool)),
+                )
+            })
+            .collect();
+        if tools.len() > 1 {
+            let unlisted = tools
+                .len()
+                .checked_sub(MAX_TOOLS)
+                .filter(|count| *count > 0);
+            let note = unlisted.map(|count| {
+                format!(
+                    "with {}, no worse, in the report",
+                    counted(count, "more tool")
+                )
+            });
+            rows.push(row(
+                "all tools",
+                &self.invocation.overall,
+                Cell::text(note.unwrap_or_default()),
+            ));
+        }
+        if self.controls.is_some() {
+            let declined =
+                super::rates::Rate::of(&self.tally.controls(), gauge_taxonomy::TrialRecord::passes);
+            rows.push(row("controls declined", &declined, failure(None)));
+        }
+        document.table(
+            &["tool", "rate  95% interval", "passed", "commonest failure"],
+            rows,
+        );
+        self.worst_utterances(&mut document, 3);
+        document.list(self.caveats());
+        document.push(self.gate.banner());
+        document
+    }
+}

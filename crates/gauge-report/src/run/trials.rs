@@ -1,0 +1,202 @@
+//! The evidence of each trial, as the script of `report.html` reads it.
+
+use gauge_taxonomy::{
+    Case, ExpectedCall, Made, Message, ToolCall, TrialRecord, Violation, abbreviate,
+};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::Report;
+
+const MAX_TRIALS: usize = 20_000;
+const MAX_TEXT: usize = 2000;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Evidence<'a> {
+    cases: Vec<CaseView<'a>>,
+    trials: Vec<TrialView<'a>>,
+    left_out: usize,
+}
+
+#[derive(Serialize)]
+struct CaseView<'a> {
+    tool: Option<&'a str>,
+    text: String,
+    history: Vec<String>,
+    expected: Vec<ToolCall>,
+}
+
+#[derive(Serialize)]
+struct TrialView<'a> {
+    case: usize,
+    key: String,
+    outcome: &'a str,
+    reason: String,
+    chosen: Option<&'a str>,
+    violations: &'a [Violation],
+    said: String,
+    calls: Vec<&'a ToolCall>,
+    runs: Vec<RunView<'a>>,
+}
+
+#[derive(Serialize)]
+struct RunView<'a> {
+    tool: &'a str,
+    result: String,
+    changes: Vec<String>,
+}
+
+impl Report<'_> {
+    pub(super) fn trials_json(&self) -> String {
+        let cases = self.tally.cases.iter().enumerate();
+        let attempts = cases
+            .flat_map(|(index, tally)| tally.attempts.iter().map(move |record| (index, *record)));
+        let stands = |record: &TrialRecord| {
+            self.run
+                .record(&record.key)
+                .is_some_and(|standing| std::ptr::eq(standing, record))
+        };
+        let mut records: Vec<_> = attempts.filter(|(_, record)| stands(record)).collect();
+        records.sort_by_key(|(index, record)| {
+            (
+                record.passes(),
+                *index,
+                record.key.session,
+                record.key.repeat,
+            )
+        });
+        let evidence = Evidence {
+            cases: self
+                .tally
+                .cases
+                .iter()
+                .map(|tally| CaseView::of(tally.case))
+                .collect(),
+            left_out: records.len().saturating_sub(MAX_TRIALS),
+            trials: records
+                .into_iter()
+                .take(MAX_TRIALS)
+                .map(TrialView::of)
+                .collect(),
+        };
+        serde_json::to_string(&evidence).expect("the evidence has only text keys")
+    }
+}
+
+impl<'a> CaseView<'a> {
+    fn of(case: &'a Case) -> Self {
+        let line = |message: &Message| match message {
+            Message::User(text) => format!("user: {text}"),
+            Message::Assistant(text) => format!("assistant: {text}"),
+            Message::Call(call) => format!("call: {}({})", call.tool, call.arguments),
+            Message::Result(result) => format!("result: {}", result.output),
+            _ => String::new(),
+        };
+        let history = &case.messages[..case.messages.len().saturating_sub(1)];
+        Self {
+            tool: case.tool(),
+            text: abbreviate(case.utterance(), MAX_TEXT),
+            history: history
+                .iter()
+                .map(|message| abbreviate(&line(message), MAX_TEXT))
+                .collect(),
+            expected: case.calls().into_iter().map(wanted).collect(),
+        }
+    }
+}
+
+/// Everything that the case asks of a call, laid out as its arguments.
+fn wanted(call: &ExpectedCall) -> ToolCall {
+    let mut arguments = Map::new();
+    arguments.extend(
+        call.required_keys
+            .iter()
+            .map(|key| (key.clone(), json!({"$any": true}))),
+    );
+    arguments.extend(
+        call.forbidden_keys
+            .iter()
+            .map(|key| (key.clone(), json!("(left out)"))),
+    );
+    arguments.extend(call.constraints.clone());
+    arguments.extend(
+        call.arguments
+            .as_ref()
+            .and_then(Value::as_object)
+            .cloned()
+            .unwrap_or_default(),
+    );
+    let names: Vec<_> = [&call.tool]
+        .into_iter()
+        .chain(&call.acceptable_tools)
+        .map(String::as_str)
+        .collect();
+    let name = format!(
+        "{}{}",
+        if call.optional { "optionally " } else { "" },
+        names.join(" or ")
+    );
+    let mut shown = ToolCall::new(name, Value::Null);
+    shown.arguments = if arguments.is_empty() {
+        Value::Null
+    } else {
+        arguments.into()
+    };
+    shown
+}
+
+impl<'a> TrialView<'a> {
+    fn of((case, record): (usize, &'a TrialRecord)) -> Self {
+        let verdict = record.ending.as_ref().ok();
+        let texts = record
+            .steps
+            .iter()
+            .map(|step| step.reply.text.as_str())
+            .chain(record.failed_reply.as_deref());
+        let reason = match &record.ending {
+            Ok(verdict) => verdict.reason.clone(),
+            Err(failure) => format!("{}: {}", failure.kind, failure.cause),
+        };
+        Self {
+            case,
+            key: record.key.to_string(),
+            outcome: verdict.map_or("not measured", |verdict| verdict.outcome.name()),
+            reason: abbreviate(&reason, MAX_TEXT),
+            chosen: verdict.and_then(|verdict| verdict.chosen.as_deref()),
+            violations: verdict.map_or(&[], |verdict| &verdict.violations),
+            said: abbreviate(texts.collect::<Vec<_>>().join("\n").trim(), MAX_TEXT),
+            calls: record
+                .steps
+                .iter()
+                .flat_map(|step| &step.reply.calls)
+                .collect(),
+            runs: record
+                .steps
+                .iter()
+                .flat_map(|step| &step.made)
+                .filter_map(RunView::of)
+                .collect(),
+        }
+    }
+}
+
+impl<'a> RunView<'a> {
+    fn of(made: &'a Made) -> Option<Self> {
+        let execution = made.execution.as_ref()?;
+        let result = match (&execution.error, &execution.output) {
+            (Some(text), _) | (None, Some(Value::String(text))) => text.clone(),
+            (None, Some(output)) => output.to_string(),
+            (None, None) => "nothing".to_owned(),
+        };
+        Some(Self {
+            tool: &made.call.tool,
+            result: abbreviate(&result, MAX_TEXT),
+            changes: execution
+                .changes
+                .iter()
+                .map(|change| format!("{}: {}", change.kind, change.detail))
+                .collect(),
+        })
+    }
+}
