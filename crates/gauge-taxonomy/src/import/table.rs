@@ -35,6 +35,12 @@ fn plain(cell: &str) -> &str {
         .map_or(bare, str::trim)
 }
 
+/// Far cheaper than building a parser for the row.
+fn names_a_column(row: &str) -> bool {
+    let row = row.to_lowercase();
+    COLUMNS[..2].iter().any(|name| row.contains(name))
+}
+
 fn candidates(text: &str) -> impl Iterator<Item = TableHeader> {
     let starts = text.split_inclusive('\n').scan(0, |end, line| {
         Some((std::mem::replace(end, *end + line.len()), line))
@@ -42,7 +48,7 @@ fn candidates(text: &str) -> impl Iterator<Item = TableHeader> {
     starts
         .zip(1..)
         .take(LINES_ABOVE_HEADER)
-        .filter(|((_, row), _)| row.len() < 10_000)
+        .filter(|((_, row), _)| row.len() < 10_000 && names_a_column(row))
         .flat_map(|((offset, row), line)| {
             DELIMITERS.into_iter().filter_map(move |delimiter| {
                 let cells = rows(row, delimiter).records().next()?.ok()?;
