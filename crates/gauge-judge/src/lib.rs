@@ -1,6 +1,8 @@
-//! Asks a model which WebMCP tool it would call.
-//!
-//! A [`Request`] has no field for the expected answer, so a judge cannot see it.
+#![cfg_attr(feature = "remote", doc = include_str!("../README.md"))]
+#![cfg_attr(
+    not(feature = "remote"),
+    doc = "Asks a model which WebMCP tool it would call."
+)]
 
 mod author;
 mod error;

@@ -134,8 +134,36 @@ impl Endpoint {
         fields
     }
 
+    /// The key, and any in the address, as they could stand in a response.
+    pub(super) fn credentials(&self, url: &Url) -> Vec<String> {
+        // A shorter key is a placeholder, which a model may well say by chance.
+        const SHORTEST: usize = 10;
+        let is_key = |name: &str| {
+            ["key", "token", "secret", "sig"]
+                .iter()
+                .any(|word| name.to_lowercase().contains(word))
+        };
+        let in_query = url
+            .query_pairs()
+            .filter(|(name, _)| is_key(name))
+            .map(|(_, value)| value.into_owned());
+        in_query
+            .chain(url.password().map(str::to_owned))
+            .chain(self.key.clone())
+            .filter(|key| key.len() >= SHORTEST)
+            .flat_map(|key| [key.replace('/', "\\/"), key])
+            .collect()
+    }
+
     pub(super) fn check(&self) -> Result<(), Error> {
-        let fault = if self
+        let fault = if self.model.trim().is_empty() {
+            "the judge has no model; name one with --judge".to_owned()
+        } else if self
+            .temperature
+            .is_some_and(|value| !value.is_finite() || value < 0.0)
+        {
+            "--temperature must be a number from 0 up".to_owned()
+        } else if self
             .key
             .as_ref()
             .is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic()))

@@ -22,11 +22,12 @@ const MALFORMED_CALL: [&str; 5] = [
     "error parsing tool call",
     "failed to parse input at pos",
 ];
-const BLOCKED: [&str; 4] = [
-    "content_filter",
-    "content_policy",
-    "moderation",
-    "invalid_prompt",
+const BLOCKED: [&str; 3] = ["content_filter", "content_policy", "invalid_prompt"];
+const TOO_LONG: [&str; 4] = [
+    "context size",
+    "context length",
+    "context_length",
+    "prompt is too long",
 ];
 
 #[derive(Debug)]
@@ -37,6 +38,8 @@ pub(super) enum Failure {
     Passing(Unmeasured, Option<Duration>),
     /// Particular to this request.
     Final(Unmeasured),
+    /// Something in the request is refused: the definitions, unless it holds more than one utterance.
+    Refused(Unmeasured),
     /// Every request will meet it.
     Fatal(Unmeasured),
 }
@@ -111,7 +114,13 @@ pub(super) fn find(response: &Response, body: &Value) -> Option<Failure> {
     );
     Some(match status {
         _ if mentions(&words, &MALFORMED_CALL) => Failure::Malformed(said),
-        400 | 403 if mentions(&words, &BLOCKED) => Failure::Final(because(Cause::JudgeBlocked, "")),
+        // The words of a 400 may quote a tool's name, so only its codes count.
+        400 if mentions(&codes, &BLOCKED) || words.contains("content management policy") => {
+            Failure::Final(because(Cause::JudgeBlocked, ""))
+        }
+        403 if mentions(&words, &BLOCKED) || words.contains("moderation") => {
+            Failure::Final(because(Cause::JudgeBlocked, ""))
+        }
         _ if is_unpaid => Failure::Fatal(because(
             Cause::JudgeUnauthorized,
             "; the account has no credit left",
@@ -135,7 +144,11 @@ pub(super) fn find(response: &Response, body: &Value) -> Option<Failure> {
             Cause::JudgeRefused,
             "; check --base-url, --judge and --judge-shape",
         )),
-        _ => Failure::Fatal(because(
+        _ if mentions(&words, &TOO_LONG) => Failure::Refused(because(
+            Cause::JudgeRefused,
+            "; raise the judge's context length, or offer fewer tools",
+        )),
+        _ => Failure::Refused(because(
             Cause::JudgeRefused,
             "; the endpoint refused the request: `webmcp-gauge lint` names definitions that providers refuse",
         )),

@@ -38,6 +38,8 @@ pub struct Remote {
     endpoint: Endpoint,
     url: Url,
     sampling: Map<String, Value>,
+    /// Providers quote a key that they refuse.
+    credentials: Vec<String>,
     transport: Transport,
     pace: Pace,
     /// Once set, nothing more is sent.
@@ -61,6 +63,7 @@ impl Remote {
             Transport::new(&endpoint, url.clone())?,
         );
         Ok(Self {
+            credentials: endpoint.credentials(&url),
             endpoint,
             url,
             sampling,
@@ -113,13 +116,12 @@ impl Remote {
                 Ok(reply) => break Ok(reply),
                 Err(Failure::Passing(unmeasured, delay)) => (unmeasured, delay),
                 // A later turn may be refused for what a tool returned, which says nothing of other trials.
-                Err(Failure::Fatal(refusal))
-                    if refusal.kind == Cause::JudgeRefused
-                        && (request.messages.len() > 1 || !request.turns.is_empty()) =>
+                Err(Failure::Refused(refusal))
+                    if request.messages.len() > 1 || !request.turns.is_empty() =>
                 {
                     break Err(refusal);
                 }
-                Err(Failure::Fatal(unmeasured)) => {
+                Err(Failure::Refused(unmeasured) | Failure::Fatal(unmeasured)) => {
                     answer.is_fatal = true;
                     break Err(self.fatal.get_or_init(|| unmeasured).clone());
                 }
@@ -179,6 +181,9 @@ impl Remote {
                 .map_err(|why| Failure::unavailable(format!("no reply from {host}: {why}")))?,
         };
         let elapsed = started.elapsed();
+        for credential in &self.credentials {
+            response.body = response.body.replace(credential, "[redacted]");
+        }
         let parsed = gauge_taxonomy::parse_foreign_json(&response.body).unwrap_or_default();
         let usage = if self.endpoint.shape == Shape::Anthropic {
             anthropic::usage(&parsed)
@@ -239,7 +244,7 @@ impl Remote {
             let why = format!(
                 "the judge read only {read} tokens, too few for these tools; raise its context length (Ollama: OLLAMA_CONTEXT_LENGTH)"
             );
-            return Err(Failure::Fatal(Unmeasured::new(Cause::JudgeRefused, why)));
+            return Err(Failure::Refused(Unmeasured::new(Cause::JudgeRefused, why)));
         }
         let said = if self.endpoint.shape == Shape::Anthropic {
             anthropic::read(body)

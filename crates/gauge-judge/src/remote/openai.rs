@@ -121,10 +121,10 @@ pub(super) fn read(body: &Value, turn: usize) -> Said {
             .filter(|name| !name.is_empty())
             .map(str::to_owned)
         else {
-            return Said {
-                ended: Ended::Broken("a tool call has no name".to_owned()),
-                ..said
-            };
+            if matches!(said.ended, Ended::Finished | Ended::Calling | Ended::Unsaid) {
+                said.ended = Ended::Broken("a tool call has no name".to_owned());
+            }
+            return said;
         };
         let parsed = match &call["function"]["arguments"] {
             Value::String(text) => ToolCall::from_text(name, text),

@@ -7,6 +7,8 @@ use tokio::time::Instant;
 
 const FIRST_GAP: Duration = Duration::from_millis(100);
 const LONGEST_GAP: Duration = Duration::from_secs(10);
+/// Above this the gap closes faster: some 429s come whatever the pace, and must not pin it open.
+const COSTLY_GAP: Duration = Duration::from_millis(250);
 const NEGLIGIBLE_GAP: Duration = Duration::from_millis(10);
 
 #[derive(Debug, Default)]
@@ -60,10 +62,10 @@ impl Pace {
     pub(super) fn accepted(&self, sent: &Sent) {
         let mut state = self.state();
         if sent.0 == state.slowdowns {
-            state.gap = if state.gap > NEGLIGIBLE_GAP {
-                state.gap * 9 / 10
-            } else {
-                Duration::ZERO
+            state.gap = match state.gap {
+                gap if gap > COSTLY_GAP => gap * 3 / 4,
+                gap if gap > NEGLIGIBLE_GAP => gap * 9 / 10,
+                _ => Duration::ZERO,
             };
         }
     }
@@ -72,6 +74,16 @@ impl Pace {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_429_to_every_fourth_request_does_not_bring_the_run_to_a_crawl() {
+        let pace = Pace::default();
+        for slowdowns in 0..100 {
+            pace.refused(&Sent(slowdowns), Duration::ZERO);
+            (0..3).for_each(|_| pace.accepted(&Sent(slowdowns + 1)));
+        }
+        assert!((FIRST_GAP..2 * COSTLY_GAP).contains(&pace.state().gap));
+    }
 
     #[tokio::test]
     async fn the_gap_doubles_once_for_each_wave_of_refusals_and_closes_again() {

@@ -104,7 +104,13 @@ fn calls_in_json(text: &str) -> Option<Vec<ToolCall>> {
     let is_answer = |value: &Value| {
         value.get("tool").is_some() || value["name"].is_string() && value.get("arguments").is_some()
     };
-    let answer = json_values(text).filter(is_answer).last()?;
+    let unwrapped = |value| match value {
+        Value::Array(mut items) if items.len() == 1 => items.remove(0),
+        value => value,
+    };
+    let Some(answer) = json_values(text).map(unwrapped).filter(is_answer).last() else {
+        return broken_call(text).map(|call| vec![call]);
+    };
     match (
         answer.get("tool").unwrap_or(&answer["name"]),
         &answer["arguments"],
@@ -117,6 +123,25 @@ fn calls_in_json(text: &str) -> Option<Vec<ToolCall>> {
         (Value::String(name), arguments) => Some(vec![ToolCall::new(name, arguments.clone())]),
         _ => None,
     }
+}
+
+/// An answer that names its tool and then is not JSON. To leave it unmeasured would raise the rate.
+fn broken_call(text: &str) -> Option<ToolCall> {
+    fn after<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+        Some(
+            text.split_once(key)?
+                .1
+                .trim_start()
+                .strip_prefix(':')?
+                .trim_start(),
+        )
+    }
+    let (name, rest) = after(text, "\"tool\"")?
+        .strip_prefix('"')?
+        .split_once('"')?;
+    let mut call = ToolCall::new(name, after(rest, "\"arguments\"")?.into());
+    call.unparsed = true;
+    Some(call)
 }
 
 fn holds_a_call(text: &str, offer: &Offer) -> bool {
