@@ -228,6 +228,8 @@ impl Sweep {
         let (mut again, mut retried) = (VecDeque::new(), HashSet::new());
         let (mut in_flight, mut stop, mut outage) = (FuturesUnordered::new(), None, 0);
         loop {
+            // Trials that never wait would keep an interrupt from being heard.
+            tokio::task::coop::consume_budget().await;
             while stop.is_none() && in_flight.len() < concurrency {
                 let Some(key) = again
                     .pop_front()

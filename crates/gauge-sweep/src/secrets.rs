@@ -37,13 +37,13 @@ impl Secrets {
         for value in values {
             let value = value.trim();
             if value.len() >= SHORTEST && !["true", "false", "null"].contains(&value) {
-                let escaped = Value::from(value).to_string();
+                // A raw reply is JSON within JSON, and the arguments in it are JSON again.
+                let escaped = std::iter::successors(Some(value.to_owned()), |text| {
+                    let quoted = Value::from(text.as_str()).to_string();
+                    Some(quoted[1..quoted.len() - 1].to_owned())
+                });
                 let encoded = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
-                self.0.extend([
-                    value.to_owned(),
-                    escaped[1..escaped.len() - 1].to_owned(),
-                    encoded,
-                ]);
+                self.0.extend(escaped.take(4).chain([encoded]));
             }
         }
         self.0.sort_by(|a, b| (b.len(), a).cmp(&(a.len(), b)));
@@ -85,7 +85,7 @@ impl Secrets {
                 .for_each(|item| self.redact_tree(item, is_foreign)),
             Value::Object(fields) => {
                 for (key, mut field) in std::mem::take(fields) {
-                    if is_foreign || !STRUCTURE.contains(&key.as_str()) {
+                    if is_foreign || !field.is_string() || !STRUCTURE.contains(&key.as_str()) {
                         self.redact_tree(
                             &mut field,
                             is_foreign || key == "output" || key == "arguments",

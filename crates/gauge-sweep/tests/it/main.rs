@@ -1,0 +1,8 @@
+//! Sweeps of a manifest under a scripted judge.
+
+mod fixtures;
+mod journal;
+mod schedule;
+mod secrets;
+mod survival;
+mod trial;
