@@ -1,9 +1,9 @@
-//! Turns a plan of WebMCP trials into durable records.
-//!
-//! It knows nothing of rates or verdicts on a run: those are read from the journal.
+#![doc = include_str!("../README.md")]
 
 #[cfg(feature = "chrome")]
 mod agent;
+#[cfg(feature = "chrome")]
+mod census;
 #[cfg(feature = "chrome")]
 mod chrome;
 mod clock;
@@ -25,5 +25,6 @@ pub use trial::Chooser;
 #[cfg(feature = "chrome")]
 pub use {
     agent::{Agent, CommandAgent, Errand},
+    census::{Census, CensusEvent, Crawler, Harvest, Harvested, Snapshot, read_targets},
     chrome::{BrowserSource, LivePage},
 };
