@@ -29,11 +29,7 @@ pub(super) fn body(request: &Request, offer: &Offer, mode: Mode, system: Option<
         .into_iter()
         .for_each(|text| body["system"] = text.into());
     if mode == Mode::Tools && !offer.tools.is_empty() {
-        let definition = |(name, tool): &(String, &_)| {
-            let schema =
-                parameters(tool).unwrap_or_else(|| json!({ "type": "object", "properties": {} }));
-            json!({ "name": name, "description": description(tool), "input_schema": schema })
-        };
+        let definition = |(name, tool): &(String, &_)| json!({ "name": name, "description": description(tool), "input_schema": parameters(tool) });
         body["tools"] = offer.tools.iter().map(definition).collect();
     }
     body

@@ -96,6 +96,9 @@ impl Remote {
             openai::body
         };
         let mut body = write(request, offer, *mode, offer.system(*mode, today.as_deref()));
+        if model.to_lowercase().contains("gemini") {
+            openai::omit_empty_parameters(&mut body);
+        }
         body["model"] = model.as_str().into();
         self.sampling
             .iter()

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Mode;
 use super::conversation::{Entry, entries};
-use super::prompt::{Offer, description, parameters};
+use super::prompt::{Offer, description, no_parameters, parameters};
 use super::reading::{Ended, Said};
 use crate::Request;
 
@@ -33,15 +33,24 @@ pub(super) fn body(request: &Request, offer: &Offer, mode: Mode, system: Option<
     let mut body = json!({ "messages": messages });
     if mode == Mode::Tools && !offer.tools.is_empty() {
         let definition = |(name, tool): &(String, &_)| {
-            let mut function = json!({ "name": name, "description": description(tool) });
-            parameters(tool)
-                .into_iter()
-                .for_each(|schema| function["parameters"] = schema);
+            let function = json!({ "name": name, "description": description(tool), "parameters": parameters(tool) });
             json!({ "type": "function", "function": function })
         };
         body["tools"] = offer.tools.iter().map(definition).collect();
     }
     body
+}
+
+/// Gemini refuses an object with no properties.
+pub(super) fn omit_empty_parameters(body: &mut Value) {
+    let tools = body.get_mut("tools").and_then(Value::as_array_mut);
+    for function in tools
+        .into_iter()
+        .flatten()
+        .filter_map(|tool| tool.get_mut("function")?.as_object_mut())
+    {
+        function.retain(|_, value| *value != no_parameters());
+    }
 }
 
 fn call_ids(message: &Value) -> Vec<String> {

@@ -121,9 +121,15 @@ pub(super) fn description(tool: &Tool) -> String {
     }
 }
 
-/// The schema as written. `None` when it says only that there are no arguments, which some providers refuse to hear.
-pub(super) fn parameters(tool: &Tool) -> Option<Value> {
-    let mut schema = tool.input_schema.as_ref()?.as_object()?.clone();
+/// Said outright: given no schema, llama.cpp lets a model invent arguments.
+pub(super) fn no_parameters() -> Value {
+    json!({ "type": "object", "properties": {} })
+}
+
+/// The schema as written, with the root that providers require.
+pub(super) fn parameters(tool: &Tool) -> Value {
+    let written = tool.input_schema.as_ref().and_then(Value::as_object);
+    let mut schema = written.cloned().unwrap_or_default();
     let says_nothing = |(key, value): (&String, &Value)| match key.as_str() {
         "type" => value == "object",
         "properties" | "required" | "additionalProperties" => {
@@ -132,12 +138,12 @@ pub(super) fn parameters(tool: &Tool) -> Option<Value> {
         _ => key == "$schema",
     };
     if schema.iter().all(says_nothing) {
-        return None;
+        return no_parameters();
     }
     if *schema.entry("type").or_insert("object".into()) == "object" {
         schema.entry("properties").or_insert(json!({}));
     }
-    Some(Value::Object(schema))
+    Value::Object(schema)
 }
 
 pub(super) fn output_text(output: &Value) -> String {

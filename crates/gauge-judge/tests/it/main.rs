@@ -1,9 +1,10 @@
 //! Judges and authors against scripted servers on loopback.
-#![cfg(all(feature = "local", feature = "remote"))]
+#![cfg(feature = "remote")]
 
 mod anthropic;
 mod author;
 mod ceilings;
+#[cfg(feature = "local")]
 mod embedded;
 mod failures;
 mod fixtures;

@@ -24,7 +24,7 @@ async fn version_1_of_the_prompt_is_exactly_this_with_hints_and_no_sampling() {
         "messages": [{ "role": "system", "content": system }, { "role": "user", "content": "Some tea, please" }],
         "tools": [
             { "type": "function", "function": { "name": "add_item", "description": "Adds an item to the cart.", "parameters": shop().tools[0].input_schema } },
-            { "type": "function", "function": { "name": "get_hours", "description": "Gives the shop's opening hours.\n[annotations: readOnlyHint]" } },
+            { "type": "function", "function": { "name": "get_hours", "description": "Gives the shop's opening hours.\n[annotations: readOnlyHint]", "parameters": { "type": "object", "properties": {} } } },
         ],
     });
     assert_eq!(server.body(0), expected);
@@ -153,19 +153,20 @@ async fn schemas_go_as_written_except_for_a_root_that_providers_refuse() {
     let server = Server::acting([good()]).await;
     let judge = judge(&server, |_| {});
     let rich = json!({ "type": "object", "properties": { "z[]": { "type": "array" }, "a": { "$ref": "#/$defs/a" } }, "$defs": { "a": { "const": 1 } }, "anyOf": [{}] });
+    let empty = json!({ "type": "object", "properties": {} });
     for (schema, sent) in [
-        (Value::Null, None),
-        (json!([]), None),
-        (json!({ "type": "object" }), None),
+        (Value::Null, &empty),
+        (json!([]), &empty),
+        (json!({ "type": "object" }), &empty),
         (
             json!({ "type": "object", "properties": {}, "required": [] }),
-            None,
+            &empty,
         ),
         (
             json!({ "additionalProperties": true }),
-            Some(json!({ "additionalProperties": true, "type": "object", "properties": {} })),
+            &json!({ "additionalProperties": true, "type": "object", "properties": {} }),
         ),
-        (rich.clone(), Some(rich)),
+        (rich.clone(), &rich),
     ] {
         ask_after(
             &judge,
@@ -174,14 +175,27 @@ async fn schemas_go_as_written_except_for_a_root_that_providers_refuse() {
         )
         .await;
         let body = server.seen().pop().unwrap().body;
-        // As text, so that the order of properties counts.
-        assert_eq!(
-            body["tools"][0]["function"]
-                .get("parameters")
-                .map(Value::to_string),
-            sent.map(|sent| sent.to_string())
+        let (found, sent) = (
+            body["tools"][0]["function"]["parameters"].to_string(),
+            sent.to_string(),
         );
+        assert_eq!(found, sent, "the order of properties counts too");
     }
+}
+
+#[tokio::test]
+async fn gemini_is_sent_no_schema_for_a_tool_without_arguments() {
+    let server = Server::acting([good()]).await;
+    ask(&judge(&server, |endpoint| {
+        endpoint.model = "google/Gemini-3-pro".into()
+    }))
+    .await;
+    let has_schema = |index: usize| {
+        server.body(0)["tools"][index]["function"]
+            .get("parameters")
+            .is_some()
+    };
+    assert_eq!([has_schema(0), has_schema(1)], [true, false]);
 }
 
 #[tokio::test]
