@@ -60,6 +60,18 @@ async fn it_picks_by_meaning_and_abstains_off_topic() {
     assert_eq!(chosen(&Manifest::default(), "").await, None);
 }
 
+/// ONNX Runtime gives 0.4841 and -0.0587 for these texts, on the same model.
+#[tokio::test]
+async fn its_similarities_are_the_models_own() {
+    let messages = [Message::User("What time do you open on Sunday?".into())];
+    let judge = Embedded::load(&cached()).unwrap();
+    let answer = judge.ask(Request::new(&shop(), &messages, &[])).await;
+    assert_eq!(
+        answer.reply.unwrap().text,
+        "similarity: get_hours 0.484, add_item -0.059"
+    );
+}
+
 #[tokio::test]
 async fn a_broken_download_goes_on_with_just_the_missing_file() {
     let acts = [
