@@ -1,8 +1,14 @@
 // What the driver may ask of this frame. Builds up to 151 keep WebMCP on `navigator`.
-const native = document.modelContext ?? navigator.modelContext;
+// `document.modelContext` is read only on demand: read at the very start of a frame, it may never
+// answer, and a frame's window may outlive its first document.
+const nativeGetter = Object.getOwnPropertyDescriptor(Document.prototype, "modelContext")?.get;
+const older = nativeGetter ? undefined : navigator.modelContext;
+const native = () => (nativeGetter ? apply(nativeGetter, document, []) : older);
 const testing = navigator.modelContextTesting;
-const nativeList = native?.getTools?.bind(native) ?? testing?.listTools?.bind(testing);
-const nativeExecute = native?.executeTool?.bind(native);
+const { getTools, executeTool } = older ?? (nativeGetter && (globalThis.ModelContext?.prototype ?? native())) ?? {};
+const nativeList = () => (getTools ? apply(getTools, native(), []) : testing?.listTools?.());
+const unlessStalled = (answer, otherwise) =>
+  Promise.race([answer, new Promise((resolve) => AbortSignal.timeout(2000).addEventListener("abort", () => resolve(otherwise)))]);
 const isOwn = (tool) => !tool.window || tool.window === window;
 const plain = ({ name, title, description, inputSchema, annotations }) => ({ name, title, description, inputSchema, annotations });
 const squeeze = (text) => String(text ?? "").replace(/\s+/g, " ").trim();
@@ -18,18 +24,18 @@ async function listed(list) {
 const functions = {
   async view() {
     const shown = document.modelContext ?? navigator.modelContext;
-    const standIn = Boolean(shown) && shown !== native;
-    const own = await listed(() => nativeList?.());
+    const standIn = Boolean(shown) && shown !== native();
+    const own = await (window === top ? listed(nativeList) : unlessStalled(listed(nativeList), { tools: [], stalled: true }));
     const isPatched = standIn || (shown && Object.hasOwn(shown, "getTools"));
-    const patience = new Promise((resolve) => AbortSignal.timeout(2000).addEventListener("abort", () => resolve([])));
     return {
-      hasApi: Boolean(native),
+      hasApi: Boolean(native()),
+      stalled: own.stalled,
       secure: isSecureContext,
       title: document.title,
       standIn,
       error: own.error,
       tools: own.tools,
-      shownTools: isPatched ? (await listed(() => Promise.race([(shown.getTools ?? shown.listTools)?.call(shown), patience]))).tools : [],
+      shownTools: isPatched ? (await listed(() => unlessStalled((shown.getTools ?? shown.listTools)?.call(shown), []))).tools : [],
       forms: [...document.querySelectorAll("form[toolname]")].map((form) => ({
         name: form.getAttribute("toolname"),
         described: Boolean(form.getAttribute("tooldescription")),
@@ -51,6 +57,7 @@ const functions = {
   look: () => ({ changes: changes(), ...timerState() }),
 
   matches({ selector, text }) {
+    watchDocument();
     try {
       const all = [...roots].filter((root) => root.mode !== "closed" && root.isConnected).flatMap((root) => [...root.querySelectorAll(selector)]);
       const holds = (element) => [element.textContent, element.value].some((own) => squeeze(own).includes(squeeze(text)));
@@ -61,13 +68,13 @@ const functions = {
   },
 
   async execute({ name, input }) {
-    const tool = [...((await nativeList?.()) ?? [])].find((tool) => tool.name === name && isOwn(tool));
+    const tool = [...((await nativeList()) ?? [])].find((tool) => tool.name === name && isOwn(tool));
     if (!tool) return { missing: true };
     // Some builds take an object and some take JSON text. This is both, so there is one attempt.
     const text = stringify(input);
     Object.defineProperty(input, Symbol.toPrimitive, { value: () => text });
     try {
-      return { output: await (nativeExecute ? nativeExecute(tool, input) : testing.executeTool(name, text)) };
+      return { output: await (executeTool ? apply(executeTool, native(), [tool, input]) : testing.executeTool(name, text)) };
     } catch (error) {
       return { error: `${error?.name}: ${error?.message}` };
     }

@@ -1,10 +1,13 @@
 // Records what changes in this frame between two marks. A key names a place in a way that is the
 // same on another load of the page, so that what changes by itself can be told apart.
 const MOST_CHANGES = 300;
-const roots = new Set([document]);
+const roots = new Set();
 let mutations = new Map();
 let counted = new Map();
 let marked = null;
+let markedScroll = null;
+let hasScrolled = false;
+const scrollPosition = () => `${scrollX},${scrollY}`;
 const observer = new MutationObserver(note);
 const observe = (root) =>
   observer.observe(root, {
@@ -90,7 +93,6 @@ function snapshot() {
   const values = new Map();
   const keep = (place, kind, detail, value) => values.set(place, { kind, detail, value });
   keep("location", "url", "the address", location.href);
-  keep("scroll", "scroll", "the window", `${scrollX},${scrollY}`);
   let focused = document.activeElement;
   while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
   keep("focus", "focus", focused ? labelOf(focused) : "nothing", focused === document.body ? null : focused);
@@ -127,20 +129,30 @@ function changes() {
     const value = after?.value instanceof Node ? pathOf(after.value) : String(after?.value).slice(0, 200);
     found.push({ kind, key: isField ? pathOf(place) : place, value, detail, times: 1 });
   }
+  // Reading the position forces a layout, which is costly after the DOM has changed.
+  if ((hasScrolled || found.length === 0) && scrollPosition() !== markedScroll) {
+    found.push({ kind: "scroll", key: "scroll", value: scrollPosition(), detail: "the window", times: 1 });
+  }
   return found;
 }
 
-function startOver() {
-  if (!marked) {
-    for (const root of roots) {
-      observe(root);
-      for (const element of root.querySelectorAll("*")) if (element.shadowRoot) roots.add(element.shadowRoot);
-    }
+// A frame that is touched before it loads keeps its window, and this script, for its next document.
+function watchDocument() {
+  if (roots.has(document)) return;
+  for (const root of roots.add(document)) {
+    observe(root);
+    for (const element of root.querySelectorAll("*")) if (element.shadowRoot) roots.add(element.shadowRoot);
   }
+}
+
+function startOver() {
+  watchDocument();
   observer.takeRecords();
   mutations = new Map();
   counted = new Map();
   marked = snapshot();
+  markedScroll = scrollPosition();
+  hasScrolled = false;
 }
 
 intercept(Element.prototype, "attachShadow", (original, self, given) => {
@@ -163,6 +175,9 @@ for (const [owner, names] of [
 }
 addEventListener(
   "scroll",
-  ({ target }) => target !== document && count("scroll", `scroll ${pathOf(target)}`, labelOf(target)),
+  ({ target }) => {
+    if (target === document) hasScrolled = true;
+    else count("scroll", `scroll ${pathOf(target)}`, labelOf(target));
+  },
   { capture: true, passive: true },
 );

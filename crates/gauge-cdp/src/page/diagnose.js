@@ -2,8 +2,7 @@
 // removed APIs. To the page, the removed names stay absent.
 (() => {
   const hook = globalThis[Symbol.for("webmcp-gauge")];
-  const native = document.modelContext;
-  if (hook.diagnosis || !native) return;
+  if (hook.diagnosis || !("modelContext" in document)) return;
   const MOST = 200;
   const diagnosis = (hook.diagnosis = { rejections: [], removedApis: [] });
 
@@ -12,7 +11,7 @@
     return place && { url: place[1], line: Number(place[2]), column: Number(place[3]) };
   }
 
-  const prototype = Object.getPrototypeOf(native);
+  const prototype = globalThis.ModelContext?.prototype ?? Object.getPrototypeOf(document.modelContext);
   prototype.registerTool = new Proxy(prototype.registerTool, {
     apply(original, self, given) {
       const here = new Error();

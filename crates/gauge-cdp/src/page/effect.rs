@@ -17,6 +17,9 @@ impl Page {
     pub(super) async fn missed_effect(&self, checks: &[Check]) -> Result<Option<String>> {
         let start = Instant::now();
         loop {
+            // Decided before the checks, so that they see what the last timer or request did.
+            let is_over = start.elapsed() >= self.tab.options.tool_timeout
+                || start.elapsed() >= DEADLINE && !self.is_busy().await?;
             let mut missed = None;
             for check in checks {
                 missed = self.missed(check).await?;
@@ -24,9 +27,7 @@ impl Page {
                     break;
                 }
             }
-            let is_over = start.elapsed() >= self.tab.options.tool_timeout;
-            if missed.is_none() || is_over || start.elapsed() >= DEADLINE && !self.is_busy().await?
-            {
+            if missed.is_none() || is_over {
                 return Ok(missed);
             }
             self.tab

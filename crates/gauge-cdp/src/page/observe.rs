@@ -7,9 +7,12 @@ use serde_json::Value;
 
 use super::Page;
 use super::noise::{Noise, Seen, reported};
+use super::state::State;
 use crate::error::{Error, ErrorKind, Result};
 
 const POLL: Duration = Duration::from_millis(25);
+/// A short deadline for tools must not turn a busy machine into a page that hangs.
+const LEAST_PATIENCE: Duration = Duration::from_secs(5);
 
 /// What is known of the page from before the call in progress.
 #[derive(Debug, Default)]
@@ -33,6 +36,7 @@ struct Look {
 /// How long after a call returns a change still counts.
 #[derive(Clone, Copy)]
 pub(super) struct Grace {
+    /// From when nothing of the call is pending any more.
     idle: Duration,
     /// While a timer or a request of the call is pending.
     busy: Duration,
@@ -88,14 +92,13 @@ impl Page {
     async fn look(&self, function: &str) -> Result<Look> {
         let mut look = Look {
             seen: Vec::new(),
-            is_busy: false,
+            // A request that ends while the page is being asked has not had its effect seen.
+            is_busy: self.is_fetching(&self.tab.state()),
             has_ticked: false,
             longest_timer: Duration::ZERO,
         };
-        let answers = self
-            .tab
-            .ask_frames(function, &Value::Null, self.tab.options.tool_timeout)
-            .await?;
+        let timeout = self.tab.options.tool_timeout.max(LEAST_PATIENCE);
+        let answers = self.tab.ask_frames(function, &Value::Null, timeout).await?;
         let state = self.tab.state();
         for (frame, mut answer) in answers {
             let seen: Vec<Seen> =
@@ -111,18 +114,24 @@ impl Page {
             ));
         }
         look.seen.extend(state.happenings.iter().cloned());
-        look.is_busy |= state
+        look.is_busy |= self.is_fetching(&state);
+        Ok(look)
+    }
+
+    fn is_fetching(&self, state: &State) -> bool {
+        state
             .requests
             .values()
-            .any(|request| Some(request.sent) >= self.watch.marked_at);
-        Ok(look)
+            .any(|request| Some(request.sent) >= self.watch.marked_at)
     }
 
     pub(super) async fn watch_changes(&mut self, grace: Grace) -> Result<Vec<Change>> {
         let start = Instant::now();
         let known = self.settled.clone();
         let learned = known.as_ref().map(|known| known.noise());
+        let mut busy_at = start;
         let (mut seen, is_trusted) = loop {
+            let asked_at = Instant::now();
             let mut look = self.look("look").await?;
             let noise = learned.and_then(|noise| noise.get());
             look.seen.retain(|seen| {
@@ -131,9 +140,12 @@ impl Page {
             // Learning the noise costs a load of the page, which a note is worth only under suspicion.
             let is_suspect = grace.is_decisive || look.has_ticked && !grace.busy.is_zero();
             let is_trusted = noise.is_some() || !is_suspect;
-            if is_trusted && !look.seen.is_empty()
-                || start.elapsed() >= if look.is_busy { grace.busy } else { grace.idle }
-            {
+            if look.is_busy {
+                busy_at = Instant::now();
+            }
+            let is_over =
+                asked_at - start >= grace.busy || !look.is_busy && asked_at - busy_at >= grace.idle;
+            if is_over || is_trusted && !look.seen.is_empty() {
                 break (look.seen, is_trusted);
             }
             self.tab

@@ -13,6 +13,7 @@ use super::state::State;
 use crate::error::{Error, ErrorKind, Result};
 
 const POLL: Duration = Duration::from_millis(40);
+const MOST_RELOADS: u32 = 2;
 
 /// Given a test for whether a tool is there, says whether those that are waited for are.
 type IsComplete<'a> = dyn Fn(&dyn Fn(&str) -> bool) -> bool + Sync + 'a;
@@ -104,8 +105,7 @@ impl Page {
     /// When the tools keep changing, the page hangs or leaves for an error, or the browser has no WebMCP.
     pub async fn settle(&mut self, wanted: &[String]) -> Result<Settled> {
         let has_all = |has: &dyn Fn(&str) -> bool| wanted.iter().all(|name| has(name));
-        let (mut capture, rests) = self.wait_for_quiet(&AT_LOAD, &has_all, None).await?;
-        self.check_status()?;
+        let (mut capture, rests) = self.wait_after_load(&AT_LOAD, &has_all, None).await?;
         if self.tab.options.diagnose {
             capture.origin_trial = self.origin_trial().await;
         }
@@ -157,9 +157,8 @@ impl Page {
             ..AT_LOAD
         };
         let (capture, _) = self
-            .wait_for_quiet(&patience, &has_all, Some(known))
+            .wait_after_load(&patience, &has_all, Some(known))
             .await?;
-        self.check_status()?;
         Ok(Arc::new(capture))
     }
 
@@ -175,6 +174,31 @@ impl Page {
             self.check_status()?;
         }
         Ok(Arc::new(capture))
+    }
+
+    /// Now and then Chromium never answers a frame that uses WebMCP as soon as it starts. The tools
+    /// that this loses are not the page's fault, so a page on which nothing was called is opened anew.
+    async fn wait_after_load(
+        &mut self,
+        patience: &Patience,
+        is_complete: &IsComplete<'_>,
+        known: Option<&Settled>,
+    ) -> Result<(Capture, bool)> {
+        let is_untouched = !self.tab.is_attended && self.watch.marked_at.is_none();
+        let mut reloads = if is_untouched { MOST_RELOADS } else { 0 };
+        loop {
+            let rested = self.wait_for_quiet(patience, is_complete, known).await?;
+            self.check_status()?;
+            if reloads == 0 || !self.tab.state().has_stalled_frame {
+                return Ok(rested);
+            }
+            reloads -= 1;
+            *self = self
+                .browser
+                .open(&self.start_url, &self.tab.options)
+                .await?;
+            self.settled = known.cloned();
+        }
     }
 
     /// Also says whether the page's requests came to an end.

@@ -53,6 +53,8 @@ pub(super) struct State {
     /// By name and frame, with the session that reported each.
     tools: BTreeMap<(String, String), (String, Tool)>,
     pub(super) tools_changed: Option<Instant>,
+    /// Whether `getTools()` of an embedded frame went unanswered at the last capture.
+    pub(super) has_stalled_frame: bool,
     pub(super) requests: HashMap<String, Request>,
     pub(super) happenings: Vec<Seen>,
     /// A `confirm()` or `prompt()` since the last mark.

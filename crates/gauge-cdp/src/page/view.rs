@@ -54,6 +54,7 @@ impl Page {
         else {
             return Ok(None);
         };
+        self.tab.state().has_stalled_frame = views.iter().any(|(_, view)| view["stalled"] == true);
         let mut capture = self.compare_views(&views);
         if capture.manifest.tools.len() > MAX_TOOLS {
             return Err(Error::new(

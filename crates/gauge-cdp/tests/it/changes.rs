@@ -110,6 +110,7 @@ async fn what_changes_without_the_call_is_no_change() {
             "",
             "field.value = 'typed'",
             "setTimeout(() => host.append('Late'), 400)",
+            "scrollTo(0, 700)",
         ],
     )
     .await;
@@ -117,6 +118,7 @@ async fn what_changes_without_the_call_is_no_change() {
         ("0", &[][..]),
         ("1", &["form"]),
         ("2", &["dom"]),
+        ("3", &["scroll"]),
         ("0", &[]),
     ] {
         let execution = rig.trial(tool).await;

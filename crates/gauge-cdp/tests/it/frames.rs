@@ -103,3 +103,29 @@ async fn a_frame_takes_its_tools_with_it() {
         ["drop", "swap"]
     );
 }
+
+#[tokio::test]
+async fn a_frame_that_is_touched_before_it_loads_is_listed_and_watched() {
+    let mut rig = host("embed({ src: 'widget?near' }).contentWindow.document").await;
+    rig.options.page_api_only = true;
+    let mut page = rig.page().await;
+    assert_eq!(kinds(&call(&mut page, "near_draw").await), ["dom"]);
+}
+
+#[tokio::test]
+async fn a_page_whose_frame_the_browser_never_answers_is_loaded_again() {
+    let mut rig = Rig::with(&[
+        ("", "<iframe src='widget?once'></iframe>"),
+        ("widget", "<script>tool('near')</script>"),
+    ])
+    .await;
+    let stall_the_first_load = "for (const name of ['getTools', 'registerTool']) {
+        const real = ModelContext.prototype[name];
+        ModelContext.prototype[name] = function (...given) {
+            const isFirst = window !== top && performance.getEntriesByType('navigation')[0].responseStatus === 200;
+            return isFirst ? new Promise(() => {}) : real.apply(this, given);
+        };
+    }";
+    rig.options.preload = Some(stall_the_first_load.to_owned());
+    assert_eq!(names(&*rig.capture("").await), ["near"]);
+}

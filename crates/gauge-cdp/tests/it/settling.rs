@@ -121,3 +121,22 @@ async fn a_definition_is_captured_whole() {
         capture.browser_view && capture.forced && capture.settled && capture.page_only.is_empty()
     );
 }
+
+#[tokio::test]
+async fn workers_run_and_their_tools_are_found() {
+    let home = r#"<script>
+        const script = (name) => `${name}.js?header=content-type:text/javascript`;
+        new Worker(script("worker")).onmessage = ({ data }) => tool(data);
+        navigator.serviceWorker.register(script("service"));
+        navigator.serviceWorker.ready.then(() => tool("offline"));
+    </script>"#;
+    let rig = Rig::with(&[
+        ("", home),
+        ("worker.js", "postMessage('computed')"),
+        ("service.js", ""),
+    ])
+    .await;
+    let wanted = ["computed", "offline"].map(str::to_owned);
+    let settled = rig.open("").await.settle(&wanted).await.unwrap();
+    assert_eq!(names(settled.capture()), wanted);
+}

@@ -28,9 +28,10 @@ pub(crate) struct Site {
 
 impl Site {
     pub(crate) async fn new(pages: &[(&str, &str)]) -> Self {
-        let pages = pages
-            .iter()
-            .map(|(path, body)| (format!("/{path}"), format!("{PRELUDE}{body}")));
+        let pages = pages.iter().map(|(path, body)| {
+            let prelude = if path.ends_with(".js") { "" } else { PRELUDE };
+            (format!("/{path}"), format!("{prelude}{body}"))
+        });
         let shared = Arc::new(Shared {
             pages: pages.collect(),
             ..Shared::default()
@@ -61,20 +62,19 @@ impl Site {
 }
 
 async fn answer(State(shared): State<Arc<Shared>>, uri: Uri, headers: HeaderMap) -> Response {
-    shared
-        .requests
-        .lock()
-        .unwrap()
-        .push((uri.path().to_owned(), headers));
+    let is_repeat = {
+        let mut requests = shared.requests.lock().unwrap();
+        let is_repeat = requests.iter().any(|(path, _)| path == uri.path());
+        requests.push((uri.path().to_owned(), headers));
+        is_repeat
+    };
     let mut response =
         Html(shared.pages.get(uri.path()).cloned().unwrap_or_default()).into_response();
     for (key, value) in url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()) {
         match &*key {
             "status" => *response.status_mut() = value.parse::<StatusCode>().unwrap(),
             "delay" => tokio::time::sleep(Duration::from_millis(value.parse().unwrap())).await,
-            "once" if shared.requests.lock().unwrap().len() > 1 => {
-                *response.status_mut() = StatusCode::GONE
-            }
+            "once" if is_repeat => *response.status_mut() = StatusCode::GONE,
             "header" => {
                 let (name, value) = value.split_once(':').unwrap();
                 response
