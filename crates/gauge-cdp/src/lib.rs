@@ -1,6 +1,4 @@
-//! Observes and drives WebMCP pages in a real Chromium browser.
-//!
-//! It knows nothing of judges or of expected answers: it says what a page offers, and what a call did.
+#![doc = include_str!("../README.md")]
 
 mod browser;
 mod endpoint;
@@ -8,6 +6,7 @@ mod error;
 mod launch;
 mod options;
 mod page;
+pub mod probe;
 mod serve;
 mod wire;
 

@@ -42,17 +42,7 @@ impl Page {
     pub async fn invoke(&mut self, call: &ToolCall, effect: Option<&Effect>) -> Result<Execution> {
         self.mark().await?;
         let started = Instant::now();
-        let through_protocol = if self.has_domain {
-            self.invoke_through_protocol(call).await
-        } else {
-            Err(Error::new(ErrorKind::Unsupported, ""))
-        };
-        let answer = match through_protocol {
-            Err(error) if error.kind() == ErrorKind::Unsupported => {
-                self.invoke_through_page(call).await
-            }
-            answer => answer,
-        };
+        let answer = self.dispatch(call).await;
         let is_read_only = self
             .tab
             .state()
@@ -134,6 +124,17 @@ impl Page {
             self.mark().await?;
         }
         Ok(execution)
+    }
+
+    /// Only a browser that lacks the command, and so ran nothing, is asked through the page.
+    pub(crate) async fn dispatch(&self, call: &ToolCall) -> Result<Execution> {
+        if self.has_domain {
+            match self.invoke_through_protocol(call).await {
+                Err(error) if error.kind() == ErrorKind::Unsupported => {}
+                answer => return answer,
+            }
+        }
+        self.invoke_through_page(call).await
     }
 
     pub(crate) async fn invoke_through_protocol(&self, call: &ToolCall) -> Result<Execution> {

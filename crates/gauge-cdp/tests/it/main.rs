@@ -1,5 +1,6 @@
 //! Tests in a real browser: the first one found, or the one that `WEBMCP_GAUGE_CHROME` names.
 
+mod builds;
 mod calls;
 mod changes;
 mod diagnosis;
@@ -11,6 +12,7 @@ mod identity;
 mod lifecycle;
 mod listening;
 mod loading;
+mod probes;
 mod server;
 mod settling;
 mod site;

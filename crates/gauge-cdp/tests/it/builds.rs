@@ -1,0 +1,52 @@
+//! The shapes of earlier builds, put on over the real API.
+
+use serde_json::json;
+
+use crate::harness::{Rig, call_with};
+
+/// Schemas and arguments are JSON text.
+pub(crate) const AS_IN_152: &str = "{
+    const { getTools, executeTool } = ModelContext.prototype;
+    ModelContext.prototype.getTools = async function () {
+        return (await getTools.call(this)).map((real) => ({ ...real, real, inputSchema: JSON.stringify(real.inputSchema) }));
+    };
+    ModelContext.prototype.executeTool = async function ({ real }, text) {
+        return executeTool.call(this, real, JSON.parse(`${text}`));
+    };
+}";
+
+/// The API is on `navigator`, and only its testing object lists and calls.
+pub(crate) const AS_IN_151: &str = "{
+    const real = document.modelContext;
+    delete Document.prototype.modelContext;
+    navigator.modelContext = { registerTool: real.registerTool.bind(real), unregisterTool() {}, provideContext() {} };
+    navigator.modelContextTesting = {
+        listTools: async () => (await real.getTools()).map((tool) => ({ ...tool, inputSchema: JSON.stringify(tool.inputSchema) })),
+        executeTool: async (name, text) => real.executeTool((await real.getTools()).find((tool) => tool.name === name), JSON.parse(text)),
+    };
+}";
+
+#[tokio::test]
+async fn tools_are_captured_and_called_once_in_either_shape() {
+    for build in [AS_IN_151, AS_IN_152] {
+        let mut rig = Rig::new(r#"<script>
+            let runs = 0;
+            (document.modelContext ?? navigator.modelContext).registerTool({
+                name: "echo", description: "Echoes.", inputSchema: { type: "object" }, execute: (input) => ({ input, runs: ++runs }),
+            });
+        </script>"#).await;
+        (rig.options.preload, rig.options.page_api_only) = (Some(build.to_owned()), true);
+        let mut page = rig.open("").await;
+        let settled = page.settle(&[]).await.unwrap();
+        assert!(!settled.capture().browser_view && !settled.capture().stand_in);
+        assert_eq!(
+            settled.capture().manifest.tools[0].input_schema,
+            Some(json!({ "type": "object" }))
+        );
+        let execution = call_with(&mut page, "echo", json!({ "a": 1 })).await;
+        assert_eq!(
+            execution.output,
+            Some(json!({ "input": { "a": 1 }, "runs": 1 }))
+        );
+    }
+}
