@@ -83,6 +83,8 @@ pub struct Rewrite {
 }
 
 impl Repair {
+    /// The first stage: the page as it is, on the half that the author may see.
+    pub const SHOWN: &str = "shown";
     /// The stage whose arms are the author's candidates.
     pub const CANDIDATES: &str = "candidates";
 
@@ -128,7 +130,7 @@ impl Repair {
             held_out: held_out.len(),
             ..RepairResult::default()
         };
-        let need = measure("shown", &plan, &shown, vec![Arm::main()])?;
+        let need = measure(Self::SHOWN, &plan, &shown, vec![Arm::main()])?;
         Ok(Self {
             plan,
             shown,
@@ -137,6 +139,17 @@ impl Repair {
             result,
             need,
         })
+    }
+
+    /// A plan that is no smaller than all the stages together, to estimate their cost by.
+    ///
+    /// # Errors
+    /// When that is over the limit of trials.
+    pub fn largest_plan(&self, candidates: u32) -> Result<Plan, Error> {
+        // The shown half is measured 2 + `candidates` times, and the rest twice.
+        let arms = (0..2 + candidates).map(|number| Arm::new(number.to_string(), Vec::new()));
+        let plan = self.plan.clone().with_arms(arms.collect());
+        plan.map_err(|error| Error::new(ErrorKind::Limit, error.to_string()))
     }
 
     /// What it needs next.

@@ -11,4 +11,4 @@ pub use census::{Census, SiteReport};
 pub use document::{Document, Terminal};
 pub use lint::{LintReport, ManifestFile, explain_rule, rule_pages};
 pub use run::Report;
-pub use words::printable;
+pub use words::{pretty_json, printable};

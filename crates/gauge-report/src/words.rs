@@ -16,7 +16,7 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
-pub(crate) fn is_unprintable(character: char) -> bool {
+fn is_unprintable(character: char) -> bool {
     match character {
         '\n' | '\t' => false,
         '\u{200B}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}' => true,
@@ -87,6 +87,21 @@ pub(crate) fn commonest<T: Ord>(values: impl IntoIterator<Item = T>) -> Option<(
     counts.into_iter().rev().max_by_key(|(_, count)| *count)
 }
 
-pub(crate) fn pretty_json(value: &impl serde::Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("reports have only text keys") + "\n"
+/// Indented JSON and a line break, with every character that could steer a terminal escaped.
+///
+/// # Panics
+/// When `value` has a map whose keys are not text.
+pub fn pretty_json(value: &impl serde::Serialize) -> String {
+    let json = serde_json::to_string_pretty(value).expect("reports have only text keys");
+    let mut escaped = String::with_capacity(json.len() + 1);
+    for character in json.chars() {
+        if is_unprintable(character) {
+            for unit in character.encode_utf16(&mut [0; 2]) {
+                let _ = write!(escaped, "\\u{unit:04x}");
+            }
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped + "\n"
 }

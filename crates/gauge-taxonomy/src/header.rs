@@ -117,6 +117,9 @@ pub struct Gates {
     pub fail_under: Option<f64>,
     /// The highest rate of false positives over the controls.
     pub max_false_positive_rate: Option<f64>,
+    /// Whether the embedded judge was asked for by name. Otherwise its figure cannot pass a gate.
+    #[serde(skip_serializing_if = "crate::json::is_default")]
+    pub accepts_baseline: bool,
 }
 
 /// How a run is carried out and reported.

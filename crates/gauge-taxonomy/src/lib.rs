@@ -50,6 +50,8 @@ mod record;
 #[cfg(feature = "runs")]
 mod run;
 #[cfg(feature = "runs")]
+mod starter;
+#[cfg(feature = "runs")]
 mod suite;
 
 #[cfg(feature = "runs")]

@@ -227,6 +227,7 @@ impl Run {
         attempts.into_iter().for_each(|record| self.push(record));
         self.header.plan.shard = None;
         let (gates, theirs) = (&mut self.header.settings.gates, other.header.settings.gates);
+        gates.accepts_baseline &= theirs.accepts_baseline;
         gates.fail_under = gates
             .fail_under
             .into_iter()

@@ -76,6 +76,11 @@ pub struct Case {
 }
 
 impl Case {
+    /// How many turns a judge gets: `max_steps`, or else the expected calls plus 2.
+    pub fn turns(&self, max_steps: Option<u32>) -> u32 {
+        max_steps.unwrap_or(self.calls().len() as u32 + 2)
+    }
+
     /// One utterance that should lead to one call.
     pub fn new(id: impl Into<String>, text: impl Into<String>, call: ExpectedCall) -> Self {
         Self {

@@ -44,6 +44,33 @@ impl<'a> SiteReport<'a> {
         }
     }
 
+    /// A name for its files that no other site has, and that is safe on any file system.
+    pub fn file_stem(&self) -> String {
+        let site = &self.record.site;
+        let place = site
+            .url
+            .split("://")
+            .last()
+            .unwrap_or_default()
+            .chars()
+            .take(60);
+        let readable: String = place
+            .map(|character| {
+                if character.is_ascii_alphanumeric() {
+                    character
+                } else {
+                    '-'
+                }
+            })
+            .collect();
+        let digest = SiteRecord::digest_of(std::slice::from_ref(site));
+        format!(
+            "{}-{}",
+            readable.trim_matches('-'),
+            &digest[digest.len() - 12..]
+        )
+    }
+
     /// Its entry in `publishable.json`: counts and tool names, with no description, title or third party.
     pub fn publishable(&self) -> Value {
         let (record, capture) = (self.record, self.record.capture.as_ref());

@@ -71,13 +71,13 @@ impl Census {
         rules
     }
 
-    /// The text of `summary.json`.
-    pub fn json(&self) -> String {
+    /// What `summary.json` holds.
+    pub fn summary(&self) -> Value {
         let rules = self.rules_commonest_first().into_iter().map(|(rule, count)| {
             let share = Share(count.sites, self.adopters()).json();
             json!({"rule": rule, "severity": count.severity.to_string(), "findings": count.findings, "share": share})
         });
-        crate::words::pretty_json(&json!({
+        json!({
             "schema": "webmcp-gauge/census-summary/1",
             "preset": self.linter.config().preset_name(),
             "targets": self.listed,
@@ -98,7 +98,7 @@ impl Census {
             "onlyThirdPartyTools": self.only_third_party_tools,
             "onlyRemovedApi": self.on_removed_api,
             "rules": rules.collect::<Vec<_>>(),
-        }))
+        })
     }
 
     /// Adoption and each rule's share, with intervals.

@@ -116,6 +116,13 @@ impl Gate {
         };
         (gate.code, gate.status, gate.summary) = if gate.missing_trials > 0 {
             (2, "incomplete", what_is_missing(run))
+        } else if metric == Metric::Baseline
+            && is_whole
+            && !gates.accepts_baseline
+            && fail_under.or(gates.max_false_positive_rate).is_some()
+        {
+            let cure = "No judge was set, and the embedded one gives only a baseline. Set --judge MODEL, or gate the baseline with --judge embedded.";
+            (2, "incomplete", cure.to_owned())
         } else if fail_under.is_some() && invocation.overall.trials == 0 {
             (
                 2,

@@ -68,7 +68,7 @@ impl<'a> Referee<'a> {
             is_control: whole.is_met(&calls),
             calls,
             alignments: BTreeSet::from([whole]),
-            turns_left: max_steps.unwrap_or(case.calls().len() as u32 + 2),
+            turns_left: case.turns(max_steps),
             looked_up: None,
             unavailable: None,
             finishing: false,

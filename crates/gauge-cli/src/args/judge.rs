@@ -1,0 +1,93 @@
+//! Options that name a model.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use serde_json::{Map, Value};
+
+use super::values::{json_object, seconds};
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(crate) enum Shape {
+    #[default]
+    Openai,
+    Anthropic,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Mode {
+    Tools,
+    Json,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Judge")]
+pub(crate) struct JudgeArgs {
+    /// The model that chooses, or `embedded` [env: WEBMCP_GAUGE_JUDGE_MODEL] [default: the embedded baseline]
+    #[arg(long, value_name = "MODEL")]
+    pub(crate) judge: Option<String>,
+    /// Its endpoint. The key is WEBMCP_GAUGE_JUDGE_API_KEY [env: WEBMCP_GAUGE_JUDGE_BASE_URL]
+    #[arg(long, value_name = "URL")]
+    pub(crate) base_url: Option<String>,
+    /// The endpoint's API [env: WEBMCP_GAUGE_JUDGE_SHAPE]
+    #[arg(long, value_name = "SHAPE", value_enum, default_value_t)]
+    pub(crate) judge_shape: Shape,
+    /// Native tool calling, or a JSON answer in text for models without it
+    #[arg(long, value_name = "MODE", value_enum, default_value = "tools")]
+    judge_mode: Mode,
+    /// Not sent unless given
+    #[arg(long, value_name = "T")]
+    pub(crate) temperature: Option<f64>,
+    /// The most tokens in a reply. Not sent unless given
+    #[arg(long, value_name = "N")]
+    pub(crate) max_tokens: Option<u64>,
+    /// More fields for each request, as a JSON object
+    #[arg(long, value_name = "JSON", value_parser = json_object)]
+    pub(crate) judge_extra: Option<Map<String, Value>>,
+    /// Seconds for a reply, or for an agent to finish
+    #[arg(long, value_name = "S", default_value = "120", value_parser = seconds)]
+    pub(crate) judge_timeout: Duration,
+    /// Retries after a first attempt
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    pub(crate) retries: u32,
+    /// Stop, resumably, after this many requests
+    #[arg(long, value_name = "N")]
+    pub(crate) max_requests: Option<u64>,
+    /// Stop, resumably, after this many tokens
+    #[arg(long, value_name = "N")]
+    pub(crate) max_tokens_total: Option<u64>,
+    #[command(flatten)]
+    pub(crate) model: ModelArgs,
+}
+
+impl JudgeArgs {
+    pub(crate) fn answers_in_text(&self) -> bool {
+        self.judge_mode == Mode::Json
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Judge")]
+pub(crate) struct ModelArgs {
+    /// The folder of the embedded judge's model [default: in the user's cache]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) model_dir: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Author")]
+pub(crate) struct AuthorArgs {
+    /// The model that writes
+    #[arg(long, value_name = "MODEL")]
+    pub(crate) author: Option<String>,
+    /// Its endpoint, whose key is WEBMCP_GAUGE_AUTHOR_API_KEY [default: --base-url, with the judge's key]
+    #[arg(long, value_name = "URL", requires = "author")]
+    pub(crate) author_base_url: Option<String>,
+    /// That endpoint's API [default: --judge-shape]
+    #[arg(long, value_name = "SHAPE", value_enum, requires = "author")]
+    pub(crate) author_shape: Option<Shape>,
+    /// What the site is for, so that the author does not merely echo the descriptions
+    #[arg(long, value_name = "TEXT")]
+    pub(crate) about: Option<String>,
+}

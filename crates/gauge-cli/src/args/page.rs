@@ -1,0 +1,82 @@
+//! Options that name a page and a browser.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::seconds;
+
+#[derive(Args)]
+#[command(next_help_heading = "Page")]
+pub(crate) struct PageArgs {
+    /// The page, as with --url
+    #[arg(value_name = "URL", conflicts_with = "url")]
+    pub(crate) page: Option<String>,
+    /// The page. With --serve, a path and query inside that folder
+    #[arg(long)]
+    pub(crate) url: Option<String>,
+    /// Serve this folder on loopback
+    #[arg(long, value_name = "DIR")]
+    pub(crate) serve: Option<PathBuf>,
+    /// Read the tools from a file, with no browser
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["page", "url", "serve"])]
+    pub(crate) manifest: Option<PathBuf>,
+    /// Which of the file's variants
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["page", "url", "serve"])]
+    pub(crate) variant: Option<String>,
+    /// Cookies and storage of a signed-in user, in Playwright's format
+    #[arg(long, value_name = "FILE")]
+    pub(crate) storage_state: Option<PathBuf>,
+    /// A header for the page's origin only. Can be repeated
+    #[arg(long, value_name = "K: V")]
+    pub(crate) header: Vec<String>,
+    /// The page's name in reports
+    #[arg(long, value_name = "NAME")]
+    pub(crate) subject: Option<String>,
+    #[command(flatten)]
+    pub(crate) browser: BrowserArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Browser")]
+pub(crate) struct BrowserArgs {
+    /// The browser to launch [env: WEBMCP_GAUGE_CHROME] [default: the first one found]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["port", "cdp_url"])]
+    pub(crate) browser: Option<PathBuf>,
+    /// Attach to the browser that listens on this local port [env: CDP_PORT]
+    #[arg(long, value_name = "N", conflicts_with = "cdp_url")]
+    pub(crate) port: Option<u16>,
+    /// Attach to the browser at this ws:// or http:// address
+    #[arg(long, value_name = "URL")]
+    pub(crate) cdp_url: Option<String>,
+    #[command(flatten)]
+    pub(crate) launch: LaunchArgs,
+    #[command(flatten)]
+    pub(crate) deadlines: DeadlineArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Browser")]
+pub(crate) struct LaunchArgs {
+    /// One more switch for the browser. Can be repeated
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
+    pub(crate) browser_arg: Vec<String>,
+    /// Show the browser's window
+    #[arg(long, alias = "headed")]
+    pub(crate) headful: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Browser")]
+pub(crate) struct DeadlineArgs {
+    /// Seconds for the page to load
+    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
+    pub(crate) load_timeout: Duration,
+    /// Seconds for its tools to stop changing
+    #[arg(long, value_name = "S", default_value = "15", value_parser = seconds)]
+    pub(crate) settle_timeout: Duration,
+    /// Seconds for a tool to return
+    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
+    pub(crate) tool_timeout: Duration,
+}

@@ -1,0 +1,129 @@
+//! Options that shape a sweep.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum, value_parser};
+use gauge_taxonomy::{Execute, Settings, Shard};
+
+use super::values::{pause, rate};
+use super::{FormatArgs, PageArgs};
+
+#[derive(Args)]
+pub(crate) struct SweepArgs {
+    #[command(flatten)]
+    pub(crate) page: PageArgs,
+    #[command(flatten)]
+    pub(crate) trial: TrialArgs,
+    #[command(flatten)]
+    pub(crate) plan: PlanArgs,
+    #[command(flatten)]
+    pub(crate) format: FormatArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Which {
+    All,
+    ReadOnly,
+    None,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Plan")]
+pub(crate) struct TrialArgs {
+    /// The cases: an utterance file, an evals.json, or a CSV
+    #[arg(long, visible_alias = "fixture", value_name = "FILE")]
+    pub(crate) suite: Option<PathBuf>,
+    /// Which tools really run [default: all on loopback and files, read-only elsewhere]
+    #[arg(long, value_name = "WHICH", value_enum)]
+    execute: Option<Which>,
+    /// The judge's turns in a trial [default: the expected calls plus 2]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_steps: Option<u32>,
+}
+
+impl TrialArgs {
+    pub(crate) fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.max_steps = self.max_steps;
+        settings.execute = match self.execute {
+            Some(Which::All) => Execute::All,
+            Some(Which::ReadOnly) => Execute::ReadOnly,
+            Some(Which::None) => Execute::None,
+            None => Execute::ByOrigin,
+        };
+        settings
+    }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Plan")]
+pub(crate) struct PlanArgs {
+    /// Browser processes, one after another [default: 3; 1 with no model]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub(crate) sessions: Option<u32>,
+    /// Trials of each case in a session [default: 1]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub(crate) repeats: Option<u32>,
+    /// Seconds between sessions [default: 0]
+    #[arg(long, value_name = "SECONDS", value_parser = pause)]
+    pub(crate) gap: Option<Duration>,
+    /// Trials in flight; 1 is strictly serial [default: 16]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=4096))]
+    pub(crate) concurrency: Option<u32>,
+    /// Only these tools' cases
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub(crate) tools: Vec<String>,
+    /// Leave the controls out
+    #[arg(long)]
+    pub(crate) no_controls: bool,
+    /// Leave this case out. Can be repeated
+    #[arg(long, value_name = "ID")]
+    pub(crate) skip_case: Vec<String>,
+    /// Run part I of N, counted from 1, for `merge` to join
+    #[arg(long, value_name = "I/N")]
+    pub(crate) shard: Option<Shard>,
+    /// The folder to write [default: a new one under artifacts/]
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    pub(crate) out: Option<PathBuf>,
+    /// Make only the trials that --out, or else the newest run, lacks
+    #[arg(long, help_heading = "Output")]
+    pub(crate) resume: bool,
+    /// Print the plan and its size, and stop
+    #[arg(long, help_heading = "Output")]
+    pub(crate) dry_run: bool,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Gates")]
+pub(crate) struct GateArgs {
+    /// Exit 1 when a tool's rate is under this, from 0 to 1
+    #[arg(long, value_name = "RATE", value_parser = rate)]
+    fail_under: Option<f64>,
+    /// Exit 1 when more than this share of the controls calls a tool
+    #[arg(long, value_name = "RATE", value_parser = rate)]
+    max_false_positive_rate: Option<f64>,
+    /// The badge's left side
+    #[arg(long, value_name = "TEXT", help_heading = "Output")]
+    badge_label: Option<String>,
+}
+
+impl GateArgs {
+    pub(crate) fn apply_to(&self, settings: &mut Settings) {
+        let gates = &mut settings.gates;
+        gates.fail_under = self.fail_under.or(gates.fail_under);
+        gates.max_false_positive_rate = self
+            .max_false_positive_rate
+            .or(gates.max_false_positive_rate);
+        settings.badge_label = self.badge_label.clone().or(settings.badge_label.take());
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Judge")]
+pub(crate) struct AgentArgs {
+    /// A real agent in place of a judge: a shell command, started for each trial with
+    /// WEBMCP_GAUGE_UTTERANCE, WEBMCP_GAUGE_CDP_URL and WEBMCP_GAUGE_PAGE_URL set
+    #[arg(long, value_name = "CMD", conflicts_with_all = ["judge", "manifest"])]
+    pub(crate) agent_cmd: Option<String>,
+}

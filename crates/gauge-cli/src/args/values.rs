@@ -1,0 +1,42 @@
+//! Parsers of single values.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+const A_YEAR: f64 = 365.0 * 24.0 * 3600.0;
+
+pub(crate) fn rate(text: &str) -> Result<f64, String> {
+    match (
+        text.trim_end_matches('%').parse::<f64>(),
+        text.ends_with('%'),
+    ) {
+        (Ok(rate), false) if (0.0..=1.0).contains(&rate) => Ok(rate),
+        (Ok(percent), _) if (0.0..=100.0).contains(&percent) => Err(format!(
+            "a rate is between 0 and 1; for {percent}% write {}",
+            (percent * 1e6).round() / 1e8
+        )),
+        _ => Err("a rate is between 0 and 1, such as 0.9".to_owned()),
+    }
+}
+
+pub(super) fn pause(text: &str) -> Result<Duration, String> {
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds| (0.0..=A_YEAR).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| "write a number of seconds, up to a year, such as 30 or 0.5".to_owned())
+}
+
+pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
+    Some(pause(text)?)
+        .filter(|limit| !limit.is_zero())
+        .ok_or_else(|| "a deadline must be above 0 seconds".to_owned())
+}
+
+pub(super) fn json_object(text: &str) -> Result<Map<String, Value>, String> {
+    serde_json::from_str(text)
+        .map_err(|error| format!(r#"{error}; write a JSON object, such as {{"top_p": 0.9}}"#))
+}

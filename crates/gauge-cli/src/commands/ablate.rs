@@ -1,0 +1,129 @@
+//! `ablate`, and the sweep of several arms that the probes share with it.
+
+use std::path::{Path, PathBuf};
+
+use gauge_bench::{Ablation, Arms};
+use gauge_report::{Document, Report};
+use gauge_taxonomy::{Arm, Manifest, Run};
+
+use crate::args::{Format, JudgeArgs, SweepArgs};
+use crate::failure::{At, Result};
+use crate::resolve::page::read_manifest;
+use crate::resolve::sweep::{Setup, Who};
+use crate::{files, publish};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Args {
+    /// Another version of the tools, as a manifest file or a page. Each difference becomes an arm
+    #[arg(long, value_name = "FILE|URL", required_unless_present_any = ["arms", "against_variant"])]
+    against: Option<String>,
+    /// Which variant of that file, or of --manifest
+    #[arg(long, value_name = "NAME")]
+    against_variant: Option<String>,
+    /// Arms of your own: {"arms": [{"name", "patches": [{"tool", "description", ...}]}]}
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["against", "against_variant"])]
+    arms: Option<PathBuf>,
+    /// Try each change alone only
+    #[arg(long)]
+    no_pairs: bool,
+    /// Try the arms of --arms in pairs too
+    #[arg(long, requires = "arms", conflicts_with = "no_pairs")]
+    pairs: bool,
+    #[command(flatten)]
+    experiment: ExperimentArgs,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ExperimentArgs {
+    #[command(flatten)]
+    pub(super) sweep: SweepArgs,
+    #[command(flatten)]
+    pub(super) judge: JudgeArgs,
+}
+
+pub(super) async fn run(args: Args) -> Result<u8> {
+    let setup = args.experiment.setup().await?;
+    let page = setup.page.manifest().await?;
+    let arms = match &args.arms {
+        Some(path) => Arms::from_json(&files::text(path)?, &page).at(path.display())?,
+        None => Arms::between(&page, &other_manifest(&args).await?)?,
+    };
+    let in_pairs = if args.arms.is_some() {
+        args.pairs
+    } else {
+        !args.no_pairs
+    };
+    let arms = if in_pairs {
+        arms.alone_and_in_pairs()?
+    } else {
+        arms.alone()
+    };
+    args.experiment
+        .sweep(setup, arms, "ablate", Document::of_ablation)
+        .await
+}
+
+async fn other_manifest(args: &Args) -> Result<Manifest> {
+    let (page, variant) = (&args.experiment.sweep.page, args.against_variant.as_deref());
+    match (&args.against, &page.manifest) {
+        (Some(file), _) if file.ends_with(".json") || variant.is_some() => {
+            Ok(read_manifest(Path::new(file), variant)?.1)
+        }
+        (Some(url), _) => page.live(Some(url)).await?.manifest().await,
+        (None, Some(file)) => Ok(read_manifest(file, variant)?.1),
+        (None, None) => Err("--against-variant picks from a file; add --against FILE".into()),
+    }
+}
+
+impl ExperimentArgs {
+    pub(super) async fn setup(&self) -> Result<Setup> {
+        Setup::resolve(
+            &self.sweep.page,
+            &self.sweep.trial,
+            Who::Judge(&self.judge, &self.judge.budget()),
+        )
+        .await
+    }
+
+    pub(super) async fn sweep(
+        &self,
+        mut setup: Setup,
+        arms: Vec<Arm>,
+        kind: &str,
+        describe: fn(&Ablation) -> Document,
+    ) -> Result<u8> {
+        let (args, format) = (&self.sweep.plan, self.sweep.format.get());
+        let resumed = args.resumed(kind)?;
+        let plan = setup.plan(args, resumed.as_deref())?.with_arms(arms)?;
+        let header = setup.header(plan)?;
+        if args.dry_run {
+            return super::dry_run::print(&setup, &header, resumed.as_deref(), format).await;
+        }
+        let folder = args.folder(kind)?;
+        conclude(
+            &setup.measure(header, &folder, args.resume).await?.run,
+            &folder,
+            format,
+            describe,
+        )
+    }
+}
+
+/// A shard, or a sweep with gaps, gets a plain report and no verdicts.
+pub(super) fn conclude(
+    run: &Run,
+    folder: &Path,
+    format: Format,
+    describe: fn(&Ablation) -> Document,
+) -> Result<u8> {
+    let report = Report::new(run);
+    if run.coverage().missing() > 0 || run.header().plan.shard.is_some() {
+        publish::report(&report, folder, format)?;
+        return Ok(report.exit_code());
+    }
+    publish::write_report(&report, folder)?;
+    let ablation = Ablation::of(run)?;
+    publish::write_and_print(&ablation, &describe(&ablation), folder, "ablation", format)?;
+    Ok(0)
+}

@@ -1,0 +1,185 @@
+//! `doctor`.
+
+use gauge_cdp::probe::{self, Answer, Verdict};
+use gauge_judge::{Judge, Request};
+use gauge_report::Document;
+use gauge_taxonomy::{Manifest, Message, Tool};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::args::{BrowserArgs, FormatArgs, JudgeArgs};
+use crate::failure::{NO_ANSWER, Result};
+use crate::{console, publish};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    browser: BrowserArgs,
+    #[command(flatten)]
+    judge: JudgeArgs,
+    #[command(flatten)]
+    format: FormatArgs,
+}
+
+#[derive(Serialize)]
+struct Check {
+    id: &'static str,
+    question: &'static str,
+    /// Whether measuring needs a yes.
+    required: bool,
+    verdict: Verdict,
+    detail: String,
+    cure: Option<&'static str>,
+}
+
+impl Check {
+    fn new(
+        id: &'static str,
+        question: &'static str,
+        found: std::result::Result<String, String>,
+        cure: &'static str,
+    ) -> Self {
+        let (verdict, cure) = if found.is_ok() {
+            (Verdict::Yes, None)
+        } else {
+            (Verdict::No, Some(cure))
+        };
+        Self {
+            id,
+            question,
+            required: true,
+            verdict,
+            detail: console::shown(&found.unwrap_or_else(|why| why)),
+            cure,
+        }
+    }
+
+    fn of(
+        Answer {
+            id,
+            question,
+            required,
+            verdict,
+            detail,
+            cure,
+            ..
+        }: Answer,
+    ) -> Self {
+        Self {
+            id,
+            question,
+            required,
+            verdict,
+            detail,
+            cure,
+        }
+    }
+}
+
+pub(super) async fn run(args: Args) -> Result<u8> {
+    let browser = args.browser.source()?.connect().await;
+    let found = browser
+        .as_ref()
+        .map(|browser| browser.stamp().build.clone())
+        .map_err(ToString::to_string);
+    let mut checks = vec![Check::new(
+        "browser/found",
+        "Is there a browser?",
+        found,
+        "install Chrome or Chromium, or name one with --browser",
+    )];
+    if let Ok(browser) = browser {
+        checks.extend(
+            probe::essentials(&browser, &args.browser.deadlines.options())
+                .await
+                .into_iter()
+                .map(Check::of),
+        );
+        browser.close();
+    }
+    let mut notes = Vec::new();
+    match args.judge.remote(&args.judge.budget())? {
+        Some(judge) => checks.extend(ask(judge.as_ref()).await),
+        None if args.judge.model.files().missing_bytes() == 0 => checks.extend(ask(args.judge.model.embedded().await?.as_ref()).await),
+        None => notes.push("No judge was checked: none is set, and the embedded one is not fetched yet. `webmcp-gauge model` fetches it.".to_owned()),
+    }
+    let failed = checks
+        .iter()
+        .filter(|check| check.required && check.verdict == Verdict::No);
+    notes.extend(failed.filter_map(|check| {
+        Some(format!(
+            "{} No: {}. Cure: {}.",
+            check.question, check.detail, check.cure?
+        ))
+    }));
+    let row = |check: &Check| {
+        let need = if check.required { "needed" } else { "" };
+        vec![
+            check.question.to_owned(),
+            check.verdict.to_string(),
+            need.to_owned(),
+            check.detail.clone(),
+        ]
+    };
+    let head = ["check", "answer", "", "detail"].map(str::to_owned);
+    let document = Document::plain_table(
+        "webmcp-gauge doctor",
+        &head,
+        checks.iter().map(row).collect(),
+        notes,
+    );
+    publish::print(
+        &json!({"schema": "webmcp-gauge/doctor/1", "checks": checks}),
+        &document,
+        args.format.get(),
+    )?;
+    let says = |verdict| {
+        checks
+            .iter()
+            .any(|check| check.required && check.verdict == verdict)
+    };
+    Ok(match (says(Verdict::No), says(Verdict::CouldNotMeasure)) {
+        (true, _) => 1,
+        (false, true) => NO_ANSWER,
+        (false, false) => 0,
+    })
+}
+
+async fn ask(judge: &dyn Judge) -> [Check; 2] {
+    let schema = json!({"type": "object", "properties": {"city": {"type": "string", "description": "The city's name."}}});
+    let tools = Manifest::new(vec![
+        Tool::new("get_weather", "Gets the current weather in a city.").with_schema(schema),
+    ]);
+    let messages = [Message::User(
+        "What is the weather in Oslo right now?".to_owned(),
+    )];
+    let reply = judge.ask(Request::new(&tools, &messages, &[])).await.reply;
+    let answered = reply
+        .as_ref()
+        .map(|_| judge.stamp().model)
+        .map_err(|failure| failure.cause.clone());
+    let called = reply
+        .as_ref()
+        .ok()
+        .and_then(|reply| reply.calls.first())
+        .map(|call| format!("{}({})", call.tool, call.arguments));
+    let mut calls = Check::new(
+        "judge/calls",
+        "Does it call a tool?",
+        called.ok_or("it called none".to_owned()),
+        "choose a model with tool calling, or pass --judge-mode json",
+    );
+    if reply.is_err() {
+        (calls.verdict, calls.cure, calls.detail) = (
+            Verdict::CouldNotMeasure,
+            None,
+            "it did not answer".to_owned(),
+        );
+    }
+    let cure = "check --judge, --base-url, --judge-shape and WEBMCP_GAUGE_JUDGE_API_KEY";
+    [
+        Check::new("judge/answers", "Does the judge answer?", answered, cure),
+        calls,
+    ]
+}

@@ -1,0 +1,69 @@
+//! `report`.
+
+use std::path::{Path, PathBuf};
+
+use gauge_report::Report;
+use gauge_sweep::Snapshot;
+use gauge_taxonomy::Run;
+
+use crate::args::{Format, FormatArgs, GateArgs, RuleArgs};
+use crate::defaults::Config;
+use crate::failure::Result;
+use crate::{files, publish};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Args {
+    /// The folder of a run or a census, or its journal
+    run: PathBuf,
+    /// Write the files here [default: beside the journal]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    gates: GateArgs,
+    #[command(flatten)]
+    format: FormatArgs,
+}
+
+/// The captures that `path` names, if it is a census.
+pub(super) fn snapshot_of(path: &Path) -> Option<PathBuf> {
+    let file = if path.is_dir() {
+        path.join(Snapshot::FILE)
+    } else {
+        path.to_owned()
+    };
+    (file.is_file() && file.ends_with(Snapshot::FILE)).then_some(file)
+}
+
+pub(super) fn run(args: &Args, config: &Config) -> Result<u8> {
+    let snapshot = snapshot_of(&args.run);
+    let journal = snapshot
+        .clone()
+        .unwrap_or_else(|| files::journal_of(&args.run));
+    let beside = journal
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
+    let folder = args.out.as_deref().unwrap_or(beside);
+    if let Some(snapshot) = snapshot {
+        return super::census::summarise(
+            &snapshot,
+            folder,
+            RuleArgs::default().linter(config)?,
+            args.format.get(),
+        );
+    }
+    let mut run = files::read_run(&journal)?;
+    args.gates.apply_to(&mut run.header_mut().settings);
+    render(&run, folder, args.format.get())
+}
+
+pub(super) fn render(run: &Run, folder: &Path, format: Format) -> Result<u8> {
+    let plan = &run.header().plan;
+    if plan.arms.len() > 1 {
+        return super::ablate::conclude(run, folder, format, gauge_report::Document::of_ablation);
+    }
+    let report = Report::new(run);
+    publish::report(&report, folder, format)?;
+    Ok(report.exit_code())
+}

@@ -1,0 +1,88 @@
+//! Results go to stdout and notes to stderr, with no secret in either.
+
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use gauge_report::{Terminal, printable};
+use gauge_sweep::Secrets;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::environment::variable;
+use crate::failure::Result;
+
+static SECRETS: LazyLock<Mutex<Secrets>> = LazyLock::new(Mutex::default);
+
+pub(crate) fn keep_secret(values: impl IntoIterator<Item = String>) {
+    SECRETS
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .extend(values);
+}
+
+pub(crate) fn secrets() -> Secrets {
+    SECRETS
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .clone()
+}
+
+/// What came from a page or a judge, without any secret that it echoed.
+pub(crate) fn redacted<T: Serialize + DeserializeOwned>(value: &T) -> Result<T> {
+    Ok(serde_json::from_str(&secrets().to_json(value))?)
+}
+
+pub(crate) fn wants_colour() -> bool {
+    variable("NO_COLOR").is_none() && variable("TERM").is_none_or(|term| term != "dumb")
+}
+
+pub(crate) fn terminal() -> Terminal {
+    let mut terminal = Terminal::default();
+    if std::io::stdout().is_terminal() {
+        terminal.colour = wants_colour();
+        terminal.width = terminal_size::terminal_size().map(|(width, _)| width.0.into());
+    }
+    terminal
+}
+
+/// A reader that has gone, such as `head`, changes no verdict.
+pub(crate) fn print(text: &str) -> Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the result: {error}").into())
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
+    print(&gauge_report::pretty_json(value))
+}
+
+/// Text that is safe to show. A CI runner would take a line that begins with `::` as a command.
+pub(crate) fn shown(text: &str) -> String {
+    let text = printable(&secrets().redact(text));
+    let defused = |line: &str| {
+        if line.trim_start().starts_with("::") {
+            format!("\\{line}")
+        } else {
+            line.to_owned()
+        }
+    };
+    text.split('\n').map(defused).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn note(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", shown(text.trim_end()));
+}
+
+pub(crate) fn error(text: &str) {
+    note(&format!(
+        "error: {}",
+        text.strip_prefix("error: ").unwrap_or(text)
+    ));
+}

@@ -1,0 +1,227 @@
+//! A page, a suite and a chooser, put together for a sweep.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use gauge_judge::{Budget, Remote};
+use gauge_sweep::{Chooser, CommandAgent, Journal, Stop, Sweep};
+use gauge_taxonomy::{
+    Entry, Execute, Header, JudgeKind, Lines, Plan, Run, Selection, Settings, Suite,
+};
+
+use super::page::{Page, Source};
+use crate::args::{JudgeArgs, PageArgs, PlanArgs, TrialArgs};
+use crate::failure::Result;
+use crate::progress::Progress;
+use crate::{console, files, folder, signals};
+
+const CONCURRENCY: u32 = 16;
+const SESSIONS: u32 = 3;
+
+/// Who makes the calls.
+pub(crate) enum Who<'a> {
+    Smoke,
+    Judge(&'a JudgeArgs, &'a Budget),
+    Agent(&'a str, &'a JudgeArgs),
+}
+
+pub(crate) struct Setup {
+    pub(crate) page: Page,
+    pub(crate) suite: Suite,
+    pub(crate) chooser: Chooser,
+    /// The judge again, when it costs requests.
+    pub(crate) remote: Option<Arc<Remote>>,
+    pub(crate) settings: Settings,
+    pub(crate) only_session: Option<u32>,
+    /// Whether prompts take the place of a progress bar.
+    pub(crate) asks_a_person: bool,
+}
+
+impl Setup {
+    pub(crate) fn new(page: Page, suite: Suite, chooser: Chooser, settings: Settings) -> Self {
+        Self {
+            page,
+            suite,
+            chooser,
+            remote: None,
+            settings,
+            only_session: None,
+            asks_a_person: false,
+        }
+    }
+
+    pub(crate) async fn resolve(page: &PageArgs, trial: &TrialArgs, who: Who<'_>) -> Result<Self> {
+        let suite = trial.read_suite()?;
+        let mut setup = Self::new(
+            page.resolve(Some(&suite)).await?,
+            suite,
+            Chooser::Smoke,
+            trial.settings(),
+        );
+        match (who, &setup.page.source) {
+            (Who::Smoke | Who::Agent(..), Source::File(..)) => {
+                return Err("this runs the tools, which a manifest file cannot; name the page with --url or --serve".into());
+            }
+            (Who::Smoke, _) => {}
+            (Who::Agent(command, judge), Source::Live(page, _)) => {
+                let is_allowed = match setup.settings.execute {
+                    Execute::ByOrigin => page.is_local(&setup.suite.cases),
+                    execute => execute == Execute::All,
+                };
+                if !is_allowed {
+                    return Err("an agent's calls cannot be held back, so they all run on this page; pass --execute all to allow that".into());
+                }
+                setup.chooser =
+                    Chooser::Agent(Arc::new(CommandAgent::new(command, judge.judge_timeout)));
+            }
+            (Who::Judge(judge, budget), _) => {
+                setup.remote = judge.remote(budget)?;
+                setup.settings.gates.accepts_baseline = judge.asks_for_embedded();
+                if judge.judge.is_none() {
+                    console::note(
+                        "No judge is set, so the embedded one gives a baseline. For an invocation rate, pass --judge MODEL.",
+                    );
+                }
+                setup.chooser = match &setup.remote {
+                    Some(remote) => Chooser::Judge(remote.clone()),
+                    None => Chooser::Judge(judge.model.embedded().await?),
+                };
+            }
+        }
+        Ok(setup)
+    }
+
+    /// Sizes that `args` leaves open are those of the journal in `earlier`, if there is one.
+    pub(crate) fn plan(&mut self, args: &PlanArgs, earlier: Option<&Path>) -> Result<Plan> {
+        let kind = self.chooser.stamp().kind;
+        let mut selection = Selection::default();
+        selection.tools = args
+            .tools
+            .iter()
+            .map(|tool| tool.trim().to_owned())
+            .collect();
+        selection.skipped = args.skip_case.clone();
+        selection.no_controls = args.no_controls || kind == JudgeKind::Smoke;
+        selection.no_sequences = kind == JudgeKind::Embedded;
+        let earlier = earlier.and_then(last_header).map(|header| header.plan);
+        let usual = if matches!(kind, JudgeKind::Embedded | JudgeKind::Smoke) {
+            1
+        } else {
+            SESSIONS
+        };
+        let known = earlier
+            .as_ref()
+            .map_or(usual, |plan| plan.sessions)
+            .max(self.only_session.unwrap_or(0));
+        let sessions = args.sessions.unwrap_or(known);
+        if let Some(session) = self.only_session.filter(|session| *session > sessions) {
+            return Err(
+                format!("there is no session {session} of {sessions}; raise --sessions").into(),
+            );
+        }
+        let repeats = args
+            .repeats
+            .or(earlier.map(|plan| plan.repeats))
+            .unwrap_or(1);
+        let mut plan = Plan::new(&self.suite, selection, sessions, repeats)?;
+        plan.shard = args.shard;
+        self.settings.concurrency = if kind == JudgeKind::Agent {
+            1
+        } else {
+            args.concurrency.unwrap_or(CONCURRENCY)
+        };
+        self.settings.gap_seconds = args.gap.unwrap_or_default().as_secs_f64();
+        Ok(plan)
+    }
+
+    pub(crate) fn header(&self, plan: Plan) -> Result<Header> {
+        Ok(Header::new(
+            self.page.subject.clone(),
+            self.chooser.stamp(),
+            self.settings.clone(),
+            plan,
+            self.suite.clone(),
+        )?)
+    }
+
+    pub(crate) fn sweep(&self) -> Sweep {
+        let sweep = Sweep::new(self.page.target(), self.chooser.clone());
+        match self.only_session {
+            Some(session) => sweep.only_session(session),
+            None => sweep,
+        }
+    }
+
+    /// Fills the journal in `folder` as far as it can, and reads it back.
+    pub(crate) async fn measure(
+        &self,
+        header: Header,
+        folder: &Path,
+        resume: bool,
+    ) -> Result<Measured> {
+        let open = if resume {
+            Journal::resume
+        } else {
+            Journal::create
+        };
+        let mut journal = open(folder, header, console::secrets())?;
+        let progress = Progress::new("trials");
+        let progress = if self.asks_a_person {
+            progress.in_lines()
+        } else {
+            progress
+        };
+        let stop = self
+            .sweep()
+            .run(&mut journal, &progress, signals::interrupt())
+            .await?;
+        drop(progress);
+        note_stop(stop.as_ref());
+        Ok(Measured {
+            run: files::read_run(folder)?,
+            _lock: journal,
+        })
+    }
+}
+
+/// A run, whose folder no other process can write while this lasts.
+pub(crate) struct Measured {
+    pub(crate) run: Run,
+    _lock: Journal,
+}
+
+pub(crate) fn note_stop(stop: Option<&Stop>) {
+    match stop {
+        Some(Stop::Failed(failure)) => console::error(&format!("stopped: {}", failure.cause)),
+        Some(_) => console::note("Interrupted. Add --resume to go on."),
+        None => {}
+    }
+}
+
+impl PlanArgs {
+    /// The folder to go on in, which must be known before the plan is.
+    pub(crate) fn resumed(&self, kind: &str) -> Result<Option<PathBuf>> {
+        self.resume
+            .then(|| folder::choose(kind, self.out.as_deref(), true))
+            .transpose()
+    }
+
+    pub(crate) fn folder(&self, kind: &str) -> Result<PathBuf> {
+        folder::choose(kind, self.out.as_deref(), self.resume)
+    }
+}
+
+/// Damage is left for the journal to report.
+pub(crate) fn last_header(folder: &Path) -> Option<Header> {
+    let mut lines = Lines::new(files::open(&folder.join(Journal::FILE)).ok()?);
+    let entries = std::iter::from_fn(|| lines.next_entry().ok()?);
+    entries
+        .filter_map(|entry| {
+            if let Entry::Header(header) = entry {
+                Some(*header)
+            } else {
+                None
+            }
+        })
+        .last()
+}
