@@ -11,5 +11,9 @@ pub(crate) fn all() -> Result {
     run(&mut cargo(
         "clippy --locked --workspace --all-targets -- -D warnings",
     ))?;
+    run(&mut cargo("build --locked --workspace --all-targets"))?;
+    run(&mut cargo(
+        "run --locked --quiet --bin webmcp-gauge -- model",
+    ))?;
     run(cargo("test --locked --workspace --no-fail-fast").env("INSTA_UPDATE", "no"))
 }

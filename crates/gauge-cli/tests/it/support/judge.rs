@@ -1,0 +1,122 @@
+//! An OpenAI-shaped endpoint on loopback that answers by a script.
+
+use std::sync::{Arc, Mutex};
+
+use axum::http::HeaderMap;
+use axum::response::{IntoResponse, Response};
+use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+
+/// One request.
+#[derive(Clone)]
+pub(crate) struct Asked {
+    pub(crate) body: Value,
+    pub(crate) headers: HeaderMap,
+}
+
+impl Asked {
+    /// The last thing that the user said.
+    pub(crate) fn utterance(&self) -> &str {
+        let mut messages = self.body["messages"].as_array().unwrap().iter();
+        messages.rfind(|message| message["role"] == "user").unwrap()["content"]
+            .as_str()
+            .unwrap()
+    }
+
+    /// Each tool's name and description.
+    pub(crate) fn tools(&self) -> Vec<(&str, &str)> {
+        let functions = self.body["tools"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|tool| &tool["function"]);
+        functions
+            .map(|tool| {
+                (
+                    tool["name"].as_str().unwrap(),
+                    tool["description"].as_str().unwrap_or_default(),
+                )
+            })
+            .collect()
+    }
+}
+
+pub(crate) struct ScriptedJudge {
+    pub(crate) base_url: String,
+    asked: Arc<Mutex<Vec<Asked>>>,
+    runtime: Option<Runtime>,
+}
+
+impl ScriptedJudge {
+    /// `script` has a thread of its own for each request, and may block.
+    pub(crate) fn new(script: impl Fn(&Asked) -> Response + Send + Sync + 'static) -> Self {
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .unwrap();
+        let listener = runtime
+            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+            .unwrap();
+        let base_url = format!("http://{}/v1", listener.local_addr().unwrap());
+        let (asked, script) = (Arc::new(Mutex::new(Vec::new())), Arc::new(script));
+        let log = asked.clone();
+        let answer = move |headers: HeaderMap, body: String| {
+            let (request, script) = (
+                Asked {
+                    body: serde_json::from_str(&body).unwrap(),
+                    headers,
+                },
+                script.clone(),
+            );
+            log.lock().unwrap().push(request.clone());
+            async move {
+                tokio::task::spawn_blocking(move || script(&request))
+                    .await
+                    .unwrap()
+            }
+        };
+        runtime.spawn(axum::serve(listener, axum::Router::new().fallback(answer)).into_future());
+        Self {
+            base_url,
+            asked,
+            runtime: Some(runtime),
+        }
+    }
+
+    /// The options that make it the judge.
+    pub(crate) fn flags(&self) -> String {
+        format!("--judge scripted --base-url {}", self.base_url)
+    }
+
+    pub(crate) fn asked(&self) -> Vec<Asked> {
+        self.asked.lock().unwrap().clone()
+    }
+}
+
+impl Drop for ScriptedJudge {
+    fn drop(&mut self) {
+        self.runtime.take().unwrap().shutdown_background();
+    }
+}
+
+pub(crate) fn calls(tool: &str, arguments: Value) -> Response {
+    let call = json!({"id": "call_1", "type": "function", "function": {"name": tool, "arguments": arguments.to_string()}});
+    completion(
+        json!({"role": "assistant", "content": null, "tool_calls": [call]}),
+        "tool_calls",
+    )
+}
+
+pub(crate) fn says(text: &str) -> Response {
+    completion(json!({"role": "assistant", "content": text}), "stop")
+}
+
+fn completion(message: Value, finish_reason: &str) -> Response {
+    let body = json!({
+        "model": "scripted",
+        "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
+        "usage": {"prompt_tokens": 100, "completion_tokens": 10},
+    });
+    ([("content-type", "application/json")], body.to_string()).into_response()
+}
