@@ -1,5 +1,12 @@
 //! Set-up and release checks: `cargo xtask help`.
 
+mod bench;
+mod api;
+mod dist;
+mod generate;
+mod graph;
+mod release;
+mod reports;
 mod setup;
 mod shell;
 mod test;
@@ -11,8 +18,15 @@ use shell::{Result, cargo, run};
 const HELP: &str = "\
 Usage: cargo xtask <TASK>
 
-  demo   Install what is missing, build, and run the demo
-  test   Install what is missing, then check format and lints, and run every test
+  demo           Install what is missing, build, and run the demo
+  test           Install what is missing, then check format, lints and the crate graph, and run every test
+  generate       Write the rule pages and the listing of the public API
+  graph          Hold the crates to their layers
+  bench          Time a sweep against the floor and a peer; `bench --help` lists its options
+  reports [NAME] Make the published runs again: twin, ablation, matrix or budget
+  dist           Build the release archive for this machine
+  release-check [--against REVISION]
+                 Everything that must hold before a release
 ";
 
 fn main() -> ExitCode {
@@ -21,7 +35,13 @@ fn main() -> ExitCode {
         .split_first()
         .map_or(("help", &[][..]), |(task, rest)| (task.as_str(), rest));
     let result = match task {
+        "bench" => bench::main(rest),
         "demo" => demo(rest),
+        "dist" => dist::archive(),
+        "generate" => generate::all(),
+        "graph" => graph::check(),
+        "release-check" => release::check(rest),
+        "reports" => reports::make(rest),
         "test" => test::all(),
         "help" | "--help" | "-h" => {
             print!("{HELP}");

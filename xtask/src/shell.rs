@@ -78,3 +78,36 @@ pub(crate) fn on_path(program: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
 }
+
+/// What `cargo metadata` says of the workspace's own packages.
+pub(crate) fn metadata() -> Result<serde_json::Value> {
+    Ok(serde_json::from_str(&output(&mut cargo(
+        "metadata --no-deps --format-version 1",
+    ))?)?)
+}
+
+pub(crate) fn target_folder() -> Result<PathBuf> {
+    Ok(metadata()?["target_directory"]
+        .as_str()
+        .ok_or("cargo names no target folder")?
+        .into())
+}
+
+/// Builds the binary in a profile, and gives its path.
+pub(crate) fn binary(profile: &str) -> Result<PathBuf> {
+    run(&mut cargo(&format!(
+        "build --locked --package gauge-cli --profile {profile}"
+    )))?;
+    Ok(target_folder()?
+        .join(profile)
+        .join(format!("webmcp-gauge{}", std::env::consts::EXE_SUFFIX)))
+}
+
+pub(crate) fn remove_folder(folder: &std::path::Path) -> Result {
+    match std::fs::remove_dir_all(folder) {
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+            Err(format!("cannot remove {}: {error}", folder.display()).into())
+        }
+        _ => Ok(()),
+    }
+}

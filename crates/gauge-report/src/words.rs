@@ -92,7 +92,11 @@ pub(crate) fn commonest<T: Ord>(values: impl IntoIterator<Item = T>) -> Option<(
 /// # Panics
 /// When `value` has a map whose keys are not text.
 pub fn pretty_json(value: &impl serde::Serialize) -> String {
-    let json = serde_json::to_string_pretty(value).expect("reports have only text keys");
+    printable_json(&serde_json::to_string_pretty(value).expect("reports have only text keys"))
+        + "\n"
+}
+
+pub(crate) fn printable_json(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len() + 1);
     for character in json.chars() {
         if is_unprintable(character) {
@@ -103,5 +107,5 @@ pub fn pretty_json(value: &impl serde::Serialize) -> String {
             escaped.push(character);
         }
     }
-    escaped + "\n"
+    escaped
 }

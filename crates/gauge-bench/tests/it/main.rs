@@ -1,4 +1,8 @@
 //! The public API, on made-up measurements whose answers are known.
 
+mod ablate;
+mod compare;
+mod repair;
+mod runs;
 mod timings;
 mod timings_input;

@@ -36,7 +36,7 @@ impl Page<'_> {
 
     /// `<` only occurs inside JSON's strings, where its escape means the same.
     fn embedded(&self, json: &str) -> String {
-        json.replace('<', "\\u003c")
+        crate::words::printable_json(json).replace('<', "\\u003c")
     }
 
     fn headings(&self) -> Vec<(usize, &str)> {
@@ -44,6 +44,7 @@ impl Page<'_> {
         parts
             .filter_map(|(index, part)| match part {
                 Part::Heading(text) => Some((index, text.as_str())),
+                Part::Trials(_) => Some((index, "Trials")),
                 _ => None,
             })
             .collect()

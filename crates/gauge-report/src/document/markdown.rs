@@ -122,7 +122,12 @@ fn escape(text: &str) -> String {
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' => {
                 escaped.extend(['\\', *character])
             }
-            ':' if after == Some(&'/') => escaped.push_str("\\:"),
+            // A CI runner takes a line that begins with `::` as a command.
+            ':' if after == Some(&'/')
+                || (after == Some(&':') && before.iter().all(|c| *c == ' ')) =>
+            {
+                escaped.push_str("\\:")
+            }
             '.' if before.ends_with(&['w', 'w', 'w']) => escaped.push_str("\\."),
             _ => escaped.push(*character),
         }

@@ -4,7 +4,7 @@ use super::Report;
 use super::rates::Rate;
 use crate::Document;
 use crate::document::{Card, Cell, Part};
-use crate::words::{counted, interval};
+use crate::words::interval;
 
 impl Report<'_> {
     /// Everything but the single trials, as in `report.md`.
@@ -15,12 +15,7 @@ impl Report<'_> {
         document.section("Most worth fixing", |section| {
             let card = |fix: &super::fixes::Fix| Card {
                 title: fix.title.clone(),
-                text: format!(
-                    "{} ended as `{}`. {}",
-                    counted(fix.trials, "trial"),
-                    fix.outcome,
-                    fix.advice
-                ),
+                text: format!("{} {}", fix.count(), fix.advice),
                 quote: gauge_taxonomy::abbreviate(fix.example, 200),
             };
             if !fixes.is_empty() {
@@ -33,7 +28,7 @@ impl Report<'_> {
         document.section("Failures and lint", |section| {
             self.failures_beside_lint(section, &fixes)
         });
-        document.section("Expected against chosen", |section| self.confusion(section));
+        document.section("Confusion", |section| self.confusion(section));
         document.section("Phrasing", |section| {
             let tags = self.tally.tool_cases().by_tag();
             let rows = tags.iter().map(|(tag, group)| {

@@ -6,15 +6,17 @@ use gauge_taxonomy::{Manifest, Outcome, Verdict, abbreviate};
 use serde::Serialize;
 
 use super::Report;
-use crate::words::commonest;
+use crate::words::{commonest, counted};
 
 /// The trials of one tool, or of the controls, that failed in one way.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Fix<'a> {
     pub(super) tool: Option<&'a str>,
     pub(super) outcome: &'a Outcome,
-    /// The tool that was called in its place.
+    /// The tool that was most often called in its place, and how often.
     pub(super) chosen: Option<&'a str>,
+    pub(super) chosen_trials: Option<usize>,
     pub(super) trials: usize,
     pub(super) title: String,
     pub(super) advice: String,
@@ -24,16 +26,29 @@ pub(super) struct Fix<'a> {
     pub(super) hint: String,
 }
 
+impl Fix<'_> {
+    pub(super) fn count(&self) -> String {
+        let share = self
+            .chosen
+            .zip(self.chosen_trials)
+            .filter(|(_, times)| *times < self.trials);
+        let share = share.map(|(chosen, times)| format!(", {times} of them by `{chosen}`"));
+        format!(
+            "{} ended as `{}`{}.",
+            counted(self.trials, "trial"),
+            self.outcome,
+            share.unwrap_or_default()
+        )
+    }
+}
+
 impl<'a> Report<'a> {
     /// The commonest first.
     pub(super) fn fixes(&self) -> Vec<Fix<'a>> {
         let mut groups = BTreeMap::<_, Vec<(&str, &Verdict)>>::new();
         for tally in &self.tally.cases {
             for (_, verdict) in tally.measured.iter().filter(|(record, _)| !record.passes()) {
-                let is_choice =
-                    matches!(verdict.outcome, Outcome::WrongTool | Outcome::FalsePositive);
-                let chosen = verdict.chosen.as_deref().filter(|_| is_choice);
-                let key = (tally.case.tool(), verdict.outcome.name(), chosen);
+                let key = (tally.case.tool(), verdict.outcome.name());
                 groups
                     .entry(key)
                     .or_default()
@@ -43,17 +58,23 @@ impl<'a> Report<'a> {
         let manifest = self.run.manifest();
         let mut fixes: Vec<_> = groups
             .into_iter()
-            .filter_map(|((tool, _, chosen), misses)| {
-                let (reason, _) =
-                    commonest(misses.iter().map(|(_, verdict)| verdict.reason.as_str()))?;
-                let (example, verdict) = *misses
-                    .iter()
-                    .find(|(_, verdict)| verdict.reason == reason)?;
+            .filter_map(|((tool, _), misses)| {
+                let (chosen, times) = commonest(misses.iter().map(|(_, verdict)| rival(verdict)))?;
+                let typical = || {
+                    misses
+                        .iter()
+                        .filter(|(_, verdict)| rival(verdict) == chosen)
+                };
+                let (reason, _) = commonest(typical().map(|(_, verdict)| verdict.reason.as_str()))?;
+                let (example, verdict) =
+                    *typical().find(|(_, verdict)| verdict.reason == reason)?;
                 let [title, hint, advice] = explain(tool.unwrap_or_default(), verdict, manifest);
+                let chosen_trials = chosen.map(|_| times);
                 Some(Fix {
                     tool,
                     outcome: &verdict.outcome,
                     chosen,
+                    chosen_trials,
                     trials: misses.len(),
                     title,
                     advice,
@@ -67,6 +88,11 @@ impl<'a> Report<'a> {
         fixes.sort_by_key(|fix| (is_weak(fix), std::cmp::Reverse(fix.trials)));
         fixes
     }
+}
+
+fn rival(verdict: &Verdict) -> Option<&str> {
+    let is_choice = matches!(verdict.outcome, Outcome::WrongTool | Outcome::FalsePositive);
+    verdict.chosen.as_deref().filter(|_| is_choice)
 }
 
 /// A title, a hint and the advice.

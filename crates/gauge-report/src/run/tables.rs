@@ -203,7 +203,7 @@ impl<'a> Report<'a> {
         });
         let head = columns.iter().map(|name| abbreviate(name, 40));
         section.table(
-            &["Expected".to_owned()]
+            &["Expected ↓ chosen →".to_owned()]
                 .into_iter()
                 .chain(head)
                 .collect::<Vec<_>>(),

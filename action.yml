@@ -1,0 +1,100 @@
+name: webmcp-gauge
+description: Lint a page's WebMCP tools, smoke-test them, or measure how often an agent invokes them correctly.
+branding:
+  icon: activity
+  color: blue
+
+inputs:
+  mode:
+    description: "`lint`, `smoke` or `run`."
+    default: lint
+  url:
+    description: The page. With `serve`, a path and query inside that folder.
+  serve:
+    description: A folder to serve on loopback.
+  manifest:
+    description: A manifest file, in place of a page.
+  suite:
+    description: The cases, for `smoke` and `run`.
+  baseline:
+    description: The folder of an earlier run. A regression against it fails the step.
+  tolerance:
+    description: With `baseline`, pass only on proof that the rate fell by no more than this, such as 0.05.
+  fail-on:
+    description: The lint level that fails the step. By default `error`.
+  fail-under:
+    description: The lowest rate that any tool may have, from 0 to 1.
+  max-false-positive-rate:
+    description: The highest share of the controls that may call a tool.
+  sessions:
+    description: Browser processes, one after another.
+    default: "1"
+  repeats:
+    description: Trials of each case in a session.
+    default: "1"
+  shard:
+    description: Run only part I/N of the plan.
+  execute:
+    description: "Which tools really run: `all`, `read-only` or `none`."
+  judge:
+    description: The model that chooses, or `embedded`. Its key is the variable WEBMCP_GAUGE_JUDGE_API_KEY.
+  base-url:
+    description: The judge's endpoint.
+  judge-shape:
+    description: "`openai` or `anthropic`."
+  badge-label:
+    description: The badge's left side.
+  out:
+    description: The folder to write.
+    default: webmcp-gauge-out
+
+outputs:
+  status:
+    description: "`pass`, `findings`, `breach`, `regression` or `not-measured`."
+    value: ${{ steps.gauge.outputs.status }}
+  exit-code:
+    description: 0, 1 or 2.
+    value: ${{ steps.gauge.outputs.exit-code }}
+  report:
+    description: The path of report.json, or of lint.json. Empty when none was written.
+    value: ${{ steps.gauge.outputs.report }}
+  badge:
+    description: The path of badge.json. Empty in the mode `lint`.
+    value: ${{ steps.gauge.outputs.badge }}
+  sarif:
+    description: The path of lint.sarif, in the mode `lint`.
+    value: ${{ steps.gauge.outputs.sarif }}
+  comparison:
+    description: The path of compare.md, when there was a baseline.
+    value: ${{ steps.gauge.outputs.comparison }}
+
+runs:
+  using: composite
+  steps:
+    - name: Install webmcp-gauge
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/.github/install.sh"
+    - name: Measure
+      id: gauge
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/.github/measure.sh"
+      env:
+        INPUT_MODE: ${{ inputs.mode }}
+        INPUT_URL: ${{ inputs.url }}
+        INPUT_SERVE: ${{ inputs.serve }}
+        INPUT_MANIFEST: ${{ inputs.manifest }}
+        INPUT_SUITE: ${{ inputs.suite }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_TOLERANCE: ${{ inputs.tolerance }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_FAIL_UNDER: ${{ inputs.fail-under }}
+        INPUT_MAX_FALSE_POSITIVE_RATE: ${{ inputs.max-false-positive-rate }}
+        INPUT_SESSIONS: ${{ inputs.sessions }}
+        INPUT_REPEATS: ${{ inputs.repeats }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_EXECUTE: ${{ inputs.execute }}
+        INPUT_JUDGE: ${{ inputs.judge }}
+        INPUT_BASE_URL: ${{ inputs.base-url }}
+        INPUT_JUDGE_SHAPE: ${{ inputs.judge-shape }}
+        INPUT_BADGE_LABEL: ${{ inputs.badge-label }}
+        INPUT_OUT: ${{ inputs.out }}

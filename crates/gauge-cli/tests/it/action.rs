@@ -1,0 +1,158 @@
+//! The script of the GitHub Action, run as a runner would.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::{Project, Ran, ScriptedJudge, TWIN, calls, says};
+
+const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+/// Each path among the outputs is checked to exist.
+fn step(project: &Project, inputs: &[(&str, &str)]) -> (Ran, HashMap<String, String>, String) {
+    project.write("outputs", "").write("summary", "");
+    let programs = Path::new(env!("CARGO_BIN_EXE_webmcp-gauge"))
+        .parent()
+        .unwrap();
+    let mut bash = Command::new("bash");
+    bash.arg(format!("{REPOSITORY}/.github/measure.sh"))
+        .current_dir(project.path(""));
+    bash.env(
+        "PATH",
+        format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()),
+    );
+    bash.env("GITHUB_OUTPUT", "outputs")
+        .env("GITHUB_STEP_SUMMARY", "summary");
+    let action = std::fs::read_to_string(format!("{REPOSITORY}/action.yml")).unwrap();
+    for (name, value) in inputs {
+        let variable = format!("INPUT_{}", name.to_uppercase().replace('-', "_"));
+        assert!(
+            action.contains(&format!("{variable}: ${{{{ inputs.{name} }}}}")),
+            "action.yml does not pass {name} on"
+        );
+        bash.env(variable, value);
+    }
+    let ran = Ran::of(&mut bash);
+    let pair = |line: &str| {
+        line.split_once('=')
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .unwrap()
+    };
+    let outputs: HashMap<_, _> = project.read("outputs").lines().map(pair).collect();
+    for name in ["report", "badge", "sarif", "comparison"] {
+        assert!(
+            outputs
+                .get(name)
+                .is_none_or(|path| project.path(path).is_file()),
+            "{name} dangles"
+        );
+    }
+    (ran, outputs, project.read("summary"))
+}
+
+#[test]
+fn lint_findings_read_differently_from_a_page_that_could_not_be_measured() {
+    let project = Project::new();
+    let lint = |url| step(&project, &[("serve", TWIN), ("url", url)]);
+    let (ran, outputs, summary) = lint("index.html?variant=degraded");
+    ran.exits(1)
+        .mentions("::error file=")
+        .mentions("title=Lint findings");
+    assert_eq!(
+        (&*outputs["status"], &*outputs["report"]),
+        ("findings", "webmcp-gauge-out/lint.json")
+    );
+    assert!(summary.contains("\n    error["), "{summary}");
+
+    let (ran, outputs, summary) = lint("$(touch ran).html");
+    ran.exits(2).mentions("title=Could not measure");
+    assert_eq!(
+        (&*outputs["status"], outputs.get("report")),
+        ("not-measured", None)
+    );
+    assert!(summary.contains("no verdict on the page") && !project.path("ran").exists());
+}
+
+#[test]
+fn smoke_passes_on_the_twin() {
+    let project = Project::new();
+    project.write(
+        "suite.csv",
+        "text,tool\nWhat is in here?,describe_dataset\n",
+    );
+    let (ran, outputs, summary) = step(
+        &project,
+        &[
+            ("mode", "smoke"),
+            ("serve", TWIN),
+            ("url", "index.html?variant=clean"),
+            ("suite", "suite.csv"),
+            ("judge", "unused"),
+        ],
+    );
+    ran.exits(0);
+    assert!(
+        outputs["status"] == "pass"
+            && outputs.contains_key("badge")
+            && summary.contains("smoke pass rate 100%"),
+        "{summary}"
+    );
+}
+
+#[test]
+fn a_run_tells_a_breach_from_a_regression_and_from_a_missing_baseline() {
+    let judge = ScriptedJudge::new(|asked| {
+        if asked.tools()[0].1 == "Clear" {
+            calls("book", json!({}))
+        } else {
+            says("No.")
+        }
+    });
+    let project = Project::new();
+    project.write(
+        "suite.csv",
+        format!(
+            "text,tool\n{}",
+            (0..20)
+                .map(|n| format!("Table {n},book\n"))
+                .collect::<String>()
+        ),
+    );
+    let status = |description: &str, out: &str, more: (&str, &str)| {
+        project.write(
+            "tools.json",
+            json!([{"name": "book", "description": description}]),
+        );
+        let inputs = [
+            ("mode", "run"),
+            ("manifest", "tools.json"),
+            ("suite", "suite.csv"),
+            ("judge", "scripted"),
+            ("base-url", &judge.base_url),
+            ("sessions", "1"),
+            ("out", out),
+            more,
+        ];
+        let (ran, outputs, summary) = step(&project, &inputs);
+        assert_eq!(outputs["exit-code"], ran.code.unwrap().to_string());
+        (outputs["status"].clone(), summary.contains("REGRESSION"))
+    };
+    assert_eq!(
+        status("Clear", "base", ("fail-under", "0.9")),
+        ("pass".to_owned(), false)
+    );
+    assert_eq!(
+        status("Vague", "low", ("fail-under", "0.9")),
+        ("breach".to_owned(), false)
+    );
+    assert_eq!(
+        status("Vague", "worse", ("baseline", "base")),
+        ("regression".to_owned(), true)
+    );
+    assert_eq!(
+        status("Vague", "lost", ("baseline", "nowhere")),
+        ("not-measured".to_owned(), false)
+    );
+}

@@ -1,0 +1,62 @@
+//! Everything that must hold before a release.
+
+use crate::shell::{Result, cargo, command, on_path, output, run};
+use crate::{generate, graph, test};
+
+pub(crate) fn check(arguments: &[String]) -> Result {
+    let revision = match arguments {
+        [] => output(&mut command("git", "describe --tags --abbrev=0"))
+            .ok()
+            .map(|tag| tag.trim().to_owned()),
+        [flag, revision] if flag == "--against" => Some(revision.clone()),
+        _ => return Err("usage: cargo xtask release-check [--against REVISION]".into()),
+    };
+    test::all()?;
+    run(
+        cargo("doc --locked --workspace --lib --no-deps --all-features")
+            .env("RUSTDOCFLAGS", "-D warnings"),
+    )?;
+    for library in graph::libraries() {
+        run(&mut cargo(&format!(
+            "clippy --locked --package {library} --no-default-features -- -D warnings"
+        )))?;
+    }
+    generate::check_api()?;
+    run(&mut cargo("package --locked --workspace --exclude xtask"))?;
+    let mut unchecked = Vec::from_iter(dependencies()?);
+    match revision {
+        Some(revision) => {
+            install("cargo-semver-checks")?;
+            // A higher version number would otherwise excuse a break.
+            run(
+                cargo("semver-checks --workspace --release-type minor --baseline-rev")
+                    .arg(revision),
+            )?;
+        }
+        None => unchecked
+            .push("compatibility with an earlier release, as there is no tag and no --against"),
+    }
+    eprintln!("release-check passed");
+    for what in unchecked {
+        eprintln!("NOT CHECKED: {what}");
+    }
+    Ok(())
+}
+
+/// Gives what could not be checked.
+fn dependencies() -> Result<Option<&'static str>> {
+    install("cargo-deny")?;
+    run(&mut cargo("deny --locked check licenses bans sources"))?;
+    if run(&mut cargo("deny fetch db")).is_err() {
+        return Ok(Some("advisories, as their database is out of reach"));
+    }
+    run(&mut cargo("deny --locked check advisories --disable-fetch")).map(|()| None)
+}
+
+fn install(tool: &str) -> Result {
+    if on_path(tool) {
+        return Ok(());
+    }
+    eprintln!("Installing {tool}.");
+    run(&mut cargo(&format!("install --locked {tool}")))
+}
