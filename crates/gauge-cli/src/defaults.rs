@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
-use clap::{ArgMatches, FromArgMatches};
+use clap::{ArgAction, ArgMatches, FromArgMatches};
 use serde::Deserialize;
 use toml::{Table, Value};
 
@@ -222,6 +222,13 @@ impl Config {
         let lint = lint.filter(|fallback| {
             is_about_the_project || !["url", "json", "format"].contains(&fallback.option.as_str())
         });
+        let run = run.map(|mut fallback| {
+            // `init` writes the suite that the others read.
+            if command == "init" && fallback.option == "suite" {
+                fallback.option = "out".to_owned();
+            }
+            fallback
+        });
         Ok(variables
             .chain(lint)
             .chain(run.filter(|_| is_about_the_project))
@@ -236,7 +243,7 @@ impl Config {
                 .find_subcommand(command)
                 .into_iter()
                 .flat_map(clap::Command::get_arguments);
-            if !known.any(|argument| argument.get_long() == Some(key)) {
+            let Some(option) = known.find(|argument| argument.get_long() == Some(key)) else {
                 let error = args::command()
                     .try_get_matches_from(["", command, &format!("--{key}")])
                     .err();
@@ -250,6 +257,16 @@ impl Config {
                     |flag| format!("write `{}`", flag.trim_start_matches('-')),
                 );
                 return Err(format!("there is no such option; {cure}")).at(place);
+            };
+            let fault = match (option.get_action(), value) {
+                (ArgAction::SetTrue, Value::Boolean(_)) => None,
+                (ArgAction::SetTrue, _) => Some("write true or false, with no quotes"),
+                (_, Value::Boolean(_)) => Some("it takes a value, not true or false"),
+                (ArgAction::Set, Value::Array(_)) => Some("it takes one value, not a list"),
+                _ => None,
+            };
+            if let Some(fault) = fault {
+                return Err(fault).at(place);
             }
             let values = value
                 .as_array()

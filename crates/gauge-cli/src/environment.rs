@@ -7,6 +7,13 @@ use std::sync::OnceLock;
 use crate::failure::{At, Result};
 
 const FILE: &str = ".env";
+const OURS: [&str; 5] = [
+    "WEBMCP_GAUGE_",
+    "OPENAI_",
+    "ANTHROPIC_",
+    "CDP_PORT",
+    "HF_ENDPOINT",
+];
 
 static FROM_FILE: OnceLock<HashMap<String, String>> = OnceLock::new();
 
@@ -16,27 +23,21 @@ pub(crate) fn load() -> Result<()> {
         return Ok(());
     }
     let text = crate::files::text(Path::new(FILE))?;
-    let mut variables = HashMap::new();
-    for entry in dotenvy::from_read_iter(text.as_bytes()) {
-        match entry {
-            Ok((name, value)) => drop(variables.insert(name, value)),
-            // The error would quote the line, and with it a key.
-            Err(dotenvy::Error::LineParse(fault, _)) => {
-                let first = fault.lines().next().unwrap_or_default();
-                let is_ours = |line: &str| {
-                    line.contains(first)
-                        && ["WEBMCP_GAUGE_", "OPENAI_", "ANTHROPIC_"]
-                            .iter()
-                            .any(|prefix| line.contains(prefix))
-                };
-                if let Some(index) = text.lines().position(is_ours) {
-                    return Err("write NAME=value, with quotes around a value that has spaces")
-                        .at(format!("{FILE}:{}", index + 1));
-                }
-            }
-            Err(error) => return Err(error).at(FILE),
+    // Line by line, or a stray quote would swallow the settings after it.
+    let mut sound = String::new();
+    for (index, line) in text.lines().enumerate() {
+        let name = line.trim_start().trim_start_matches("export ").trim_start();
+        if dotenvy::from_read_iter(line.as_bytes()).all(|entry| entry.is_ok()) {
+            sound.extend([line, "\n"]);
+        } else if OURS.iter().any(|prefix| name.starts_with(prefix)) {
+            // The parser's error would quote the line, and with it a key.
+            return Err("write NAME=value, with quotes around a value that has spaces")
+                .at(format!("{FILE}:{}", index + 1));
         }
     }
+    let variables = dotenvy::from_read_iter(sound.as_bytes())
+        .flatten()
+        .collect();
     FROM_FILE.get_or_init(|| variables);
     Ok(())
 }
