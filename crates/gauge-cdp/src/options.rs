@@ -168,6 +168,11 @@ impl SignIn {
                     "write a header on one line, as 'Name: value'",
                 )
             })?;
+        // The shell has split an unquoted header, or a variable in it is not set.
+        if value.is_empty() {
+            let cure = "a header has no value; put it all in quotes, as 'Name: value'";
+            return Err(Error::new(ErrorKind::Invalid, cure));
+        }
         self.headers.push((name.to_owned(), value.to_owned()));
         Ok(())
     }

@@ -124,7 +124,7 @@ impl Page {
             .map_err(|error| match error.kind() {
                 ErrorKind::Refused => Error::new(
                     ErrorKind::Page,
-                    format!("the browser refused a cookie of the storage state ({error})"),
+                    format!("the browser refused a cookie of the storage state ({error}); sign in and save the state again"),
                 ),
                 _ => error,
             })?;
@@ -354,6 +354,32 @@ impl Page {
     /// The page's address now.
     pub fn url(&self) -> String {
         self.tab.state().url.clone()
+    }
+
+    /// The addresses of the browser's other tabs. A browser that we launched is rid of them.
+    ///
+    /// # Errors
+    /// When the browser is gone.
+    pub async fn clear_other_tabs(&self) -> Result<Vec<String>> {
+        let (own, wire) = (self.tab.state().top.clone(), self.browser.wire());
+        let tabs = self.browser.tabs().await?.into_iter();
+        let (blank, others): (Vec<_>, Vec<_>) = tabs
+            .filter(|(id, _)| *id != own)
+            .partition(|(_, address)| address == "about:blank");
+        if self.browser.process_id().is_some() && !others.is_empty() {
+            // A browser with a window ends with its last tab.
+            if blank.is_empty() {
+                wire.ask_browser("Target.createTarget", json!({ "url": "about:blank" }))
+                    .await?;
+            }
+            for (id, _) in &others {
+                // It may have closed by itself.
+                let _ = wire
+                    .ask_browser("Target.closeTarget", json!({ "targetId": id }))
+                    .await;
+            }
+        }
+        Ok(others.into_iter().map(|(_, address)| address).collect())
     }
 
     /// The browser that it is in.

@@ -71,6 +71,8 @@ impl PageArgs {
     }
 
     pub(crate) async fn live(&self, url: Option<&str>) -> Result<Page> {
+        // First, as the value of an unquoted header may stand where the address does.
+        let mut sign_in = self.sign_in()?;
         let mut subject = Subject::default();
         let (address, served) = match (&self.serve, url) {
             (Some(_), Some(url))
@@ -111,8 +113,9 @@ impl PageArgs {
                 );
             }
         };
+        sign_in.confine_to(&address);
         let mut options = self.browser.deadlines.options();
-        options.sign_in = Arc::new(self.sign_in(&address)?);
+        options.sign_in = Arc::new(sign_in);
         let page = LivePage::new(self.browser.source()?, address, options);
         Ok(Page {
             subject,
@@ -120,7 +123,7 @@ impl PageArgs {
         })
     }
 
-    fn sign_in(&self, address: &str) -> Result<SignIn> {
+    fn sign_in(&self) -> Result<SignIn> {
         let mut sign_in = SignIn::default();
         if let Some(path) = &self.storage_state {
             sign_in
@@ -128,9 +131,8 @@ impl PageArgs {
                 .at(path.display())?;
         }
         for header in &self.header {
-            sign_in.add_header(header)?;
+            sign_in.add_header(header).at("--header")?;
         }
-        sign_in.confine_to(address);
         console::keep_secret(sign_in.secrets());
         Ok(sign_in)
     }
