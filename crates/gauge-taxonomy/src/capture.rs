@@ -37,6 +37,9 @@ pub struct Capture {
     pub forced: bool,
     /// The browser's verdict on the page's WebMCP origin-trial token, if it has one.
     pub origin_trial: Option<String>,
+    /// The first exception that the page did not catch, with its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uncaught: Option<String>,
 }
 
 impl Capture {

@@ -108,6 +108,7 @@ impl Page {
         let (mut capture, rests) = self.wait_after_load(&AT_LOAD, &has_all, None).await?;
         if self.tab.options.diagnose {
             capture.origin_trial = self.origin_trial().await;
+            capture.uncaught = self.tab.state().uncaught.clone();
         }
         let loads = self.tab.state().loaded.is_some();
         let settled = Settled(Arc::new(Known {

@@ -62,6 +62,7 @@ pub(super) struct State {
     /// Calls by any client, kept only while somebody listens for them.
     pub(super) invocations: Option<Vec<Invocation>>,
     pub(super) responses: HashMap<String, (Instant, Value)>,
+    pub(super) uncaught: Option<String>,
     pub(super) crashed: Vec<String>,
     pub(super) closed: bool,
     pub(super) disconnected: bool,
@@ -74,6 +75,20 @@ fn text(value: &Value) -> &str {
 /// Without the query, which may hold a secret and differs on every poll.
 fn place(url: &Value) -> String {
     gauge_taxonomy::abbreviate(text(url).split(['?', '#']).next().unwrap_or_default(), 200)
+}
+
+fn thrown(details: &Value) -> String {
+    let error = details["exception"]["description"]
+        .as_str()
+        .unwrap_or(text(&details["text"]));
+    let what = gauge_taxonomy::abbreviate(error.lines().next().unwrap_or_default(), 200);
+    let script = place(&details["url"]);
+    match (script.rsplit('/').next(), details["lineNumber"].as_u64()) {
+        (Some(file), Some(line)) if !file.is_empty() => {
+            format!("{what} ({file}:{})", line.saturating_add(1))
+        }
+        _ => what,
+    }
 }
 
 impl State {
@@ -235,6 +250,9 @@ impl State {
                     .filter(|frame| frame.session == event.session);
                 own.filter(|frame| gone.is_none() || frame.context == gone)
                     .for_each(|frame| frame.context = None);
+            }
+            "Runtime.exceptionThrown" if is_own && self.uncaught.is_none() => {
+                self.uncaught = Some(thrown(&params["exceptionDetails"]))
             }
             "Inspector.targetCrashed" => {
                 self.crashed.push(event.session.clone());

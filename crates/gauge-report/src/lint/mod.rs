@@ -92,7 +92,11 @@ impl<'a> LintReport<'a> {
                 .rejections
                 .first()
                 .map(|_| "the browser rejected what it registered".to_owned());
-            let why = capture.support.denial().or(removed).or(rejected);
+            let thrown = capture
+                .uncaught
+                .as_ref()
+                .map(|error| format!("a script threw {error}"));
+            let why = capture.support.denial().or(removed).or(rejected).or(thrown);
             Some(format!(
                 "the page has no tools{}",
                 why.map(|why| format!(": {why}")).unwrap_or_default()
@@ -148,10 +152,14 @@ impl<'a> LintReport<'a> {
 impl Finding {
     /// The finding in one sentence that names its tools.
     fn message(&self) -> String {
-        let tools = crate::words::some_of(self.diagnostic.tools().iter().map(String::as_str));
-        match tools.is_empty() {
-            true => self.diagnostic.detail().to_owned(),
-            false => format!("{tools}: {}", self.diagnostic.detail()),
+        let (tools, detail) = (self.diagnostic.tools(), self.diagnostic.detail());
+        // A name may be shown cut short or escaped, but always between backticks.
+        match tools.is_empty() || detail.contains('`') {
+            true => detail.to_owned(),
+            false => format!(
+                "{}: {detail}",
+                crate::words::some_of(tools.iter().map(String::as_str))
+            ),
         }
     }
 }

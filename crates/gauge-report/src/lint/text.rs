@@ -77,5 +77,21 @@ fn render(renderer: &Renderer, finding: &Finding, with_evidence: bool) -> String
                 .message(diagnostic.evidence()),
         );
     }
-    renderer.render(&[group])
+    let rendered = renderer.render(&[group]);
+    // The place is set apart from the excerpt, whose columns are not the file's. The renderer then
+    // opens the excerpt with a line of its own, or with no excerpt leaves the place unindented.
+    let mut lines: Vec<_> = rendered.lines().map(str::to_owned).collect();
+    match &finding.place {
+        Some(place) if place.excerpt.is_some() => {
+            if lines.get(3).is_some_and(|line| line.contains(":::")) {
+                lines.remove(3);
+            }
+        }
+        Some(_) => lines
+            .iter_mut()
+            .skip(1)
+            .for_each(|line| line.insert(0, ' ')),
+        None => {}
+    }
+    lines.join("\n")
 }
