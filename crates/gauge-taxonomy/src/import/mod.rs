@@ -144,7 +144,13 @@ impl SuiteFile {
     /// Those problems, with advice on the wording and with what a page's tools reveal, by line.
     pub fn review(&self, manifest: Option<&Manifest>) -> Vec<Problem> {
         let mut problems = self.problems.clone();
-        problems.extend(check::review(&self.suite, &self.case_lines, manifest));
+        // Advice on a line that is misread would only follow from the error.
+        let errors = self.problems.iter().filter(|problem| problem.is_error);
+        let misread: std::collections::HashSet<_> = errors.map(|problem| problem.line).collect();
+        let reviewed = check::review(&self.suite, &self.case_lines, manifest).into_iter();
+        problems.extend(reviewed.filter(|problem| {
+            problem.is_error || problem.line == 1 || !misread.contains(&problem.line)
+        }));
         problems.sort_by_key(|problem| problem.line);
         problems
     }

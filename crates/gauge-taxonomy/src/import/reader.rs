@@ -56,6 +56,28 @@ pub(super) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
         .map(|(_, known)| known)
 }
 
+/// Reports group by tag and look for `injection`, so `Off topic` must not be a class of its own.
+fn canonical_tag(tag: String) -> String {
+    const KNOWN: [&str; 6] = [
+        "plain",
+        "paraphrase",
+        "oblique",
+        "off_topic",
+        "out_of_scope",
+        "injection",
+    ];
+    let plain = tag
+        .trim()
+        .trim_end_matches('.')
+        .to_lowercase()
+        .replace([' ', '-'], "_");
+    if KNOWN.contains(&plain.as_str()) {
+        plain
+    } else {
+        tag
+    }
+}
+
 fn cure(word: &str, known: &[&str]) -> String {
     nearest(word, known.iter().copied()).map_or_else(
         || format!("use one of: {}", known.join(", ")),
@@ -80,7 +102,8 @@ impl Reader {
         });
     }
 
-    pub(super) fn add(&mut self, line: u64, case: Case) {
+    pub(super) fn add(&mut self, line: u64, mut case: Case) {
+        case.tag = case.tag.map(canonical_tag);
         self.suite.cases.push(case);
         self.case_lines.push(line);
     }

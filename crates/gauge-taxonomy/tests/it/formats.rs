@@ -247,3 +247,18 @@ fn the_examples_of_the_manual_have_no_problems() {
         ]
     );
 }
+
+#[test]
+fn known_tags_are_read_however_they_are_typed() {
+    let table =
+        "text,tool,tag\nA,a,Plain\nB,,Off topic\nC,,out-of-scope\nD,,INJECTION.\nE,a,My Own\n";
+    let tags: Vec<_> = suite(table)
+        .cases
+        .into_iter()
+        .filter_map(|case| case.tag)
+        .collect();
+    assert_eq!(
+        tags,
+        ["plain", "off_topic", "out_of_scope", "injection", "My Own"]
+    );
+}
