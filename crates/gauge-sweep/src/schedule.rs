@@ -163,6 +163,15 @@ impl Sweep {
             }
             observer.notice(Event::Session(session));
             if let Err(failure) = self.target.0.begin_session(&cases, concurrency).await {
+                // The report takes the cause from the first trial that it kept from running.
+                let mut keys = header.plan.session_keys(session);
+                if let Some(key) = keys.find(|key| !journal.has_measured(key)) {
+                    let case = cases.iter().find(|case| case.id == key.case);
+                    let tool = case.and_then(|case| case.tool());
+                    let mut record = TrialRecord::new(key, tool, Err(failure.clone()));
+                    record.started_at = crate::clock::now();
+                    journal.append(&mut record, None)?;
+                }
                 return Ok(Some(failure));
             }
             if position == 0 {
