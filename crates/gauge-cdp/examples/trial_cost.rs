@@ -2,93 +2,18 @@
 //!
 //! Arguments: the number of rounds (40), then switches for the browser.
 
-use std::error::Error;
+mod bare;
+
 use std::path::Path;
 use std::time::Instant;
 
-use chromiumoxide::conn::Connection;
-use chromiumoxide::types::{CdpJsonEventMessage, Message};
-use futures_util::StreamExt;
+use bare::{Bare, Result};
 use gauge_cdp::{Browser, Launch, PageOptions, Server};
 use gauge_taxonomy::ToolCall;
-use serde_json::{Value, json};
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use serde_json::json;
 
 const TWIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/twin");
 const TOOL: &str = "top_expenses";
-
-struct Bare {
-    connection: Connection<CdpJsonEventMessage>,
-    events: Vec<String>,
-}
-
-impl Bare {
-    async fn next(&mut self) -> Result<Option<chromiumoxide::types::Response>> {
-        match self.connection.next().await.ok_or("the browser closed")?? {
-            Message::Response(response) => return Ok(Some(response)),
-            Message::Event(event) => self.events.push(event.method.into()),
-        }
-        Ok(None)
-    }
-
-    async fn call(
-        &mut self,
-        session: Option<&str>,
-        method: &'static str,
-        params: Value,
-    ) -> Result<Value> {
-        let id = self.connection.submit_command(
-            method.into(),
-            session.map(|id| id.to_owned().into()),
-            params,
-        )?;
-        loop {
-            if let Some(response) = self.next().await?.filter(|response| response.id == id) {
-                return Ok(response.result.ok_or(method)?);
-            }
-        }
-    }
-
-    async fn wait(&mut self, event: &str, times: usize) -> Result<()> {
-        while self.events.iter().filter(|seen| *seen == event).count() < times {
-            self.next().await?;
-        }
-        Ok(())
-    }
-
-    async fn trial(&mut self, url: &str, tools: usize) -> Result<()> {
-        self.events.clear();
-        let context = self
-            .call(None, "Target.createBrowserContext", json!({}))
-            .await?;
-        let place =
-            json!({ "url": "about:blank", "browserContextId": context["browserContextId"] });
-        let frame = self.call(None, "Target.createTarget", place).await?["targetId"].take();
-        let attached = self
-            .call(
-                None,
-                "Target.attachToTarget",
-                json!({ "targetId": frame, "flatten": true }),
-            )
-            .await?;
-        let session = attached["sessionId"].as_str();
-        self.call(session, "WebMCP.enable", json!({})).await?;
-        self.call(session, "Page.navigate", json!({ "url": url }))
-            .await?;
-        self.wait("WebMCP.toolsAdded", tools).await?;
-        self.call(
-            session,
-            "WebMCP.invokeTool",
-            json!({ "frameId": frame, "toolName": TOOL, "input": {} }),
-        )
-        .await?;
-        self.wait("WebMCP.toolResponded", 1).await?;
-        self.call(None, "Target.disposeBrowserContext", context)
-            .await
-            .map(drop)
-    }
-}
 
 #[tokio::main]
 async fn main() -> Result<()> {
@@ -104,10 +29,7 @@ async fn main() -> Result<()> {
         Browser::launch(&launch).await?,
         Server::folder(Path::new(TWIN)).await?,
     );
-    let mut bare = Bare {
-        connection: Connection::connect(browser.websocket_url()).await?,
-        events: Vec::new(),
-    };
+    let mut bare = Bare::connect(&browser).await?;
     let (url, call) = (server.url("index.html"), ToolCall::new(TOOL, json!({})));
     let mut options = PageOptions::default();
     let known = browser.open(&url, &options).await?.settle(&[]).await?;
@@ -124,7 +46,7 @@ async fn main() -> Result<()> {
     .map(|name| (name, Vec::new()));
     for _ in 0..rounds {
         let start = Instant::now();
-        bare.trial(&url, known.capture().manifest.tools.len())
+        bare.trial(&url, known.capture().manifest.tools.len(), &call)
             .await?;
         let begun = Instant::now();
         let mut page = browser.open(&url, &options).await?;
