@@ -1,7 +1,7 @@
 //! Reading and writing whole files.
 
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use gauge_sweep::Journal;
@@ -36,13 +36,40 @@ pub(crate) fn text(path: &Path) -> Result<String> {
 
 /// Replaces a file in one step, so that a full disk or a kill leaves the old one whole.
 pub(crate) fn write(path: &Path, content: &str) -> Result<()> {
-    let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let draft = path.with_added_extension("partial");
-    let written = std::fs::write(&draft, content).and_then(|()| std::fs::rename(&draft, path));
-    if written.is_err() {
+    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let draft = real.with_added_extension("partial");
+    let written = std::fs::write(&draft, content).and_then(|()| {
+        if let Ok(old) = real.metadata() {
+            // Some file systems have no permissions to set.
+            let _ = std::fs::set_permissions(&draft, old.permissions());
+        }
+        std::fs::rename(&draft, &real)
+    });
+    written.map_err(|error| {
         let _ = std::fs::remove_file(&draft);
-    }
-    written.at(format!("cannot write {}", path.display()))
+        let cure = match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+                "; free some space and try again"
+            }
+            _ => "",
+        };
+        format!("cannot write {}: {error}{cure}", path.display()).into()
+    })
+}
+
+/// Refuses, before any trial is paid for, a folder in which no report could be written.
+pub(crate) fn check_writable(folder: &Path) -> Result<()> {
+    // The name of a report's draft, so that the next run removes one that a kill has left.
+    let probe = folder.join("report.json.partial");
+    File::create(&probe)
+        .and_then(|_| std::fs::remove_file(&probe))
+        .map_err(|error| {
+            format!(
+                "cannot write in {}: {error}; choose another --out",
+                folder.display()
+            )
+            .into()
+        })
 }
 
 pub(crate) fn make_folder(folder: &Path) -> Result<()> {

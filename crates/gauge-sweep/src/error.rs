@@ -32,11 +32,11 @@ impl Error {
         }
     }
 
-    pub(crate) fn unwritable(path: &Path, error: &std::io::Error) -> Self {
+    pub(crate) fn unwritable(path: &Path, error: &std::io::Error, then: &str) -> Self {
         Self::new(
             ErrorKind::Io,
             format!(
-                "cannot write {}: {error}; free some space and --resume, or choose another --out",
+                "cannot write {}: {error}; free some space and {then}, or choose another --out",
                 path.display()
             ),
         )

@@ -30,6 +30,11 @@ impl Journal {
     /// # Errors
     /// When the folder holds a run already, or cannot be written.
     pub fn create(folder: &Path, header: Header, secrets: Secrets) -> Result<Self, Error> {
+        let cure = "add --resume to go on with it, or choose another --out";
+        Self::read(Self::lock_unused(folder, cure)?, header, secrets)
+    }
+
+    fn lock_unused(folder: &Path, cure: &str) -> Result<LineFile, Error> {
         let is_used = |name: &str| {
             folder
                 .join(name)
@@ -39,10 +44,7 @@ impl Journal {
         let used = || {
             Error::new(
                 ErrorKind::InUse,
-                format!(
-                    "{} holds a run already; add --resume to go on with it, or choose another --out",
-                    folder.display()
-                ),
+                format!("{} holds a run already; {cure}", folder.display()),
             )
         };
         if is_used("report.json") && !is_used(Self::FILE) {
@@ -52,7 +54,7 @@ impl Journal {
         if is_used(Self::FILE) {
             return Err(used());
         }
-        Self::read(file, header, secrets)
+        Ok(file)
     }
 
     /// Goes on with the journal in `folder`, or begins one where there is none.
@@ -63,12 +65,14 @@ impl Journal {
         Self::read(LineFile::lock(folder, Self::FILE)?, header, secrets)
     }
 
-    /// Writes a whole run, such as a merged one, as a new journal.
+    /// Writes a whole run, such as a merged one, as a new journal. A failed write leaves it empty.
     ///
     /// # Errors
     /// As [`Journal::create`].
     pub fn store(folder: &Path, run: &Run) -> Result<Self, Error> {
-        let mut journal = Self::create(folder, run.header().clone(), Secrets::default())?;
+        let mut file = Self::lock_unused(folder, "choose another --out")?;
+        file.is_all_or_nothing = true;
+        let mut journal = Self::read(file, run.header().clone(), Secrets::default())?;
         for record in run.attempts() {
             let manifest = record
                 .manifest_digest
@@ -76,6 +80,7 @@ impl Journal {
                 .and_then(|digest| run.manifests().get(digest));
             journal.append(&mut record.clone(), manifest)?;
         }
+        journal.file.is_all_or_nothing = false;
         journal.sync().map(|()| journal)
     }
 

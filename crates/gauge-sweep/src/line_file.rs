@@ -15,6 +15,8 @@ pub(crate) struct LineFile {
     /// Where the whole lines end.
     length: u64,
     is_trimmed: bool,
+    /// Whether a part of it is of no use, so that a failed write leaves it empty.
+    pub(crate) is_all_or_nothing: bool,
 }
 
 impl LineFile {
@@ -53,6 +55,7 @@ impl LineFile {
             file,
             length: 0,
             is_trimmed: false,
+            is_all_or_nothing: false,
         })
     }
 
@@ -77,10 +80,13 @@ impl LineFile {
             .trim()
             .and_then(|()| self.file.write_all(line.as_bytes()));
         if let Err(error) = written {
+            if self.is_all_or_nothing {
+                self.length = 0;
+            }
             // Should this fail too, readers drop the torn line.
             let _ = self.file.set_len(self.length);
             self.is_trimmed = false;
-            return Err(Error::unwritable(&self.path, &error));
+            return Err(self.unwritable(&error));
         }
         self.length += line.len() as u64;
         Ok(())
@@ -106,6 +112,15 @@ impl LineFile {
     pub(crate) fn sync(&self) -> Result<(), Error> {
         self.file
             .sync_data()
-            .map_err(|error| Error::unwritable(&self.path, &error))
+            .map_err(|error| self.unwritable(&error))
+    }
+
+    fn unwritable(&self, error: &std::io::Error) -> Error {
+        let then = if self.is_all_or_nothing {
+            "try again"
+        } else {
+            "--resume"
+        };
+        Error::unwritable(&self.path, error, then)
     }
 }

@@ -71,8 +71,9 @@ impl Setup {
                 if !is_allowed {
                     return Err("an agent's calls cannot be held back, so they all run on this page; pass --execute all to allow that".into());
                 }
-                setup.chooser =
-                    Chooser::Agent(Arc::new(CommandAgent::new(command, judge.judge_timeout)));
+                let agent = CommandAgent::new(command, judge.judge_timeout);
+                console::keep_secret(agent.secrets());
+                setup.chooser = Chooser::Agent(Arc::new(agent));
             }
             (Who::Judge(judge, budget), _) => {
                 setup.remote = judge.remote(budget)?;
@@ -165,6 +166,7 @@ impl Setup {
             Journal::create
         };
         let mut journal = open(folder, header, console::secrets())?;
+        files::check_writable(folder)?;
         let progress = Progress::new("trials");
         let progress = if self.asks_a_person {
             progress.in_lines()

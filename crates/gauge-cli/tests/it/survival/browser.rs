@@ -1,0 +1,129 @@
+//! A browser that dies, a page that does, and a browser that is not ours.
+
+use gauge_cdp::{Browser, Launch};
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::*;
+
+/// A run whose browsers are known by the folder of their profiles.
+pub(super) fn with_own_temp(project: &Project, words: &str) -> Command {
+    std::fs::create_dir_all(project.path("t")).unwrap();
+    let mut command = project.command(words);
+    command.env("TMPDIR", project.path("t"));
+    command
+}
+
+pub(super) fn profiles(project: &Project) -> usize {
+    project.path("t").read_dir().unwrap().count()
+}
+
+pub(super) fn browser_processes(project: &Project) -> Vec<Pid> {
+    let mark = format!("--user-data-dir={}", project.path("t").display());
+    let own = |(id, words): (String, String)| {
+        Pid::from_raw(id.parse().ok()?).filter(|_| words.contains(&mark))
+    };
+    processes().into_iter().filter_map(own).collect()
+}
+
+/// Each id and command line. A slim container has no `ps`.
+fn processes() -> Vec<(String, String)> {
+    let Ok(entries) = std::fs::read_dir("/proc") else {
+        let listed = Ran::of(Command::new("ps").args(["-axww", "-o", "pid=,command="])).stdout;
+        let lines = listed
+            .lines()
+            .filter_map(|line| line.trim().split_once(' '));
+        return lines.map(|(id, words)| (id.into(), words.into())).collect();
+    };
+    let read = |entry: std::fs::DirEntry| {
+        let words = std::fs::read_to_string(entry.path().join("cmdline")).ok()?;
+        Some((entry.file_name().into_string().ok()?, words))
+    };
+    entries.flatten().filter_map(read).collect()
+}
+
+#[test]
+fn a_browser_that_is_killed_is_started_again_and_no_rate_moves() {
+    let (project, held) = (shop(), HeldJudge::after(1));
+    let run = format!("{PAGE} {} --concurrency 1 --out run", held.judge.flags());
+    let running = Running::start(&mut with_own_temp(&project, &run));
+    held.wait_for_requests(2);
+    let processes = browser_processes(&project);
+    assert!(!processes.is_empty());
+    for process in processes {
+        // It may have gone with its parent.
+        let _ = kill_process(process, Signal::KILL);
+    }
+    held.release();
+    running.end().exits(0);
+    assert_eq!(findings(&project, "run"), unbroken(&project, PAGE));
+    assert_eq!(profiles(&project), 0);
+}
+
+#[test]
+fn a_page_that_crashes_or_spins_costs_one_trial() {
+    let (project, judge) = (shop(), ScriptedJudge::new(choose));
+    let page = "<body><script>
+        const tool = (name, execute) => document.modelContext.registerTool({ name, description: name, execute });
+        tool('crashes', () => { for (const hoard = []; ; ) hoard.push(new Array(1e5).fill(0.5)); });
+        tool('spins', () => { for (;;); });
+        tool('works', () => (document.body.id = 'done'));
+    </script>";
+    let suite =
+        "id,text,tool\na,crashes,crashes\nb,spins,spins\nc,works once,works\nd,works twice,works\n";
+    project
+        .write("site/index.html", page)
+        .write("suite.csv", suite);
+    let small = "--browser-arg=--js-flags=--max-old-space-size=64";
+    let run = format!(
+        "run --serve site --suite suite.csv --sessions 1 --concurrency 2 --tool-timeout 4 {small} --json"
+    );
+    let report = project
+        .run(&format!("{run} {}", judge.flags()))
+        .exits(0)
+        .json();
+    let outcomes = Value::from_iter(
+        report["cases"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|case| case["outcomes"].clone()),
+    );
+    assert_eq!(
+        outcomes,
+        json!([{"exec_error": 1}, {"exec_error": 1}, {"ok": 1}, {"ok": 1}])
+    );
+    assert_eq!(judge.asked().len(), 4);
+}
+
+#[test]
+fn a_browser_at_an_address_is_used_left_running_and_stamped_as_not_isolated() {
+    let (project, judge) = (shop(), ScriptedJudge::new(choose));
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let mut launch = Launch::default();
+    launch.program = std::env::var_os("WEBMCP_GAUGE_CHROME").map(Into::into);
+    let browser = runtime.block_on(Browser::launch(&launch)).unwrap();
+    let socket = browser.websocket_url().to_owned();
+    let http = format!("http://{}", socket.split('/').nth(2).unwrap());
+    let run = |address: &str, more: &str| {
+        project.run(&format!(
+            "{PAGE} {} --cdp-url {address} --out run {more}",
+            judge.flags()
+        ))
+    };
+
+    run(&socket, "--max-requests 2").exits(2);
+    assert_eq!(measured(&project, "run"), 2);
+    run(&http, "--resume").exits(0);
+    assert_eq!(findings(&project, "run"), unbroken(&project, PAGE));
+    assert_eq!(
+        project.json("run/report.json")["stamps"]["harness"]["isolatedSessions"],
+        false
+    );
+    assert!(browser.is_alive());
+
+    browser.close();
+    run(&socket, "--resume --repeats 2")
+        .exits(2)
+        .mentions("cannot attach");
+    assert_eq!(measured(&project, "run"), CASES);
+}

@@ -1,0 +1,107 @@
+//! SIGKILL, Ctrl-C and SIGTERM.
+
+use std::time::Duration;
+
+use rustix::process::Signal;
+
+use super::browser::{browser_processes, profiles, with_own_temp};
+use super::*;
+
+#[test]
+fn after_any_signal_a_resume_repeats_only_what_was_in_flight_and_no_browser_is_left() {
+    let project = shop();
+    let expected = unbroken(&project, PAGE);
+    for (out, signal) in [
+        ("int", Signal::INT),
+        ("term", Signal::TERM),
+        ("kill", Signal::KILL),
+    ] {
+        let held = HeldJudge::after(3);
+        let run = format!("{PAGE} {} --concurrency 2 --out {out}", held.judge.flags());
+        let running = Running::start(&mut with_own_temp(&project, &run));
+        held.wait_for_requests(5);
+        assert!(!browser_processes(&project).is_empty());
+        let ran = running.signal(signal);
+        wait_until(|| browser_processes(&project).is_empty());
+        assert_eq!(measured(&project, out), 3);
+        if signal == Signal::KILL {
+            assert_eq!((ran.code, profiles(&project)), (None, 1));
+        } else {
+            ran.exits(2).mentions("--resume");
+            let report = project.json(&format!("{out}/report.json"));
+            assert_eq!(report["gate"]["status"], "incomplete");
+            assert_eq!(report["coverage"]["measuredTrials"], 3);
+            assert_eq!(profiles(&project), 0);
+        }
+
+        held.release();
+        Ran::of(&mut with_own_temp(&project, &format!("{run} --resume"))).exits(0);
+        assert_eq!(findings(&project, out), expected, "{out}");
+        assert_eq!(held.judge.asked().len(), CASES + 2);
+        assert_eq!(profiles(&project), 0);
+        wait_until(|| browser_processes(&project).is_empty());
+    }
+}
+
+#[test]
+fn a_run_that_is_killed_again_and_again_ends_with_the_same_report() {
+    let (project, judge) = (shop(), ScriptedJudge::new(choose));
+    let plan = format!("{FILE} --repeats 4");
+    let run = format!(
+        "{plan} {} --concurrency 2 --out run --resume",
+        judge.flags()
+    );
+    // Ever later, so that kills land in the start, among the trials and in the writing of the report.
+    let (mut kills, mut life) = (0, Duration::from_millis(1));
+    loop {
+        let mut child = project
+            .command(&run)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        std::thread::sleep(life);
+        child.kill().unwrap();
+        if let Some(code) = child.wait().unwrap().code() {
+            assert_eq!(code, 0);
+            break;
+        }
+        (kills, life) = (kills + 1, life.mul_f64(1.15));
+    }
+    assert_eq!(findings(&project, "run"), unbroken(&project, &plan));
+    assert_eq!(measured(&project, "run"), 12 * CASES);
+    assert!(judge.asked().len() <= 12 * CASES + 2 * kills);
+    let files = |folder| project.path(folder).read_dir().unwrap().count();
+    assert_eq!(files("run"), files("unbroken"));
+}
+
+#[test]
+fn an_interrupt_before_any_answer_still_writes_a_report() {
+    let (project, held) = (shop(), HeldJudge::after(0));
+    let run = format!("{FILE} {} --fail-under 0.9 --out run", held.judge.flags());
+    let running = Running::start(&mut project.command(&run));
+    held.wait_for_requests(1);
+    running.signal(Signal::INT).exits(2);
+    let report = project.json("run/report.json");
+    assert_eq!(report["coverage"]["missingTrials"], 3 * CASES);
+    assert_eq!(report["gate"]["breaches"], json!([]));
+}
+
+#[test]
+fn an_interrupt_does_not_wait_out_the_gap_between_sessions() {
+    let (project, judge) = (shop(), ScriptedJudge::new(choose));
+    let run = format!("{FILE} {} --out run", judge.flags());
+    let running = Running::start(&mut project.command(&format!("{run} --gap 3600")));
+    let lines = || {
+        std::fs::read_to_string(project.path("run/sweep.jsonl"))
+            .map_or(0, |text| text.lines().count())
+    };
+    wait_until(|| lines() > CASES);
+    running.signal(Signal::TERM).exits(2);
+    assert_eq!(
+        project.json("run/report.json")["coverage"]["measuredTrials"],
+        CASES
+    );
+    project.run(&format!("{run} --resume")).exits(0);
+    assert_eq!(judge.asked().len(), 3 * CASES);
+}
