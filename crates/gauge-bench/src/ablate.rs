@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::arms::{ALL_CHANGES, pair_name};
 use crate::difference::Correction;
 use crate::results::{ArmResult, Pair};
-use crate::{Differences, Error, Verdict};
+use crate::{Difference, Differences, Error, Verdict};
 
 /// Each arm of a run against its first.
 #[derive(Debug, Clone, Serialize)]
@@ -38,7 +38,8 @@ pub struct ArmCost {
     pub combines: Vec<String>,
     /// `REGRESSION` if any of its tests says so, and otherwise the overall verdict.
     pub verdict: Verdict,
-    /// Whether it regressed although none of the arms that it combines did.
+    /// Whether it regressed although none of the arms that it combines did, and their own falls add
+    /// up to less than half of its fall.
     pub only_together: bool,
     /// Its overall difference less the sum of theirs. Below zero, they make each other worse.
     pub interaction: Option<f64>,
@@ -75,11 +76,11 @@ impl Ablation {
             let overall = |arm: &ArmCost| Some(arm.differences.overall.as_ref()?.difference);
             let parts: Vec<&ArmCost> = parts.iter().map(|part| &arms[*part]).collect();
             let apart: Option<f64> = parts.iter().map(|part| overall(part)).sum();
-            let none_costs = parts.iter().all(|part| part.verdict != Verdict::Regression);
+            let only_together = arms[index].costs_only_together(&parts);
             let combines = parts.iter().map(|part| part.arm.clone()).collect();
             let arm = &mut arms[index];
             arm.combines = combines;
-            arm.only_together = none_costs && arm.verdict == Verdict::Regression;
+            arm.only_together = only_together;
             arm.interaction = overall(arm)
                 .zip(apart)
                 .map(|(together, apart)| together - apart);
@@ -91,6 +92,22 @@ impl Ablation {
             baseline,
             arms,
         })
+    }
+}
+
+impl ArmCost {
+    /// Two falls that are each just short of a verdict reach one together, and that is no interaction.
+    fn costs_only_together(&self, parts: &[&Self]) -> bool {
+        let exceeds_its_parts = |(place, fall): (usize, &Difference)| {
+            let apart = parts
+                .iter()
+                .filter_map(|part| part.differences.iter().nth(place));
+            fall.verdict == Verdict::Regression
+                && apart.map(|own| own.difference).sum::<f64>() > fall.difference / 2.0
+        };
+        self.verdict == Verdict::Regression
+            && parts.iter().all(|part| part.verdict != Verdict::Regression)
+            && self.differences.iter().enumerate().any(exceeds_its_parts)
     }
 }
 

@@ -55,6 +55,29 @@ fn it_finds_what_costs_alone_and_what_costs_only_together() {
 }
 
 #[test]
+fn two_small_costs_that_merely_add_up_are_no_interaction() {
+    let arms = Arms::between(&page(), &manifest(&[("a", "Vague"), ("b", "Vague")])).unwrap();
+    let suite = suite(&["a", "b"], 20, 0);
+    let plan = plan(&suite, 1)
+        .with_arms(arms.alone_and_in_pairs().unwrap())
+        .unwrap();
+    let passes = |case: &Case, shown: &Manifest, _| {
+        number(case) > 3 || shown.tool(case.tool().unwrap()).unwrap().description != "Vague"
+    };
+    let found = Ablation::of(&sweep(&suite, plan, &page(), passes)).unwrap();
+    let verdicts: Vec<_> = found.arms.iter().map(|arm| arm.verdict).collect();
+    assert_eq!(
+        verdicts,
+        [
+            Verdict::Inconclusive,
+            Verdict::Inconclusive,
+            Verdict::Regression
+        ]
+    );
+    assert!(!found.arms[2].only_together);
+}
+
+#[test]
 fn all_the_derived_changes_together_give_the_other_manifest() {
     let typed = json!({"type": "object", "properties": {"x": {"type": "string"}}});
     let base = Manifest::new(vec![

@@ -74,7 +74,11 @@ fn a_trial_opens_to_its_evidence_and_markup_stays_text() {
         assert_eq!(ask(&page, foreign).await, json!([false, 0, 0]));
 
         let page = browser.open(&server.url("phone.html"), &PageOptions::default()).await.unwrap();
-        let overflow = "(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)(frames[0].document.querySelector('main').closest('html'))";
+        let overflow = "(async () => {
+            while (!frames[0]?.document.querySelector('#trials details')) await new Promise((resolve) => setTimeout(resolve, 20));
+            const { scrollWidth, clientWidth } = frames[0].document.documentElement;
+            return scrollWidth - clientWidth;
+        })()";
         assert_eq!(ask(&page, overflow).await, 0);
         browser.close();
     });

@@ -164,6 +164,17 @@ fn banner(alone: &[&ArmCost], together: &[&ArmCost]) -> Part {
     let findings: Vec<_> = findings
         .map(|(how, arms)| format!("{how}: {arms}."))
         .collect();
+    let in_sum = some_of(
+        together
+            .iter()
+            .filter(|arm| arm.verdict == Verdict::Regression)
+            .map(|arm| arm.arm.as_str()),
+    );
+    if findings.is_empty() && !in_sum.is_empty() {
+        let text =
+            format!("No change was shown to cost alone, but their costs add up in {in_sum}.");
+        return Part::Banner(Tone::Bad, "THESE COST".to_owned(), text);
+    }
     if findings.is_empty() {
         let text =
             "No change was shown to cost. The intervals say how large a cost could still be.";
