@@ -15,6 +15,19 @@ use crate::{Launch, Page, PageOptions, endpoint};
 
 const OLDEST_WITH_WEBMCP: u32 = 151;
 
+/// `url` may lack its start, but is never part of a name: `/shop` is not `/shop-admin`, nor port 80 port 8080.
+fn is_below(address: &str, url: &str) -> bool {
+    let path_end = address.find(['?', '#']).unwrap_or(address.len());
+    address.match_indices(url).any(|(start, _)| {
+        let (before, after) = (&address[..start], &address[start + url.len()..]);
+        let is_a_part = !url.contains("://")
+            && start < path_end
+            && (before.ends_with('/') || url.starts_with('/'));
+        (start == 0 || is_a_part)
+            && (after.is_empty() || url.ends_with('/') || after.starts_with(['/', '?', '#', '&']))
+    })
+}
+
 /// A connection to a browser. One that was launched ends with [`Browser::close`] or its last clone.
 #[derive(Debug, Clone)]
 pub struct Browser(Arc<Connected>);
@@ -140,36 +153,16 @@ impl Browser {
         Page::open(self, url, options).await
     }
 
-    /// Listens to a tab that is already open, the first whose address holds `url`.
+    /// Listens to a tab that is already open: the one at `url`, or else the first below it.
     ///
     /// # Errors
     /// When there is no such tab.
     pub async fn join(&self, url: &str, options: &PageOptions) -> Result<Page> {
-        let targets = self
-            .0
-            .wire
-            .ask_browser("Target.getTargets", json!({}))
-            .await?;
-        let tabs = targets["targetInfos"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter(|target| target["type"] == "page" || target["type"] == "webview");
-        let tabs: Vec<_> = tabs
-            .filter_map(|tab| tab["targetId"].as_str().zip(tab["url"].as_str()))
-            .collect();
+        let tabs = self.tabs().await?;
         let exact = tabs
             .iter()
             .find(|(_, address)| address.trim_end_matches('/') == url.trim_end_matches('/'));
-        match exact.or_else(|| {
-            tabs.iter().find(|(_, address)| {
-                address
-                    .split(['?', '#'])
-                    .next()
-                    .is_some_and(|place| place.contains(url))
-                    || address.starts_with(url)
-            })
-        }) {
+        match exact.or_else(|| tabs.iter().find(|(_, address)| is_below(address, url))) {
             Some((target, _)) => Page::join(self, target, options).await,
             None => Err(Error::new(
                 ErrorKind::Page,
@@ -179,6 +172,25 @@ impl Browser {
                 ),
             )),
         }
+    }
+
+    /// Each tab's id and address.
+    pub(crate) async fn tabs(&self) -> Result<Vec<(String, String)>> {
+        let targets = self
+            .0
+            .wire
+            .ask_browser("Target.getTargets", json!({}))
+            .await?;
+        let targets = targets["targetInfos"].as_array().into_iter().flatten();
+        Ok(targets
+            .filter(|target| target["type"] == "page" || target["type"] == "webview")
+            .filter_map(|tab| {
+                Some((
+                    tab["targetId"].as_str()?.into(),
+                    tab["url"].as_str()?.into(),
+                ))
+            })
+            .collect())
     }
 
     /// Disconnects, and ends the browser if it was launched.

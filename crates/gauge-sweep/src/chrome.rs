@@ -105,6 +105,7 @@ impl Target {
         Self(Box::new(Chrome {
             page,
             session: Mutex::new(None),
+            left_at: Arc::default(),
         }))
     }
 }
@@ -112,6 +113,8 @@ impl Target {
 struct Chrome {
     page: LivePage,
     session: Mutex<Option<Arc<Session>>>,
+    /// Where the last trial ended, by which an open tab is found again.
+    left_at: Arc<Mutex<Option<String>>>,
 }
 
 struct Session {
@@ -206,6 +209,7 @@ impl Chrome {
         Ok(Box::new(OpenPage {
             page,
             capture,
+            left_at: self.left_at.clone(),
             _slot: slot,
         }))
     }
@@ -225,7 +229,14 @@ impl Chrome {
             if !self.page.in_open_tab {
                 return browser.open(url, &options).await;
             }
-            let page = browser.join(&self.page.url, &options).await?;
+            let left_at = locked(&self.left_at).clone();
+            let page = match browser
+                .join(left_at.as_ref().unwrap_or(&self.page.url), &options)
+                .await
+            {
+                Err(_) if left_at.is_some() => browser.join(&self.page.url, &options).await,
+                joined => joined,
+            }?;
             page.go_to(url).await.map(|()| page)
         };
         // The first load settles with care. The others load meanwhile, and then wait only for what it found.
@@ -314,6 +325,7 @@ impl Opener for Chrome {
 struct OpenPage {
     page: Page,
     capture: Arc<Capture>,
+    left_at: Arc<Mutex<Option<String>>>,
     _slot: OwnedSemaphorePermit,
 }
 
@@ -351,6 +363,7 @@ impl Handle for OpenPage {
 
     fn close(self: Box<Self>) -> BoxFuture<'static, ()> {
         Box::pin(async move {
+            *locked(&self.left_at) = Some(self.page.url());
             let Self { page, _slot, .. } = *self;
             page.close().await;
         })

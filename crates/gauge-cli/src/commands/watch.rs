@@ -11,6 +11,7 @@ use gauge_taxonomy::{Execute, Execution, Settings, Subject, ToolCall, abbreviate
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
 use tokio::sync::Mutex;
+use url::Url;
 
 use crate::args::{DeadlineArgs, Format, FormatArgs, GateArgs, PlanArgs, seconds};
 use crate::failure::Result;
@@ -82,6 +83,9 @@ async fn show(args: &Args, source: &BrowserSource, url: &str) -> Result<u8> {
     let mut page = browser.join(url, &args.deadlines.options()).await?;
     page.listen().await?;
     console::note(&format!("Listening to {}. Ctrl-C stops.", page.url()));
+    let origin =
+        |address: String| Url::parse(&address).map(|url| url.origin().ascii_serialization());
+    let home = origin(page.url());
     let (started, mut calls) = (std::time::Instant::now(), 0);
     while args.calls.is_none_or(|wanted| calls < wanted)
         && args.duration.is_none_or(|limit| started.elapsed() < limit)
@@ -89,6 +93,10 @@ async fn show(args: &Args, source: &BrowserSource, url: &str) -> Result<u8> {
         let Some(heard) = page.next_call(POLL).await? else {
             continue;
         };
+        if origin(page.url()) != home {
+            console::note("A call is not shown, as the tab is on another origin.");
+            continue;
+        }
         let at = jiff::Timestamp::now();
         let execution = page.follow(&heard, None).await?;
         console::print(&match args.format.get() {
@@ -174,6 +182,11 @@ struct Person {
 impl Agent for Person {
     fn name(&self) -> String {
         self.assistant.clone()
+    }
+
+    /// An Enter that came after the next prompt would end that trial.
+    fn farewell(&self) -> Duration {
+        Duration::MAX
     }
 
     fn act(

@@ -1,5 +1,7 @@
 //! Scores a real agent by the calls that the browser reports.
 
+mod command_line;
+
 use std::pin::Pin;
 use std::process::Stdio;
 use std::time::Duration;
@@ -8,6 +10,7 @@ use gauge_cdp::{Heard, Page};
 use gauge_taxonomy::{Cause, Ending, Made, Reply, Role, Step, Unmeasured, abbreviate};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
+use url::{Position, Url};
 
 use crate::target::Handle;
 use crate::trial::Trial;
@@ -35,6 +38,11 @@ pub trait Agent: Send + Sync {
     /// Its name in reports.
     fn name(&self) -> String;
 
+    /// How long it may go on once its trial is decided.
+    fn farewell(&self) -> Duration {
+        FAREWELL
+    }
+
     /// Resolves when it has finished, with what it said or why it failed. Dropping the future ends it.
     fn act(
         &self,
@@ -56,6 +64,11 @@ impl CommandAgent {
             command: command.into(),
             timeout,
         }
+    }
+
+    /// The keys in its command line and its environment, which it may echo.
+    pub fn secrets(&self) -> Vec<String> {
+        command_line::secrets(&self.command)
     }
 
     async fn run(&self, errand: Errand) -> Result<String, String> {
@@ -141,18 +154,8 @@ impl Drop for Group {
 }
 
 impl Agent for CommandAgent {
-    /// Without the variables that the command line sets, which may be keys.
     fn name(&self) -> String {
-        let is_assignment = |word: &&str| {
-            word.split_once('=').is_some_and(|(name, _)| {
-                name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-            })
-        };
-        self.command
-            .split_whitespace()
-            .filter(|word| !is_assignment(word))
-            .collect::<Vec<_>>()
-            .join(" ")
+        command_line::name(&self.command)
     }
 
     fn act(
@@ -171,6 +174,12 @@ pub(crate) async fn score(
     let page = handle
         .page()
         .ok_or_else(|| Unmeasured::new(Cause::BadCase, "an agent needs a page, not a manifest"))?;
+    if trial.case.messages.len() > 1 {
+        return Err(Unmeasured::new(
+            Cause::BadCase,
+            "the case has a history, and an agent is given one utterance; leave it out with --skip-case",
+        ));
+    }
     // The second page that this opens must be gone before the agent looks for its own.
     page.learn_noise().await?;
     page.listen().await?;
@@ -179,6 +188,7 @@ pub(crate) async fn score(
         cdp_url: page.browser().websocket_url().to_owned(),
         page_url: page.url(),
     };
+    let home = origin(&errand.page_url);
     let (ended, mut has_ended) = tokio::sync::watch::channel(None);
     let acting = async { drop(ended.send(Some(agent.act(errand).await))) };
     let listening = async {
@@ -204,13 +214,20 @@ pub(crate) async fn score(
         tokio::select! {
             () = &mut acting => listening.await,
             decided = &mut listening => {
-                let _ = tokio::time::timeout(FAREWELL, acting).await;
+                let _ = tokio::time::timeout(agent.farewell(), acting).await;
                 decided
             }
         }
     };
+    let other_tabs = page.clear_other_tabs().await;
     if let Some(verdict) = decided? {
         return Ok(verdict);
+    }
+    if other_tabs?.iter().any(|address| origin(address) == home) {
+        return Err(Unmeasured::new(
+            Cause::AgentFailed,
+            "the site was open in another tab, where calls are not heard; have the agent use the tab that is open, and close any other",
+        ));
     }
     let said = ended.borrow().clone().unwrap_or(Ok(String::new()));
     let mut reply = Reply::default();
@@ -230,12 +247,22 @@ pub(crate) async fn score(
     {
         verdict.bypassed = true;
         verdict.reason = format!(
-            "the agent bypassed the tools, and changed {}",
+            "the agent bypassed the tools, and changed the page: {}",
             change.detail
         );
     }
     trial.finished.record.steps.push(Step::new(reply));
     Ok(verdict)
+}
+
+/// All files count as one.
+fn origin(address: &str) -> Option<String> {
+    let url = Url::parse(address).ok()?;
+    Some(format!(
+        "{}://{}",
+        url.scheme(),
+        &url[Position::BeforeHost..Position::AfterPort]
+    ))
 }
 
 /// Each call is a turn of its own.
