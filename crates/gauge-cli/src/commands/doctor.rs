@@ -113,6 +113,19 @@ pub(super) async fn run(args: Args) -> Result<u8> {
             check.question, check.detail, check.cure?
         ))
     }));
+    let says = |verdict| {
+        checks
+            .iter()
+            .any(|check| check.required && check.verdict == verdict)
+    };
+    let code = match (says(Verdict::No), says(Verdict::CouldNotMeasure)) {
+        (true, _) => 1,
+        (false, true) => NO_ANSWER,
+        (false, false) => 0,
+    };
+    if code == 0 {
+        notes.push("Ready to measure. A no matters only where a yes is needed.".to_owned());
+    }
     let row = |check: &Check| {
         let need = if check.required { "needed" } else { "" };
         vec![
@@ -134,16 +147,7 @@ pub(super) async fn run(args: Args) -> Result<u8> {
         &document,
         args.format.get(),
     )?;
-    let says = |verdict| {
-        checks
-            .iter()
-            .any(|check| check.required && check.verdict == verdict)
-    };
-    Ok(match (says(Verdict::No), says(Verdict::CouldNotMeasure)) {
-        (true, _) => 1,
-        (false, true) => NO_ANSWER,
-        (false, false) => 0,
-    })
+    Ok(code)
 }
 
 async fn ask(judge: &dyn Judge) -> [Check; 2] {

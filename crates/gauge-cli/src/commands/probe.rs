@@ -68,6 +68,8 @@ pub(crate) struct MatrixArgs {
 
 #[derive(Serialize)]
 struct Column {
+    #[serde(skip)]
+    heading: String,
     name: String,
     error: Option<String>,
     answers: Vec<Answer>,
@@ -143,6 +145,7 @@ async fn column(source: &BrowserSource, position: usize, args: &MatrixArgs) -> C
         Ok(browser) => browser,
         Err(error) => {
             return Column {
+                heading: "failed".to_owned(),
                 name: format!("browser {}", position + 1),
                 error: Some(crate::console::shown(&error.to_string())),
                 answers: Vec::new(),
@@ -151,15 +154,17 @@ async fn column(source: &BrowserSource, position: usize, args: &MatrixArgs) -> C
     };
     let stamp = browser.stamp();
     let is_off = matches!(source, BrowserSource::Launch(launch) if !launch.webmcp);
+    let binary = stamp.binary.as_deref().unwrap_or("attached");
+    let heading = if is_off { "WebMCP off" } else { binary }.to_owned();
     let name = format!(
-        "{} ({}{})",
+        "{} ({binary}{})",
         stamp.build,
-        stamp.binary.as_deref().unwrap_or("attached"),
         if is_off { ", WebMCP off" } else { "" }
     );
     let answers = probe::matrix(&browser, &args.deadlines.options()).await;
     browser.close();
     Column {
+        heading,
         name,
         error: None,
         answers,
@@ -190,8 +195,14 @@ async fn matrix(args: &MatrixArgs) -> Result<u8> {
             .chain(columns.iter().map(|column| verdict(column).to_string()))
             .collect()
     };
-    let numbers = (1..=columns.len()).map(|number| number.to_string());
-    let head: Vec<_> = ["question".to_owned()].into_iter().chain(numbers).collect();
+    let headings = columns
+        .iter()
+        .zip(1..)
+        .map(|(column, number)| format!("{number} {}", column.heading));
+    let head: Vec<_> = ["question".to_owned()]
+        .into_iter()
+        .chain(headings)
+        .collect();
     let legend = columns.iter().zip(1..).map(|(column, number)| {
         format!(
             "{number}: {}",
