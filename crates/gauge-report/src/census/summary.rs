@@ -118,6 +118,14 @@ impl Census {
             );
             document.push(Part::Banner(Tone::Unknown, "INCOMPLETE".to_owned(), text));
         }
+        if self.captured == 0 && self.unreachable > 0 {
+            let text = "If the fault is this machine's network, start again in a new folder: --resume keeps these answers. Each cause is in snapshot.jsonl.";
+            document.push(Part::Banner(
+                Tone::Unknown,
+                "NO SITE REACHED".to_owned(),
+                text.to_owned(),
+            ));
+        }
         document.section("Adoption", |section| {
             let adopters = self.adopters();
             let shares = [

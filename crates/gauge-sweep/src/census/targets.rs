@@ -69,7 +69,7 @@ fn from_json(text: &str) -> Result<Written, String> {
     entries.iter().enumerate().map(site).collect()
 }
 
-/// `None` when the first row names no column of addresses.
+/// `None` when no row above the first address names a column of addresses.
 fn from_table(text: &str) -> Option<Result<Written, String>> {
     b",;\t".iter().find_map(|delimiter| {
         let mut reader = csv::ReaderBuilder::new()
@@ -86,7 +86,15 @@ fn from_table(text: &str) -> Option<Result<Written, String>> {
         let mut rows = reader
             .records()
             .filter(|row| !row.as_ref().is_ok_and(is_preamble));
-        let header = rows.next()?.ok()?;
+        let is_title = |row: &csv::StringRecord| {
+            !row.iter().any(|cell| {
+                ADDRESS_COLUMNS
+                    .iter()
+                    .any(|name| cell.eq_ignore_ascii_case(name))
+                    || cell.contains(['.', ':']) && address(cell).is_ok()
+            })
+        };
+        let header = rows.find(|row| !row.as_ref().is_ok_and(is_title))?.ok()?;
         let column = |names: &[&str]| {
             names.iter().find_map(|name| {
                 header
@@ -224,6 +232,7 @@ mod tests {
             "# sites\r\n\r\n  a.test \r\n\"http://b.test/x?y=1,2\"",
             "URL\na.test\n\"http://b.test/x?y=1,2\"\n",
             "Name,Website\n\"A, the first\",a.test\n,\nB,\"http://b.test/x?y=1,2\"\n",
+            "Our sites, May,\n,\nname,url\nA,a.test\nB,\"http://b.test/x?y=1,2\"",
             "sep=;\nname;url\nA;a.test\nB;http://b.test/x?y=1,2",
             "#\turl\n1\t//a.test\n2\thttp://b.test/x?y=1,2",
         ] {
@@ -233,6 +242,7 @@ mod tests {
                 "{file}"
             );
         }
+        assert_eq!(urls("a.test\nsite\nb.test").len(), 3);
         assert_eq!(
             urls("[::1]:80\nlocalhost:3000/a:b\nmüller.test"),
             [
