@@ -459,7 +459,7 @@ impl<'a> Trial<'a> {
             return Ok(verdict);
         }
         let why = format!(
-            "the call failed on arguments that had to be made up ({}); give the case `exampleArgs`",
+            "the call failed on arguments that had to be made up ({}); put real values in the case's `exampleArgs`",
             verdict.reason
         );
         match self.bench.kind {

@@ -9,6 +9,8 @@ use crate::{ExpectedCall, Tool, ToolCall, value_matches};
 
 const DEEPEST: usize = 8;
 const LONGEST: u64 = 100;
+/// Text of which nothing is known. It is a guess in a starter's `exampleArgs` too.
+const PLACEHOLDER: &str = "example";
 
 /// A call that fits both a case and its tool's schema.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,6 +25,7 @@ pub struct Example {
 impl Example {
     /// The case's `exampleArgs`, else its expected arguments with each constraint made concrete:
     /// a pattern by its first match in the utterance, a free date by `tomorrow` (`YYYY-MM-DD`).
+    /// A required date that `exampleArgs` leaves out is tomorrow too.
     ///
     /// # Errors
     /// With the reason, when no arguments can be made that fit.
@@ -40,7 +43,7 @@ impl Example {
             guessed: false,
             budget: 10_000,
         };
-        let arguments = expected.example_arguments.clone().unwrap_or_else(|| {
+        let mut arguments = {
             let mut wanted = expected
                 .arguments
                 .as_ref()
@@ -66,7 +69,16 @@ impl Example {
                 wanted.retain(|key, _| root["properties"].get(key).is_some());
             }
             maker.object(&wanted, root, 0)
-        });
+        };
+        if let Some(given) = &expected.example_arguments {
+            let made = std::mem::replace(&mut arguments, given.clone());
+            maker.guessed = has_placeholder(given);
+            if let (Value::Object(made), Value::Object(given)) = (made, &mut arguments) {
+                for (key, date) in made.into_iter().filter(|(_, value)| is_on(tomorrow, value)) {
+                    given.entry(key).or_insert(date);
+                }
+            }
+        }
         let call = ToolCall::new(&tool.name, arguments);
         match expected.violations(&call, Some(tool)).first() {
             None => Ok(Self {
@@ -78,6 +90,24 @@ impl Example {
                 tool.name
             ))),
         }
+    }
+}
+
+pub(crate) fn is_on(day: &str, value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.starts_with(day))
+}
+
+fn has_placeholder(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.strip_prefix(PLACEHOLDER).is_some_and(|padding| {
+            padding
+                .chars()
+                .zip(PLACEHOLDER.chars().cycle())
+                .all(|(a, b)| a == b)
+        }),
+        Value::Array(items) => items.iter().any(has_placeholder),
+        Value::Object(fields) => fields.values().any(has_placeholder),
+        _ => false,
     }
 }
 
@@ -316,6 +346,26 @@ impl<'a> Maker<'a> {
         }
     }
 
+    /// Chromium gives the syntax of a time, month, week or colour input as a regular expression in `format`.
+    fn form_field(&self, schema: &'a Value) -> Option<String> {
+        let format = self
+            .keyword(schema, "format")?
+            .as_str()
+            .filter(|format| format.starts_with('^'))?;
+        let pattern = Pattern::new(format).ok()?;
+        let values = [
+            "12:00".to_owned(),
+            format!("{}T12:00", self.tomorrow),
+            self.tomorrow.get(..7)?.to_owned(),
+            format!("{}-W52", self.tomorrow.get(..4)?),
+            "#336699".to_owned(),
+        ];
+        values
+            .into_iter()
+            .find(|value| pattern.first_match(value).is_some())
+            .or_else(|| pattern.sample())
+    }
+
     fn text(&self, key: &str, constraint: &Value, schema: &'a Value) -> String {
         let patterns = [constraint.get("$pattern"), self.keyword(schema, "pattern")];
         let mut patterns = patterns
@@ -327,6 +377,9 @@ impl<'a> Maker<'a> {
                 .or_else(|| pattern.sample())
                 .filter(|text| !text.is_empty())
         }) {
+            return text;
+        }
+        if let Some(text) = self.form_field(schema) {
             return text;
         }
         let format = self
@@ -341,7 +394,7 @@ impl<'a> Maker<'a> {
             "uuid" => "00000000-0000-4000-8000-000000000000".to_owned(),
             other if other.contains("email") => "someone@example.org".to_owned(),
             other if other.contains("phone") => "2025550100".to_owned(),
-            _ => "example".to_owned(),
+            _ => PLACEHOLDER.to_owned(),
         };
         let length = |keyword| {
             self.keyword(schema, keyword)

@@ -46,6 +46,10 @@ impl Suite {
             call.example_arguments = Example::make(&call, tool, "", tomorrow)
                 .ok()
                 .map(|example| example.call.arguments);
+            // A written date would soon be past. Left out, it is tomorrow at every run.
+            if let Some(serde_json::Value::Object(arguments)) = &mut call.example_arguments {
+                arguments.retain(|_, value| !crate::example::is_on(tomorrow, value));
+            }
             let mut case = Case::new("", text, call);
             case.tag = Some("plain".to_owned());
             case

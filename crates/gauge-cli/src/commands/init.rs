@@ -57,11 +57,12 @@ pub(super) async fn run(args: Args) -> Result<u8> {
         .then(|| page.subject.url.clone());
     if !suite.cases.is_empty() {
         write(&suite, &args.out)?;
+        let tools = suite.tools().len();
         console::print(&console::shown(&format!(
-            "Wrote {}: {} cases for {} tools.\n",
+            "Wrote {}: {} cases for {tools} tool{}.\n",
             args.out.display(),
             suite.cases.len(),
-            suite.tools().len()
+            if tools == 1 { "" } else { "s" }
         )))?;
     }
     if let Some(failure) = failure {
@@ -72,7 +73,8 @@ pub(super) async fn run(args: Args) -> Result<u8> {
             "A model wrote and labelled it: read it, then run it with another model as the judge."
         }
         None => {
-            "Its utterances only repeat the descriptions: rewrite them as your visitors talk, or draft them with --author MODEL."
+            "Its `exampleArgs` are made up: put real values where a tool needs them.\n\
+             Its utterances only repeat the descriptions: rewrite them as your visitors talk, or draft them with --author MODEL."
         }
     };
     console::print(&console::shown(&format!(

@@ -25,6 +25,36 @@ fn the_starter_passes_the_command_that_init_prints() {
 }
 
 #[test]
+fn a_starters_made_up_arguments_are_never_the_pages_fault() {
+    let project = small_site::project();
+    let body = r#"<form toolname=book tooldescription="Books a table.">
+        <input name=day type=date required><input name=at type=time required><input name=end type=datetime-local required>
+        <input name=month type=month required><input name=week type=week required><input name=cloth type=color required>
+        <button>Book</button></form><script>
+        tool("show", ({ cake }) => ({ success: cake == "scone" }),
+            { inputSchema: { type: "object", required: ["cake"], properties: { cake: { type: "string" } } } });
+    </script>"#;
+    project.write("site/index.html", small_site::page(body));
+    project.run("init --serve site").exits(0);
+    let starter = project.read("suite.yaml");
+    assert!(
+        !starter.contains("day:") && !starter.contains("end:"),
+        "a date would go stale:\n{starter}"
+    );
+    for (cake, code, ending) in [("example", 2, "no_arguments"), ("gravel", 1, "exec_error")] {
+        project.write(
+            "suite.yaml",
+            starter.replace("cake: example", &format!("cake: {cake}")),
+        );
+        let smoke = project.run("smoke --serve site --suite suite.yaml --json");
+        assert_eq!(
+            endings(&smoke.exits(code).json()),
+            ["awaiting_user", ending]
+        );
+    }
+}
+
+#[test]
 fn init_writes_where_the_settings_look_for_the_suite() {
     let project = small_site::project();
     project.write(
