@@ -12,6 +12,8 @@ use crate::{Chooser, Error, Journal, Target};
 
 /// So many trials in a row, or twice the concurrency, and the judge or the browser is down.
 const FEWEST_FOR_AN_OUTAGE: usize = 10;
+/// How often a trial is made again after its browser died. It may be what kills the browser.
+const MOST_REPEATS: u32 = 2;
 
 /// What a sweep is doing.
 #[derive(Debug, Clone, Copy)]
@@ -234,7 +236,7 @@ impl Sweep {
             .map(|arm| (&arm.name, Lens::new(arm)))
             .collect();
         let mut keys = header.plan.session_keys(session);
-        let (mut again, mut retried) = (VecDeque::new(), HashSet::new());
+        let (mut again, mut losses) = (VecDeque::new(), HashMap::<TrialKey, u32>::new());
         let (mut in_flight, mut stop, mut outage) = (FuturesUnordered::new(), None, 0);
         loop {
             // Trials that never wait would keep an interrupt from being heard.
@@ -264,10 +266,14 @@ impl Sweep {
                 let is_browser_lost = failure
                     .as_ref()
                     .is_some_and(|failure| failure.kind == Cause::BrowserLost);
-                if is_browser_lost && retried.insert(finished.record.key.clone()) {
-                    again.push_back(finished.record.key.clone());
-                    observer.notice(Event::Retrying(&finished.record));
-                    continue;
+                if is_browser_lost {
+                    let losses = losses.entry(finished.record.key.clone()).or_default();
+                    *losses += 1;
+                    if *losses <= MOST_REPEATS {
+                        again.push_back(finished.record.key.clone());
+                        observer.notice(Event::Retrying(&finished.record));
+                        continue;
+                    }
                 }
                 observer.notice(Event::Trial(&finished.record));
             }

@@ -17,10 +17,12 @@ pub(super) fn profiles(project: &Project) -> usize {
     project.path("t").read_dir().unwrap().count()
 }
 
-pub(super) fn browser_processes(project: &Project) -> Vec<Pid> {
+pub(super) fn browser_processes(project: &Project) -> Vec<(Pid, String)> {
     let mark = format!("--user-data-dir={}", project.path("t").display());
     let own = |(id, words): (String, String)| {
-        Pid::from_raw(id.parse().ok()?).filter(|_| words.contains(&mark))
+        words
+            .contains(&mark)
+            .then_some((Pid::from_raw(id.parse().ok()?)?, words))
     };
     processes().into_iter().filter_map(own).collect()
 }
@@ -42,21 +44,39 @@ fn processes() -> Vec<(String, String)> {
 }
 
 #[test]
-fn a_browser_that_is_killed_is_started_again_and_no_rate_moves() {
-    let (project, held) = (shop(), HeldJudge::after(1));
-    let run = format!("{PAGE} {} --concurrency 1 --out run", held.judge.flags());
+fn a_browser_that_is_killed_in_a_call_is_started_again_and_no_rate_moves() {
+    let (project, judge, backend) = (shop(), ScriptedJudge::new(choose), HeldJudge::after(1));
+    let body = json!({"messages": [{"role": "user", "content": "save"}]}).to_string();
+    let request = json!({"method": "POST", "mode": "no-cors", "body": body});
+    let saving = format!(
+        "async () => await fetch('{}', {request}) && (document.body.id = tool.name)",
+        backend.judge.base_url
+    );
+    project.write(
+        "site/index.html",
+        project
+            .read("site/index.html")
+            .replace("() => document.body.id = tool.name", &saving),
+    );
+    let run = format!("{PAGE} {} --concurrency 1 --out run", judge.flags());
     let running = Running::start(&mut with_own_temp(&project, &run));
-    held.wait_for_requests(2);
-    let processes = browser_processes(&project);
-    assert!(!processes.is_empty());
-    for process in processes {
-        // It may have gone with its parent.
-        let _ = kill_process(process, Signal::KILL);
+    for calls in [2, 3] {
+        backend.wait_for_requests(calls);
+        let processes = browser_processes(&project);
+        assert!(!processes.is_empty());
+        // Renderers go with their browser. One that died first would be a page that crashed.
+        for (process, _) in processes
+            .into_iter()
+            .filter(|(_, words)| !words.contains("--type="))
+        {
+            let _ = kill_process(process, Signal::KILL);
+        }
     }
-    held.release();
-    running.end().exits(0);
+    backend.release();
+    running.end().exits(0).mentions("starting it again");
     assert_eq!(findings(&project, "run"), unbroken(&project, PAGE));
     assert_eq!(profiles(&project), 0);
+    wait_until(|| browser_processes(&project).is_empty());
 }
 
 #[test]
