@@ -291,7 +291,15 @@ impl Page {
                     })
                     .await?;
             }
-            self.check_status()?;
+            // The browser's error page may already be showing, and says less than `why` does.
+            if self.tab.state().status >= Some(400) {
+                self.check_status()?;
+            }
+            let cure = if why.contains("ERR_CERT_") {
+                "trust its certificate, or pass --browser-arg=--ignore-certificate-errors"
+            } else {
+                "check the address, and that its server runs"
+            };
             let why = if started["isDownload"] == true {
                 "it is a download, not a page"
             } else {
@@ -299,7 +307,7 @@ impl Page {
             };
             return Err(Error::new(
                 ErrorKind::Page,
-                format!("{url} did not load: {why}; check the address, and that its server runs"),
+                format!("{url} did not load: {why}; {cure}"),
             ));
         }
         let is_parsed = |state: &mut State| {
