@@ -82,16 +82,12 @@ fn render(renderer: &Renderer, finding: &Finding, with_evidence: bool) -> String
     // opens the excerpt with a line of its own, or with no excerpt leaves the place unindented.
     let mut lines: Vec<_> = rendered.lines().map(str::to_owned).collect();
     match &finding.place {
-        Some(place) if place.excerpt.is_some() => {
-            if lines.get(3).is_some_and(|line| line.contains(":::")) {
-                lines.remove(3);
-            }
-        }
-        Some(_) => lines
+        Some(place) if place.excerpt.is_none() => lines
             .iter_mut()
             .skip(1)
             .for_each(|line| line.insert(0, ' ')),
-        None => {}
+        Some(_) if lines.get(3).is_some_and(|line| line.contains(":::")) => drop(lines.remove(3)),
+        _ => {}
     }
     lines.join("\n")
 }
