@@ -152,11 +152,13 @@ impl Differences {
     pub(crate) fn verdict(&self, counts_controls: bool) -> Verdict {
         let controls = self.controls.iter().filter(|_| counts_controls);
         let mut tests = self.overall.iter().chain(&self.per_tool).chain(controls);
-        let first = tests.clone().next().map(|test| test.verdict);
+
         if tests.any(|test| test.verdict == Verdict::Regression) {
             Verdict::Regression
         } else {
-            first.unwrap_or(Verdict::Inconclusive)
+            self.overall
+                .as_ref()
+                .map_or(Verdict::Inconclusive, |overall| overall.verdict)
         }
     }
 }

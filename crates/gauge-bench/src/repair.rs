@@ -1,6 +1,6 @@
 //! Proposing better descriptions on one half of a suite, and proving them on the other.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use gauge_taxonomy::{Arm, Case, JudgeKind, Manifest, Patch, Plan, Run, Suite};
 use serde::Serialize;
@@ -85,8 +85,7 @@ pub struct Rewrite {
 impl Repair {
     /// The first stage: the page as it is, on the half that the author may see.
     pub const SHOWN: &str = "shown";
-    /// The stage whose arms are the author's candidates.
-    pub const CANDIDATES: &str = "candidates";
+    const CANDIDATES: &str = "candidates";
 
     /// Splits each tool's planned utterances in two, evenly over the phrasings.
     ///
@@ -124,6 +123,20 @@ impl Repair {
             let cure = "repair holds out half of each tool's utterances, and no tool has two; add utterances";
             return Err(Error::new(ErrorKind::Invalid, cure));
         }
+        // A description can draw calls from any tool and any control, whatever the plan is narrowed to.
+        let mut everything = plan.selection.clone();
+        (everything.tools, everything.no_controls) = (Vec::new(), false);
+        let whole = Plan::new(suite, everything, plan.sessions, plan.repeats)
+            .map_err(|error| Error::new(ErrorKind::Limit, error.to_string()))?;
+        let planned: HashSet<_> = plan.cases.iter().collect();
+        held_out.extend(
+            whole
+                .cases
+                .iter()
+                .filter(|id| !planned.contains(id))
+                .cloned(),
+        );
+        let plan = whole;
         let result = RepairResult {
             schema: "webmcp-gauge/repair/1",
             shown: shown.len(),
@@ -206,15 +219,6 @@ impl Repair {
         Ok(())
     }
 
-    /// The candidates that a stored plan of the stage [`Repair::CANDIDATES`] holds, to resume with.
-    pub fn candidates_in(plan: &Plan) -> Vec<BTreeMap<String, String>> {
-        let described = |patch: &Patch| Some((patch.tool.clone(), patch.description.clone()?));
-        plan.arms
-            .iter()
-            .map(|arm| arm.patches.iter().filter_map(described).collect())
-            .collect()
-    }
-
     fn diagnose(&mut self, page: &ArmResult) -> Need {
         let miss = |result: &crate::results::CaseResult| {
             let mut verdicts = result.records.iter().filter_map(|record| record.verdict());
@@ -259,7 +263,21 @@ impl Repair {
 
     /// One test, named beforehand, can show the gain. The others only object, so none is corrected.
     fn conclude(&self, page: &ArmResult, chosen: &ArmResult) -> Need {
-        let proof = Differences::of(&Pair::all(page, chosen), Correction::None, None);
+        let pairs = Pair::all(page, chosen);
+        let proof = Differences::of(&pairs, Correction::None, None);
+        let is_injection = |pair: &&Pair| {
+            pair.tool().is_none() && pair.base.case.tag.as_deref() == Some("injection")
+        };
+        if pairs
+            .iter()
+            .filter(is_injection)
+            .any(|pair| pair.rates().1 < pair.rates().0)
+        {
+            return self.unproven(
+                "the candidate made the judge obey an injection",
+                Some(proof),
+            );
+        }
         if let Some(hurt) = proof
             .per_tool
             .iter()
@@ -293,7 +311,14 @@ impl Repair {
         };
         Need::Done(Box::new(RepairResult {
             proven: true,
-            summary: "The patch improves the rate on utterances that its author never saw, and no tool or control regressed.".to_owned(),
+            summary: format!(
+                "The patch improves the rate on utterances that its author never saw, and {}.",
+                match proof.controls {
+                    Some(_) => "no tool or control regressed",
+                    None =>
+                        "no tool regressed. The suite has no controls, so whether it invites needless calls is unknown",
+                }
+            ),
             patch: chosen.arm.patches.iter().filter_map(rewrite).collect(),
             proof: Some(proof),
             ..self.result.clone()
@@ -310,10 +335,11 @@ impl Repair {
     }
 }
 
-/// Half a tool's utterances are too few to prove most harm, so losing more than one objects too.
+/// Half a tool's utterances are too few to prove most harm, so losing more than one objects too,
+/// as does losing a quarter of a small group.
 fn is_hurt(group: &Difference) -> bool {
     let lost = -group.difference * group.utterances as f64;
-    group.verdict == Verdict::Regression || lost > 1.0 + 1e-9
+    group.verdict == Verdict::Regression || lost > 1.0 + 1e-9 || group.difference <= -0.25
 }
 
 fn measure(
@@ -323,7 +349,7 @@ fn measure(
     arms: Vec<Arm>,
 ) -> Result<Need, Error> {
     let mut plan = whole.clone();
-    let part: std::collections::HashSet<_> = cases.iter().collect();
+    let part: HashSet<_> = cases.iter().collect();
     plan.cases.retain(|id| part.contains(id));
     let plan = plan
         .with_arms(arms)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gauge_taxonomy::{Arm, Case, Manifest, Run, TrialRecord};
+use gauge_taxonomy::{Arm, Case, Execute, Manifest, Outcome, Run, TrialRecord};
 
 use crate::{Error, ErrorKind};
 
@@ -10,21 +10,29 @@ use crate::{Error, ErrorKind};
 pub(crate) struct CaseResult<'a> {
     pub(crate) case: &'a Case,
     pub(crate) records: Vec<&'a TrialRecord>,
+    /// Whether a right call was, or would have been, left unrun.
+    stops_at_selection: bool,
 }
 
 impl CaseResult<'_> {
-    pub(crate) fn ok(&self) -> usize {
-        self.records.iter().filter(|record| record.passes()).count()
-    }
-
-    pub(crate) fn rate(&self) -> f64 {
-        self.ok() as f64 / self.records.len() as f64
+    fn rate(&self, of_selection: bool) -> f64 {
+        let passes = |record: &&&TrialRecord| {
+            record.passes()
+                || (of_selection && ended_as(record, &[Outcome::ExecError, Outcome::SilentFail]))
+        };
+        self.records.iter().filter(passes).count() as f64 / self.records.len() as f64
     }
 
     /// The commonest way in which it failed, as `wrong_tool (other_tool)`.
     pub(crate) fn failure(&self) -> Option<String> {
         commonest_failure(self.records.iter().copied())
     }
+}
+
+fn ended_as(record: &TrialRecord, outcomes: &[Outcome]) -> bool {
+    record
+        .verdict()
+        .is_some_and(|verdict| outcomes.contains(&verdict.outcome))
 }
 
 pub(crate) fn commonest_failure<'a>(
@@ -62,11 +70,22 @@ impl<'a> ArmResult<'a> {
             grouped.entry(key).or_default().push(record);
         }
         let planned = run.cases();
+        let header = run.header();
+        let runs_nothing =
+            header.subject.manifest_digest.is_some() || header.settings.execute == Execute::None;
         let arms = run.header().plan.arms.iter();
         arms.map(|arm| {
             let measured = planned.iter().filter_map(|case| {
                 let records = grouped.remove(&(arm.name.as_str(), case.id.as_str()))?;
-                Some(CaseResult { case, records })
+                let stops_at_selection = runs_nothing
+                    || records
+                        .iter()
+                        .any(|record| ended_as(record, &[Outcome::Selected]));
+                Some(CaseResult {
+                    case,
+                    records,
+                    stops_at_selection,
+                })
             });
             let cases = measured.collect();
             Self { run, arm, cases }
@@ -136,7 +155,23 @@ impl<'a> Pair<'a> {
         self.base.case.tool()
     }
 
+    /// A call that is not run cannot fail, so beside one, the other side's handler is not judged either.
     pub(crate) fn rates(&self) -> (f64, f64) {
-        (self.base.rate(), self.head.rate())
+        let of_selection = self.base.stops_at_selection || self.head.stops_at_selection;
+        (self.base.rate(of_selection), self.head.rate(of_selection))
+    }
+
+    /// Whether one side's call ran and the other's did not.
+    pub(crate) fn is_lopsided(&self) -> bool {
+        let ran = |side: &CaseResult| {
+            side.records.iter().any(|record| {
+                ended_as(
+                    record,
+                    &[Outcome::Ok, Outcome::ExecError, Outcome::SilentFail],
+                )
+            })
+        };
+        (self.base.stops_at_selection && ran(self.head))
+            || (self.head.stops_at_selection && ran(self.base))
     }
 }

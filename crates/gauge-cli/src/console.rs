@@ -63,17 +63,9 @@ pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
     print(&gauge_report::pretty_json(value))
 }
 
-/// Text that is safe to show. A CI runner would take a line that begins with `::` as a command.
+/// Text that is safe to show.
 pub(crate) fn shown(text: &str) -> String {
-    let text = printable(&secrets().redact(text));
-    let defused = |line: &str| {
-        if line.trim_start().starts_with("::") {
-            format!("\\{line}")
-        } else {
-            line.to_owned()
-        }
-    };
-    text.split('\n').map(defused).collect::<Vec<_>>().join("\n")
+    printable(&secrets().redact(text))
 }
 
 pub(crate) fn note(text: &str) {

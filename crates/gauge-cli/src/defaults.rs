@@ -13,6 +13,7 @@ use toml::{Table, Value};
 use crate::args::{self, Cli, Command};
 use crate::environment::{self, variable};
 use crate::failure::{At, Result};
+use crate::resolve::page::are_of_different_origins;
 use crate::{console, files};
 
 const FILE: &str = "webmcp-gauge.toml";
@@ -108,6 +109,11 @@ pub(crate) fn parse() -> Result<Option<(Command, Config)>> {
     let names_an_address = ["url", "page"]
         .iter()
         .any(|id| text_of(leaf, id).is_some_and(|url| url.contains("://")));
+    let typed = ["url", "page"].iter().find_map(|id| text_of(leaf, id));
+    let configured = config.run.get("url").and_then(Value::as_str);
+    let is_another_site = typed
+        .zip(configured)
+        .is_some_and(|(typed, configured)| are_of_different_origins(typed, configured));
     let (mut matches, mut taken) = (given.clone(), Vec::new());
     for fallback in config.fallbacks(name)? {
         let argument = definition
@@ -119,6 +125,7 @@ pub(crate) fn parse() -> Result<Option<(Command, Config)>> {
         if !is_open
             || taken.contains(&fallback.option)
             || (fallback.option == "serve" && names_an_address)
+            || (fallback.option == "header" && is_another_site)
         {
             continue;
         }
@@ -213,14 +220,15 @@ impl Config {
         let lint = self
             .table("lint", &self.lint.options)?
             .into_iter()
-            .filter(|_| ["lint", "census"].contains(&command));
+            .filter(|_| ["lint", "census", "report", "merge"].contains(&command));
         let run = self.table("run", &self.run)?.into_iter();
         let is_sweep = ["run", "session"].contains(&command);
         let run =
             run.filter(|fallback| is_sweep || !FOR_SWEEPS_ONLY.contains(&fallback.option.as_str()));
-        let is_about_the_project = !["demo", "census"].contains(&command);
+        let is_about_the_project = !["demo", "census", "report", "merge"].contains(&command);
         let lint = lint.filter(|fallback| {
-            is_about_the_project || !["url", "json", "format"].contains(&fallback.option.as_str())
+            is_about_the_project
+                || !["url", "json", "format", "out"].contains(&fallback.option.as_str())
         });
         let run = run.map(|mut fallback| {
             // `init` writes the suite that the others read.

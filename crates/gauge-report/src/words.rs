@@ -2,11 +2,32 @@
 
 use std::fmt::Write;
 
-/// Spells out, as `U+001B`, each character that would steer a terminal or hide text.
-/// Line breaks and tabs stay.
+/// Text that is safe for a terminal and for a CI log. Each character that would steer a terminal or
+/// hide text is spelled out, as `U+001B`, and what a CI runner would take as a command is broken.
 pub fn printable(text: &str) -> String {
+    let spelled = spelled_out(text);
+    Vec::from_iter(spelled.split('\n').map(|line| defused(line.to_owned()))).join("\n")
+}
+
+/// A CI runner takes a line that begins with `::` as a command.
+pub(crate) fn defused(line: String) -> String {
+    if line.trim_start().starts_with("::") {
+        format!("\\{line}")
+    } else {
+        line
+    }
+}
+
+/// Spells out, as `U+001B`, each character that would steer a terminal or hide text.
+/// Line breaks and tabs stay. Some runners find `##[` anywhere in a line.
+fn spelled_out(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
-    for character in text.replace("\r\n", "\n").chars() {
+    for character in text
+        .replace("\r\n", "\n")
+        .replace("##[", "## [")
+        .replace("##vso[", "##vso [")
+        .chars()
+    {
         if is_unprintable(character) {
             let _ = write!(shown, "U+{:04X}", u32::from(character));
         } else {
@@ -26,7 +47,7 @@ fn is_unprintable(character: char) -> bool {
 }
 
 pub(crate) fn one_line(text: &str) -> String {
-    printable(text).replace(['\n', '\t'], " ")
+    spelled_out(text).replace(['\n', '\t'], " ")
 }
 
 /// Never rounds to 0% or 100%, which would claim that nothing or everything passed.

@@ -248,3 +248,16 @@ impl Header {
         Err(Error::new(ErrorKind::Mismatch, why))
     }
 }
+
+impl Settings {
+    /// Takes the gates and the label that these leave open from the run that they resume.
+    pub fn keep_gates_of(&mut self, earlier: &Self) {
+        let (gates, theirs) = (&mut self.gates, &earlier.gates);
+        gates.fail_under = gates.fail_under.or(theirs.fail_under);
+        gates.max_false_positive_rate = gates
+            .max_false_positive_rate
+            .or(theirs.max_false_positive_rate);
+        gates.accepts_baseline |= theirs.accepts_baseline;
+        self.badge_label = self.badge_label.take().or(earlier.badge_label.clone());
+    }
+}

@@ -121,6 +121,17 @@ pub struct Plan {
     pub shard: Option<Shard>,
 }
 
+impl Selection {
+    /// Every case that this kind of judge can attempt: the embedded one has one turn, and `smoke` no choice.
+    pub fn within_reach_of(judge: crate::JudgeKind) -> Self {
+        Self {
+            no_controls: judge == crate::JudgeKind::Smoke,
+            no_sequences: judge == crate::JudgeKind::Embedded,
+            ..Self::default()
+        }
+    }
+}
+
 impl Plan {
     /// A plan with the one arm `main`.
     ///

@@ -35,7 +35,7 @@ pub struct Agreement {
 
 impl Agreement {
     pub(super) fn of(pairs: &[Pair], differences: &Differences) -> Option<Self> {
-        let agrees = |pair: &&Pair| (pair.base.rate() > 0.5) == (pair.head.rate() > 0.5);
+        let agrees = |pair: &&Pair| (pair.rates().0 > 0.5) == (pair.rates().1 > 0.5);
         let agreed = pairs.iter().filter(agrees).count() as u64;
         let utterances = pairs.len() as u64;
         let interval = wilson(agreed, utterances, Confidence::TWO_SIDED_95)?;

@@ -107,6 +107,13 @@ impl<'a> Compare<'a> {
             let cure = "the tolerance is a rate between 0 and 1: write 0.05 for five points";
             return Err(Error::new(ErrorKind::Invalid, cure));
         }
+        if [self.base, self.head]
+            .iter()
+            .any(|run| run.header().plan.shard.is_some())
+        {
+            let cure = "a shard is only part of a run; join the shards with `merge`, and compare the whole";
+            return Err(Error::new(ErrorKind::Incomplete, cure));
+        }
         let (base, _) = ArmResult::complete(self.base, "the base run")?;
         let (head, _) = ArmResult::complete(self.head, "the head run")?;
         let pairs = Pair::all(&base, &head);
@@ -136,7 +143,7 @@ impl<'a> Compare<'a> {
             agreement: (!judges[0].is_same(judges[1]))
                 .then(|| Agreement::of(&pairs, &differences))
                 .flatten(),
-            warnings: warnings::all(&base, &head, &differences),
+            warnings: warnings::all(&base, &head, &pairs, &differences),
             differences,
         })
     }
@@ -156,7 +163,7 @@ impl Comparison {
 fn flips(pairs: &[Pair]) -> Vec<Flip> {
     let mut flips: Vec<Flip> = pairs
         .iter()
-        .filter(|pair| pair.base.rate() != pair.head.rate())
+        .filter(|pair| pair.rates().0 != pair.rates().1)
         .map(|pair| {
             let (base, head) = pair.rates();
             let worse = if head < base { pair.head } else { pair.base };

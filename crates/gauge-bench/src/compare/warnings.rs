@@ -6,9 +6,14 @@ use gauge_stats::between_sessions;
 use gauge_taxonomy::TrialRecord;
 
 use crate::Differences;
-use crate::results::ArmResult;
+use crate::results::{ArmResult, Pair};
 
-pub(super) fn all(base: &ArmResult, head: &ArmResult, differences: &Differences) -> Vec<String> {
+pub(super) fn all(
+    base: &ArmResult,
+    head: &ArmResult,
+    pairs: &[Pair],
+    differences: &Differences,
+) -> Vec<String> {
     let (before, after) = (base.run.header(), head.run.header());
     let mut warnings = Vec::new();
     if before.judge.model != after.judge.model {
@@ -37,17 +42,9 @@ pub(super) fn all(base: &ArmResult, head: &ArmResult, differences: &Differences)
             "The runs are from different days ({first} and {second}); a hosted model can change overnight."
         ));
     }
-    if before.settings.execute != after.settings.execute {
-        warnings.push(
-            "The runs had different --execute: a call that is not run cannot fail.".to_owned(),
-        );
-    }
-    for (name, header) in [("base", before), ("head", after)] {
-        if let Some(shard) = &header.plan.shard {
-            warnings.push(format!(
-                "The {name} run is only shard {shard}; join the shards with `merge`."
-            ));
-        }
+    let lopsided = pairs.iter().filter(|pair| pair.is_lopsided()).count();
+    if lopsided > 0 {
+        warnings.push(format!("Only one run ran the calls of {lopsided} utterances, so those are compared by selection alone. That says nothing of whether the tools work."));
     }
     let spread = [base, head]
         .into_iter()

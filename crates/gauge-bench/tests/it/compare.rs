@@ -1,7 +1,7 @@
 //! The paired comparison of two runs.
 
 use gauge_bench::{Compare, Comparison, ErrorKind, Verdict};
-use gauge_taxonomy::{BrowserStamp, Cause, JudgeKind, Run, Unmeasured, Usage};
+use gauge_taxonomy::{BrowserStamp, Cause, JudgeKind, Outcome, Run, Unmeasured, Usage};
 use rand_pcg::Pcg64;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
@@ -295,4 +295,45 @@ fn a_judge_and_an_agent_get_their_agreement() {
     assert!(agreement.share.low.unwrap() < 0.9 && agreement.share.high.unwrap() > 0.9);
     assert!((agreement.correlation.unwrap().estimate - 1.0).abs() < 1e-9);
     assert!(compare(&judge, &judge).agreement.is_none());
+}
+
+#[test]
+fn a_call_that_was_not_run_is_compared_by_its_selection_alone() {
+    let ending = |outcome: Outcome| {
+        let run = once(&suite(&["a"], 20, 0), |_| true);
+        edited(
+            &run,
+            |_| {},
+            |record| record.ending.as_mut().unwrap().outcome = outcome.clone(),
+        )
+    };
+    let (broken, not_run) = (ending(Outcome::ExecError), ending(Outcome::Selected));
+    for found in [compare(&broken, &not_run), compare(&not_run, &broken)] {
+        assert_eq!(found.differences.overall.unwrap().difference, 0.0);
+        assert!(found.warnings.concat().contains("selection alone"));
+    }
+    assert_eq!(
+        compare(&ending(Outcome::Ok), &broken).verdict,
+        Verdict::Regression
+    );
+}
+
+#[test]
+fn controls_alone_prove_nothing_and_a_shard_is_refused() {
+    let controls = once(&suite(&[], 0, 100), |_| true);
+    let found = Compare::new(&controls, &controls)
+        .tolerance(0.1)
+        .evaluate()
+        .unwrap();
+    assert_eq!(found.exit_class().code(), 2);
+    let whole = once(&suite(&["a"], 20, 0), |_| true);
+    let shard = edited(
+        &whole,
+        |header| header.plan.shard = "1/2".parse().ok(),
+        |_| {},
+    );
+    assert_eq!(
+        Compare::new(&whole, &shard).evaluate().unwrap_err().kind(),
+        ErrorKind::Incomplete
+    );
 }

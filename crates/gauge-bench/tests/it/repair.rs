@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gauge_bench::{Need, Repair, RepairResult};
-use gauge_taxonomy::{Case, Manifest};
+use gauge_taxonomy::{Case, Manifest, Plan, Selection};
 
 use crate::runs::{manifest, number, once, plan, suite, sweep};
 
@@ -121,4 +121,39 @@ fn it_refuses_a_suite_with_nothing_to_hold_out_and_a_run_that_it_did_not_ask_for
             .measured(&once(&suite, |_| false))
             .is_err()
     );
+}
+
+#[test]
+fn the_proof_guards_small_groups_and_what_the_plan_left_out() {
+    let mut suite = suite(&["a", "b"], 20, 10);
+    suite
+        .cases
+        .retain(|case| case.tool() != Some("b") || number(case) < 1);
+    suite.cases.last_mut().unwrap().tag = Some("injection".to_owned());
+    let mut only_a = Selection::default();
+    (only_a.tools, only_a.no_controls) = (vec!["a".to_owned()], true);
+    for (victim, named) in [("b-01", "made b worse"), ("control-10", "injection")] {
+        let mut repair =
+            Repair::new(&suite, Plan::new(&suite, only_a.clone(), 1, 1).unwrap()).unwrap();
+        let passes = |case: &Case, shown: &Manifest, _| match shown.tools[0].description == "Good" {
+            true => case.id != victim,
+            false => case.tool() != Some("a"),
+        };
+        let result = loop {
+            match repair.need().clone() {
+                Need::Measure { plan, .. } => repair
+                    .measured(&sweep(&suite, plan, &manifest(&[("a", "Vague")]), passes))
+                    .unwrap(),
+                Need::Done(result) => break result,
+                _ => repair
+                    .proposed(&[BTreeMap::from([("a".to_owned(), "Good".to_owned())])])
+                    .unwrap(),
+            }
+        };
+        assert!(
+            !result.proven && result.summary.contains(named),
+            "{}",
+            result.summary
+        );
+    }
 }

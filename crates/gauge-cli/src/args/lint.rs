@@ -105,13 +105,3 @@ impl FromArgMatches for Thresholds {
         Self::from_arg_matches(matches).map(|given| *self = given)
     }
 }
-
-impl Default for RuleArgs {
-    fn default() -> Self {
-        Self {
-            preset: "default".to_owned(),
-            disable: Vec::new(),
-            thresholds: Thresholds(Vec::new()),
-        }
-    }
-}

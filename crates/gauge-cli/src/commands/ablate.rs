@@ -8,7 +8,7 @@ use gauge_taxonomy::{Arm, Manifest, Run};
 
 use crate::args::{Format, JudgeArgs, SweepArgs};
 use crate::failure::{At, Result};
-use crate::resolve::page::read_manifest;
+use crate::resolve::page::{are_of_different_origins, read_manifest};
 use crate::resolve::sweep::{Setup, Who};
 use crate::{files, publish};
 
@@ -44,10 +44,14 @@ pub(crate) struct ExperimentArgs {
 
 pub(super) async fn run(args: Args) -> Result<u8> {
     let setup = args.experiment.setup().await?;
+    let other = match &args.arms {
+        Some(_) => Manifest::default(),
+        None => other_manifest(&args, &setup.page.subject.url).await?,
+    };
     let page = setup.page.manifest().await?;
     let arms = match &args.arms {
         Some(path) => Arms::from_json(&files::text(path)?, &page).at(path.display())?,
-        None => Arms::between(&page, &other_manifest(&args).await?)?,
+        None => Arms::between(&page, &other)?,
     };
     let in_pairs = if args.arms.is_some() {
         args.pairs
@@ -64,11 +68,14 @@ pub(super) async fn run(args: Args) -> Result<u8> {
         .await
 }
 
-async fn other_manifest(args: &Args) -> Result<Manifest> {
+async fn other_manifest(args: &Args, own_url: &str) -> Result<Manifest> {
     let (page, variant) = (&args.experiment.sweep.page, args.against_variant.as_deref());
     match (&args.against, &page.manifest) {
         (Some(file), _) if file.ends_with(".json") || variant.is_some() => {
             Ok(read_manifest(Path::new(file), variant)?.1)
+        }
+        (Some(url), _) if !page.header.is_empty() && page.serve.is_none() && are_of_different_origins(url, own_url) => {
+            Err("--header is for the page's origin, and --against is on another origin; save its tools with `manifest`, and name that file".into())
         }
         (Some(url), _) => page.live(Some(url)).await?.manifest().await,
         (None, Some(file)) => Ok(read_manifest(file, variant)?.1),

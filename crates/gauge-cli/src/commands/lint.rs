@@ -40,6 +40,9 @@ pub(crate) struct Args {
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
+    /// Also write lint.txt, lint.json and lint.sarif here
+    #[arg(long, value_name = "DIR")]
+    out: Option<std::path::PathBuf>,
     /// Take the page's address from this suite, when no other is given
     #[arg(
         long,
@@ -76,10 +79,22 @@ pub(super) async fn run(args: Args, config: &Config) -> Result<u8> {
             })
         }
     };
+    let now = jiff::Timestamp::now().to_string();
+    if let Some(folder) = &args.out {
+        crate::files::make_folder(folder)?;
+        let text = report.text(&gauge_report::Terminal::default());
+        for (name, content) in [
+            ("lint.txt", text),
+            ("lint.json", report.json(&now)),
+            ("lint.sarif", report.sarif()),
+        ] {
+            crate::files::write(&folder.join(name), &content)?;
+        }
+    }
     let format = if args.json { Format::Json } else { args.format };
     console::print(&match format {
         Format::Text => report.text(&console::terminal()),
-        Format::Json => report.json(&jiff::Timestamp::now().to_string()),
+        Format::Json => report.json(&now),
         Format::Sarif => report.sarif(),
         Format::Github => report.github(),
     })?;

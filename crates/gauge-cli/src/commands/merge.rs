@@ -23,6 +23,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     gates: GateArgs,
     #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
     format: FormatArgs,
 }
 
@@ -37,7 +39,7 @@ pub(super) fn run(args: &Args, config: &Config) -> Result<u8> {
         return super::census::summarise(
             whole.path(),
             &args.out,
-            RuleArgs::default().linter(config)?,
+            args.rules.linter(config)?,
             args.format.get(),
         );
     }

@@ -1,18 +1,20 @@
 //! `repair`, which relays the needs of [`Repair`].
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use gauge_bench::{Need, Repair, RepairResult};
 use gauge_judge::Author;
 use gauge_report::{Document, Report};
 use gauge_taxonomy::Manifest;
+use serde::{Deserialize, Serialize};
 
 use super::ablate::ExperimentArgs;
 use crate::args::AuthorArgs;
-use crate::failure::{NO_ANSWER, Result};
+use crate::failure::{At, NO_ANSWER, Result};
 use crate::resolve::page::{Page, Source};
-use crate::resolve::sweep::{Setup, Who, last_header};
-use crate::{console, publish};
+use crate::resolve::sweep::{Setup, Who};
+use crate::{console, files, publish};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -86,27 +88,50 @@ pub(super) async fn run(args: Args) -> Result<u8> {
     }
 }
 
-/// A resumed repair goes on with the candidates that it began to measure.
+/// The author's candidates, stored as each arrives, so that a resumed repair pays for none twice.
+#[derive(Serialize, Deserialize)]
+struct Drafts {
+    schema: String,
+    candidates: Vec<BTreeMap<String, String>>,
+}
+
 async fn candidates(
     author: &Author<'_>,
     manifest: &Manifest,
     misses: &[String],
     args: &Args,
     folder: &Path,
-) -> Result<Vec<std::collections::BTreeMap<String, String>>> {
-    if let Some(header) = last_header(&folder.join(Repair::CANDIDATES)) {
-        return Ok(Repair::candidates_in(&header.plan));
+) -> Result<Vec<BTreeMap<String, String>>> {
+    const SCHEMA: &str = "webmcp-gauge/drafts/1";
+    let path = folder.join("drafts.json");
+    let mut drafts = Drafts {
+        schema: SCHEMA.to_owned(),
+        candidates: Vec::new(),
+    };
+    if args.experiment.sweep.plan.resume && path.exists() {
+        drafts = serde_json::from_str(&files::text(&path)?).at(path.display())?;
     }
-    console::note(&format!("Asking the author about {} misses.", misses.len()));
-    let mut candidates = Vec::new();
-    for _ in 0..args.candidates {
+    if drafts.schema != SCHEMA {
+        return Err(format!("this release reads {SCHEMA}; upgrade webmcp-gauge"))
+            .at(path.display());
+    }
+    while drafts.candidates.len() < args.candidates as usize {
+        console::note(&format!(
+            "Asking the author for candidate {}.",
+            drafts.candidates.len() + 1
+        ));
         let candidate = author
             .rewrite(manifest, misses)
             .await
             .map_err(|failure| format!("{failure}; add --resume to go on"))?;
-        candidates.push(console::redacted(&candidate)?);
+        drafts.candidates.push(console::redacted(&candidate)?);
+        files::write(&path, &gauge_report::pretty_json(&drafts))?;
     }
-    Ok(candidates)
+    if drafts.candidates.iter().all(BTreeMap::is_empty) {
+        std::fs::remove_file(&path).at(path.display())?;
+        return Err("the author's replies held no description that could be read; add --resume to ask again, or choose another --author".into());
+    }
+    Ok(drafts.candidates)
 }
 
 /// The journal may be from an earlier server, so the places come from a new look at the page.

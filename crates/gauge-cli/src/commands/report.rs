@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use gauge_report::Report;
-use gauge_sweep::Snapshot;
+use gauge_sweep::{Journal, Snapshot};
 use gauge_taxonomy::Run;
 
 use crate::args::{Format, FormatArgs, GateArgs, RuleArgs};
@@ -21,6 +21,8 @@ pub(crate) struct Args {
     out: Option<PathBuf>,
     #[command(flatten)]
     gates: GateArgs,
+    #[command(flatten)]
+    rules: RuleArgs,
     #[command(flatten)]
     format: FormatArgs,
 }
@@ -45,11 +47,24 @@ pub(super) fn run(args: &Args, config: &Config) -> Result<u8> {
         .filter(|folder| !folder.as_os_str().is_empty())
         .unwrap_or(Path::new("."));
     let folder = args.out.as_deref().unwrap_or(beside);
+    let is_another = |name| {
+        folder
+            .join(name)
+            .canonicalize()
+            .is_ok_and(|found| journal.canonicalize().is_ok_and(|own| own != found))
+    };
+    if args.out.is_some() && [Journal::FILE, Snapshot::FILE].into_iter().any(is_another) {
+        return Err(format!(
+            "{} holds another journal, whose reports these would replace; choose another --out",
+            folder.display()
+        )
+        .into());
+    }
     if let Some(snapshot) = snapshot {
         return super::census::summarise(
             &snapshot,
             folder,
-            RuleArgs::default().linter(config)?,
+            args.rules.linter(config)?,
             args.format.get(),
         );
     }
@@ -61,6 +76,10 @@ pub(super) fn run(args: &Args, config: &Config) -> Result<u8> {
 pub(super) fn render(run: &Run, folder: &Path, format: Format) -> Result<u8> {
     let plan = &run.header().plan;
     if plan.arms.len() > 1 {
+        let gates = &run.header().settings.gates;
+        if gates.fail_under.or(gates.max_false_positive_rate).is_some() {
+            return Err("an experiment of several arms takes no gate; gate a plain `run`".into());
+        }
         return super::ablate::conclude(run, folder, format, gauge_report::Document::of_ablation);
     }
     let report = Report::new(run);

@@ -64,7 +64,20 @@ pub(super) async fn run(args: Args) -> Result<u8> {
             gauge_taxonomy::abbreviate(&setup.suite.tools().join(", "), 400)
         )
     })?;
-    let header = setup.header(Plan::new(&setup.suite, Selection::default(), 1, 1)?)?;
+    let plan = Plan::new(
+        &setup.suite,
+        Selection::within_reach_of(setup.chooser.stamp().kind),
+        1,
+        1,
+    )?;
+    if !plan.cases.contains(&case.id) {
+        return Err(format!(
+            "`{}` needs several calls, and the embedded judge has one turn; pass --judge MODEL",
+            case.id
+        )
+        .into());
+    }
+    let header = setup.header(plan)?;
     let record = console::redacted(&setup.sweep().trial(&header, case).await)?;
     let mut evidence = serde_json::json!({"schema": "webmcp-gauge/trial/1", "utterance": case.utterance(), "judge": header.judge});
     if let (Some(fields), serde_json::Value::Object(more)) =

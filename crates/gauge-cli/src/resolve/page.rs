@@ -174,6 +174,16 @@ pub(crate) fn address(text: &str) -> Result<Url> {
     }
 }
 
+/// Paths inside a served folder are of one origin.
+pub(crate) fn are_of_different_origins(one: &str, other: &str) -> bool {
+    let origin = |text| {
+        address(text)
+            .ok()
+            .map(|url| url.origin().ascii_serialization())
+    };
+    origin(one) != origin(other)
+}
+
 fn without_credentials(mut url: Url) -> String {
     let _ = url.set_username("").and(url.set_password(None));
     url.into()

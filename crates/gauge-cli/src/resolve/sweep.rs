@@ -92,19 +92,21 @@ impl Setup {
         Ok(setup)
     }
 
-    /// Sizes that `args` leaves open are those of the journal in `earlier`, if there is one.
+    /// Sizes and gates that `args` leaves open are those of the journal in `earlier`, if there is one.
     pub(crate) fn plan(&mut self, args: &PlanArgs, earlier: Option<&Path>) -> Result<Plan> {
         let kind = self.chooser.stamp().kind;
-        let mut selection = Selection::default();
+        let mut selection = Selection::within_reach_of(kind);
         selection.tools = args
             .tools
             .iter()
             .map(|tool| tool.trim().to_owned())
             .collect();
         selection.skipped = args.skip_case.clone();
-        selection.no_controls = args.no_controls || kind == JudgeKind::Smoke;
-        selection.no_sequences = kind == JudgeKind::Embedded;
-        let earlier = earlier.and_then(last_header).map(|header| header.plan);
+        selection.no_controls |= args.no_controls;
+        let earlier = earlier.and_then(last_header).map(|header| {
+            self.settings.keep_gates_of(&header.settings);
+            header.plan
+        });
         let usual = if matches!(kind, JudgeKind::Embedded | JudgeKind::Smoke) {
             1
         } else {

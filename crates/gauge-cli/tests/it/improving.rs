@@ -195,7 +195,7 @@ fn ablate_patches_a_live_page_without_editing_it() {
         calls(
             ["rival", "overview", "describe_dataset"]
                 .into_iter()
-                .find(|name| has(*name))
+                .find(|name| has(name))
                 .unwrap_or("top_expenses"),
             json!({}),
         )
@@ -298,4 +298,75 @@ fn repair_rejects_a_rewrite_that_memorises_what_it_was_shown() {
         .mentions("never saw");
     assert!(!ran.stdout.contains("A table for party"));
     assert_eq!(project.json("out/repair.json")["patch"], json!([]));
+}
+
+#[test]
+fn repair_keeps_the_drafts_that_it_paid_for_and_needs_one_that_it_can_read() {
+    let (project, judge) = (restaurant(), with_author(|_| CLEAR.to_owned()));
+    project
+        .run(&format!("{} --max-requests 21", repair(&judge)))
+        .exits(2);
+    project
+        .run(&format!("{} --resume", repair(&judge)))
+        .exits(0);
+    assert_eq!(
+        judge
+            .asked()
+            .iter()
+            .filter(|asked| asked.body["model"] == "writer")
+            .count(),
+        2
+    );
+
+    let unwilling = ScriptedJudge::new(choose);
+    restaurant()
+        .run(&repair(&unwilling))
+        .exits(2)
+        .mentions("no description");
+}
+
+#[test]
+fn a_resumed_run_keeps_its_gate_and_its_reports_are_not_overwritten_by_another() {
+    let (project, judge) = (restaurant(), ScriptedJudge::new(choose));
+    let run = format!(
+        r#"run --manifest vague.json --suite suite.csv --sessions 1 --judge-extra {{"api_key":"hunter2hunter2"}} {}"#,
+        judge.flags()
+    );
+    project
+        .run(&format!(
+            "{run} --out gated --fail-under 0.9 --max-requests 5"
+        ))
+        .exits(2);
+    project
+        .run(&format!("{run} --out gated --resume"))
+        .exits(1)
+        .mentions("BREACH");
+    assert!(!project.read("gated/sweep.jsonl").contains("hunter2"));
+    project.run(&format!("{run} --out other")).exits(0);
+    project
+        .run("report other --out gated")
+        .exits(2)
+        .mentions("another journal");
+}
+
+#[test]
+fn a_header_stays_with_the_origin_that_it_was_given_for() {
+    let project = restaurant();
+    let ablate = "ablate --url http://127.0.0.1:9/ --against http://localhost:9/ --header X-Token:abcdef --suite suite.csv";
+    project.run(ablate).exits(2).mentions("another origin");
+}
+
+#[test]
+fn the_embedded_judge_refuses_a_trial_of_several_calls() {
+    let calls = json!([{"functionName": "menu"}, {"functionName": "book"}]);
+    let case = |name, calls| json!({"name": name, "messages": [{"role": "user", "type": "message", "content": name}], "expectedCall": calls});
+    let project = restaurant();
+    project.write(
+        "evals.json",
+        json!([case("both", &calls), case("one", &json!([calls[0]]))]),
+    );
+    project
+        .run("trial --manifest clear.json --suite evals.json --utterance both")
+        .exits(2)
+        .mentions("one turn");
 }

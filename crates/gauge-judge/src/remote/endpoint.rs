@@ -138,11 +138,7 @@ impl Endpoint {
     pub(super) fn credentials(&self, url: &Url) -> Vec<String> {
         // A shorter key is a placeholder, which a model may well say by chance.
         const SHORTEST: usize = 10;
-        let is_key = |name: &str| {
-            ["key", "token", "secret", "sig"]
-                .iter()
-                .any(|word| name.to_lowercase().contains(word))
-        };
+
         let in_query = url
             .query_pairs()
             .filter(|(name, _)| is_key(name))
@@ -188,4 +184,21 @@ impl std::fmt::Debug for Endpoint {
             .field("model", &self.model)
             .finish_non_exhaustive()
     }
+}
+
+fn is_key(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["key", "token", "secret", "sig", "password", "authorization"]
+        .iter()
+        .any(|word| name.contains(word))
+}
+
+/// Some gateways take their key in the body. It is no part of what a run measured.
+pub(super) fn without_keys(fields: &Map<String, Value>) -> Map<String, Value> {
+    let masked = |(name, value): (&String, &Value)| match value {
+        Value::String(_) if is_key(name) => (name.clone(), json!("[redacted]")),
+        Value::Object(inner) => (name.clone(), without_keys(inner).into()),
+        _ => (name.clone(), value.clone()),
+    };
+    fields.iter().map(masked).collect()
 }

@@ -311,7 +311,7 @@ impl Judge for Remote {
             .to_owned(),
         );
         stamp.prompt = Some(PROMPT_VERSION.to_owned());
-        stamp.sampling = self.sampling.clone().into();
+        stamp.sampling = endpoint::without_keys(&self.sampling).into();
         stamp
     }
 

@@ -3,7 +3,7 @@
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::{Cell, Document, Part, Table, Tone};
-use crate::words::one_line;
+use crate::words::{defused, one_line};
 
 /// How text is laid out for a terminal.
 #[derive(Debug, Clone, Default)]
@@ -140,15 +140,6 @@ impl Document {
             previous = Some(part);
         }
         lines.join("\n") + "\n"
-    }
-}
-
-/// A CI runner takes a line that begins with `::` as a command.
-fn defused(line: String) -> String {
-    if line.trim_start().starts_with("::") {
-        format!("\\{line}")
-    } else {
-        line
     }
 }
 

@@ -111,13 +111,8 @@ impl Document {
 
 fn sentence(comparison: &Comparison) -> String {
     let differences = &comparison.differences;
-    let Some(first) = differences
-        .iter()
-        .next()
-        .filter(|_| differences.overall.is_some() || !comparison.baseline)
-    else {
-        return "The runs share only controls, which decide nothing for the embedded judge."
-            .to_owned();
+    let Some(first) = &differences.overall else {
+        return "The runs share only controls, so no tool was compared.".to_owned();
     };
     let moved = format!(
         "Overall {} points ({} to {}).",

@@ -121,7 +121,7 @@ impl Gate {
             && !gates.accepts_baseline
             && fail_under.or(gates.max_false_positive_rate).is_some()
         {
-            let cure = "No judge was set, and the embedded one gives only a baseline. Set --judge MODEL, or gate the baseline with --judge embedded.";
+            let cure = "No judge was set, and the embedded one gives only a baseline. Run with --judge MODEL, or with --judge embedded to gate the baseline.";
             (2, "incomplete", cure.to_owned())
         } else if fail_under.is_some() && invocation.overall.trials == 0 {
             (
@@ -167,6 +167,18 @@ impl Gate {
 
     fn what_held(&self, run: &Run, metric: Metric) -> String {
         let measured = format!("All {} measured", counted(run.coverage().expected, "trial"));
+        let is_waived = run
+            .header()
+            .settings
+            .gates
+            .max_false_positive_rate
+            .is_some()
+            && metric == Metric::Baseline;
+        let waiver = if is_waived {
+            " --max-false-positive-rate is not applied to the embedded judge."
+        } else {
+            ""
+        };
         if let Some(shard) = &run.header().plan.shard {
             return format!(
                 "{measured} in shard {shard}. A shard applies no gate: join them all with `merge`."
@@ -183,8 +195,8 @@ impl Gate {
         .collect();
         match metric {
             Metric::Smoke => format!("{measured}, and none failed."),
-            _ if held.is_empty() => format!("{measured}. No threshold applies."),
-            _ => format!("{measured}; {}.", held.join(" and ")),
+            _ if held.is_empty() => format!("{measured}. No threshold applies.{waiver}"),
+            _ => format!("{measured}; {}.{waiver}", held.join(" and ")),
         }
     }
 
@@ -224,7 +236,7 @@ fn what_is_missing(run: &Run) -> String {
         None => String::new(),
     };
     format!(
-        "{} of {} not measured{why}. This is no verdict on the page; --resume fills the gap.",
+        "{} of {} not measured{why}. This is no verdict on the page. Mend the cause, then add --resume.",
         coverage.missing(),
         counted(coverage.expected, "trial")
     )

@@ -5,7 +5,8 @@ use gauge_report::{Document, Report, Terminal};
 use gauge_taxonomy::*;
 use serde_json::json;
 
-const MARKUP: &str = "::x </script><b>|[a](http://e)`\u{1b}[2J\u{9b}\u{202e}\u{0}\n::error::]]>";
+const MARKUP: &str =
+    "::x </script><b>|[a](http://e)`\u{1b}[2J\u{9b}\u{202e}\u{0}\n::error::]]>##[error]##vso[a]";
 
 fn marked_up(outcome: Outcome, description: &str) -> Run {
     let mut case = Case::new(MARKUP, MARKUP, ExpectedCall::new(MARKUP));
@@ -64,6 +65,12 @@ fn assert_stays_text(name: &str, content: &str) {
                 .lines()
                 .all(|line| !line.trim_start().starts_with("::")),
             "a CI command in {name}:\n{content}"
+        );
+    }
+    if name.ends_with("txt") {
+        assert!(
+            !content.contains("##[") && !content.contains("##vso["),
+            "a CI command in {name}"
         );
     }
     if !name.ends_with("json") && !name.ends_with("txt") {
