@@ -1,15 +1,17 @@
 //! Integration tests of the `webmcp-gauge` binary and its fixtures.
 
+#[cfg(unix)]
+mod action;
 mod agents;
 mod arguments;
 mod census;
 mod client;
-#[cfg(unix)]
-mod action;
+mod compat;
 mod demo;
 mod html_report;
 mod improving;
 mod lint;
+mod manual;
 mod outcomes;
 mod probes;
 mod run;

@@ -7,7 +7,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
-use futures_util::future::BoxFuture;
 use gauge_taxonomy::{Cause, JudgeKind, JudgeStamp, Message, Reply, Tool, ToolCall, Unmeasured};
 use serde_json::{Value, json};
 
@@ -147,7 +146,10 @@ impl Judge for Embedded {
         stamp
     }
 
-    fn ask<'a>(&'a self, request: Request<'a>) -> BoxFuture<'a, Answer> {
+    fn ask<'a>(
+        &'a self,
+        request: Request<'a>,
+    ) -> std::pin::Pin<Box<dyn Future<Output = Answer> + Send + 'a>> {
         let spoken = request.messages.iter().rev().find_map(|message| {
             if let Message::User(text) = message {
                 Some(text.clone())

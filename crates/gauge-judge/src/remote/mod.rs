@@ -15,7 +15,6 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use futures_util::future::BoxFuture;
 use gauge_taxonomy::{Cause, JudgeKind, JudgeStamp, Reply, Unmeasured, Usage, abbreviate};
 use serde_json::{Map, Value};
 use url::Url;
@@ -315,7 +314,10 @@ impl Judge for Remote {
         stamp
     }
 
-    fn ask<'a>(&'a self, request: Request<'a>) -> BoxFuture<'a, Answer> {
+    fn ask<'a>(
+        &'a self,
+        request: Request<'a>,
+    ) -> std::pin::Pin<Box<dyn Future<Output = Answer> + Send + 'a>> {
         Box::pin(self.answer(request))
     }
 
