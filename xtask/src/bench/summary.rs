@@ -33,7 +33,7 @@ pub(super) fn text(record: &Value, arms: &[Arm]) -> String {
     if record["quiet"] != true {
         text += "\nINCONCLUSIVE: the machine was busy, or its load could not be read.\n";
     }
-    text
+    text.replace("NaN to NaN", "none").replace("NaN", "unknown")
 }
 
 /// The least, the median and the most.
