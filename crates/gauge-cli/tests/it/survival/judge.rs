@@ -133,7 +133,7 @@ fn a_fault_that_passes_is_retried_and_no_rate_moves() {
 
 #[test]
 fn a_fault_that_lasts_measures_nothing_and_a_resume_fills_it() {
-    let expected = unbroken(&shop(), FILE);
+    let expected = super::unbroken_and_gated(&shop());
     for_each_fault(|fault| {
         let (project, relay) = (shop(), Relay::down().up(fault, usize::MAX));
         let run = format!("{FILE} {} --out run", relay.flags);
@@ -152,7 +152,7 @@ fn a_fault_that_lasts_measures_nothing_and_a_resume_fills_it() {
         );
 
         relay.to_spoil.store(0, Ordering::SeqCst);
-        project.run(&format!("{run} --resume")).exits(0);
+        project.run(&format!("{run} --resume")).exits(1);
         assert_eq!(findings(&project, "run"), expected);
     });
 }

@@ -89,6 +89,13 @@ fn unbroken(project: &Project, run: &str) -> Value {
     findings(project, "unbroken")
 }
 
+/// The same under a gate that it breaches, which a resumed run keeps without being told again.
+fn unbroken_and_gated(project: &Project) -> Value {
+    unbroken(project, FILE);
+    project.run("report unbroken --fail-under 0.9").exits(1);
+    findings(project, "unbroken")
+}
+
 /// How many trials the journal has measured. Every line of it must be whole.
 fn measured(project: &Project, folder: &str) -> usize {
     let journal = project.read(&format!("{folder}/sweep.jsonl"));

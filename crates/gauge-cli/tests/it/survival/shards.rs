@@ -56,9 +56,12 @@ fn a_gap_exits_2_and_a_resume_fills_it() {
     assert_eq!(report["coverage"]["missingTrials"], gap);
     project
         .run(&format!("{FILE} {} --out whole --resume", judge.flags()))
-        .exits(0);
+        .exits(1);
     assert_eq!(judge.asked().len(), 3 * CASES + gap);
-    assert_eq!(findings(&project, "whole"), unbroken(&project, FILE));
+    assert_eq!(
+        findings(&project, "whole"),
+        super::unbroken_and_gated(&project)
+    );
 }
 
 #[test]
