@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::Command;
 
-use crate::shell::{Result, cargo, root, run};
+use crate::shell::{Result, cargo, command, root, run, target_folder};
 use crate::{generate, graph, setup};
 
 pub(crate) fn all() -> Result {
@@ -17,8 +17,10 @@ pub(crate) fn all() -> Result {
     ))?;
     graph::check()?;
     run(&mut cargo("test --locked --workspace --no-run"))?;
-    run(&mut cargo(
-        "run --locked --quiet --bin webmcp-gauge -- model",
+    // `cargo run` would build it again, with the features of a build that has no tests.
+    run(&mut command(
+        target_folder()?.join("debug/webmcp-gauge"),
+        "model",
     ))?;
     generate::check_rule_pages()?;
     strictly(cargo("test --locked --workspace --no-fail-fast"), &root())
