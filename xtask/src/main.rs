@@ -1,7 +1,7 @@
 //! Set-up and release checks: `cargo xtask help`.
 
-mod bench;
 mod api;
+mod bench;
 mod dist;
 mod generate;
 mod graph;
