@@ -30,6 +30,8 @@ mod execution;
 #[cfg(feature = "runs")]
 mod expect;
 #[cfg(feature = "runs")]
+mod giveaway;
+#[cfg(feature = "runs")]
 mod header;
 #[cfg(feature = "runs")]
 mod journal;
