@@ -5,6 +5,7 @@ mod budget;
 mod conversation;
 mod endpoint;
 mod failure;
+mod fuzzing;
 mod openai;
 mod pace;
 mod prompt;
