@@ -4,6 +4,7 @@
 mod agent;
 #[cfg(feature = "chrome")]
 mod census;
+mod chooser;
 #[cfg(feature = "chrome")]
 mod chrome;
 mod clock;
@@ -15,13 +16,13 @@ mod secrets;
 mod target;
 mod trial;
 
+pub use chooser::Chooser;
 pub use clock::{today, tomorrow};
 pub use error::{Error, ErrorKind};
 pub use journal::Journal;
 pub use schedule::{Event, Observer, Stop, Sweep};
 pub use secrets::Secrets;
 pub use target::Target;
-pub use trial::Chooser;
 #[cfg(feature = "chrome")]
 pub use {
     agent::{Agent, CommandAgent, Errand},

@@ -1,86 +1,26 @@
 //! One trial: open, seed, ask, execute, observe.
 
-use std::sync::{Arc, Mutex, PoisonError};
+mod arguments;
+mod lens;
+mod restraint;
+
+use std::sync::Arc;
 use std::time::Instant;
 
-use gauge_judge::{Answer, Judge, Request, Turn};
+use gauge_judge::{Answer, Request, Turn};
 use gauge_taxonomy::{
-    Arm, Capture, Case, Cause, Ending, Example, Execute, Execution, JudgeKind, JudgeStamp, Made,
-    Outcome, Patched, Referee, Reply, Role, Settings, Status, Step, Tool, ToolCall, TrialKey,
-    TrialRecord, Unmeasured, Verdict,
+    Capture, Case, Cause, Ending, Execution, JudgeKind, Made, Referee, Reply, Role, Settings,
+    Status, Step, ToolCall, TrialKey, TrialRecord, Unmeasured, Verdict,
 };
 use serde_json::json;
 
-use crate::clock;
 use crate::target::{Handle, Opener};
+use crate::{Chooser, clock};
+use restraint::held_back;
 
-/// What chooses the calls.
-#[derive(Clone)]
-#[non_exhaustive]
-pub enum Chooser {
-    /// A model, or the embedded judge.
-    Judge(Arc<dyn Judge>),
-    /// Nothing: each case's required calls are made in written order.
-    Smoke,
-    /// A real agent, whose calls the browser reports.
-    #[cfg(feature = "chrome")]
-    Agent(Arc<dyn crate::Agent>),
-}
-
-impl Chooser {
-    /// Everything about it that can move a rate.
-    pub fn stamp(&self) -> JudgeStamp {
-        match self {
-            Self::Judge(judge) => judge.stamp(),
-            Self::Smoke => JudgeStamp::new(JudgeKind::Smoke, "none"),
-            #[cfg(feature = "chrome")]
-            Self::Agent(agent) => JudgeStamp::new(JudgeKind::Agent, agent.name()),
-        }
-    }
-}
-
-impl std::fmt::Debug for Chooser {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.stamp().fmt(f)
-    }
-}
-
-/// A page's tools in one arm.
-pub(crate) struct View {
-    pub(crate) capture: Arc<Capture>,
-    pub(crate) digest: String,
-    pub(crate) tools: Patched,
-}
-
-/// An arm, and its view of the page that it last saw: nearly every trial sees the same.
-pub(crate) struct Lens<'a> {
-    arm: &'a Arm,
-    last: Mutex<Option<Arc<View>>>,
-}
-
-impl<'a> Lens<'a> {
-    pub(crate) fn new(arm: &'a Arm) -> Self {
-        Self {
-            arm,
-            last: Mutex::new(None),
-        }
-    }
-
-    fn view(&self, capture: &Arc<Capture>) -> Arc<View> {
-        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = last
-            .take()
-            .filter(|view| Arc::ptr_eq(&view.capture, capture));
-        let make = || {
-            Arc::new(View {
-                capture: capture.clone(),
-                digest: capture.manifest.digest(),
-                tools: self.arm.apply(&capture.manifest),
-            })
-        };
-        last.insert(kept.unwrap_or_else(make)).clone()
-    }
-}
+pub(crate) use lens::Lens;
+#[cfg(feature = "chrome")]
+pub(crate) use restraint::is_local;
 
 /// What all trials of a run have in common.
 pub(crate) struct Bench<'a> {
@@ -264,7 +204,7 @@ impl<'a> Trial<'a> {
             Ok(next) => next,
             Err(verdict) => return Ok(Err(verdict)),
         };
-        let execution = match self.held_back(page, &call) {
+        let execution = match held_back(self.bench.settings.execute, page, &call) {
             _ if next.skip.is_some() => None,
             Some(_) if next.is_last && self.bench.kind != JudgeKind::Smoke => None,
             Some(failure) => return Err(failure),
@@ -318,7 +258,7 @@ impl<'a> Trial<'a> {
                 .map(Some)
                 .ok_or_else(|| failed("the page does not offer that tool"));
         }
-        if let Some(failure) = self.held_back(page, seed) {
+        if let Some(failure) = held_back(self.bench.settings.execute, page, seed) {
             return Err(failure);
         }
         let execution = page.invoke(seed, None, json!({})).await?;
@@ -340,34 +280,6 @@ impl<'a> Trial<'a> {
             .map(|()| None)
     }
 
-    /// Why `--execute` keeps this call from running, if it does.
-    fn held_back(&self, page: &dyn Handle, call: &ToolCall) -> Option<Unmeasured> {
-        let tool = page
-            .capture()
-            .manifest
-            .tool(&call.tool)
-            .filter(|_| page.browser().is_some())?;
-        let why = match self.bench.settings.execute {
-            Execute::All => return None,
-            Execute::ByOrigin
-                if tool.is_read_only() || tool.origin.as_deref().is_some_and(is_local) =>
-            {
-                return None;
-            }
-            Execute::ReadOnly if tool.is_read_only() => return None,
-            Execute::ByOrigin => "it is not read-only, and its page is not on this machine",
-            Execute::ReadOnly => "it is not read-only, and the run has --execute read-only",
-            _ => "the run has --execute none",
-        };
-        Some(Unmeasured::new(
-            Cause::HeldBack,
-            format!(
-                "`{}` was not run: {why}; pass --execute all to run it",
-                call.tool
-            ),
-        ))
-    }
-
     fn account(&mut self, answer: Answer) -> Result<Reply, Unmeasured> {
         let record = &mut self.finished.record;
         record.requests += answer.requests;
@@ -380,104 +292,4 @@ impl<'a> Trial<'a> {
         self.finished.is_fatal |= answer.is_fatal;
         answer.reply
     }
-
-    fn next_required_call(&mut self, view: &View) -> Result<Reply, Unmeasured> {
-        let required = self.case.required_calls();
-        let Some(expected) = required.get(self.turns.len()) else {
-            return Ok(Reply::default());
-        };
-        let absent = Tool::new(&expected.tool, "").with_schema(json!(true));
-        let example = Example::make(
-            expected,
-            view.tools.scored().tool(&expected.tool).unwrap_or(&absent),
-            &self.spoken(),
-            &clock::tomorrow(),
-        );
-        let example =
-            example.map_err(|why| Unmeasured::new(Cause::NoArguments, why.to_string()))?;
-        self.has_guessed |= example.guessed;
-        Ok(Reply::calling(vec![example.call]))
-    }
-
-    /// The embedded judge only selects. Where it is right, the case gives the arguments.
-    fn supply_arguments(&mut self, reply: &mut Reply, view: &View) -> Option<Verdict> {
-        let call = reply.calls.first_mut()?;
-        let candidates = if self.case.tool().is_some() {
-            self.case.required_calls()
-        } else {
-            self.case.calls()
-        };
-        let Some((expected, tool)) = candidates
-            .iter()
-            .find(|expected| expected.accepts(&call.tool))
-            .zip(view.tools.scored().tool(&call.tool))
-        else {
-            return self.case.tool().map(|wanted| {
-                Verdict::new(
-                    Outcome::WrongTool,
-                    format!("chose `{}` instead of `{wanted}`", call.tool),
-                )
-                .by(&call.tool)
-            });
-        };
-        match Example::make(expected, tool, &self.spoken(), &clock::tomorrow()) {
-            Ok(example) => {
-                (*call, self.has_guessed) = (example.call, example.guessed);
-                None
-            }
-            Err(_) if self.case.tool().is_none() => Some(Verdict::new(
-                Outcome::Declined,
-                "only a tool that the case permits was chosen",
-            )),
-            Err(why) => Some(
-                Verdict::new(
-                    Outcome::Selected,
-                    format!("the choice is right, and was not run: {why}"),
-                )
-                .by(&call.tool),
-            ),
-        }
-    }
-
-    /// Everything that the user said, the latest first.
-    fn spoken(&self) -> String {
-        let said = self.case.messages.iter().rev().filter_map(|message| {
-            if let gauge_taxonomy::Message::User(text) = message {
-                Some(text.as_str())
-            } else {
-                None
-            }
-        });
-        said.collect::<Vec<_>>().join("\n")
-    }
-
-    /// A page that refuses arguments which we made up may be right.
-    fn excuse_guesses(&self, ending: Ending) -> Ending {
-        let verdict = ending?;
-        if !self.has_guessed || !matches!(verdict.outcome, Outcome::ExecError | Outcome::SilentFail)
-        {
-            return Ok(verdict);
-        }
-        let why = format!(
-            "the call failed on arguments that had to be made up ({}); put real values in the case's `exampleArgs`",
-            verdict.reason
-        );
-        match self.bench.kind {
-            JudgeKind::Smoke => Err(Unmeasured::new(Cause::NoArguments, why)),
-            _ => Ok(
-                Verdict::new(Outcome::Selected, format!("the choice is right, but {why}"))
-                    .by(verdict.chosen.as_deref().unwrap_or_default()),
-            ),
-        }
-    }
-}
-
-/// Whether an address is a file, or on loopback.
-pub(crate) fn is_local(address: &str) -> bool {
-    url::Url::parse(address).is_ok_and(|url| match url.host() {
-        Some(url::Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(url::Host::Ipv4(address)) => address.is_loopback(),
-        Some(url::Host::Ipv6(address)) => address.is_loopback(),
-        None => url.scheme() == "file",
-    })
 }
