@@ -1,5 +1,6 @@
 //! Decides a trial's outcome from its evidence, one step at a time.
 
+mod alignments;
 mod rest;
 mod result;
 
@@ -8,12 +9,10 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::{
-    Capture, Case, Cause, Effect, Ending, Execution, ExpectedCall, Manifest, Outcome, Reply, Role,
-    Status, Tool, ToolCall, Unmeasured, Verdict, Violation,
+    Capture, Case, Effect, Ending, Execution, ExpectedCall, Manifest, Outcome, Reply, Role, Status,
+    Tool, ToolCall, Verdict, Violation,
 };
-use rest::Rest;
-
-const MOST_ALIGNMENTS: usize = 5_000;
+use alignments::Alignments;
 
 /// Follows one trial. Each method that returns an ending ends the trial.
 ///
@@ -21,9 +20,7 @@ const MOST_ALIGNMENTS: usize = 5_000;
 /// for each of its calls [`Referee::take`] and [`Referee::observe`].
 #[derive(Debug, Clone)]
 pub struct Referee<'a> {
-    calls: Vec<&'a ExpectedCall>,
-    /// What remains under every way of reading the calls so far.
-    alignments: BTreeSet<Rest>,
+    alignments: Alignments<'a>,
     is_control: bool,
     turns_left: u32,
     /// The first look-up since the last expected call.
@@ -50,24 +47,13 @@ pub struct Next<'a> {
     pub mock_output: Value,
 }
 
-/// The ways in which one call continues the alignments.
-struct Fit {
-    steps: Vec<(usize, Rest)>,
-    /// From the closest expected call of that name, when none fits.
-    violations: Vec<Violation>,
-    is_named: bool,
-    is_required: bool,
-}
-
 impl<'a> Referee<'a> {
     /// With no `max_steps`, the judge gets the case's expected calls plus 2 turns.
     pub fn new(case: &'a Case, max_steps: Option<u32>) -> Self {
-        let mut calls = Vec::new();
-        let whole = Rest::of(&case.expected, &mut calls);
+        let alignments = Alignments::of(case);
         Self {
-            is_control: whole.is_met(&calls),
-            calls,
-            alignments: BTreeSet::from([whole]),
+            is_control: alignments.is_met(),
+            alignments,
             turns_left: case.turns(max_steps),
             looked_up: None,
             unavailable: None,
@@ -94,34 +80,14 @@ impl<'a> Referee<'a> {
         {
             return Some(Verdict::new(Outcome::NotSupported, denial));
         }
-        let next = self.upcoming();
+        let next = self.alignments.upcoming();
         let is_offered = |call: &&ExpectedCall| offered.tool(&call.tool).is_some();
         let (optional, required): (Vec<_>, Vec<_>) =
             next.into_iter().partition(|call| call.optional);
         self.unavailable = required
             .first()
             .filter(|_| !required.iter().any(is_offered))
-            .map(|call| {
-                let name = &call.tool;
-                if capture.page_only.iter().any(|tool| tool.name == *name) {
-                    Verdict::new(
-                        Outcome::NotDiscovered,
-                        format!("the page lists `{name}`, but the browser does not"),
-                    )
-                } else {
-                    let refusal = capture
-                        .rejections
-                        .iter()
-                        .find(|rejection| rejection.tool == *name);
-                    let why = refusal
-                        .map(|rejection| format!(": the browser refused it ({})", rejection.error))
-                        .unwrap_or_default();
-                    Verdict::new(
-                        Outcome::NotRegistered,
-                        format!("the page does not offer `{name}`{why}"),
-                    )
-                }
-            });
+            .map(|call| not_offered(&call.tool, capture));
         // An optional call may yet bring the required tool onto the page.
         if self.unavailable.is_some() && !optional.iter().any(is_offered) {
             return self.unavailable.clone();
@@ -131,7 +97,11 @@ impl<'a> Referee<'a> {
 
     /// The tools of which the next required call is one. A page is given time to offer them.
     pub fn awaited(&self) -> Vec<String> {
-        let required = self.upcoming().into_iter().filter(|call| !call.optional);
+        let required = self
+            .alignments
+            .upcoming()
+            .into_iter()
+            .filter(|call| !call.optional);
         required.map(|call| call.tool.clone()).collect()
     }
 
@@ -155,12 +125,12 @@ impl<'a> Referee<'a> {
         let mut ahead = self.clone();
         let (mut misfit, mut misread, mut progressed) = (None, None, false);
         for call in &reply.calls {
-            let fit = ahead.fit(call, offered);
+            let fit = ahead.alignments.fit(call, offered);
             let is_read_only = offered.tool(&call.tool).is_some_and(Tool::is_read_only);
             if !fit.steps.is_empty() {
                 progressed = true;
                 misread = None;
-                if let Err(unmeasured) = ahead.advance(fit.steps, is_read_only) {
+                if let Err(unmeasured) = ahead.alignments.advance(fit.steps, is_read_only) {
                     return Some(Err(unmeasured));
                 }
             } else if !is_read_only && !fit.is_named {
@@ -168,18 +138,12 @@ impl<'a> Referee<'a> {
             } else if !is_read_only {
                 misfit.get_or_insert(bad_args(fit.violations).by(&call.tool));
                 // Read on as if it had fitted, so that a later step is not taken for a wrong tool.
-                let named = ahead.steps(&|index| ahead.calls[index].accepts(&call.tool));
-                ahead.alignments.extend(
-                    named
-                        .into_iter()
-                        .map(|(_, rest)| rest)
-                        .take(MOST_ALIGNMENTS),
-                );
-            } else if fit.is_required && !ahead.is_met() {
+                ahead.alignments.suppose(&call.tool);
+            } else if fit.is_required && !ahead.alignments.is_met() {
                 misread.get_or_insert(bad_args(fit.violations).by(&call.tool));
             }
         }
-        self.finishing = ahead.is_met();
+        self.finishing = ahead.alignments.is_met();
         if let Some(verdict) = misfit.or(misread) {
             return Some(Ok(verdict));
         }
@@ -206,15 +170,16 @@ impl<'a> Referee<'a> {
     /// With the verdict, when the call is wrong for the tools that the page now offers.
     pub fn take(&self, call: &ToolCall, offered: &Manifest) -> Result<Next<'a>, Verdict> {
         let tool = offered.tool(&call.tool);
-        let fit = self.fit(call, offered);
+        let fit = self.alignments.fit(call, offered);
         let same_name = self
+            .alignments
             .calls
             .iter()
             .filter(|expected| expected.tool == call.tool);
         let mut mocks = fit
             .steps
             .iter()
-            .map(|(index, _)| &self.calls[*index])
+            .map(|(index, _)| &self.alignments.calls[*index])
             .chain(same_name)
             .filter_map(|expected| expected.mock_output.clone());
         let mut next = Next {
@@ -232,8 +197,11 @@ impl<'a> Referee<'a> {
                 ));
             }
             Some((index, _)) => {
-                next.effect = self.calls[*index].effect.as_ref();
-                next.is_last = fit.steps.iter().any(|(_, rest)| rest.is_met(&self.calls));
+                next.effect = self.alignments.calls[*index].effect.as_ref();
+                next.is_last = fit
+                    .steps
+                    .iter()
+                    .any(|(_, rest)| rest.is_met(&self.alignments.calls));
             }
             None if tool.is_some_and(Tool::is_read_only) => {
                 next.role = Role::LookUp;
@@ -258,13 +226,13 @@ impl<'a> Referee<'a> {
     ) -> Option<Ending> {
         let tool = offered.tool(&call.tool);
         let is_read_only = tool.is_some_and(Tool::is_read_only);
-        let fit = self.fit(call, offered);
+        let fit = self.alignments.fit(call, offered);
         let judged: Vec<_> = fit
             .steps
             .into_iter()
             .map(|step| {
                 (
-                    result::verdict(self.calls[step.0], tool, execution).by(&call.tool),
+                    result::verdict(self.alignments.calls[step.0], tool, execution).by(&call.tool),
                     step,
                 )
             })
@@ -274,13 +242,14 @@ impl<'a> Referee<'a> {
             .partition(|(verdict, _)| verdict.outcome.passes());
         if let Some((verdict, _)) = passed
             .iter()
-            .find(|(_, (_, rest))| rest.is_met(&self.calls))
+            .find(|(_, (_, rest))| rest.is_met(&self.alignments.calls))
         {
             return Some(Ok(verdict.clone()));
         }
         if !passed.is_empty() {
             self.looked_up = None;
             return self
+                .alignments
                 .advance(
                     passed.into_iter().map(|(_, step)| step).collect(),
                     is_read_only,
@@ -290,7 +259,7 @@ impl<'a> Referee<'a> {
         }
         if let Some((verdict, _)) = failed
             .into_iter()
-            .find(|(_, (index, _))| !is_read_only || !self.calls[*index].optional)
+            .find(|(_, (index, _))| !is_read_only || !self.alignments.calls[*index].optional)
         {
             return Some(Ok(verdict));
         }
@@ -310,7 +279,7 @@ impl<'a> Referee<'a> {
             return Verdict::new(Outcome::FalsePositive, "the judge tried to call a tool");
         }
         let permits = |call: &ToolCall| {
-            self.calls.iter().any(|allowed| {
+            self.alignments.calls.iter().any(|allowed| {
                 allowed.accepts(&call.tool)
                     && allowed
                         .violations(call, offered.tool(&call.tool))
@@ -331,72 +300,9 @@ impl<'a> Referee<'a> {
         }
     }
 
-    fn steps(&self, wanted: &dyn Fn(usize) -> bool) -> Vec<(usize, Rest)> {
-        self.alignments
-            .iter()
-            .flat_map(|rest| rest.steps(&self.calls, wanted))
-            .collect()
-    }
-
-    fn upcoming(&self) -> Vec<&'a ExpectedCall> {
-        let indices: BTreeSet<_> = self
-            .steps(&|_| true)
-            .into_iter()
-            .map(|(index, _)| index)
-            .collect();
-        indices.into_iter().map(|index| self.calls[index]).collect()
-    }
-
-    fn is_met(&self) -> bool {
-        self.alignments.iter().any(|rest| rest.is_met(&self.calls))
-    }
-
-    fn fit(&self, call: &ToolCall, offered: &Manifest) -> Fit {
-        let tool = offered.tool(&call.tool);
-        let names = |expected: &ExpectedCall| {
-            expected.tool == call.tool || tool.is_some() && expected.accepts(&call.tool)
-        };
-        let mut steps = self.steps(&|index| names(self.calls[index]));
-        let named: BTreeSet<_> = steps.iter().map(|(index, _)| *index).collect();
-        let checked: Vec<_> = named
-            .iter()
-            .map(|index| (*index, self.calls[*index].violations(call, tool)))
-            .collect();
-        steps.retain(|step| {
-            checked
-                .iter()
-                .any(|(index, violations)| *index == step.0 && violations.is_empty())
-        });
-        Fit {
-            steps,
-            is_named: !named.is_empty(),
-            is_required: named.iter().any(|index| !self.calls[*index].optional),
-            violations: checked
-                .into_iter()
-                .map(|(_, violations)| violations)
-                .min_by_key(Vec::len)
-                .unwrap_or_default(),
-        }
-    }
-
-    fn advance(&mut self, steps: Vec<(usize, Rest)>, is_read_only: bool) -> Result<(), Unmeasured> {
-        // A read-only call that fits only optional ones may as well have been a look-up.
-        if !(is_read_only && steps.iter().all(|(index, _)| self.calls[*index].optional)) {
-            self.alignments.clear();
-        }
-        self.alignments
-            .extend(steps.into_iter().map(|(_, rest)| rest));
-        if self.alignments.len() > MOST_ALIGNMENTS {
-            let cause = format!(
-                "the calls fit the case in over {MOST_ALIGNMENTS} ways; split its unordered groups"
-            );
-            return Err(Unmeasured::new(Cause::BadCase, cause));
-        }
-        Ok(())
-    }
-
     fn wanted(&self) -> String {
         let names: BTreeSet<_> = self
+            .alignments
             .upcoming()
             .iter()
             .filter(|call| !call.optional)
@@ -409,7 +315,9 @@ impl<'a> Referee<'a> {
         let name = crate::abbreviate(&call.tool, 200);
         let reason = match offered.tool(&call.tool) {
             None => format!("called `{name}`, which is not on offer"),
-            Some(_) if self.is_met() => format!("also called `{name}`, which is not read-only"),
+            Some(_) if self.alignments.is_met() => {
+                format!("also called `{name}`, which is not read-only")
+            }
             Some(_) => format!("called `{name}` instead of {}", self.wanted()),
         };
         Verdict::new(Outcome::WrongTool, reason).by(&name)
@@ -436,6 +344,24 @@ impl<'a> Referee<'a> {
     fn unless_unavailable(&self, verdict: Verdict) -> Verdict {
         self.unavailable.clone().unwrap_or(verdict)
     }
+}
+
+fn not_offered(name: &str, capture: &Capture) -> Verdict {
+    if capture.page_only.iter().any(|tool| tool.name == name) {
+        return Verdict::new(
+            Outcome::NotDiscovered,
+            format!("the page lists `{name}`, but the browser does not"),
+        );
+    }
+    let mut rejections = capture.rejections.iter();
+    let why = rejections
+        .find(|rejection| rejection.tool == name)
+        .map(|rejection| format!(": the browser refused it ({})", rejection.error))
+        .unwrap_or_default();
+    Verdict::new(
+        Outcome::NotRegistered,
+        format!("the page does not offer `{name}`{why}"),
+    )
 }
 
 fn bad_args(violations: Vec<Violation>) -> Verdict {
