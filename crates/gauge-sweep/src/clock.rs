@@ -2,13 +2,8 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-/// Today, as `YYYY-MM-DD`.
-pub fn today() -> String {
-    Timestamp::now().strftime("%F").to_string()
-}
-
 /// Tomorrow, as `YYYY-MM-DD`.
-pub fn tomorrow() -> String {
+pub(crate) fn tomorrow() -> String {
     (Timestamp::now() + SignedDuration::from_hours(24))
         .strftime("%F")
         .to_string()

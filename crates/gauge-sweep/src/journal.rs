@@ -139,13 +139,11 @@ impl Journal {
         Error::new(ErrorKind::Mismatch, message)
     }
 
-    /// What the run is.
-    pub fn header(&self) -> &Header {
+    pub(crate) fn header(&self) -> &Header {
         &self.header
     }
 
-    /// Whether a trial has been measured.
-    pub fn has_measured(&self, key: &TrialKey) -> bool {
+    pub(crate) fn has_measured(&self, key: &TrialKey) -> bool {
         self.measured.contains(key)
     }
 

@@ -17,7 +17,6 @@ mod target;
 mod trial;
 
 pub use chooser::Chooser;
-pub use clock::{today, tomorrow};
 pub use error::{Error, ErrorKind};
 pub use journal::Journal;
 pub use schedule::{Event, Observer, Stop, Sweep};

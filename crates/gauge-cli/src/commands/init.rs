@@ -39,7 +39,11 @@ pub(super) async fn run(args: Args) -> Result<u8> {
     let page = args.page.resolve(None).await?;
     let manifest = page.manifest().await?;
     let (mut suite, failure) = match &model {
-        None => (Suite::starter(&manifest, &gauge_sweep::tomorrow()), None),
+        None => {
+            let tomorrow = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24);
+            let tomorrow = tomorrow.strftime("%F").to_string();
+            (Suite::starter(&manifest, &tomorrow), None)
+        }
         Some(model) => {
             let (cases, failure) =
                 draft(&Author::new(model, args.author.about.as_deref()), &manifest).await;

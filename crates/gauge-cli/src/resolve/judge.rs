@@ -79,7 +79,7 @@ impl JudgeArgs {
         endpoint.temperature = self.temperature;
         endpoint.max_tokens = self.max_tokens;
         endpoint.extra = self.judge_extra.clone().unwrap_or_default();
-        endpoint.today = Some(gauge_sweep::today());
+        endpoint.today = Some(jiff::Timestamp::now().strftime("%F").to_string());
         Ok(Some(Arc::new(Remote::new(endpoint)?)))
     }
 
