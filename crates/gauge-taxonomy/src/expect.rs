@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::json::{even_null, is_default};
 use crate::{Tool, ToolCall, Violation, argument_violations, value_matches};
@@ -88,6 +88,14 @@ impl ExpectedCall {
         self.tool == name || self.acceptable_tools.iter().any(|tool| tool == name)
     }
 
+    /// A pattern for each argument, unless the arguments are constrained as a whole.
+    pub(crate) fn argument_patterns(&self) -> Option<&Map<String, Value>> {
+        let pattern = self.arguments.as_ref();
+        pattern
+            .filter(|pattern| !crate::matcher::is_constraint(pattern))?
+            .as_object()
+    }
+
     /// How a call's arguments break its tool's schema or miss this expectation.
     ///
     /// An acceptable tool is held only to the expected arguments that it declares.
@@ -101,8 +109,8 @@ impl ExpectedCall {
             call.tool == self.tool
                 || schema.is_some_and(|schema| schema["properties"].get(key).is_some())
         };
-        match &self.arguments {
-            Some(pattern @ Value::Object(wanted)) if !crate::matcher::is_constraint(pattern) => {
+        match (self.argument_patterns(), &self.arguments) {
+            (Some(wanted), _) => {
                 for (key, wanted) in wanted.iter().filter(|(key, _)| applies(key)) {
                     match given.get(key) {
                         None => found.push(Violation::new(
@@ -119,7 +127,7 @@ impl ExpectedCall {
                     }
                 }
             }
-            Some(pattern) if !value_matches(pattern, &call.arguments) => {
+            (None, Some(pattern)) if !value_matches(pattern, &call.arguments) => {
                 found.push(Violation::new(
                     "wrong_value",
                     "",

@@ -1,6 +1,7 @@
 //! Utterances that name the tool that they expect.
 
 use crate::Case;
+use crate::text::words;
 
 impl Case {
     /// Whether the utterance holds the name of the expected tool, as written or with spaces.
@@ -12,16 +13,4 @@ impl Case {
                 .windows(name.len())
                 .any(|run| run == name)
     }
-}
-
-fn words(text: &str) -> Vec<String> {
-    let characters: Vec<char> = text.chars().collect();
-    let continues = |a: &char, b: &char| {
-        a.is_alphanumeric() && b.is_alphanumeric() && !(a.is_lowercase() && b.is_uppercase())
-    };
-    characters
-        .chunk_by(continues)
-        .filter(|run| run[0].is_alphanumeric())
-        .map(|run| String::from_iter(run).to_lowercase())
-        .collect()
 }

@@ -1,8 +1,5 @@
 //! JavaScript regular expressions, with their flags in one leading `(?flags)` group.
 
-use std::iter::Peekable;
-use std::str::Chars;
-
 use regress::{Flags, Regex};
 
 pub(crate) struct Pattern {
@@ -54,6 +51,11 @@ impl Pattern {
         })
     }
 
+    /// The expression without its flags.
+    pub(crate) fn body(&self) -> &str {
+        &self.body
+    }
+
     pub(crate) fn first_match(&self, text: &str) -> Option<String> {
         let units: Vec<u16> = text.encode_utf16().collect();
         let found = if self.unicode {
@@ -64,91 +66,4 @@ impl Pattern {
         let found = found.filter(|found| !self.sticky || found.start() == 0)?;
         Some(String::from_utf16_lossy(&units[found.range()]))
     }
-
-    /// A short text that it matches, if reading it from left to right finds one.
-    pub(crate) fn sample(&self) -> Option<String> {
-        Some(first_alternative(&mut self.body.chars().peekable()))
-            .filter(|text| self.first_match(text).is_some())
-    }
-}
-
-const LONGEST_SAMPLE: usize = 1000;
-
-/// Consumes up to the end of the current group.
-fn first_alternative(rest: &mut Peekable<Chars>) -> String {
-    let (mut text, mut is_first) = (String::new(), true);
-    while let Some(next) = rest.next() {
-        let atom = match next {
-            ')' => break,
-            '|' => {
-                is_first = false;
-                continue;
-            }
-            '^' | '$' => String::new(),
-            '.' => "a".to_owned(),
-            '\\' => escape(rest.next()),
-            '[' => class(rest),
-            '(' => group(rest),
-            literal => literal.to_string(),
-        };
-        let times = fewest_repeats(rest);
-        if is_first && text.len() + atom.len() * times <= LONGEST_SAMPLE {
-            text += &atom.repeat(times);
-        }
-    }
-    text
-}
-
-fn escape(letter: Option<char>) -> String {
-    match letter {
-        Some('d') => "1".to_owned(),
-        Some('w' | 'S' | 'D') => "a".to_owned(),
-        Some('s' | 'W') => " ".to_owned(),
-        Some('b' | 'B') | None => String::new(),
-        Some(literal) => literal.to_string(),
-    }
-}
-
-fn class(rest: &mut Peekable<Chars>) -> String {
-    let mut first = None;
-    while let Some(next) = rest.next().filter(|next| *next != ']') {
-        let member = match next {
-            '\\' => escape(rest.next()),
-            '^' => "a".to_owned(),
-            literal => literal.to_string(),
-        };
-        first.get_or_insert(member);
-    }
-    first.unwrap_or_default()
-}
-
-fn group(rest: &mut Peekable<Chars>) -> String {
-    let mut is_lookaround = false;
-    if rest.next_if_eq(&'?').is_some() {
-        rest.next_if_eq(&'<');
-        is_lookaround = rest.next_if(|next| matches!(next, '=' | '!')).is_some();
-        if !is_lookaround {
-            rest.find(|next| matches!(next, ':' | '>'));
-        }
-    }
-    let text = first_alternative(rest);
-    if is_lookaround { String::new() } else { text }
-}
-
-fn fewest_repeats(rest: &mut Peekable<Chars>) -> usize {
-    let times = match rest.next_if(|next| matches!(next, '*' | '?' | '+' | '{')) {
-        None => return 1,
-        Some('+') => 1,
-        Some('{') => {
-            let range: String = rest.by_ref().take_while(|next| *next != '}').collect();
-            range
-                .split(',')
-                .next()
-                .and_then(|least| least.parse().ok())
-                .unwrap_or(1)
-        }
-        Some(_) => 0,
-    };
-    rest.next_if_eq(&'?');
-    times.min(LONGEST_SAMPLE)
 }

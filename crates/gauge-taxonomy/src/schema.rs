@@ -75,7 +75,7 @@ pub fn argument_violations(schema: Option<&Value>, arguments: &Value) -> Vec<Vio
     violations
 }
 
-/// Why `schema` is not valid JSON Schema: for each fault, its JSON Pointer and what is wrong.
+/// Why `schema` is not valid JSON Schema: at least its first fault, as a JSON Pointer and what is wrong.
 pub fn schema_faults(schema: &Value) -> Vec<(String, String)> {
     let mut own = schema.clone();
     let dialect = own
@@ -99,7 +99,7 @@ pub fn schema_faults(schema: &Value) -> Vec<(String, String)> {
     fault.map(described).into_iter().collect()
 }
 
-fn validator(schema: &Value) -> Option<jsonschema::Validator> {
+pub(crate) fn validator(schema: &Value) -> Option<jsonschema::Validator> {
     let options = || {
         jsonschema::options()
             .offline()

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::{Case, Example, ExpectedCall, Manifest, Suite, Tool, abbreviate};
+use crate::example::draft_arguments;
+use crate::{Case, ExpectedCall, Manifest, Suite, Tool, abbreviate};
 
 const CONTROLS: [(&str, &str); 3] = [
     ("off_topic", "Who won the football world cup in 1998?"),
@@ -43,13 +44,7 @@ impl Suite {
                 text = format!("{text} ({})", tool.name);
             }
             let mut call = ExpectedCall::new(&tool.name);
-            call.example_arguments = Example::make(&call, tool, "", tomorrow)
-                .ok()
-                .map(|example| example.call.arguments);
-            // A written date would soon be past. Left out, it is tomorrow at every run.
-            if let Some(serde_json::Value::Object(arguments)) = &mut call.example_arguments {
-                arguments.retain(|_, value| !crate::example::is_on(tomorrow, value));
-            }
+            call.example_arguments = draft_arguments(tool, tomorrow);
             let mut case = Case::new("", text, call);
             case.tag = Some("plain".to_owned());
             case

@@ -79,3 +79,17 @@ pub fn abbreviate(text: &str, limit: usize) -> String {
         .chain(['…'])
         .collect()
 }
+
+/// In lower case, of a sentence or a name in any style.
+#[cfg(feature = "runs")]
+pub(crate) fn words(text: &str) -> Vec<String> {
+    let characters: Vec<char> = text.chars().collect();
+    let continues = |a: &char, b: &char| {
+        a.is_alphanumeric() && b.is_alphanumeric() && !(a.is_lowercase() && b.is_uppercase())
+    };
+    characters
+        .chunk_by(continues)
+        .filter(|run| run[0].is_alphanumeric())
+        .map(|run| String::from_iter(run).to_lowercase())
+        .collect()
+}

@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::Problem;
 use super::reader::nearest;
-use crate::matcher::is_constraint;
 use crate::{Case, Example, ExpectedCall, Manifest, Suite, Tool};
 
 const ANY_DAY: &str = "2030-01-15";
@@ -115,13 +114,7 @@ pub(super) fn review(suite: &Suite, lines: &[u64], manifest: Option<&Manifest>) 
 
 /// Whether it is an error, and what is wrong.
 fn argument_fault(call: &ExpectedCall, tool: &Tool, utterance: &str) -> Option<(bool, String)> {
-    let wanted = call
-        .arguments
-        .as_ref()
-        .filter(|pattern| !is_constraint(pattern))
-        .and_then(Value::as_object)
-        .cloned()
-        .unwrap_or_default();
+    let wanted = call.argument_patterns().cloned().unwrap_or_default();
     let mut probe = wanted.clone();
     probe.extend(
         call.required_keys

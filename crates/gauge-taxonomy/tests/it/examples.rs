@@ -1,9 +1,9 @@
 //! Arguments where no model supplies them.
 
-use gauge_taxonomy::{Error, Example, Tool};
+use gauge_taxonomy::{Error, Example, Manifest, Suite, Tool};
 use serde_json::{Value, json};
 
-use crate::support::{assert_says, utterance};
+use crate::support::{assert_says, suite, utterance};
 
 fn make(fields: Value, schema: Value) -> Result<Example, Error> {
     let tool = Tool::new("brew", "").with_schema(schema);
@@ -151,4 +151,64 @@ fn arguments_that_cannot_be_made_are_an_error() {
     assert_says(impossible.unwrap_err(), "exampleArgs");
     let endless = json!({"type": "object", "properties": {"a": {"$ref": "#"}, "b": {"$ref": "#"}}, "required": ["a", "b"]});
     assert_says(make(json!({}), endless).unwrap_err(), "exampleArgs");
+}
+
+#[test]
+fn what_a_starter_made_up_is_still_marked_when_it_is_read_back() {
+    for (declared, written, guessed) in [
+        (json!({"type": "integer"}), json!({"$any": true}), true),
+        (json!({"type": "boolean"}), json!({"$any": true}), true),
+        (json!({"format": "email"}), json!({"$any": true}), true),
+        (json!({"pattern": "^\\d{5}$"}), json!({"$any": true}), true),
+        (json!({"type": "string"}), json!("example"), true),
+        (json!({"format": "date-time"}), Value::Null, true),
+        (json!({"format": "date"}), Value::Null, false),
+        (json!({"type": "integer", "default": 1}), json!(1), false),
+    ] {
+        let schema = json!({"properties": {"k": declared}, "required": ["k"]});
+        let tool = Tool::new("brew", "Brews.").with_schema(schema);
+        let starter = Suite::starter(&Manifest::new(vec![tool.clone()]), "2031-05-06");
+        let starter = suite(&starter.to_yaml());
+        let call = starter.cases[0].calls()[0];
+        let example = Example::make(call, &tool, "Brews.", "2032-01-02").unwrap();
+        assert_eq!(example.guessed, guessed, "{declared}");
+        assert_eq!(call.example_arguments.as_ref().unwrap()["k"], written);
+    }
+}
+
+#[test]
+fn a_written_value_is_no_guess_even_if_it_is_the_one_that_would_be_made_up() {
+    let schema = json!({"properties": {"cups": {"type": "integer"}}, "required": ["cups"]});
+    for (cups, guessed) in [(json!(1), false), (json!({"$any": true}), true)] {
+        let example = make(json!({"exampleArgs": {"cups": cups}}), schema.clone()).unwrap();
+        assert_eq!(
+            (example.call.arguments, example.guessed),
+            (json!({"cups": 1}), guessed)
+        );
+    }
+}
+
+#[test]
+fn tomorrow_is_a_guess_where_the_name_may_mean_something_else() {
+    for (key, expected, guessed) in [
+        ("date", "2031-05-06", false),
+        ("due_date", "2031-05-06", false),
+        ("dateFrom", "2031-05-06", true),
+        ("birthDate", "2031-05-06", true),
+        ("candidate", "example", true),
+        ("lastUpdate", "example", true),
+    ] {
+        let made = value(key, json!({"$any": true}), json!({"type": "string"}));
+        assert_eq!(made, (json!(expected), guessed), "{key}");
+    }
+}
+
+#[test]
+fn a_pages_pattern_with_nested_repeats_ends() {
+    let name = json!({"type": "string", "pattern": "^([A-Za-z]+ ?)*$", "minLength": 5});
+    let tool = Tool::new("brew", "")
+        .with_schema(json!({"properties": {"name": name}, "required": ["name"]}));
+    let text = "Put the whole afternoon order down under the name that my grandmother always uses.";
+    let example = Example::make(utterance(json!({})).calls()[0], &tool, text, "2031-05-06");
+    assert_eq!(example.unwrap().call.arguments, json!({"name": "whole"}));
 }
