@@ -1,9 +1,13 @@
 //! What a run is: its suite, page, judge and plan.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, ErrorKind, Plan, Suite, same_model};
+use crate::model_name::same_model;
+use crate::plan::repeated;
+use crate::{Error, ErrorKind, Plan, Suite};
 
 pub(crate) const JOURNAL_FORMAT: &str = "webmcp-gauge/journal/1";
 
@@ -166,7 +170,7 @@ impl Header {
     /// The header of a new run.
     ///
     /// # Errors
-    /// When the judge is the model that wrote the suite.
+    /// When the judge is the model that wrote the suite, a gate is no rate, or the plan does not fit the suite.
     pub fn new(
         subject: Subject,
         judge: JudgeStamp,
@@ -188,7 +192,7 @@ impl Header {
             JOURNAL_FORMAT.to_owned(),
             env!("CARGO_PKG_VERSION").to_owned(),
         );
-        Ok(Self {
+        let header = Self {
             format,
             written_by,
             classifier: CLASSIFIER_VERSION,
@@ -197,7 +201,37 @@ impl Header {
             settings,
             plan,
             suite,
-        })
+        };
+        header.check().map(|()| header)
+    }
+
+    /// Refuses what would count a trial twice, drop one, or make a gate pass whatever the rates.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.plan.check()?;
+        let ids = self.suite.cases.iter().map(|case| &case.id);
+        if let Some(id) = repeated(ids.clone()) {
+            return Err(Error::invalid(format!(
+                "two cases have the id `{id}`; give each its own"
+            )));
+        }
+        let ids: HashSet<_> = ids.collect();
+        if let Some(id) = self.plan.cases.iter().find(|id| !ids.contains(id)) {
+            return Err(Error::invalid(format!(
+                "the plan has the case `{id}`, which the suite lacks"
+            )));
+        }
+        let gates = &self.settings.gates;
+        for (name, gate) in [
+            ("failUnder", gates.fail_under),
+            ("maxFalsePositiveRate", gates.max_false_positive_rate),
+        ] {
+            if let Some(rate) = gate.filter(|rate| !(0.0..=1.0).contains(rate)) {
+                return Err(Error::invalid(format!(
+                    "`{name}` is {rate}; a rate is between 0 and 1"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Checks that a run with the header `later` may add to this one's journal. Its plan may grow.

@@ -58,8 +58,16 @@ impl<R: BufRead> Lines<R> {
             Some(None) => Some(Entry::Record(self.parse()?)),
             Some(Some(format)) => {
                 self.check_format(&format, JOURNAL_FORMAT)?;
-                let mut header: Box<Header> = self.parse()?;
-                header.plan = header.plan.checked()?;
+                let header: Box<Header> = self.parse()?;
+                header.check().map_err(|why| {
+                    Error::new(
+                        why.kind(),
+                        format!(
+                            "line {}: the header was edited ({why}); undo the edit",
+                            self.number
+                        ),
+                    )
+                })?;
                 Some(Entry::Header(header))
             }
         })

@@ -207,17 +207,32 @@ impl Plan {
     /// # Errors
     /// When two arms share a name, or the plan is over ten million trials.
     pub fn with_arms(self, arms: Vec<Arm>) -> Result<Self, Error> {
-        let mut names = HashSet::new();
-        if let Some(arm) = arms.iter().find(|arm| !names.insert(&arm.name)) {
-            return Err(Error::invalid(format!(
-                "two arms are named `{}`; rename one",
-                arm.name
-            )));
-        }
         Self { arms, ..self }.checked()
     }
 
-    pub(crate) fn checked(self) -> Result<Self, Error> {
+    fn checked(self) -> Result<Self, Error> {
+        self.check().map(|()| self)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if let Some(name) = repeated(self.arms.iter().map(|arm| &arm.name)) {
+            return Err(Error::invalid(format!(
+                "two arms are named `{name}`; rename one"
+            )));
+        }
+        if let Some(id) = repeated(&self.cases) {
+            return Err(Error::invalid(format!(
+                "the plan has the case `{id}` twice; give each case an id of its own"
+            )));
+        }
+        if let Some(shard) = self
+            .shard
+            .filter(|shard| !(1..=shard.count).contains(&shard.index))
+        {
+            return Err(Error::invalid(format!(
+                "there is no shard {shard}; they count from 1 to N"
+            )));
+        }
         let factors = [
             self.arms.len() as u64,
             self.cases.len() as u64,
@@ -226,7 +241,7 @@ impl Plan {
         ];
         match factors.into_iter().fold(1, u64::saturating_mul) {
             0 => Err(Error::invalid("the plan has no trials")),
-            1..=MAX_TRIALS => Ok(self),
+            1..=MAX_TRIALS => Ok(()),
             trials => Err(Error::new(
                 ErrorKind::Limit,
                 format!(
@@ -283,4 +298,9 @@ impl Plan {
             None
         }
     }
+}
+
+pub(crate) fn repeated<'a>(names: impl IntoIterator<Item = &'a String>) -> Option<&'a String> {
+    let mut seen = HashSet::new();
+    names.into_iter().find(|name| !seen.insert(*name))
 }

@@ -31,7 +31,7 @@ pub struct Coverage {
 impl Coverage {
     /// How many trials are missing.
     pub fn missing(&self) -> u64 {
-        self.expected - self.measured
+        self.expected.saturating_sub(self.measured)
     }
 }
 

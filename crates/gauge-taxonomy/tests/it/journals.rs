@@ -233,3 +233,31 @@ fn a_merge_refuses_shards_that_saw_other_tools() {
     };
     assert_says(saw(0).merge(saw(1)).unwrap_err(), "other tools");
 }
+
+#[test]
+fn a_header_that_no_run_could_have_written_is_refused() {
+    for (pointer, value, why) in [
+        ("/settings/gates/failUnder", json!(-1), "`failUnder` is -1"),
+        (
+            "/settings/gates/maxFalsePositiveRate",
+            json!(5),
+            "between 0 and 1",
+        ),
+        ("/plan/cases/1", json!("brew-01"), "`brew-01` twice"),
+        ("/plan/cases/1", json!("gone"), "`gone`"),
+        ("/suite/cases/1/id", json!("brew-01"), "the id `brew-01`"),
+        (
+            "/plan/arms",
+            json!([{"name": "a"}, {"name": "a"}]),
+            "two arms",
+        ),
+        ("/plan/shard/index", json!(3), "shard 3/2"),
+        ("/plan/sessions", json!(0), "no trials"),
+    ] {
+        let mut edited = json!(shard("1/2").header());
+        *edited.pointer_mut(pointer).unwrap() = value;
+        let error = Run::read(format!("{edited}\n").as_bytes()).unwrap_err();
+        assert_says(&error, why);
+        assert_says(&error, "line 1");
+    }
+}
