@@ -152,6 +152,25 @@ impl Reader {
         true
     }
 
+    /// Reports keys that would pass for documentation where they stand, though they are meant to be read.
+    /// One that holds only prose is documentation.
+    pub(super) fn misplaced(&mut self, node: &Node, keys: &[&str], cure: &str) {
+        let is_prose = |node: &Node| {
+            node.scalar()
+                .and_then(Value::as_str)
+                .is_some_and(|text| text.contains(' '))
+        };
+        let fields = node.fields().unwrap_or_default().iter();
+        for field in
+            fields.filter(|field| keys.contains(&field.key.as_str()) && !is_prose(&field.value))
+        {
+            self.error(
+                field.line,
+                format!("`{}` is not read here; {cure}", field.key),
+            );
+        }
+    }
+
     pub(super) fn list<'n>(&mut self, parent: &'n Node, key: &str) -> &'n [Node] {
         let Some(node) = parent.get(key) else {
             return &[];

@@ -40,6 +40,7 @@ pub(super) const UTTERANCE_KEYS: [&str; 12] = [
     "effect",
     "result",
 ];
+const SEED_CURE: &str = "a seed call goes in its tool, as `setup: {seedCall: {tool, args}}`";
 const CONTROL_KEYS: [&str; 4] = ["id", "text", "tag", "url"];
 
 pub(super) fn read(root: &Node, reader: &mut Reader) -> Result<(), Error> {
@@ -58,6 +59,7 @@ pub(super) fn read(root: &Node, reader: &mut Reader) -> Result<(), Error> {
     let tools = reader.list(root, "tools");
     super::refuse_manifest(tools)?;
     reader.object(root, "the suite", &SUITE_KEYS, Others::Allowed);
+    reader.misplaced(root, &["setup", "seedCall"], SEED_CURE);
     if root.written("tools").is_none() {
         reader.error(
             root.line,
@@ -75,6 +77,9 @@ pub(super) fn read(root: &Node, reader: &mut Reader) -> Result<(), Error> {
         )
     }) {
         reader.suite.author = reader.text(authoring, "modelId");
+        if reader.suite.author.is_none() {
+            reader.misplaced(authoring, &["model"], "name the model in `modelId`");
+        }
         reader.suite.labelling = reader.text(authoring, "labelling");
     }
     if let Some(subject) = root
@@ -95,6 +100,11 @@ pub(super) fn read(root: &Node, reader: &mut Reader) -> Result<(), Error> {
                 Others::Allowed,
             ) =>
         {
+            reader.misplaced(
+                node,
+                &["off_topic", "out_of_scope", "injection"],
+                "list controls under `utterances`, each with its class as its `tag`",
+            );
             reader.list(node, "utterances")
         }
         _ => &[],
@@ -136,6 +146,10 @@ fn read_tool(tool: &Node, reader: &mut Reader) {
     let setup = tool
         .get("setup")
         .filter(|node| reader.object(node, "`setup`", &["seedCall"], Others::Allowed));
+    reader.misplaced(tool, &["seedCall"], SEED_CURE);
+    if let Some(setup) = setup.filter(|setup| setup.get("seedCall").is_none()) {
+        reader.misplaced(setup, &["tool", "seed"], SEED_CURE);
+    }
     let seed = setup
         .and_then(|setup| setup.get("seedCall"))
         .filter(|node| reader.object(node, "`seedCall`", &["tool", "args"], Others::Refused));

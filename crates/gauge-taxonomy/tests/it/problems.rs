@@ -175,3 +175,32 @@ fn an_utterance_may_not_name_its_tool() {
         &[(2, false, "gives away"), (3, false, "gives away")],
     );
 }
+
+#[test]
+fn a_misplaced_seed_author_or_control_is_never_taken_for_a_remark() {
+    let tools = "tools: [{name: a, utterances: [b]}]";
+    for (text, cure) in [
+        (
+            "tools: [{name: a, seedCall: {tool: c}, utterances: [b]}]".to_owned(),
+            "setup: {seedCall",
+        ),
+        (
+            "tools: [{name: a, setup: {tool: c}, utterances: [b]}]".to_owned(),
+            "setup: {seedCall",
+        ),
+        (
+            format!("{tools}\nsetup: {{seedCall: {{tool: c}}}}"),
+            "setup: {seedCall",
+        ),
+        (
+            format!("{tools}\nauthoring: {{model: writer-x}}"),
+            "`modelId`",
+        ),
+        (
+            format!("{tools}\ncontrols: {{off_topic: [c]}}"),
+            "`utterances`",
+        ),
+    ] {
+        crate::support::assert_says(crate::support::refusal(text), cure);
+    }
+}
