@@ -66,7 +66,6 @@ pub use {
     header::{Execute, Gates, Header, JudgeKind, JudgeStamp, Settings, Subject},
     journal::{Entry, Lines},
     matcher::value_matches,
-    model_name::same_model,
     outcome::{Cause, Ending, Outcome, Unmeasured, Verdict},
     patch::{Arm, Patch, Patched},
     plan::{Plan, Selection, Shard, TrialKey},
@@ -79,4 +78,4 @@ pub use {
 mod import;
 
 #[cfg(feature = "import")]
-pub use import::{Problem, SuiteFile, SuiteFormat, suite_schema};
+pub use import::{Problem, SuiteFile, suite_schema};

@@ -14,7 +14,7 @@ const VENDOR_PREFIXES: [&str; 10] = [
 ];
 
 /// Whether two names are the same model, such as `openai/gpt-5`, `GPT 5` and `gpt-5-2025-08-07`.
-pub fn same_model(one: &str, other: &str) -> bool {
+pub(crate) fn same_model(one: &str, other: &str) -> bool {
     let one = essence(one);
     !one.is_empty() && one == essence(other)
 }

@@ -21,7 +21,7 @@ pub struct Arm {
 
 impl Arm {
     /// The name of the arm that is the page as it is.
-    pub const MAIN: &str = "main";
+    pub(crate) const MAIN: &str = "main";
 
     /// The page with these changes.
     pub fn new(name: impl Into<String>, patches: Vec<Patch>) -> Self {

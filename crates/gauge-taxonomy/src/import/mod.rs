@@ -23,8 +23,7 @@ const PROBLEMS_SHOWN: usize = 20;
 
 /// The format of a suite file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SuiteFormat {
+enum SuiteFormat {
     /// Utterances grouped by tool, in JSON or YAML.
     Utterances,
     /// The `evals.json` of `webmcp-evals`.
@@ -124,11 +123,6 @@ impl SuiteFile {
             case_lines,
             revisions,
         })
-    }
-
-    /// The file's format.
-    pub fn format(&self) -> SuiteFormat {
-        self.format
     }
 
     /// What could be read, whatever the problems.

@@ -1,6 +1,6 @@
 //! Each suite format, read into the one model.
 
-use gauge_taxonomy::{ErrorKind, SuiteFormat, argument_violations, suite_schema};
+use gauge_taxonomy::{ErrorKind, argument_violations, suite_schema};
 use serde_json::{Value, json};
 
 use crate::support::{assert_says, file, ids, refusal, suite};
@@ -34,10 +34,7 @@ controls:
 #[test]
 fn an_utterance_file_keeps_every_field() {
     let file = file(YAML);
-    assert_eq!(
-        (file.format(), file.problems()),
-        (SuiteFormat::Utterances, &[][..])
-    );
+    assert_eq!(file.problems(), []);
     let seed = json!({"tool": "boil", "arguments": {"litres": 1}});
     assert_eq!(
         json!(file.suite()),
@@ -152,10 +149,7 @@ fn an_evals_file_keeps_history_groups_results_and_mocks() {
         "expectedCall": [{"unordered": [{"ordered": [{"functionName": "brew", "arguments": null, "result": null}]}, {"functionName": "pay", "optional": true, "mockOutput": 5}]}],
     }]);
     let file = file(&text.to_string());
-    assert_eq!(
-        (file.format(), file.problems()),
-        (SuiteFormat::Evals, &[][..])
-    );
+    assert_eq!(file.problems(), []);
     assert_eq!(
         json!(file.suite().cases),
         json!([{
@@ -195,7 +189,6 @@ fn a_table_is_the_same_suite_as_an_utterance_file() {
         "id,tag,text,tool,args\nt1,plain,\"Tea, \"\"hot\"\"\nnow\",brew,\"{\"\"cups\"\": {\"\"$gt\"\": 1}}\"\n,,Hello.,,\n",
         "text\ttool\targs\tid\ttag\n\"Tea, \"\"hot\"\"\nnow\"\tbrew\t{“cups”: {“$gt”: 1}}\tt1\tplain\nHello.\t\n",
     ] {
-        assert_eq!(file(table).format(), SuiteFormat::Table);
         assert_eq!(suite(table), yaml);
     }
 }
@@ -233,19 +226,12 @@ fn the_examples_of_the_manual_have_no_problems() {
         .split("```")
         .skip(1)
         .step_by(2);
-    let formats = blocks.map(|block| {
+    let sizes = blocks.map(|block| {
         let file = file(block.split_once('\n').unwrap().1);
         assert_eq!(file.review(None), []);
-        file.format()
+        file.suite().cases.len()
     });
-    assert_eq!(
-        Vec::from_iter(formats),
-        [
-            SuiteFormat::Utterances,
-            SuiteFormat::Table,
-            SuiteFormat::Evals
-        ]
-    );
+    assert_eq!(Vec::from_iter(sizes), [3, 2, 1]);
 }
 
 #[test]

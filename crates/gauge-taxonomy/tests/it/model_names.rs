@@ -1,8 +1,24 @@
 //! A model may not judge its own suite.
 
-use gauge_taxonomy::{Header, JudgeKind, JudgeStamp, same_model};
+use gauge_taxonomy::{Header, JudgeKind, JudgeStamp};
 
 use crate::support::{assert_says, header};
+
+fn begin(author: &str, kind: JudgeKind, judge: &str) -> Result<Header, gauge_taxonomy::Error> {
+    let mut old = header();
+    old.suite.author = Some(author.into());
+    Header::new(
+        old.subject,
+        JudgeStamp::new(kind, judge),
+        old.settings,
+        old.plan,
+        old.suite,
+    )
+}
+
+fn same_model(author: &str, judge: &str) -> bool {
+    begin(author, JudgeKind::Model, judge).is_err()
+}
 
 #[test]
 fn spellings_of_one_model_agree_and_other_models_do_not() {
@@ -50,17 +66,7 @@ fn spellings_of_one_model_agree_and_other_models_do_not() {
 
 #[test]
 fn a_run_judged_by_the_author_is_refused() {
-    let begin = |kind| {
-        let mut old = header();
-        old.suite.author = Some("GPT 5".into());
-        Header::new(
-            old.subject,
-            JudgeStamp::new(kind, "openai/gpt-5"),
-            old.settings,
-            old.plan,
-            old.suite,
-        )
-    };
+    let begin = |kind| begin("GPT 5", kind, "openai/gpt-5");
     assert_says(begin(JudgeKind::Model).unwrap_err(), "wrote the suite");
     assert!(begin(JudgeKind::Smoke).is_ok());
 }
