@@ -13,6 +13,9 @@ use crate::rule::{Check, Findings, Part, quoted};
 use crate::walk::{required, step};
 use crate::{RuleInfo, Severity};
 
+/// Pairs grow with the square of the tools: 20,000 alike ones would fill any memory.
+const MOST_PAIRS: usize = 100_000;
+
 pub(crate) struct Classic {
     pub(crate) rule: &'static RuleInfo,
     pub(crate) severity: Severity,
@@ -217,26 +220,22 @@ fn alike_descriptions(tools: &[Tool], findings: &mut Findings, wants_equal: bool
         .map(|tool| normalised(&tool.description))
         .collect();
     let sets = Sets::new(texts.iter().map(|text| tokens(text)));
-    for (one, other) in
-        pairs(tools.len()).filter(|(one, other)| (texts[*one] == texts[*other]) == wants_equal)
-    {
-        let (pair, similarity) = ([tools[one], tools[other]], sets.similarity(one, other));
-        if wants_equal {
-            findings.add_group(
-                &pair,
-                Part::Description,
-                format!("{} have the same description", crate::rule::names(&pair)),
-            );
-        } else if similarity >= findings.limit(Threshold::NearDuplicate) {
-            findings.add_group(
-                &pair,
-                Part::Description,
-                format!(
-                    "the descriptions of {} have a similarity of {similarity:.3}",
-                    crate::rule::names(&pair)
-                ),
-            );
-        }
+    let least = findings.limit(Threshold::NearDuplicate);
+    let is_alike = |&(one, other): &(usize, usize)| match texts[one] == texts[other] {
+        true => wants_equal,
+        false => !wants_equal && sets.similarity(one, other) >= least,
+    };
+    for (one, other) in pairs(tools.len()).filter(is_alike).take(MOST_PAIRS) {
+        let pair = [tools[one], tools[other]];
+        let names = crate::rule::names(&pair);
+        let detail = match wants_equal {
+            true => format!("{names} have the same description"),
+            false => format!(
+                "the descriptions of {names} have a similarity of {:.3}",
+                sets.similarity(one, other)
+            ),
+        };
+        findings.add_group(&pair, Part::Description, detail);
     }
 }
 
@@ -250,21 +249,20 @@ fn unnamed_pairs(tools: &[Tool], findings: &mut Findings) {
             (token.len() > 2 || !named[sibling].contains(token)) && said[own].contains(token)
         })
     };
-    for (one, other) in pairs(tools.len()) {
-        if sets.similarity(one, other) >= findings.limit(Threshold::NameSimilarity)
-            && !echoes(one, other)
-            && !echoes(other, one)
-        {
-            let pair = [tools[one], tools[other]];
-            findings.add_group(
-                &pair,
-                Part::Description,
-                format!(
-                    "{} have similar names, and neither description has a word of its own name",
-                    crate::rule::names(&pair)
-                ),
-            );
-        }
+    let least = findings.limit(Threshold::NameSimilarity);
+    let is_unnamed = |&(one, other): &(usize, usize)| {
+        sets.similarity(one, other) >= least && !echoes(one, other) && !echoes(other, one)
+    };
+    for (one, other) in pairs(tools.len()).filter(is_unnamed).take(MOST_PAIRS) {
+        let pair = [tools[one], tools[other]];
+        findings.add_group(
+            &pair,
+            Part::Description,
+            format!(
+                "{} have similar names, and neither description has a word of its own name",
+                crate::rule::names(&pair)
+            ),
+        );
     }
 }
 

@@ -109,13 +109,14 @@ fn vague_beside_a_rival(tools: &[Tool], findings: &mut Findings) {
         .map(|tool| words(&tool.name).iter().map(|word| stem(word)).collect())
         .collect();
     // A prefix on every name, such as the site's, makes no two of them rivals.
-    while tools.len() > 2
-        && named
-            .iter()
-            .all(|name| name.len() > 1 && name[0] == named[0][0])
-    {
-        named.iter_mut().for_each(|name| drop(name.remove(0)));
-    }
+    let is_shared = |at: &usize| {
+        tools.len() > 2
+            && named
+                .iter()
+                .all(|name| name.len() > at + 1 && name[*at] == named[0][*at])
+    };
+    let prefix = (0..).take_while(is_shared).count();
+    named.iter_mut().for_each(|name| drop(name.drain(..prefix)));
     for mut group in Sets::new(named)
         .groups(findings.limit(Threshold::NameSimilarity), |one, other| {
             vague[one] || vague[other]

@@ -176,3 +176,15 @@ fn the_budget() {
         assert!(findings[0].tools().is_empty() && findings[0].detail().contains(limit));
     }
 }
+
+#[test]
+fn a_rule_on_pairs_stops_before_it_fills_the_memory() {
+    let same: Value = (0..500)
+        .map(|number| json!({"name": format!("t{number}"), "description": "Brews."}))
+        .collect();
+    let findings = lint(Config::preset("classic").unwrap(), &same);
+    let pairs = findings
+        .iter()
+        .filter(|finding| finding.rule() == "description/duplicate");
+    assert_eq!(pairs.count(), 100_000);
+}
