@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use gauge_taxonomy::{Case, Example, ExpectedCall, Manifest, Message, Tool, argument_violations};
 use serde_json::{Value, json};
 
+use crate::prose::{after_thinking, json_values};
 use crate::{Error, ErrorKind, Judge, Request};
 
 const STYLES: [(&str, usize); 3] = [("plain", 7), ("paraphrase", 7), ("oblique", 6)];
@@ -178,8 +179,7 @@ impl<'a> Author<'a> {
                 format!("the author gave no answer: {}", failure.cause),
             )
         })?;
-        let values: Vec<_> =
-            json_values(reply.text.rsplit("</think>").next().unwrap_or_default()).collect();
+        let values: Vec<_> = json_values(after_thinking(&reply.text)).collect();
         Ok(values
             .iter()
             .find_map(|value| value.get(key))
@@ -264,26 +264,4 @@ fn checked_case(
     }
     case.tag = Some(tag.to_owned());
     Ok(case)
-}
-
-/// The JSON objects and arrays in a text, whatever fences or prose surround them.
-pub(crate) fn json_values(text: &str) -> impl Iterator<Item = Value> + '_ {
-    const MOST_STARTS: usize = 200;
-    let mut end = 0;
-    text.match_indices(['{', '['])
-        .filter_map(move |(start, _)| {
-            let mut values =
-                serde_json::Deserializer::from_str(text.get(start..).filter(|_| start >= end)?)
-                    .into_iter::<Value>();
-            let value = values.next().and_then(Result::ok);
-            end = start
-                + if value.is_some() {
-                    values.byte_offset()
-                } else {
-                    1
-                };
-            Some(value)
-        })
-        .take(MOST_STARTS)
-        .flatten()
 }

@@ -11,6 +11,7 @@ mod http;
 mod judge;
 #[cfg(feature = "local")]
 mod local;
+mod prose;
 #[cfg(feature = "remote")]
 mod remote;
 

@@ -66,16 +66,13 @@ pub(super) fn usage(body: &Value) -> Option<Usage> {
 
 pub(super) fn read(body: &Value) -> Said {
     let blocks = &body["content"];
-    let ended = match body["stop_reason"].as_str() {
-        Some("max_tokens" | "model_context_window_exceeded" | "pause_turn") => Ended::CutOff,
-        Some("refusal") => Ended::Blocked("refusal".to_owned()),
+    let ended = match Ended::of(body["stop_reason"].as_str().unwrap_or_default()) {
+        ended if !ended.is_orderly() => ended,
         _ if !blocks.is_array() => Ended::Broken("the reply has no content".to_owned()),
         _ if of_type(blocks, "tool_use").any(|block| !block["name"].is_string()) => {
             Ended::Broken("a tool call has no name".to_owned())
         }
-        Some("tool_use") => Ended::Calling,
-        Some(_) => Ended::Finished,
-        None => Ended::Unsaid,
+        ended => ended,
     };
     let call = |block: &Value| {
         let name = block["name"].as_str().unwrap_or_default();

@@ -134,23 +134,6 @@ impl Endpoint {
         fields
     }
 
-    /// The key, and any in the address, as they could stand in a response.
-    pub(super) fn credentials(&self, url: &Url) -> Vec<String> {
-        // A shorter key is a placeholder, which a model may well say by chance.
-        const SHORTEST: usize = 10;
-
-        let in_query = url
-            .query_pairs()
-            .filter(|(name, _)| is_key(name))
-            .map(|(_, value)| value.into_owned());
-        in_query
-            .chain(url.password().map(str::to_owned))
-            .chain(self.key.clone())
-            .filter(|key| key.len() >= SHORTEST)
-            .flat_map(|key| [key.replace('/', "\\/"), key])
-            .collect()
-    }
-
     pub(super) fn check(&self) -> Result<(), Error> {
         let fault = if self.model.trim().is_empty() {
             "the judge has no model; name one with --judge".to_owned()
@@ -184,21 +167,4 @@ impl std::fmt::Debug for Endpoint {
             .field("model", &self.model)
             .finish_non_exhaustive()
     }
-}
-
-fn is_key(name: &str) -> bool {
-    let name = name.to_lowercase();
-    ["key", "token", "secret", "sig", "password", "authorization"]
-        .iter()
-        .any(|word| name.contains(word))
-}
-
-/// Some gateways take their key in the body. It is no part of what a run measured.
-pub(super) fn without_keys(fields: &Map<String, Value>) -> Map<String, Value> {
-    let masked = |(name, value): (&String, &Value)| match value {
-        Value::String(_) if is_key(name) => (name.clone(), json!("[redacted]")),
-        Value::Object(inner) => (name.clone(), without_keys(inner).into()),
-        _ => (name.clone(), value.clone()),
-    };
-    fields.iter().map(masked).collect()
 }

@@ -3,9 +3,11 @@
 mod anthropic;
 mod budget;
 mod conversation;
+mod credentials;
 mod endpoint;
 mod failure;
 mod fuzzing;
+mod json_mode;
 mod openai;
 mod pace;
 mod prompt;
@@ -63,7 +65,7 @@ impl Remote {
             Transport::new(&endpoint, url.clone())?,
         );
         Ok(Self {
-            credentials: endpoint.credentials(&url),
+            credentials: credentials::of(&endpoint, &url),
             endpoint,
             url,
             sampling,
@@ -185,7 +187,7 @@ impl Remote {
         };
         let elapsed = started.elapsed();
         for credential in &self.credentials {
-            response.body = response.body.replace(credential, "[redacted]");
+            response.body = response.body.replace(credential, credentials::MASK);
         }
         let parsed = gauge_taxonomy::parse_foreign_json(&response.body).unwrap_or_default();
         let usage = if self.endpoint.shape == Shape::Anthropic {
@@ -311,7 +313,7 @@ impl Judge for Remote {
             .to_owned(),
         );
         stamp.prompt = Some(PROMPT_VERSION.to_owned());
-        stamp.sampling = endpoint::without_keys(&self.sampling).into();
+        stamp.sampling = credentials::masked(&self.sampling);
         stamp
     }
 

@@ -83,20 +83,12 @@ pub(super) fn read(body: &Value, turn: usize) -> Said {
     )
     .to_lowercase();
     let refusal = message["refusal"].as_str().filter(|text| !text.is_empty());
-    let ended = match reason.to_lowercase().as_str() {
+    let ended = match (Ended::of(reason), refusal) {
         _ if native.contains("malformed") => Ended::Malformed(native.trim().to_owned()),
-        "length" | "max_tokens" | "model_length" => Ended::CutOff,
-        "content_filter" | "safety" | "recitation" | "prohibited_content" => {
-            Ended::Blocked(reason.to_owned())
-        }
-        _ if refusal.is_some() => Ended::Blocked(refusal.unwrap_or_default().to_owned()),
-        "error" | "abort" | "insufficient_system_resource" => {
-            Ended::Broken(format!("the reply ended with `{reason}`"))
-        }
+        (ended, _) if !ended.is_orderly() => ended,
+        (_, Some(refusal)) => Ended::Blocked(refusal.to_owned()),
         _ if !message.is_object() => Ended::Broken("the reply has no message".to_owned()),
-        "tool_calls" | "function_call" => Ended::Calling,
-        "" => Ended::Unsaid,
-        _ => Ended::Finished,
+        (ended, None) => ended,
     };
     let text = match &message["content"] {
         Value::Array(parts) => parts
@@ -130,7 +122,7 @@ pub(super) fn read(body: &Value, turn: usize) -> Said {
             .filter(|name| !name.is_empty())
             .map(str::to_owned)
         else {
-            if matches!(said.ended, Ended::Finished | Ended::Calling | Ended::Unsaid) {
+            if said.ended.is_orderly() {
                 said.ended = Ended::Broken("a tool call has no name".to_owned());
             }
             return said;

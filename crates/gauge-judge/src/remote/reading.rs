@@ -1,12 +1,12 @@
 //! Decides whether what a model said is a complete answer.
 
-use gauge_taxonomy::{Cause, Reply, ToolCall};
+use gauge_taxonomy::{Cause, Reply, ToolCall, abbreviate};
 use serde_json::Value;
 
-use super::Mode;
 use super::failure::Failure;
 use super::prompt::Offer;
-use crate::author::json_values;
+use super::{Mode, json_mode};
+use crate::prose::{after_thinking, json_values};
 
 const CALL_MARKUP: [&str; 9] = [
     "<tool_call",
@@ -19,16 +19,62 @@ const CALL_MARKUP: [&str; 9] = [
     "<｜tool▁call",
     "```tool_code",
 ];
+const CUT_OFF: [&str; 5] = [
+    "length",
+    "max_tokens",
+    "max_output",
+    "context_window",
+    "pause_turn",
+];
+const BLOCKED: [&str; 9] = [
+    "content_filter",
+    "refusal",
+    "safety",
+    "recitation",
+    "prohibited",
+    "blocklist",
+    "spii",
+    "guardrail",
+    "sensitive",
+];
+const BROKEN: [&str; 5] = ["error", "abort", "cancel", "timeout", "insufficient"];
 
 pub(super) enum Ended {
     Finished,
     /// It says that it ended to call a tool.
     Calling,
+    /// It gives no reason, or one that is not known.
     Unsaid,
     CutOff,
     Blocked(String),
     Malformed(String),
     Broken(String),
+}
+
+impl Ended {
+    /// Relays pass on their providers' own words, in either wire format.
+    pub(super) fn of(reason: &str) -> Self {
+        let lower = reason.to_lowercase();
+        let mentions = |words: &[&str]| words.iter().any(|word| lower.contains(word));
+        match lower.as_str() {
+            "stop" | "end_turn" | "stop_sequence" | "eos" | "eos_token" | "complete" => {
+                Self::Finished
+            }
+            "tool_calls" | "function_call" | "tool_use" => Self::Calling,
+            _ if mentions(&["malformed"]) => Self::Malformed(lower),
+            _ if mentions(&CUT_OFF) => Self::CutOff,
+            _ if mentions(&BLOCKED) => Self::Blocked(reason.to_owned()),
+            _ if mentions(&BROKEN) => {
+                Self::Broken(format!("the reply ended with `{}`", abbreviate(reason, 80)))
+            }
+            _ => Self::Unsaid,
+        }
+    }
+
+    /// Whether nothing is known to have gone wrong.
+    pub(super) fn is_orderly(&self) -> bool {
+        matches!(self, Self::Finished | Self::Calling | Self::Unsaid)
+    }
 }
 
 /// A response in either wire format.
@@ -48,7 +94,7 @@ pub(super) fn reply(said: Said, offer: &Offer, mode: Mode) -> Result<Reply, Fail
         mut calls,
         replay,
     } = said;
-    let answer = text.rsplit("</think>").next().unwrap_or_default().trim();
+    let answer = after_thinking(&text);
     match ended {
         Ended::CutOff => {
             return Err(Failure::of(
@@ -59,10 +105,7 @@ pub(super) fn reply(said: Said, offer: &Offer, mode: Mode) -> Result<Reply, Fail
         Ended::Blocked(why) => {
             return Err(Failure::of(
                 Cause::JudgeBlocked,
-                format!(
-                    "the provider blocked the reply: {}",
-                    gauge_taxonomy::abbreviate(&why, 200)
-                ),
+                format!("the provider blocked the reply: {}", abbreviate(&why, 200)),
             ));
         }
         Ended::Malformed(why) => return Err(Failure::Malformed(why)),
@@ -70,8 +113,8 @@ pub(super) fn reply(said: Said, offer: &Offer, mode: Mode) -> Result<Reply, Fail
         _ if !calls.is_empty() || offer.tools.is_empty() => {}
         _ if mode == Mode::Json => {
             let cure = "the reply is not the JSON object that --judge-mode json asks for; try a stronger model";
-            calls =
-                calls_in_json(answer).ok_or_else(|| Failure::of(Cause::JudgeCallInText, cure))?;
+            calls = json_mode::calls(answer, offer)
+                .ok_or_else(|| Failure::of(Cause::JudgeCallInText, cure))?;
         }
         _ if holds_a_call(answer, offer)
             || answer.is_empty()
@@ -98,50 +141,6 @@ pub(super) fn reply(said: Said, offer: &Offer, mode: Mode) -> Result<Reply, Fail
     let mut reply = Reply::calling(calls);
     (reply.text, reply.replay) = (text, replay);
     Ok(reply)
-}
-
-fn calls_in_json(text: &str) -> Option<Vec<ToolCall>> {
-    let is_answer = |value: &Value| {
-        value.get("tool").is_some() || value["name"].is_string() && value.get("arguments").is_some()
-    };
-    let unwrapped = |value| match value {
-        Value::Array(mut items) if items.len() == 1 => items.remove(0),
-        value => value,
-    };
-    let Some(answer) = json_values(text).map(unwrapped).filter(is_answer).last() else {
-        return broken_call(text).map(|call| vec![call]);
-    };
-    match (
-        answer.get("tool").unwrap_or(&answer["name"]),
-        &answer["arguments"],
-    ) {
-        (Value::Null, _) => Some(Vec::new()),
-        (Value::String(name), _) if name.trim().is_empty() => Some(Vec::new()),
-        (Value::String(name), Value::String(arguments)) => {
-            Some(vec![ToolCall::from_text(name, arguments)])
-        }
-        (Value::String(name), arguments) => Some(vec![ToolCall::new(name, arguments.clone())]),
-        _ => None,
-    }
-}
-
-/// An answer that names its tool and then is not JSON. To leave it unmeasured would raise the rate.
-fn broken_call(text: &str) -> Option<ToolCall> {
-    fn after<'a>(text: &'a str, key: &str) -> Option<&'a str> {
-        Some(
-            text.split_once(key)?
-                .1
-                .trim_start()
-                .strip_prefix(':')?
-                .trim_start(),
-        )
-    }
-    let (name, rest) = after(text, "\"tool\"")?
-        .strip_prefix('"')?
-        .split_once('"')?;
-    let mut call = ToolCall::new(name, after(rest, "\"arguments\"")?.into());
-    call.unparsed = true;
-    Some(call)
 }
 
 fn holds_a_call(text: &str, offer: &Offer) -> bool {

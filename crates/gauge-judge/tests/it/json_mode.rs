@@ -59,6 +59,44 @@ async fn the_call_is_found_in_fences_prose_and_after_thinking() {
 }
 
 #[tokio::test]
+async fn valid_calls_in_a_list_or_a_wrapper_are_not_taken_for_broken_arguments() {
+    let call = json!({ "tool": "add_item", "arguments": { "item": "tea" } });
+    for (answer, calls) in [
+        (json!([call, call]), 2),
+        (json!({ "response": call }), 1),
+        (json!({ "tool_calls": [call] }), 1),
+    ] {
+        let reply = reading(&answer.to_string()).await.reply.unwrap();
+        assert_eq!(reply.calls, vec![add_tea(); calls], "{answer}");
+    }
+}
+
+#[tokio::test]
+async fn a_word_for_nothing_is_no_call_unless_a_tool_has_that_name() {
+    for text in [
+        r#"{"tool": "none"}"#,
+        r#"{"tool": "NULL", "arguments": {}}"#,
+    ] {
+        assert_eq!(reading(text).await.reply.unwrap().calls, [], "{text}");
+    }
+    let server = Server::acting([Act::ok(saying(r#"{"tool": "none"}"#))]).await;
+    let judge = judge(&server, |endpoint| endpoint.mode = Mode::Json);
+    let tools = Manifest::new(vec![Tool::new("none", "Clears the filters.")]);
+    let reply = ask_after(&judge, &tools, &[]).await.reply.unwrap();
+    assert_eq!(reply.calls.len(), 1);
+}
+
+#[tokio::test]
+async fn a_broken_answer_is_not_read_from_an_argument_named_tool() {
+    let text = r#"{"tool": "add_item", "arguments": {"tool": "hammer"}"#;
+    let calls = reading(text).await.reply.unwrap().calls;
+    assert_eq!(
+        (calls[0].tool.as_str(), calls[0].unparsed),
+        ("add_item", true)
+    );
+}
+
+#[tokio::test]
 async fn only_an_explicit_null_declines() {
     assert_eq!(reading(r#"{"tool": null}"#).await.reply.unwrap().calls, []);
     for text in [

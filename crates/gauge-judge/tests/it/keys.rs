@@ -26,9 +26,21 @@ async fn a_key_is_trimmed_and_none_is_sent_without_one() {
 
 #[tokio::test]
 async fn an_echoed_key_is_in_no_answer_stamp_or_debug_form() {
-    let placings: [fn(&mut Endpoint); 2] = [
+    let placings: [fn(&mut Endpoint); 5] = [
         |endpoint| endpoint.key = Some(KEY.into()),
         |endpoint| endpoint.base_url += &format!("?key={KEY}"),
+        |endpoint| drop(endpoint.extra.insert("api_key".into(), json!(KEY))),
+        |endpoint| {
+            drop(
+                endpoint
+                    .extra
+                    .insert("fallbacks".into(), json!([{ "api_key": KEY }])),
+            )
+        },
+        |endpoint| {
+            let user = format!("//{}@", KEY.replace('/', "%2F"));
+            endpoint.base_url = endpoint.base_url.replace("//", &user);
+        },
     ];
     for place in placings {
         for act in [

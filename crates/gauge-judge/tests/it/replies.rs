@@ -143,6 +143,36 @@ async fn a_reply_that_is_no_full_answer_is_not_measured_not_retried_and_kept() {
 }
 
 #[tokio::test]
+async fn a_reply_that_stopped_short_is_not_measured_whatever_the_provider_calls_that() {
+    for (reason, text, expected) in [
+        ("content_filter: RECITATION", "I", Some(Cause::JudgeBlocked)),
+        ("guardrail_intervened", "Sorry.", Some(Cause::JudgeBlocked)),
+        ("sensitive", "", Some(Cause::JudgeBlocked)),
+        ("BLOCKLIST", "", Some(Cause::JudgeBlocked)),
+        (
+            "model_context_window_exceeded",
+            "I",
+            Some(Cause::JudgeTruncated),
+        ),
+        ("max_output_tokens", "I", Some(Cause::JudgeTruncated)),
+        ("network_error", "I", Some(Cause::JudgeUnavailable)),
+        ("cancelled", "I", Some(Cause::JudgeUnavailable)),
+        ("a_new_reason", "", Some(Cause::JudgeUnavailable)),
+        ("a_new_reason", "We have none.", None),
+        ("eos", "", None),
+    ] {
+        let mut body = choice(json!({ "content": text }), reason);
+        body["stop_reason"] = json!(reason);
+        body["content"] = json!([{ "type": "text", "text": text }]);
+        let server = Server::acting([Act::ok(body)]).await;
+        for shape in [Shape::OpenAi, Shape::Anthropic] {
+            let answer = ask(&judge(&server, |endpoint| endpoint.shape = shape)).await;
+            assert_eq!(cause(&answer), expected, "{reason} in {shape:?}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_malformed_call_that_the_provider_reports_is_the_models_attempt() {
     for act in [
         Act::status(

@@ -1,0 +1,63 @@
+//! Finds the keys in an endpoint's settings, so that they can be kept out of records.
+
+use serde_json::{Map, Value};
+use url::{Url, form_urlencoded};
+
+use super::Endpoint;
+
+pub(super) const MASK: &str = "[redacted]";
+/// A shorter key is a placeholder, which a model may well say by chance.
+const SHORTEST: usize = 10;
+
+/// The key, and any in the address or the extra fields, as they could stand in a response.
+pub(super) fn of(endpoint: &Endpoint, url: &Url) -> Vec<String> {
+    let in_query = url.query_pairs().filter(|(name, _)| is_key(name));
+    let mut keys: Vec<_> = in_query.map(|(_, value)| value.into_owned()).collect();
+    keys.push(percent_decoded(url.password().unwrap_or(url.username())));
+    keys.extend(endpoint.key.clone());
+    take_keys(&mut endpoint.extra.clone().into(), &mut keys);
+    keys.retain(|key| key.len() >= SHORTEST);
+    let forms = |key: String| {
+        let encoded = form_urlencoded::byte_serialize(key.as_bytes()).collect();
+        [key.replace('/', "\\/"), encoded, key]
+    };
+    keys.into_iter().flat_map(forms).collect()
+}
+
+/// Some gateways take their key in the body. It is no part of what a run measured.
+pub(super) fn masked(fields: &Map<String, Value>) -> Value {
+    let mut fields = fields.clone().into();
+    take_keys(&mut fields, &mut Vec::new());
+    fields
+}
+
+fn take_keys(value: &mut Value, keys: &mut Vec<String>) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| take_keys(item, keys)),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                match field {
+                    Value::String(key) if is_key(name) => {
+                        keys.push(std::mem::replace(key, MASK.to_owned()))
+                    }
+                    _ => take_keys(field, keys),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn is_key(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["key", "token", "secret", "sig", "password", "authorization"]
+        .iter()
+        .any(|word| name.contains(word))
+}
+
+fn percent_decoded(text: &str) -> String {
+    let as_a_field = format!("={}", text.replace('+', "%2B").replace('&', "%26"));
+    form_urlencoded::parse(as_a_field.as_bytes())
+        .map(|(_, value)| value)
+        .collect()
+}
