@@ -1,6 +1,6 @@
 //! `run --agent-cmd`. The command hands its errand to the test, which acts on the page.
 
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use gauge_cdp::Page;
@@ -29,16 +29,23 @@ fn brewing(texts: &[&str]) -> Value {
     json!({"tools": [{"name": "brew_tea", "utterances": cases(texts)}]})
 }
 
+async fn sweep(project: &Project, act: impl AsyncFnMut(&str, &mut Page) -> Option<Page>) -> Ran {
+    attend(project, run_with(project, "sh relay.sh", ""), act).await
+}
+
+fn run_with(project: &Project, agent: &str, more: &str) -> Command {
+    let mut command = project.command(&format!("{RUN} --out agent {more}"));
+    command.args(["--agent-cmd", agent]);
+    command
+}
+
 /// `act` gets each utterance and the page. The pages that it returns stay open to the end.
-async fn sweep(
+async fn attend(
     project: &Project,
+    mut command: Command,
     mut act: impl AsyncFnMut(&str, &mut Page) -> Option<Page>,
 ) -> Ran {
-    let mut command = project.command(&format!("{RUN} --out agent"));
-    command
-        .args(["--agent-cmd", "sh relay.sh"])
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
     let child = command.spawn().unwrap();
     let run = std::thread::spawn(|| child.wait_with_output().unwrap());
     let mut left_open = Vec::new();
@@ -126,11 +133,12 @@ async fn an_agent_in_a_tab_of_its_own_is_not_measured_and_spoils_no_later_trial(
 }
 
 #[test]
-fn an_agent_that_crashes_hangs_or_is_missing_is_not_measured() {
+fn an_agent_that_crashes_hangs_is_missing_or_never_connects_is_not_measured() {
     for (agent, why) in [
         ("echo out of credit >&2; exit 3", "out of credit"),
         ("sleep 600", "raise --judge-timeout"),
         ("./no-such-agent", "127"),
+        ("echo Please log in", "never connected"),
     ] {
         let project = project(brewing(&["tea"]));
         let timeout = if agent.starts_with("sleep") { 1 } else { 120 };
@@ -179,12 +187,14 @@ fn a_case_with_a_history_is_not_put_to_an_agent() {
     assert_eq!(outcomes(&report), json!({"again": "unmeasured"}));
 }
 
-#[test]
-fn an_utterance_reaches_the_agent_as_text() {
+#[tokio::test]
+async fn an_utterance_reaches_the_agent_as_text() {
     let text = "Tea'; touch a; \"$(touch b)\" `touch c` $HOME | & * \\\nplease é";
     let project = project(json!({"tools": [{"name": "brew_tea", "utterances": [text]}]}));
-    let agent = r#"printf %s "$WEBMCP_GAUGE_UTTERANCE" > heard"#;
-    Ran::of(project.command(RUN).args(["--agent-cmd", agent])).exits(0);
+    let agent = r#"printf %s "$WEBMCP_GAUGE_UTTERANCE" > heard; sh relay.sh"#;
+    attend(&project, run_with(&project, agent, ""), async |_, _| None)
+        .await
+        .exits(0);
     assert_eq!(project.read("heard"), text);
     assert!(
         ["a", "b", "c"]
@@ -218,19 +228,17 @@ async fn a_page_that_is_not_local_needs_execute_all() {
     );
 }
 
-#[test]
-fn no_key_of_the_agent_reaches_any_output() {
+#[tokio::test]
+async fn no_key_of_the_agent_reaches_any_output() {
     let project = project(brewing(&["tea"]));
     project.write(
         "agent.sh",
-        r#"echo "$MY_TOKEN $OTHER_API_KEY $1 $2 $3"; echo "refused $2" >&2"#,
+        r#"echo "$MY_TOKEN $OTHER_API_KEY $1 $2 $3"; echo "refused $2" >&2; sh relay.sh"#,
     );
     let agent = "MY_TOKEN='hunter2-a' NOTE='x hunter2-b' sh agent.sh --api-key hunter2-c --secret=hunter2-d hunter2-e";
-    let mut command = project.command(&format!("{RUN} --out agent"));
-    command
-        .args(["--agent-cmd", agent])
-        .env("OTHER_API_KEY", "hunter2-f");
-    let ran = Ran::of(&mut command).exits(0);
+    let mut command = run_with(&project, agent, "");
+    command.env("OTHER_API_KEY", "hunter2-f");
+    let ran = attend(&project, command, async |_, _| None).await.exits(0);
     let files = std::fs::read_dir(project.path("agent")).unwrap();
     let files = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
     for text in files.chain([ran.stdout.clone(), ran.stderr.clone()]) {
@@ -248,21 +256,25 @@ fn no_key_of_the_agent_reaches_any_output() {
     );
 }
 
-#[test]
-fn a_run_is_resumed_with_a_new_key_and_not_with_another_agent() {
+#[tokio::test]
+async fn a_run_is_resumed_with_a_new_key_and_not_with_another_agent() {
     let project = project(brewing(&["tea"]));
-    let run = |agent: &str, more: &str| {
-        Ran::of(
-            project
-                .command(&format!("{RUN} --out agent {more}"))
-                .args(["--agent-cmd", agent]),
-        )
+    let run = async |variables: &str, more: &str| {
+        let agent = format!("{variables} test -e up && sh relay.sh");
+        attend(&project, run_with(&project, &agent, more), async |_, _| {
+            None
+        })
+        .await
     };
-    run("MODEL=small API_KEY=old-key test -e up", "").exits(2);
+    run("MODEL=small API_KEY=old-key", "").await.exits(2);
     project.write("up", "");
-    let refused = run("MODEL=large API_KEY=old-key test -e up", "--resume").exits(2);
+    let refused = run("MODEL=large API_KEY=old-key", "--resume")
+        .await
+        .exits(2);
     assert_eq!(refused.stdout, "");
-    run("MODEL=small API_KEY=new-key test -e up", "--resume").exits(0);
+    run("MODEL=small API_KEY=new-key", "--resume")
+        .await
+        .exits(0);
 }
 
 #[tokio::test]

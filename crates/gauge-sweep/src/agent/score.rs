@@ -1,0 +1,166 @@
+//! Scores an agent by the calls that the browser reports.
+
+use std::time::Duration;
+
+use gauge_cdp::{Browser, Heard, Page};
+use gauge_taxonomy::{Cause, Ending, Made, Reply, Role, Step, Unmeasured};
+use url::{Position, Url};
+
+use super::relay::Relay;
+use super::{Agent, Errand};
+use crate::target::Handle;
+use crate::trial::Trial;
+
+/// For a call that was on its way as the agent ended.
+const LAST_CALL: Duration = Duration::from_millis(150);
+
+pub(crate) async fn score(
+    trial: &mut Trial<'_>,
+    handle: &mut dyn Handle,
+    agent: &dyn Agent,
+) -> Ending {
+    let page = handle
+        .page()
+        .ok_or_else(|| Unmeasured::new(Cause::BadCase, "an agent needs a page, not a manifest"))?;
+    if trial.case.messages.len() > 1 {
+        return Err(Unmeasured::new(
+            Cause::BadCase,
+            "the case has a history, and an agent is given one utterance; leave it out with --skip-case",
+        ));
+    }
+    // The second page that this opens must be gone before the agent looks for its own.
+    page.learn_noise().await?;
+    page.listen().await?;
+    let relay = relay_to(page.browser()).await?;
+    let errand = Errand {
+        utterance: trial.case.utterance().to_owned(),
+        cdp_url: relay
+            .as_ref()
+            .map_or(page.browser().websocket_url(), |relay| &relay.url)
+            .to_owned(),
+        page_url: page.url(),
+    };
+    let home = origin(&errand.page_url);
+    let (ended, mut has_ended) = tokio::sync::watch::channel(None);
+    let acting = async { drop(ended.send(Some(agent.act(errand).await))) };
+    let listening = async {
+        loop {
+            let is_over = has_ended.borrow().is_some();
+            let heard = tokio::select! {
+                heard = page.next_call(if is_over { LAST_CALL } else { Duration::from_secs(3600) }) => heard?,
+                _ = has_ended.changed(), if !is_over => continue,
+            };
+            match heard {
+                Some(heard) => {
+                    if let Some(ending) = take(trial, page, &heard).await? {
+                        return ending.map(Some);
+                    }
+                }
+                None if is_over => return Ok(None),
+                None => {}
+            }
+        }
+    };
+    let decided = {
+        tokio::pin!(acting, listening);
+        tokio::select! {
+            () = &mut acting => listening.await,
+            decided = &mut listening => {
+                let _ = tokio::time::timeout(agent.farewell(), acting).await;
+                decided
+            }
+        }
+    };
+    let other_tabs = page.clear_other_tabs().await;
+    if let Some(verdict) = decided? {
+        return Ok(verdict);
+    }
+    if other_tabs?.iter().any(|address| origin(address) == home) {
+        return Err(Unmeasured::new(
+            Cause::AgentFailed,
+            "the site was open in another tab, where calls are not heard; have the agent use the tab that is open, and close any other",
+        ));
+    }
+    let said = ended.borrow().clone().unwrap_or(Ok(String::new()));
+    let mut reply = Reply::default();
+    reply.text = said.map_err(|why| {
+        Unmeasured::new(
+            Cause::AgentFailed,
+            format!("the agent failed before it had finished: {why}"),
+        )
+    })?;
+    let has_called = !trial.finished.record.steps.is_empty();
+    if !has_called && relay.is_some_and(|relay| !relay.was_used()) {
+        trial.finished.record.steps.push(Step::new(reply));
+        return Err(Unmeasured::new(
+            Cause::AgentFailed,
+            "the agent never connected to the browser, so it saw no tools; have it use WEBMCP_GAUGE_CDP_URL, and look at the page before it answers",
+        ));
+    }
+    let mut verdict = trial.referee.silence();
+    if !has_called
+        && let Some(change) = page
+            .changes()
+            .await?
+            .iter()
+            .find(|change| change.kind != "scroll" && change.kind != "focus")
+    {
+        verdict.bypassed = true;
+        verdict.reason = format!(
+            "the agent bypassed the tools, and changed the page: {}",
+            change.detail
+        );
+    }
+    trial.finished.record.steps.push(Step::new(reply));
+    Ok(verdict)
+}
+
+/// `None` for a browser that was running already, to which an agent may have a way of its own.
+async fn relay_to(browser: &Browser) -> Result<Option<Relay>, Unmeasured> {
+    if !browser.stamp().isolated {
+        return Ok(None);
+    }
+    let relay = Relay::to(browser.websocket_url()).await;
+    relay.map(Some).map_err(|error| {
+        Unmeasured::new(
+            Cause::AgentFailed,
+            format!("cannot open a loopback port for the agent: {error}"),
+        )
+    })
+}
+
+/// All files count as one.
+fn origin(address: &str) -> Option<String> {
+    let url = Url::parse(address).ok()?;
+    Some(format!(
+        "{}://{}",
+        url.scheme(),
+        &url[Position::BeforeHost..Position::AfterPort]
+    ))
+}
+
+/// Each call is a turn of its own.
+async fn take(
+    trial: &mut Trial<'_>,
+    page: &mut Page,
+    heard: &Heard,
+) -> Result<Option<Ending>, Unmeasured> {
+    let reply = Reply::calling(vec![heard.call.clone()]);
+    let ending = trial.referee.screen(&reply, &heard.offered);
+    trial.finished.record.steps.push(Step::new(reply));
+    if ending.is_some() {
+        return Ok(ending);
+    }
+    let (role, effect) = match trial.referee.take(&heard.call, &heard.offered) {
+        Ok(next) => (next.role, next.effect),
+        Err(verdict) => return Ok(Some(Ok(verdict))),
+    };
+    let execution = page
+        .follow(heard, effect.filter(|_| role == Role::Expected))
+        .await?;
+    let ending = trial
+        .referee
+        .observe(&heard.call, &heard.offered, Some(&execution));
+    trial.note(Made::new(heard.call.clone(), role, Some(execution)));
+    Ok(ending)
+}
