@@ -92,6 +92,30 @@ impl LineFile {
         Ok(())
     }
 
+    /// Puts what `write` appends in the place of all the lines, at one stroke.
+    #[cfg(feature = "chrome")]
+    pub(crate) fn replace(
+        &mut self,
+        write: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let name = self.path.file_name().unwrap_or_default().display();
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let mut draft = Self::lock(folder, &format!("{name}.part"))?;
+        let replaced = write(&mut draft)
+            .and_then(|()| draft.sync())
+            .and_then(|()| {
+                fs::rename(&draft.path, &self.path).map_err(|error| self.unwritable(&error))
+            });
+        if replaced.is_ok() {
+            draft.path = std::mem::take(&mut self.path);
+            *self = draft;
+        } else {
+            // Should this fail too, the next draft overwrites it.
+            let _ = fs::remove_file(&draft.path);
+        }
+        replaced
+    }
+
     /// Cuts off a torn line, and ends the last whole one.
     fn trim(&mut self) -> std::io::Result<()> {
         if self.is_trimmed {

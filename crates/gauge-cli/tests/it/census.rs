@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::http::{HeaderMap, StatusCode, Uri};
-use axum::response::Html;
+use axum::response::{Html, IntoResponse, Redirect};
 use serde_json::{Value, json};
 
 use crate::support::Project;
@@ -27,7 +27,7 @@ struct Request {
 struct Web {
     port: u16,
     requests: Arc<Mutex<Vec<Request>>>,
-    /// Until it is set, the sites named `gated` do not answer.
+    /// Until it is set, the sites named `gated` do not answer, and those named `flaky` fail.
     is_open: Arc<AtomicBool>,
 }
 
@@ -38,7 +38,7 @@ fn tool(name: &str, description: &str) -> String {
     )
 }
 
-fn page(kind: &str, path: &str, port: u16) -> (StatusCode, String) {
+fn page(kind: &str, path: &str, port: u16, is_open: bool) -> (StatusCode, String) {
     let good = tool(
         "list_teas",
         "Lists every confidential tea on the shelf, with its price and origin.",
@@ -51,6 +51,9 @@ fn page(kind: &str, path: &str, port: u16) -> (StatusCode, String) {
         }
         ("ailing", "/robots.txt") | ("broken", "/") => {
             return (StatusCode::INTERNAL_SERVER_ERROR, "Sorry".to_owned());
+        }
+        ("flaky", "/robots.txt") if !is_open => {
+            return (StatusCode::BAD_GATEWAY, String::new());
         }
         (_, "/robots.txt") => return (StatusCode::NOT_FOUND, String::new()),
         ("plain", _) => "<p>Tea".to_owned(),
@@ -112,13 +115,18 @@ impl Web {
             {
                 tokio::time::sleep(Duration::from_millis(50)).await;
             }
-            let (status, body) = page(&kind, path, port);
+            if let Some((host, path)) = path.strip_prefix("/to/").and_then(|to| to.split_once('/'))
+            {
+                return Redirect::to(&format!("http://{host}.localhost:{port}/{path}"))
+                    .into_response();
+            }
+            let (status, body) = page(&kind, path, port, is_open.load(Ordering::SeqCst));
             let title = if path == "/robots.txt" {
                 ""
             } else {
                 "<title>A confidential title</title>"
             };
-            (status, Html(format!("{title}{body}")))
+            (status, Html(format!("{title}{body}"))).into_response()
         };
         tokio::spawn(axum::serve(listener, axum::Router::new().fallback(answer)).into_future());
         web
@@ -330,6 +338,39 @@ async fn a_killed_census_is_resumed_with_no_site_visited_twice() {
             .len(),
         2
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_resume_tries_unreachable_sites_again_and_counts_each_once() {
+    let web = Web::start().await;
+    let project = web.project("flaky1 ailing1 shut1");
+    let words = format!("{CENSUS} --out all");
+    assert_counts(
+        &project.run(&words).exits(0).json(),
+        json!({"unreachable": 2}),
+    );
+
+    web.is_open.store(true, Ordering::SeqCst);
+    let summary = project.run(&format!("{words} --resume")).exits(0).json();
+    assert_counts(
+        &summary,
+        json!({"notMeasured": 0, "unreachable": 1, "usingWebmcp": 1, "disallowed": 1}),
+    );
+    assert_eq!(project.read("all/snapshot.jsonl").lines().count(), 3);
+    assert_eq!(web.requests(|request| request.host == "shut1").len(), 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn nothing_is_kept_of_a_page_that_is_closed_to_robots_behind_a_redirect() {
+    let web = Web::start().await;
+    let project =
+        web.project("good1/to/shut1/ picky1/to/picky1/private good2/to/ailing1/ good3/to/plain1/");
+    let summary = project.run(&format!("{CENSUS} --out all")).exits(0).json();
+    assert_counts(
+        &summary,
+        json!({"disallowed": 2, "unreachable": 1, "reachable": 1, "tools": 0}),
+    );
+    assert!(!project.read("all/snapshot.jsonl").contains("list_teas"));
 }
 
 #[tokio::test(flavor = "multi_thread")]

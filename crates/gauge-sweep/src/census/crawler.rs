@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use gauge_cdp::{Browser, ErrorKind, Page, PageOptions};
-use gauge_taxonomy::Unmeasured;
+use gauge_taxonomy::{Unmeasured, abbreviate};
 use tokio::sync::{Mutex, RwLock};
 use url::{Origin, Url};
 
@@ -115,19 +115,12 @@ impl<'a> Pages<'a> {
         manners: &mut Manners,
         read: impl AsyncFn(&mut Page) -> Result<T, gauge_cdp::Error>,
     ) -> Result<T, Miss> {
-        let url = Url::parse(address)
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url =
-            url.ok_or_else(|| Miss::Unreachable("it is not an http or https address".to_owned()))?;
+        let url = web_address(address)
+            .ok_or_else(|| Miss::Unreachable("it is not an http or https address".to_owned()))?;
         if !manners.rules.contains_key(&url.origin()) {
             manners.wait().await;
-            let rules = self.robots.fetch(&url).await;
-            // A failure is not kept: the host may be back for its next site.
-            let rules = rules.inspect_err(|_| manners.rest(self.crawler.delay))?;
-            manners.rules.insert(url.origin(), rules);
         }
-        manners.rules[&url.origin()].permit(&url)?;
+        self.permit(&url, manners).await?;
         manners.wait().await;
         let mut seen = {
             let _with_others = self.company.read().await;
@@ -140,21 +133,44 @@ impl<'a> Pages<'a> {
             seen = self.attempt(address, &read).await;
         }
         manners.rest(self.crawler.delay);
-        seen
+        let (seen, last_address) = seen?;
+        // The browser follows redirects unasked, so all that is left is to keep nothing.
+        if let Some(last) = web_address(&last_address) {
+            let moved = |why| format!("it leads to {}, and {why}", abbreviate(&last_address, 200));
+            self.permit(&last, manners)
+                .await
+                .map_err(|miss| match miss {
+                    Miss::Disallowed(why) => Miss::Disallowed(moved(why)),
+                    Miss::Unreachable(why) => Miss::Unreachable(moved(why)),
+                    other => other,
+                })?;
+        }
+        Ok(seen)
     }
 
+    async fn permit(&self, url: &Url, manners: &mut Manners) -> Result<(), Miss> {
+        if !manners.rules.contains_key(&url.origin()) {
+            let rules = self.robots.fetch(url).await;
+            // A failure is not kept: the host may be back for its next site.
+            let rules = rules.inspect_err(|_| manners.rest(self.crawler.delay))?;
+            manners.rules.insert(url.origin(), rules);
+        }
+        manners.rules[&url.origin()].permit(url)
+    }
+
+    /// Gives what was read, and the address at which the page ended up.
     async fn attempt<T>(
         &self,
         address: &str,
         read: &impl AsyncFn(&mut Page) -> Result<T, gauge_cdp::Error>,
-    ) -> Result<T, Miss> {
+    ) -> Result<(T, String), Miss> {
         let browser = self
             .browser()
             .await
             .map_err(|error| Miss::Fatal(error.into()))?;
         let seen = async {
             let mut page = browser.open(address, &self.options).await?;
-            let seen = read(&mut page).await;
+            let seen = read(&mut page).await.map(|seen| (seen, page.url()));
             page.close().await;
             seen
         };
@@ -184,4 +200,10 @@ impl<'a> Pages<'a> {
         *current = Some((browser.clone(), pages + 1));
         Ok(browser)
     }
+}
+
+fn web_address(address: &str) -> Option<Url> {
+    Url::parse(address)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
 }

@@ -31,7 +31,7 @@ const FEWEST_FOR_AN_OUTAGE: usize = 10;
 pub enum CensusEvent<'a> {
     /// So many sites are to be visited.
     Planned(u64),
-    /// A visit has ended, and is in the snapshot.
+    /// A visit has ended.
     Site(&'a SiteRecord),
 }
 
@@ -88,7 +88,7 @@ impl Census {
             () = interrupt => Some(Stop::Interrupted),
             failure = self.visits(&pages, snapshot, observer) => failure?.map(Stop::Failed),
         };
-        snapshot.sync().map(|()| stopped)
+        snapshot.finish().map(|()| stopped)
     }
 
     fn rota(&self, snapshot: &Snapshot) -> Rota {

@@ -52,7 +52,7 @@ impl Rules {
 
 fn unreachable(why: &str) -> Miss {
     Miss::Unreachable(format!(
-        "its robots.txt is out of reach ({why}), so the page was not opened"
+        "its robots.txt is out of reach ({why}), so the page is left out"
     ))
 }
 

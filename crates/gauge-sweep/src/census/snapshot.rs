@@ -13,14 +13,19 @@ use crate::{Error, ErrorKind, Secrets, clock};
 
 /// A census's records, locked for as long as this lives.
 ///
-/// A site has at most one record that is not [`Visit::NotMeasured`], and that one is its last.
+/// Once a census has run, a site has at most one record that is not [`Visit::NotMeasured`].
 #[derive(Debug)]
 pub struct Snapshot {
     file: LineFile,
     /// Empty after a merge, whose parts hold only the list's digest and size.
     sites: Vec<Site>,
     list: List,
-    measured: HashSet<String>,
+    /// How each site that has an answer was found.
+    answers: HashMap<String, Visit>,
+    /// Sites that an earlier run found unreachable, and this one has yet to visit.
+    doubted: HashSet<String>,
+    /// Whether a site that was unreachable has a later answer.
+    has_outdated: bool,
 }
 
 /// A digest and a size.
@@ -38,24 +43,32 @@ impl Snapshot {
         Ok(Self::of(unused(folder)?, sites))
     }
 
-    /// Goes on with the snapshot in `folder`, or begins one where there is none.
+    /// Goes on with the snapshot in `folder`, or begins one where there is none. Sites that were
+    /// unreachable are tried again, since the fault may have been this machine's network.
     ///
     /// # Errors
     /// When the snapshot is of another list, is damaged, or is being written.
     pub fn resume(folder: &Path, sites: Vec<Site>) -> Result<Self, Error> {
         let mut snapshot = Self::of(LineFile::lock(folder, Self::FILE)?, sites);
+        let mut visits = Vec::new();
         let is_same_list = snapshot.file.read(|lines| {
             while let Some(record) = lines.next_site()? {
                 if record.list_digest != snapshot.list.0 {
                     return Ok(false);
                 }
-                snapshot
-                    .measured
-                    .extend((record.visit != Visit::NotMeasured).then_some(record.site.url));
+                visits.push((record.site.url, record.visit));
             }
             Ok(true)
         })?;
         if is_same_list {
+            visits
+                .into_iter()
+                .for_each(|(url, visit)| snapshot.note(url, visit));
+            let unreachable = snapshot
+                .answers
+                .iter()
+                .filter(|(_, visit)| **visit == Visit::Unreachable);
+            snapshot.doubted = unreachable.map(|(url, _)| url.clone()).collect();
             return Ok(snapshot);
         }
         let path = snapshot.path().display();
@@ -67,15 +80,15 @@ impl Snapshot {
         ))
     }
 
-    /// Joins `parts`, each a snapshot or its folder, into a new one. A site's first measurement
-    /// stands, whatever the order of the parts. [`Snapshot::missing`] then tells of any gap.
+    /// Joins `parts`, each a snapshot or its folder, into a new one. A site's first answer
+    /// stands, whatever the order of the parts, but `unreachable` yields to any other.
     ///
     /// # Errors
     /// When a part is unreadable or of another list, all are empty, or `folder` holds a census already.
     pub fn merge(parts: &[PathBuf], folder: &Path) -> Result<Self, Error> {
         let rank = |record: &SiteRecord| {
             (
-                record.visit == Visit::NotMeasured,
+                doubt(record.visit),
                 record.captured_at.clone(),
                 record.visit,
             )
@@ -116,7 +129,7 @@ impl Snapshot {
             }
             Ok(())
         })?;
-        merged.sync().map(|()| merged)
+        merged.finish().map(|()| merged)
     }
 
     fn of(file: LineFile, sites: Vec<Site>) -> Self {
@@ -125,7 +138,9 @@ impl Snapshot {
             file,
             list: (SiteRecord::digest_of(&sites), sites.len() as u64),
             sites,
-            measured: HashSet::new(),
+            answers: HashMap::new(),
+            doubted: HashSet::new(),
+            has_outdated: false,
         }
     }
 
@@ -134,35 +149,68 @@ impl Snapshot {
         self.file.path()
     }
 
-    /// How many sites the whole list has.
-    pub fn expected(&self) -> u64 {
-        self.list.1
-    }
-
-    /// How many of them have no measurement here.
-    pub fn missing(&self) -> u64 {
-        self.expected().saturating_sub(self.measured.len() as u64)
-    }
-
     pub(super) fn lacking(&self) -> impl Iterator<Item = &Site> {
-        self.sites
-            .iter()
-            .filter(|site| !self.measured.contains(&site.url))
+        self.sites.iter().filter(|site| {
+            !self.answers.contains_key(&site.url) || self.doubted.contains(&site.url)
+        })
     }
 
     pub(super) fn record(&self, site: Site, visit: Visit) -> SiteRecord {
         SiteRecord::new(site, &self.list.0, self.list.1, clock::now(), visit)
     }
 
+    /// A visit that says no more than the site's answer is not stored.
     pub(super) fn append(&mut self, record: &SiteRecord) -> Result<(), Error> {
-        self.file.append(Secrets::default().to_json(record))?;
-        self.measured
-            .extend((record.visit != Visit::NotMeasured).then(|| record.site.url.clone()));
+        if self.is_bettered_by(&record.site.url, record.visit) {
+            self.file.append(Secrets::default().to_json(record))?;
+            self.note(record.site.url.clone(), record.visit);
+        }
+        if record.visit != Visit::NotMeasured {
+            self.doubted.remove(&record.site.url);
+        }
         Ok(())
     }
 
-    pub(super) fn sync(&self) -> Result<(), Error> {
+    fn is_bettered_by(&self, url: &str, visit: Visit) -> bool {
+        self.answers
+            .get(url)
+            .is_none_or(|answer| doubt(visit) < doubt(*answer))
+    }
+
+    fn note(&mut self, url: String, visit: Visit) {
+        if visit != Visit::NotMeasured && self.is_bettered_by(&url, visit) {
+            self.has_outdated |= self.answers.insert(url, visit).is_some();
+        }
+    }
+
+    /// Puts the records on disk, without outdated ones: a reader takes a site's first answer.
+    pub(super) fn finish(&mut self) -> Result<(), Error> {
+        if self.has_outdated {
+            let path = self.path().to_owned();
+            self.file.replace(|file| {
+                for_each_record(&[path], |_, record| {
+                    if self
+                        .answers
+                        .get(&record.site.url)
+                        .is_none_or(|visit| *visit == record.visit)
+                    {
+                        file.append(Secrets::default().to_json(&record))?;
+                    }
+                    Ok(())
+                })
+            })?;
+            self.has_outdated = false;
+        }
         self.file.sync()
+    }
+}
+
+/// Of two visits to one site, the one with less says more.
+fn doubt(visit: Visit) -> u8 {
+    match visit {
+        Visit::NotMeasured => 2,
+        Visit::Unreachable => 1,
+        _ => 0,
     }
 }
 
@@ -241,7 +289,7 @@ mod tests {
     }
 
     #[test]
-    fn a_resume_lacks_what_was_torn_not_measured_or_never_visited() {
+    fn a_resume_lacks_what_was_torn_unreachable_not_measured_or_never_visited() {
         let root = tempfile::tempdir().unwrap();
         let visits = [
             ("a", Visit::Unreachable, "1"),
@@ -253,8 +301,8 @@ mod tests {
         fs::write(folder.join(Snapshot::FILE), &whole[..whole.len() - 9]).unwrap();
         let snapshot = Snapshot::resume(&folder, list("dcba")).unwrap();
         assert_eq!(
-            (snapshot.lacking().cloned().collect(), snapshot.missing()),
-            (list("dcb"), 3)
+            snapshot.lacking().cloned().collect::<Vec<_>>(),
+            list("dcba")
         );
         assert_eq!(
             Snapshot::resume(&folder, list("abcd")).unwrap_err().kind(),
@@ -262,6 +310,37 @@ mod tests {
         );
         drop(snapshot);
         assert_eq!(stored(written(folder, "abcd", &visits[2..])).len(), 3);
+    }
+
+    #[test]
+    fn an_unreachable_site_yields_to_a_later_answer_even_after_a_kill() {
+        let root = tempfile::tempdir().unwrap();
+        let down = ["a", "b", "c"].map(|name| (name, Visit::Unreachable, "1"));
+        let folder = written(root.path().join("one"), "abc", &down);
+        let again = [
+            ("a", Visit::Captured, "2"),
+            ("b", Visit::Unreachable, "2"),
+            ("c", Visit::NotMeasured, "2"),
+        ];
+        let folder = written(folder, "abc", &again);
+        let expected = [
+            ("a".into(), Visit::Captured),
+            ("b".into(), Visit::Unreachable),
+            ("c".into(), Visit::Unreachable),
+        ];
+
+        let merged = root.path().join("merged");
+        Snapshot::merge(std::slice::from_ref(&folder), &merged).unwrap();
+        assert_eq!(stored(merged), expected);
+
+        let mut snapshot = Snapshot::resume(&folder, list("abc")).unwrap();
+        snapshot.finish().unwrap();
+        assert_eq!(
+            Snapshot::resume(&folder, list("abc")).unwrap_err().kind(),
+            ErrorKind::InUse
+        );
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+        assert_eq!(stored(folder), expected);
     }
 
     #[test]
@@ -326,7 +405,7 @@ mod tests {
         for (index, parts) in orders.iter().enumerate() {
             let out = root.path().join(index.to_string());
             let merged = Snapshot::merge(parts, &out).unwrap();
-            assert_eq!((merged.expected(), merged.missing()), (4, 2));
+            assert_eq!((merged.list.1, merged.answers.len()), (4, 2));
             drop(merged);
             assert_eq!(
                 Snapshot::resume(&out, list("abcd"))
