@@ -3,6 +3,7 @@
 use axum::response::Response;
 use serde_json::{Value, json};
 
+pub(crate) use crate::support::serve;
 use crate::support::{Asked, Project, ScriptedJudge, calls, says};
 
 /// A page on which `tool(name, execute, more)` registers a tool.
@@ -93,19 +94,4 @@ pub(crate) fn files(project: &Project, folder: &str) -> Vec<(String, String)> {
         .collect();
     files.sort();
     files
-}
-
-/// Serves these routes on loopback, for as long as the runtime lasts.
-pub(crate) fn serve(routes: axum::Router) -> (tokio::runtime::Runtime, String) {
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(1)
-        .enable_all()
-        .build()
-        .unwrap();
-    let listener = runtime
-        .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
-        .unwrap();
-    let origin = format!("http://{}", listener.local_addr().unwrap());
-    runtime.spawn(axum::serve(listener, routes).into_future());
-    (runtime, origin)
 }

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex};
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
-use tokio::runtime::Runtime;
+
+use super::server::{Serving, serve};
 
 /// One request.
 #[derive(Clone)]
@@ -44,21 +45,12 @@ impl Asked {
 pub(crate) struct ScriptedJudge {
     pub(crate) base_url: String,
     asked: Arc<Mutex<Vec<Asked>>>,
-    runtime: Option<Runtime>,
+    _serving: Serving,
 }
 
 impl ScriptedJudge {
     /// `script` has a thread of its own for each request, and may block.
     pub(crate) fn new(script: impl Fn(&Asked) -> Response + Send + Sync + 'static) -> Self {
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .enable_all()
-            .build()
-            .unwrap();
-        let listener = runtime
-            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
-            .unwrap();
-        let base_url = format!("http://{}/v1", listener.local_addr().unwrap());
         let (asked, script) = (Arc::new(Mutex::new(Vec::new())), Arc::new(script));
         let log = asked.clone();
         let answer = move |headers: HeaderMap, body: String| {
@@ -76,11 +68,11 @@ impl ScriptedJudge {
                     .unwrap()
             }
         };
-        runtime.spawn(axum::serve(listener, axum::Router::new().fallback(answer)).into_future());
+        let (serving, origin) = serve(axum::Router::new().fallback(answer));
         Self {
-            base_url,
+            base_url: format!("{origin}/v1"),
             asked,
-            runtime: Some(runtime),
+            _serving: serving,
         }
     }
 
@@ -91,12 +83,6 @@ impl ScriptedJudge {
 
     pub(crate) fn asked(&self) -> Vec<Asked> {
         self.asked.lock().unwrap().clone()
-    }
-}
-
-impl Drop for ScriptedJudge {
-    fn drop(&mut self) {
-        self.runtime.take().unwrap().shutdown_background();
     }
 }
 

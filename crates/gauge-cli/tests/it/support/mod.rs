@@ -1,6 +1,7 @@
 //! A project folder to run the binary in, and a scripted judge for it to ask.
 
 mod judge;
+mod server;
 
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
@@ -9,6 +10,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub(crate) use self::judge::{Asked, ScriptedJudge, calls, says};
+pub(crate) use self::server::serve;
 
 /// The twin page's folder.
 pub(crate) const TWIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("TWIN_FOLDER"));
