@@ -24,4 +24,4 @@ pub use timings::{
     Bench, BenchResult, Budget, BudgetResult, Cap, Direction, ErrorRates, ErrorRatesResult,
     Guardrail, Load, RatioEstimate, Samples, Side,
 };
-pub use verdict::{ExitClass, Verdict};
+pub use verdict::Verdict;

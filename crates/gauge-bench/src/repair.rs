@@ -46,7 +46,7 @@ pub enum Need {
 }
 
 /// How a repair ended.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RepairResult {
@@ -141,7 +141,11 @@ impl Repair {
             schema: "webmcp-gauge/repair/1",
             shown: shown.len(),
             held_out: held_out.len(),
-            ..RepairResult::default()
+            proven: false,
+            summary: String::new(),
+            baseline: false,
+            patch: Vec::new(),
+            proof: None,
         };
         let need = measure(Self::SHOWN, &plan, &shown, vec![Arm::main()])?;
         Ok(Self {

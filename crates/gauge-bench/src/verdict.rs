@@ -60,26 +60,3 @@ impl Serialize for Verdict {
         serializer.serialize_str(self.as_str())
     }
 }
-
-/// What a result means to a script.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ExitClass {
-    /// It was measured, and nothing crossed a threshold.
-    Pass,
-    /// It was measured, and something got worse or crossed a limit.
-    Fault,
-    /// The question could not be answered.
-    NoAnswer,
-}
-
-impl ExitClass {
-    /// The process exit code: 0, 1 or 2.
-    pub fn code(self) -> u8 {
-        match self {
-            Self::Pass => 0,
-            Self::Fault => 1,
-            Self::NoAnswer => 2,
-        }
-    }
-}

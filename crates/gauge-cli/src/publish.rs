@@ -58,13 +58,17 @@ pub(crate) fn write(
     })
 }
 
+/// With no folder, it only prints.
 pub(crate) fn write_and_print(
     result: &impl Serialize,
     document: &Document,
-    folder: &Path,
+    folder: Option<&Path>,
     name: &str,
     format: Format,
 ) -> Result<()> {
+    let Some(folder) = folder else {
+        return print(result, document, format);
+    };
     write(result, document, folder, name)?;
     print(result, document, format)?;
     console::note(&format!(

@@ -1,14 +1,18 @@
 #![doc = include_str!("../README.md")]
 
 mod census;
+mod checkup;
 mod document;
 mod experiments;
 mod lint;
+mod plan_size;
 mod run;
 mod words;
 
 pub use census::{Census, SiteReport};
+pub use checkup::Checkup;
 pub use document::{Document, Terminal};
-pub use lint::{LintReport, ManifestFile, explain_rule, rule_pages};
+pub use lint::{LintReport, ManifestFile, explain_rule};
+pub use plan_size::PlanSize;
 pub use run::Report;
 pub use words::{pretty_json, printable};

@@ -13,7 +13,7 @@ pub use self::agreement::{Agreement, Estimate};
 pub use self::cost::Cost;
 use crate::difference::Correction;
 use crate::results::{ArmResult, Pair};
-use crate::{Differences, Error, ErrorKind, ExitClass, ManifestChange, Verdict};
+use crate::{Differences, Error, ErrorKind, ManifestChange, Verdict};
 
 /// Two runs to compare.
 #[derive(Debug, Clone)]
@@ -150,12 +150,12 @@ impl<'a> Compare<'a> {
 }
 
 impl Comparison {
-    /// A regression is a fault. With a tolerance, anything short of proof is no answer.
-    pub fn exit_class(&self) -> ExitClass {
+    /// 1 on a regression; else 2 when a tolerance is given and the proof falls short; else 0.
+    pub fn exit_code(&self) -> u8 {
         match self.verdict {
-            Verdict::Regression => ExitClass::Fault,
-            Verdict::Inconclusive if self.tolerance.is_some() => ExitClass::NoAnswer,
-            _ => ExitClass::Pass,
+            Verdict::Regression => 1,
+            Verdict::Inconclusive if self.tolerance.is_some() => 2,
+            _ => 0,
         }
     }
 }

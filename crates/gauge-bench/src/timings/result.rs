@@ -1,7 +1,7 @@
 use serde::Serialize;
 
 use super::{BudgetResult, Cap, Direction, ErrorRatesResult};
-use crate::{ExitClass, Verdict};
+use crate::Verdict;
 
 pub(super) const SCHEMA: &str = "webmcp-gauge/bench/1";
 
@@ -81,9 +81,9 @@ pub struct Guardrail {
 }
 
 impl BenchResult {
-    /// A fault on any `REGRESSION` or `FAIL`; else no answer with no ratio, a cap, or a budget that
-    /// could not be judged.
-    pub fn exit_class(&self) -> ExitClass {
+    /// 1 on any `REGRESSION` or `FAIL`; else 2 with no ratio, a cap, or a budget that could not be
+    /// judged; else 0.
+    pub fn exit_code(&self) -> u8 {
         let verdicts = [
             Some(self.verdict),
             self.guardrail.as_ref().map(|guardrail| guardrail.verdict),
@@ -97,7 +97,7 @@ impl BenchResult {
                 .any(|verdict| wanted.contains(verdict))
         };
         if any(&[Verdict::Regression, Verdict::Fail]) {
-            ExitClass::Fault
+            1
         } else if any(&[
             Verdict::NoRatio,
             Verdict::InsufficientData,
@@ -105,9 +105,9 @@ impl BenchResult {
         ]) || !self.caps.is_empty()
             || self.error_rates.as_ref().is_some_and(|rates| rates.capped)
         {
-            ExitClass::NoAnswer
+            2
         } else {
-            ExitClass::Pass
+            0
         }
     }
 }

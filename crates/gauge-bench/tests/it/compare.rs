@@ -28,10 +28,7 @@ fn the_interval_adds_one_gain_and_one_loss_and_the_estimate_does_not() {
     assert!(
         (overall.low - (mean - half)).abs() < 1e-12 && (overall.high - (mean + half)).abs() < 1e-12
     );
-    assert_eq!(
-        (found.verdict, found.exit_class().code()),
-        (Verdict::Regression, 1)
-    );
+    assert_eq!((found.verdict, found.exit_code()), (Verdict::Regression, 1));
     assert_eq!(found.flipped.len(), 10);
     assert_eq!(found.flipped[0].failure.as_deref(), Some("not_selected"));
 }
@@ -111,12 +108,12 @@ fn a_tolerance_needs_proof() {
             .tolerance(tolerance)
             .evaluate()
             .unwrap();
-        (found.verdict, found.exit_class().code())
+        (found.verdict, found.exit_code())
     };
     assert_eq!(verdict(20, 0.05), (Verdict::Inconclusive, 2));
     assert_eq!(verdict(100, 0.05), (Verdict::NonInferior, 0));
     let run = once(&suite(&["a"], 20, 0), |_| true);
-    assert_eq!(compare(&run, &run).exit_class().code(), 0);
+    assert_eq!(compare(&run, &run).exit_code(), 0);
     assert_eq!(
         Compare::new(&run, &run)
             .tolerance(f64::NAN)
@@ -144,7 +141,7 @@ fn an_unchanged_page_fails_at_most_one_time_in_twenty() {
                     |case, _, _| uniform() < chances[number(case)],
                 )
             };
-            compare(&run(), &run()).exit_class().code() != 0
+            compare(&run(), &run()).exit_code() != 0
         });
         let fails = fails.count();
         println!("{sessions} sessions: {fails} of {SWEEPS} failed");
@@ -277,7 +274,7 @@ fn tokens_get_a_verdict_only_when_the_runs_were_interleaved_and_decide_nothing()
         Verdict::Regression
     );
     assert_eq!(after.judge_tokens.unwrap().verdict, Verdict::Inconclusive);
-    assert_eq!(between.exit_class().code(), 0);
+    assert_eq!(between.exit_code(), 0);
 }
 
 #[test]
@@ -325,7 +322,7 @@ fn controls_alone_prove_nothing_and_a_shard_is_refused() {
         .tolerance(0.1)
         .evaluate()
         .unwrap();
-    assert_eq!(found.exit_class().code(), 2);
+    assert_eq!(found.exit_code(), 2);
     let whole = once(&suite(&["a"], 20, 0), |_| true);
     let shard = edited(
         &whole,

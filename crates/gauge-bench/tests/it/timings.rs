@@ -34,7 +34,7 @@ fn answer(result: &BenchResult, pointer: &str) -> String {
     format!(
         "{} {}",
         output.pointer(pointer).unwrap().as_str().unwrap(),
-        result.exit_class().code()
+        result.exit_code()
     )
 }
 

@@ -121,7 +121,7 @@ proptest! {
     fn a_weak_experiment_never_passes(baseline in any_samples(), candidate in any_samples(), limit in prop::num::f64::ANY) {
         let bench = Bench::new(Direction::LowerIsBetter, baseline, candidate).resamples(100).budget(Budget::new(limit));
         if let Ok(result) = bench.evaluate() {
-            prop_assert_ne!(result.exit_class().code(), 0);
+            prop_assert_ne!(result.exit_code(), 0);
             prop_assert!(!result.to_string().contains("NaN"));
         }
     }

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use gauge_bench::{Ablation, Arms};
-use gauge_report::{Document, Report};
-use gauge_taxonomy::{Arm, Manifest, Run};
+use gauge_report::Document;
+use gauge_taxonomy::{Arm, Manifest};
 
-use crate::args::{Format, JudgeArgs, SweepArgs};
+use super::sweep::{self, Experiment};
+use crate::args::{JudgeArgs, SweepArgs};
 use crate::failure::{At, Result};
+use crate::files;
 use crate::resolve::page::{are_of_different_origins, read_manifest};
 use crate::resolve::sweep::{Setup, Who};
-use crate::{files, publish};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -95,42 +96,19 @@ impl ExperimentArgs {
 
     pub(super) async fn sweep(
         &self,
-        mut setup: Setup,
+        setup: Setup,
         arms: Vec<Arm>,
         kind: &str,
         describe: fn(&Ablation) -> Document,
     ) -> Result<u8> {
-        let (args, format) = (&self.sweep.plan, self.sweep.format.get());
-        let resumed = args.resumed(kind)?;
-        let plan = setup.plan(args, resumed.as_deref())?.with_arms(arms)?;
-        let header = setup.header(plan)?;
-        if args.dry_run {
-            return super::dry_run::print(&setup, &header, resumed.as_deref(), format).await;
-        }
-        let folder = args.folder(kind)?;
-        conclude(
-            &setup.measure(header, &folder, args.resume).await?.run,
-            &folder,
-            format,
-            describe,
+        let experiment = Some(Experiment { arms, describe });
+        sweep::run(
+            setup,
+            experiment,
+            kind,
+            &self.sweep.plan,
+            self.sweep.format.get(),
         )
+        .await
     }
-}
-
-/// A shard, or a sweep with gaps, gets a plain report and no verdicts.
-pub(super) fn conclude(
-    run: &Run,
-    folder: &Path,
-    format: Format,
-    describe: fn(&Ablation) -> Document,
-) -> Result<u8> {
-    let report = Report::new(run);
-    if run.coverage().missing() > 0 || run.header().plan.shard.is_some() {
-        publish::report(&report, folder, format)?;
-        return Ok(report.exit_code());
-    }
-    publish::write_report(&report, folder)?;
-    let ablation = Ablation::of(run)?;
-    publish::write_and_print(&ablation, &describe(&ablation), folder, "ablation", format)?;
-    Ok(0)
 }

@@ -13,10 +13,10 @@ pub(crate) struct Args {
     /// JSON with `direction`, `baseline`, `candidate` and `order`
     file: PathBuf,
     /// What is printed
-    #[arg(long, value_parser = ["text", "json"], default_value = "text")]
+    #[arg(long, value_parser = ["text", "json"], default_value = "text", help_heading = "Output")]
     format: String,
     /// The same as --format json
-    #[arg(long, conflicts_with = "format")]
+    #[arg(long, conflicts_with = "format", help_heading = "Output")]
     json: bool,
 }
 
@@ -29,5 +29,5 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     } else {
         console::print(&format!("{}\n", result.to_string().trim_end()))?;
     }
-    Ok(result.exit_class().code())
+    Ok(result.exit_code())
 }

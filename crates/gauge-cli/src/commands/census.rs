@@ -113,17 +113,15 @@ pub(super) async fn run(args: Args, config: &Config) -> Result<u8> {
         .await?;
     drop(progress);
     crate::resolve::sweep::note_stop(stop.as_ref());
-    summarise(snapshot.path(), &folder, linter, args.format.get())?;
-    Ok(if census.missing(&snapshot) == 0 {
-        0
-    } else {
-        NO_ANSWER
-    })
+    let missing = Some(census.missing(&snapshot));
+    summarise(snapshot.path(), missing, &folder, linter, args.format.get())
 }
 
-/// Streams the captures into the files that are made from them.
+/// Streams the captures into the files that are made from them. A shard answers for its own part
+/// alone, which only the crawl knows; without that count, the whole list is expected.
 pub(super) fn summarise(
     snapshot: &Path,
+    missing_from_part: Option<u64>,
     folder: &Path,
     linter: Linter,
     format: Format,
@@ -158,16 +156,22 @@ pub(super) fn summarise(
     writeln!(publishable, "\n]}}")
         .and_then(|()| publishable.flush())
         .at(&cannot_write)?;
-    if separator.is_empty() {
-        console::error("no site was measured");
-        return Ok(NO_ANSWER);
-    }
-    publish::write_and_print(
-        &census.summary(),
-        &census.document(),
-        folder,
-        "summary",
-        format,
-    )?;
-    Ok(if census.missing() == 0 { 0 } else { NO_ANSWER })
+    let is_complete = match (separator.is_empty(), missing_from_part) {
+        (true, Some(0)) => {
+            console::note("No site falls to this shard.");
+            true
+        }
+        (true, _) => return Err("no site was measured".into()),
+        (false, missing) => {
+            publish::write_and_print(
+                &census.summary(),
+                &census.document(),
+                Some(folder),
+                "summary",
+                format,
+            )?;
+            missing.unwrap_or(census.missing()) == 0
+        }
+    };
+    Ok(if is_complete { 0 } else { NO_ANSWER })
 }

@@ -34,11 +34,12 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         .fold(Compare::new(&base, &head), Compare::tolerance)
         .evaluate()?;
     let document = Document::of_comparison(&comparison);
-    match &args.out {
-        Some(folder) => {
-            publish::write_and_print(&comparison, &document, folder, "compare", args.format.get())?
-        }
-        None => publish::print(&comparison, &document, args.format.get())?,
-    }
-    Ok(comparison.exit_class().code())
+    publish::write_and_print(
+        &comparison,
+        &document,
+        args.out.as_deref(),
+        "compare",
+        args.format.get(),
+    )?;
+    Ok(comparison.exit_code())
 }

@@ -2,13 +2,13 @@
 
 use gauge_cdp::probe::{self, Answer, Verdict};
 use gauge_judge::{Judge, Request};
-use gauge_report::Document;
+use gauge_report::{Checkup, Document};
 use gauge_taxonomy::{Manifest, Message, Tool};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::args::{BrowserArgs, FormatArgs, JudgeArgs};
-use crate::failure::{NO_ANSWER, Result};
+use crate::failure::Result;
 use crate::{console, publish};
 
 #[derive(clap::Args)]
@@ -55,26 +55,25 @@ impl Check {
         }
     }
 
-    fn of(
-        Answer {
-            id,
-            question,
-            required,
-            verdict,
-            detail,
-            cure,
-            ..
-        }: Answer,
-    ) -> Self {
+    fn of(answer: Answer) -> Self {
         Self {
-            id,
-            question,
-            required,
-            verdict,
-            detail,
-            cure,
+            id: answer.id,
+            question: answer.question,
+            required: answer.required,
+            verdict: answer.verdict,
+            detail: answer.detail,
+            cure: answer.cure,
         }
     }
+}
+
+/// Each check is whether it is required, and its verdict.
+pub(super) fn checkup(checks: impl Iterator<Item = (bool, Verdict)>) -> Checkup {
+    Checkup::new(checks.map(|(required, verdict)| match verdict {
+        Verdict::Yes => (required, Some(true)),
+        Verdict::No => (required, Some(false)),
+        _ => (required, None),
+    }))
 }
 
 pub(super) async fn run(args: Args) -> Result<u8> {
@@ -113,16 +112,7 @@ pub(super) async fn run(args: Args) -> Result<u8> {
             check.question, check.detail, check.cure?
         ))
     }));
-    let says = |verdict| {
-        checks
-            .iter()
-            .any(|check| check.required && check.verdict == verdict)
-    };
-    let code = match (says(Verdict::No), says(Verdict::CouldNotMeasure)) {
-        (true, _) => 1,
-        (false, true) => NO_ANSWER,
-        (false, false) => 0,
-    };
+    let code = checkup(checks.iter().map(|check| (check.required, check.verdict))).exit_code();
     if code == 0 {
         notes.push("Ready to measure. A no matters only where a yes is needed.".to_owned());
     }

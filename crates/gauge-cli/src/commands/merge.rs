@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use gauge_sweep::{Journal, Snapshot};
 use gauge_taxonomy::Run;
 
-use super::report::{render, snapshot_of};
-use crate::args::{FormatArgs, GateArgs, RuleArgs};
+use super::report::{RenderArgs, snapshot_of};
 use crate::defaults::Config;
 use crate::failure::{At, Result};
 use crate::files;
@@ -18,14 +17,10 @@ pub(crate) struct Args {
     #[arg(value_name = "RUN", required = true)]
     runs: Vec<PathBuf>,
     /// The folder of the whole
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
     out: PathBuf,
     #[command(flatten)]
-    gates: GateArgs,
-    #[command(flatten)]
-    rules: RuleArgs,
-    #[command(flatten)]
-    format: FormatArgs,
+    render: RenderArgs,
 }
 
 pub(super) fn run(args: &Args, config: &Config) -> Result<u8> {
@@ -36,12 +31,7 @@ pub(super) fn run(args: &Args, config: &Config) -> Result<u8> {
         .collect();
     if snapshots.len() == args.runs.len() {
         let whole = Snapshot::merge(&snapshots, &args.out)?;
-        return super::census::summarise(
-            whole.path(),
-            &args.out,
-            args.rules.linter(config)?,
-            args.format.get(),
-        );
+        return args.render.census(whole.path(), &args.out, config);
     }
     if !snapshots.is_empty() {
         return Err("a census cannot be joined with a run; name shards of one of them".into());
@@ -55,10 +45,10 @@ pub(super) fn run(args: &Args, config: &Config) -> Result<u8> {
         ))?;
     }
     whole.header_mut().plan.shard = None;
-    args.gates.apply_to(&mut whole.header_mut().settings);
+    args.render.gates.apply_to(&mut whole.header_mut().settings);
     let _lock = Journal::store(&args.out, &whole)?;
     drop(whole);
-    render(&files::read_run(&args.out)?, &args.out, args.format.get())
+    args.render.run(&files::read_run(&args.out)?, &args.out)
 }
 
 fn read(run: &Path) -> Result<Run> {

@@ -6,7 +6,6 @@ pub(crate) mod census;
 pub(crate) mod compare;
 pub(crate) mod demo;
 pub(crate) mod doctor;
-mod dry_run;
 mod harvest;
 pub(crate) mod init;
 pub(crate) mod lint;
@@ -18,6 +17,7 @@ pub(crate) mod report;
 pub(crate) mod run;
 mod set_up;
 pub(crate) mod suite;
+mod sweep;
 pub(crate) mod trial;
 pub(crate) mod watch;
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::ablate::ExperimentArgs;
-use crate::args::{DeadlineArgs, Format, FormatArgs, LaunchArgs};
+use crate::args::{DeadlineArgs, FormatArgs, LaunchArgs};
 use crate::failure::{NO_ANSWER, Result};
 use crate::publish;
 use crate::resolve::browser::{at_port, attached};
@@ -216,24 +216,19 @@ async fn matrix(args: &MatrixArgs) -> Result<u8> {
         legend.collect(),
     );
     let result = json!({"schema": "webmcp-gauge/matrix/1", "browsers": columns});
-    finish(
+    publish::write_and_print(
         &result,
         &document,
-        args.out.as_ref(),
+        args.out.as_deref(),
         "matrix",
         args.format.get(),
     )?;
-    // In a browser that lacks what measuring needs, the later questions have no answer to find.
     let is_complete = |column: &Column| {
-        let answers = &column.answers;
-        let is_unfit = answers
+        let checks = column
+            .answers
             .iter()
-            .any(|answer| answer.required && answer.verdict == Verdict::No);
-        column.error.is_none()
-            && (is_unfit
-                || answers
-                    .iter()
-                    .all(|answer| answer.verdict != Verdict::CouldNotMeasure))
+            .map(|answer| (answer.required, answer.verdict));
+        column.error.is_none() && super::doctor::checkup(checks).is_complete()
     };
     Ok(if columns.iter().all(is_complete) {
         0
@@ -295,25 +290,12 @@ async fn budget(args: &ExperimentArgs, max_tools: u16) -> Result<u8> {
         vec![conclusion],
     );
     let result = json!({"schema": "webmcp-gauge/budget/1", "browser": build, "budget": found});
-    finish(
+    publish::write_and_print(
         &result,
         &document,
-        args.sweep.plan.out.as_ref(),
+        args.sweep.plan.out.as_deref(),
         "budget",
         args.sweep.format.get(),
     )?;
     Ok(if found.complete { 0 } else { NO_ANSWER })
-}
-
-fn finish(
-    result: &serde_json::Value,
-    document: &Document,
-    out: Option<&PathBuf>,
-    name: &str,
-    format: Format,
-) -> Result<()> {
-    match out {
-        Some(folder) => publish::write_and_print(result, document, folder, name, format),
-        None => publish::print(result, document, format),
-    }
 }

@@ -54,7 +54,7 @@ pub(super) async fn run(args: Args) -> Result<u8> {
             "A repair takes at most this, and {} requests to the author.",
             args.candidates
         ));
-        return super::dry_run::print(&setup, &header, None, sweep.format.get()).await;
+        return super::sweep::dry_run(&setup, &header, None, sweep.format.get()).await;
     }
     let folder = sweep.plan.folder("repair")?;
     loop {
@@ -77,7 +77,7 @@ pub(super) async fn run(args: Args) -> Result<u8> {
                 publish::write_and_print(
                     &result,
                     &Document::of_repair(&result),
-                    &folder,
+                    Some(&folder),
                     "repair",
                     sweep.format.get(),
                 )?;

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use gauge_report::Report;
+use gauge_report::Document;
 use gauge_sweep::{Journal, Snapshot};
 use gauge_taxonomy::Run;
 
-use crate::args::{Format, FormatArgs, GateArgs, RuleArgs};
+use crate::args::{FormatArgs, GateArgs, RuleArgs};
 use crate::defaults::Config;
 use crate::failure::Result;
-use crate::{files, publish};
+use crate::files;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -17,10 +17,16 @@ pub(crate) struct Args {
     /// The folder of a run or a census, or its journal
     run: PathBuf,
     /// Write the files here [default: beside the journal]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    gates: GateArgs,
+    render: RenderArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct RenderArgs {
+    #[command(flatten)]
+    pub(super) gates: GateArgs,
     #[command(flatten)]
     rules: RuleArgs,
     #[command(flatten)]
@@ -61,28 +67,26 @@ pub(super) fn run(args: &Args, config: &Config) -> Result<u8> {
         .into());
     }
     if let Some(snapshot) = snapshot {
-        return super::census::summarise(
-            &snapshot,
-            folder,
-            args.rules.linter(config)?,
-            args.format.get(),
-        );
+        return args.render.census(&snapshot, folder, config);
     }
     let mut run = files::read_run(&journal)?;
-    args.gates.apply_to(&mut run.header_mut().settings);
-    render(&run, folder, args.format.get())
+    args.render.gates.apply_to(&mut run.header_mut().settings);
+    args.render.run(&run, folder)
 }
 
-pub(super) fn render(run: &Run, folder: &Path, format: Format) -> Result<u8> {
-    let plan = &run.header().plan;
-    if plan.arms.len() > 1 {
+impl RenderArgs {
+    pub(super) fn census(&self, snapshot: &Path, folder: &Path, config: &Config) -> Result<u8> {
+        let linter = self.rules.linter(config)?;
+        super::census::summarise(snapshot, None, folder, linter, self.format.get())
+    }
+
+    pub(super) fn run(&self, run: &Run, folder: &Path) -> Result<u8> {
+        let is_experiment = run.header().plan.arms.len() > 1;
         let gates = &run.header().settings.gates;
-        if gates.fail_under.or(gates.max_false_positive_rate).is_some() {
+        if is_experiment && gates.fail_under.or(gates.max_false_positive_rate).is_some() {
             return Err("an experiment of several arms takes no gate; gate a plain `run`".into());
         }
-        return super::ablate::conclude(run, folder, format, gauge_report::Document::of_ablation);
+        let describe = is_experiment.then_some(Document::of_ablation as _);
+        super::sweep::conclude(run, describe, None, folder, self.format.get())
     }
-    let report = Report::new(run);
-    publish::report(&report, folder, format)?;
-    Ok(report.exit_code())
 }

@@ -1,11 +1,9 @@
 //! `run`, `session` and `smoke`.
 
-use gauge_report::Report;
-
 use crate::args::{AgentArgs, GateArgs, JudgeArgs, SweepArgs};
 use crate::failure::Result;
+use crate::folder;
 use crate::resolve::sweep::{Setup, Who};
-use crate::{folder, publish};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -40,10 +38,7 @@ pub(crate) struct SmokeArgs {
 
 pub(super) async fn run(mut args: Args, only_session: Option<u32>) -> Result<u8> {
     let budget = args.judge.budget();
-    let who = match &args.agent.agent_cmd {
-        Some(command) => Who::Agent(command, &args.judge),
-        None => Who::Judge(&args.judge, &budget),
-    };
+    let who = args.agent.or_judge(&args.judge, &budget);
     let mut setup = Setup::resolve(&args.sweep.page, &args.sweep.trial, who).await?;
     args.gates.apply_to(&mut setup.settings);
     setup.only_session = only_session;
@@ -60,18 +55,6 @@ pub(super) async fn smoke(args: SmokeArgs) -> Result<u8> {
     sweep(setup, &args.sweep, "smoke").await
 }
 
-async fn sweep(mut setup: Setup, args: &SweepArgs, kind: &str) -> Result<u8> {
-    let resumed = args.plan.resumed(kind)?;
-    let plan = setup.plan(&args.plan, resumed.as_deref())?;
-    let header = setup.header(plan)?;
-    if args.plan.dry_run {
-        return super::dry_run::print(&setup, &header, resumed.as_deref(), args.format.get()).await;
-    }
-    let folder = args.plan.folder(kind)?;
-    let measured = setup.measure(header, &folder, args.plan.resume).await?;
-    let report = Report::new(&measured.run);
-    publish::report(&report, &folder, args.format.get())?;
-    Ok(setup.only_session.map_or(report.exit_code(), |session| {
-        report.session_exit_code(session)
-    }))
+async fn sweep(setup: Setup, args: &SweepArgs, kind: &str) -> Result<u8> {
+    super::sweep::run(setup, None, kind, &args.plan, args.format.get()).await
 }

@@ -5,7 +5,7 @@ use gauge_taxonomy::{Case, Plan, Selection};
 use crate::args::{AgentArgs, JudgeArgs, PageArgs, TrialArgs};
 use crate::console;
 use crate::failure::{NO_ANSWER, Result};
-use crate::resolve::sweep::{Setup, Who};
+use crate::resolve::sweep::Setup;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -31,10 +31,7 @@ pub(crate) struct Args {
 
 pub(super) async fn run(args: Args) -> Result<u8> {
     let budget = args.judge.budget();
-    let who = match &args.agent.agent_cmd {
-        Some(command) => Who::Agent(command, &args.judge),
-        None => Who::Judge(&args.judge, &budget),
-    };
+    let who = args.agent.or_judge(&args.judge, &budget);
     let setup = Setup::resolve(&args.page, &args.trial, who).await?;
     let is_wanted = |case: &&Case| {
         args.utterance.as_ref().is_none_or(|id| *id == case.id)

@@ -5,7 +5,6 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gauge_report::Report;
 use gauge_sweep::{Agent, BrowserSource, Chooser, Errand, LivePage};
 use gauge_taxonomy::{Execute, Execution, Settings, Subject, ToolCall, abbreviate};
 use serde_json::json;
@@ -14,11 +13,11 @@ use tokio::sync::Mutex;
 use url::Url;
 
 use crate::args::{DeadlineArgs, Format, FormatArgs, GateArgs, PlanArgs, seconds};
+use crate::console;
 use crate::failure::Result;
 use crate::resolve::page::{Page, Source};
 use crate::resolve::sweep::Setup;
 use crate::resolve::{self, browser};
-use crate::{console, publish};
 
 const POLL: Duration = Duration::from_millis(250);
 
@@ -159,18 +158,8 @@ async fn record(mut args: Args, source: BrowserSource, url: &str, suite: &Path) 
         settings,
     );
     setup.asks_a_person = true;
-    let resumed = args.plan.resumed("watch")?;
-    args.plan.sessions = args.plan.sessions.or(resumed.is_none().then_some(1));
-    let plan = setup.plan(&args.plan, resumed.as_deref())?;
-    let header = setup.header(plan)?;
-    if args.plan.dry_run {
-        return super::dry_run::print(&setup, &header, resumed.as_deref(), args.format.get()).await;
-    }
-    let folder = args.plan.folder("watch")?;
-    let measured = setup.measure(header, &folder, args.plan.resume).await?;
-    let report = Report::new(&measured.run);
-    publish::report(&report, &folder, args.format.get())?;
-    Ok(report.exit_code())
+    args.plan.sessions = args.plan.sessions.or((!args.plan.resume).then_some(1));
+    super::sweep::run(setup, None, "watch", &args.plan, args.format.get()).await
 }
 
 /// Someone at the keyboard, who passes each utterance on to an assistant.

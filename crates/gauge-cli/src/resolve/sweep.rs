@@ -10,7 +10,7 @@ use gauge_taxonomy::{
 };
 
 use super::page::{Page, Source};
-use crate::args::{JudgeArgs, PageArgs, PlanArgs, TrialArgs};
+use crate::args::{AgentArgs, JudgeArgs, PageArgs, PlanArgs, TrialArgs};
 use crate::failure::Result;
 use crate::progress::Progress;
 use crate::{console, files, folder, signals};
@@ -23,6 +23,15 @@ pub(crate) enum Who<'a> {
     Smoke,
     Judge(&'a JudgeArgs, &'a Budget),
     Agent(&'a str, &'a JudgeArgs),
+}
+
+impl AgentArgs {
+    pub(crate) fn or_judge<'a>(&'a self, judge: &'a JudgeArgs, budget: &'a Budget) -> Who<'a> {
+        match &self.agent_cmd {
+            Some(command) => Who::Agent(command, judge),
+            None => Who::Judge(judge, budget),
+        }
+    }
 }
 
 pub(crate) struct Setup {

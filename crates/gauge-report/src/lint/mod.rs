@@ -10,7 +10,7 @@ mod text;
 use gauge_lint::{Config, Diagnostic, Linter, Severity};
 use gauge_taxonomy::{Capture, Manifest};
 
-pub use self::explain::{explain_rule, rule_pages};
+pub use self::explain::explain_rule;
 pub use self::manifest_file::ManifestFile;
 
 /// The findings on one page or one manifest file.

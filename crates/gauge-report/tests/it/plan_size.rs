@@ -1,0 +1,27 @@
+//! The size of a plan.
+
+use gauge_report::PlanSize;
+use gauge_taxonomy::Manifest;
+
+use crate::runs::run;
+
+#[test]
+fn only_what_is_still_to_make_costs_requests() {
+    let earlier = run(&[("brew", "o?o?"), ("menu", "ww??")], |_| {});
+    let counts = |earlier_run, session| {
+        let size = PlanSize::new(earlier.header(), earlier_run, session)
+            .with_requests(&Manifest::default(), |_, _| 100);
+        let size = serde_json::to_value(size).unwrap();
+        [
+            "trials",
+            "trialsToMake",
+            "minRequests",
+            "maxRequests",
+            "inputTokens",
+        ]
+        .map(|field| size[field].as_u64().unwrap())
+    };
+    assert_eq!(counts(None, None), [8, 8, 8, 24, 800]);
+    assert_eq!(counts(Some(&earlier), None), [8, 4, 4, 12, 400]);
+    assert_eq!(counts(Some(&earlier), Some(2)), [4, 3, 3, 9, 300]);
+}
