@@ -21,8 +21,9 @@ const VARIABLES: [(&str, &str); 5] = [
     ("judge", "WEBMCP_GAUGE_JUDGE_MODEL"),
     ("base-url", "WEBMCP_GAUGE_JUDGE_BASE_URL"),
     ("judge-shape", "WEBMCP_GAUGE_JUDGE_SHAPE"),
-    ("browser", "WEBMCP_GAUGE_CHROME"),
+    // Of two that conflict the first wins: a port asks to attach, a path only says what to launch.
     ("port", "CDP_PORT"),
+    ("browser", "WEBMCP_GAUGE_CHROME"),
 ];
 const PATHS: [&str; 6] = [
     "suite",
@@ -80,7 +81,7 @@ pub(crate) fn parse() -> Result<Option<(Command, Config)>> {
     let given = match args::command().try_get_matches_from(&line) {
         Ok(matches) => matches,
         Err(error) if error.use_stderr() => {
-            return Err(without_header_values(error.to_string(), &line).into());
+            return Err(without_header_values(args::explain(&error), &line).into());
         }
         Err(help) => {
             let text = if console::terminal().colour {

@@ -1,5 +1,6 @@
 //! The commands, and the groups of options that they share.
 
+mod hints;
 mod judge;
 mod lint;
 mod page;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
+pub(crate) use self::hints::explain;
 pub(crate) use self::judge::{AuthorArgs, JudgeArgs, ModelArgs, Shape};
 pub(crate) use self::lint::RuleArgs;
 pub(crate) use self::page::{BrowserArgs, DeadlineArgs, LaunchArgs, PageArgs};
@@ -61,7 +63,7 @@ pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
     /// The settings file [default: webmcp-gauge.toml, if there is one]
-    #[arg(long, global = true, value_name = "FILE", help_heading = "Options")]
+    #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
 }
 
@@ -89,6 +91,7 @@ pub(crate) enum Command {
     /// Check, freeze or audit a suite
     #[command(
         subcommand,
+        arg_required_else_help = false,
         after_help = "Example:\n  webmcp-gauge suite check suite.yaml"
     )]
     Suite(suite::Command),
@@ -140,6 +143,7 @@ pub(crate) enum Command {
     /// Experiment on browsers and judges
     #[command(
         subcommand,
+        arg_required_else_help = false,
         after_help = "Example:\n  webmcp-gauge probe matrix --browser chromium --feature-off"
     )]
     Probe(probe::Command),
@@ -238,5 +242,24 @@ mod tests {
                 .all(|inner| inner.get_after_help().is_some())
         );
         command.debug_assert();
+    }
+
+    #[test]
+    fn every_help_ends_in_an_example_and_repeats_no_heading() {
+        let mut root = super::command();
+        root.build();
+        let mut commands = Vec::from_iter(root.get_subcommands());
+        while let Some(command) = commands.pop() {
+            if command.get_name() == "help" {
+                continue;
+            }
+            commands.extend(command.get_subcommands());
+            let help = command.clone().render_help().to_string();
+            let is_heading = |line: &&str| line.ends_with(':') && !line.starts_with(' ');
+            let headings: Vec<_> = help.lines().filter(is_heading).collect();
+            let distinct = std::collections::HashSet::<_>::from_iter(&headings);
+            assert_eq!(distinct.len(), headings.len(), "{help}");
+            assert_eq!(headings.last(), Some(&"Example:"), "{help}");
+        }
     }
 }

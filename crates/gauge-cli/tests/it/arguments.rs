@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 
 use crate::small_site::{self, files, obedient};
-use crate::support::{Ran, ScriptedJudge};
+use crate::support::{Ran, ScriptedJudge, serve};
 
 const FILES: &str = "--manifest tools.json --suite suite.json";
 
@@ -15,6 +15,12 @@ fn a_wrong_command_line_exits_2_with_the_cure_and_writes_nothing() {
         ("run FILES --fail-under 90", "0.9"),
         ("run FILES --max-false-positive-rate 5%", "0.05"),
         ("run FILES --fail-undr 0.9", "--fail-under"),
+        ("run FILES --fail-under -1", "negative"),
+        ("run FILES --headless", "headless unless"),
+        ("run FILES --model any", "--judge"),
+        ("run FILES --tool menu", "'--tools'"),
+        ("lint --judge any", "an option of: doctor, init, run"),
+        ("suite", "requires a subcommand"),
         ("run FILES --sessions 0", "--sessions"),
         ("run FILES --judge any", "--base-url"),
         ("run FILES --tools brwe", "brew"),
@@ -65,6 +71,26 @@ fn a_flag_beats_a_variable_beats_dot_env_beats_the_settings_file() {
     let models: Vec<_> = asked.iter().map(|asked| &asked.body["model"]).collect();
     assert_eq!(models, ["settings", "dot-env", "variable", "flag"]);
     assert_eq!(asked[0].body["top_p"], 0.5);
+}
+
+#[test]
+fn cdp_port_attaches_even_where_a_variable_names_the_browser() {
+    let (project, (_server, origin)) = (small_site::project(), serve(axum::Router::new()));
+    let port = origin.rsplit(':').next().unwrap();
+    let variables = [("CDP_PORT", port), ("WEBMCP_GAUGE_CHROME", "./gone")];
+    let run = |words| Ran::of(project.command(words).envs(variables)).exits(2);
+    run("manifest --serve site").mentions(&format!("127.0.0.1:{port}"));
+    run("manifest --serve site --browser ./named").mentions("./named");
+}
+
+#[test]
+fn a_shard_of_a_census_that_holds_no_site_is_complete() {
+    let (project, (_server, origin)) = (small_site::project(), serve(axum::Router::new()));
+    let ran = project.run(&format!(
+        "census --url {origin} --shard 1/4000000000 --browser ./gone"
+    ));
+    let ran = ran.exits(0).mentions("No site falls to this shard.");
+    assert!(!ran.stderr.contains("error"), "{ran:?}");
 }
 
 #[test]
