@@ -1,11 +1,16 @@
 //! Checks arguments against a tool's JSON Schema. A `$ref` never leaves the schema.
 
+use std::collections::{HashSet, VecDeque};
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::abbreviate;
 
 const MOST_VIOLATIONS: usize = 20;
+/// The validator follows a chain of references on the call stack.
+const MOST_TARGETS: usize = 500;
+const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
 
 /// One way in which a call's arguments are wrong.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -42,7 +47,8 @@ impl std::fmt::Display for Violation {
 /// How `arguments` break `schema`, or use keys that it neither declares nor explicitly permits.
 ///
 /// A parameter whose own schema is invalid may have any value. Where the fault lies elsewhere in
-/// the schema, only the declared keys are checked.
+/// the schema, only the declared keys are checked. In a schema that refers to over 500 places,
+/// no reference is followed to check a value.
 pub fn argument_violations(schema: Option<&Value>, arguments: &Value) -> Vec<Violation> {
     let Some(fields) = arguments.as_object() else {
         return vec![Violation::new(
@@ -99,7 +105,24 @@ pub fn schema_faults(schema: &Value) -> Vec<(String, String)> {
     fault.map(described).into_iter().collect()
 }
 
+fn has_too_many_targets(schema: &Value) -> bool {
+    let (mut targets, mut waiting) = (HashSet::new(), vec![schema]);
+    while let Some(value) = waiting.pop() {
+        targets.extend(
+            ["$ref", "$dynamicRef"]
+                .iter()
+                .filter_map(|keyword| value[keyword].as_str()),
+        );
+        waiting.extend(value.as_array().into_iter().flatten());
+        waiting.extend(value.as_object().into_iter().flat_map(Map::values));
+    }
+    targets.len() > MOST_TARGETS
+}
+
 pub(crate) fn validator(schema: &Value) -> Option<jsonschema::Validator> {
+    if has_too_many_targets(schema) {
+        return None;
+    }
     let options = || {
         jsonschema::options()
             .offline()
@@ -118,9 +141,15 @@ pub(crate) fn validator(schema: &Value) -> Option<jsonschema::Validator> {
 fn usable_part(schema: &Value) -> Value {
     const MOST_TRIED: usize = 100;
     let mut usable = schema.clone();
-    let definitions = ["$defs", "definitions"]
+    if let Some(fields) = usable
+        .as_object_mut()
+        .filter(|_| has_too_many_targets(schema))
+    {
+        fields.retain(|key, _| !DEFINITIONS.contains(&key.as_str()));
+    }
+    let definitions = DEFINITIONS
         .into_iter()
-        .filter_map(|key| Some((key, schema.get(key)?.clone())));
+        .filter_map(|key| Some((key, usable.get(key)?.clone())));
     let mut alone = Value::from_iter(definitions);
     let parameters = usable.get_mut("properties").and_then(Value::as_object_mut);
     for parameter in parameters
@@ -143,8 +172,8 @@ pub(crate) fn applicable<'a>(
     given: &[&'a Value],
 ) -> Option<Vec<&'a Map<String, Value>>> {
     let mut found: Vec<&Map<String, Value>> = Vec::new();
-    let mut seen = std::collections::HashSet::new();
-    let mut waiting: std::collections::VecDeque<_> = given.iter().copied().collect();
+    let mut seen = HashSet::new();
+    let mut waiting: VecDeque<_> = given.iter().copied().collect();
     while let Some(schema) = waiting.pop_front() {
         let Some(fields) = schema
             .as_object()

@@ -112,3 +112,38 @@ fn one_broken_property_does_not_excuse_the_others() {
         assert_eq!(faults(schema, json!({"k": "a", "odd": 1})), [""; 0]);
     }
 }
+
+/// `k` is text, by way of this many definitions that each refer `times` times to the next.
+fn chain(length: usize, times: usize) -> Value {
+    let link = |to: usize| json!({"$ref": format!("#/$defs/d{to}")});
+    let mut definitions: Value = (0..length)
+        .map(|at| {
+            (
+                format!("d{at}"),
+                json!({"allOf": vec![link(at + 1); times]}),
+            )
+        })
+        .collect();
+    definitions[format!("d{length}")] = json!({"type": "string"});
+    json!({"properties": {"k": link(0), "n": {"type": "number"}}, "$defs": definitions})
+}
+
+#[test]
+fn a_long_chain_of_references_ends() {
+    assert_eq!(faults(chain(499, 1), json!({"k": 1})), ["schema k"]);
+    let arguments = json!({"k": "a", "n": "a"});
+    assert_eq!(faults(chain(20_000, 1), arguments), ["schema n"]);
+}
+
+#[test]
+fn references_that_multiply_end() {
+    let arguments = json!({"k": "a", "n": "a"});
+    assert_eq!(faults(chain(40, 2), arguments), ["schema n"]);
+}
+
+#[test]
+fn a_price_is_a_multiple_of_a_cent() {
+    let schema = json!({"properties": {"k": {"multipleOf": 0.01}}});
+    assert_eq!(faults(schema.clone(), json!({"k": 19.99})), [""; 0]);
+    assert_eq!(faults(schema, json!({"k": 19.995})), ["schema k"]);
+}
