@@ -15,5 +15,6 @@ mod outcomes;
 mod plans;
 mod problems;
 mod properties;
+mod referee;
 mod sequences;
 mod support;
