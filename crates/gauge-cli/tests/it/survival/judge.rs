@@ -43,7 +43,6 @@ impl Fault {
             }
             Self::EndsEarly => format!("HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{HALF}"),
         };
-        stream.read_u8().await?;
         stream.write_all(reply.as_bytes()).await?;
         if !matches!(self, Self::Stalls | Self::StallsInTheBody) {
             stream.shutdown().await?;
@@ -89,20 +88,35 @@ impl Relay {
             self.judge.base_url.split('/').nth(2).unwrap().to_owned(),
         );
         self.runtime.spawn(async move {
-            while let Ok((mut stream, _)) = listener.accept().await {
-                if to_spoil.load(Ordering::SeqCst) > 0 {
-                    to_spoil.fetch_sub(1, Ordering::SeqCst);
-                    tokio::spawn(fault.commit(stream));
-                } else {
-                    let mut judge = TcpStream::connect(&sound).await.unwrap();
-                    tokio::spawn(async move {
-                        tokio::io::copy_bidirectional(&mut stream, &mut judge).await
-                    });
-                }
+            while let Ok((stream, _)) = listener.accept().await {
+                tokio::spawn(relay(stream, fault, to_spoil.clone(), sound.clone()));
             }
         });
         self
     }
+}
+
+async fn relay(
+    mut stream: TcpStream,
+    fault: Fault,
+    to_spoil: Arc<AtomicUsize>,
+    sound: String,
+) -> std::io::Result<()> {
+    // A client's pool may open a connection and never use it. Spoiling that one would cause no retry.
+    if stream.peek(&mut [0]).await? == 0 {
+        return Ok(());
+    }
+    let one_less = |left: usize| left.checked_sub(1);
+    if to_spoil
+        .fetch_update(Ordering::SeqCst, Ordering::SeqCst, one_less)
+        .is_ok()
+    {
+        return fault.commit(stream).await;
+    }
+    let mut judge = TcpStream::connect(sound).await?;
+    tokio::io::copy_bidirectional(&mut stream, &mut judge)
+        .await
+        .map(drop)
 }
 
 fn for_each_fault(test: impl Fn(Fault) + Sync) {
