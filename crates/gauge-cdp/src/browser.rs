@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use gauge_taxonomy::BrowserStamp;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -40,6 +40,7 @@ struct Connected {
     user_agent: String,
     forced: bool,
     has_webmcp: OnceCell<bool>,
+    page_size: OnceCell<Value>,
     process: Mutex<Option<Process>>,
 }
 
@@ -67,7 +68,7 @@ impl Browser {
 
     async fn start(launch: &Launch, program: &Path) -> Result<Self> {
         let (process, url) = Process::start(launch, program).await?;
-        let mut connected = connect(url).await.map_err(|why| {
+        let mut connected = within(launch.timeout, connect(url)).await.map_err(|why| {
             Error::new(
                 ErrorKind::Launch,
                 format!("cannot talk to {}: {why}", program.display()),
@@ -102,9 +103,7 @@ impl Browser {
     /// When no browser answers there in time.
     pub async fn attach(address: &str, timeout: Duration) -> Result<Self> {
         let attempt = async { connect(endpoint::websocket_url(address).await?).await };
-        let connected = tokio::time::timeout(timeout, attempt)
-            .await
-            .unwrap_or_else(|_| Err("no answer in time".to_owned()));
+        let connected = within(timeout, attempt).await;
         connected.map(|connected| Self(Arc::new(connected))).map_err(|why| {
             // A hosted browser's address may hold a token.
             let place = address.split('?').next().unwrap_or_default().rsplit('@').next().unwrap_or_default();
@@ -126,11 +125,11 @@ impl Browser {
     }
 
     /// What it tells servers that it is.
-    pub fn user_agent(&self) -> &str {
+    pub(crate) fn user_agent(&self) -> &str {
         &self.0.user_agent
     }
 
-    /// The id of its process, if it was launched and still runs.
+    /// The id of its process, if it was launched and has not been closed.
     pub fn process_id(&self) -> Option<u32> {
         self.0
             .process
@@ -224,6 +223,11 @@ impl Browser {
         )
     }
 
+    /// The width and height that it gives a new page.
+    pub(crate) fn page_size(&self) -> &OnceCell<Value> {
+        &self.0.page_size
+    }
+
     pub(crate) fn wire(&self) -> &Wire {
         &self.0.wire
     }
@@ -233,7 +237,15 @@ impl Browser {
     }
 }
 
-async fn connect(url: String) -> std::result::Result<Connected, String> {
+type Attempt = std::result::Result<Connected, String>;
+
+async fn within(timeout: Duration, attempt: impl Future<Output = Attempt>) -> Attempt {
+    tokio::time::timeout(timeout, attempt)
+        .await
+        .unwrap_or_else(|_| Err("no answer in time".to_owned()))
+}
+
+async fn connect(url: String) -> Attempt {
     let wire = Wire::connect(&url)
         .await
         .map_err(|error| error.to_string())?;
@@ -252,6 +264,7 @@ async fn connect(url: String) -> std::result::Result<Connected, String> {
         user_agent,
         forced: false,
         has_webmcp: OnceCell::new(),
+        page_size: OnceCell::new(),
         process: Mutex::new(None),
     })
 }

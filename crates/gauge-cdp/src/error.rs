@@ -22,7 +22,7 @@ pub enum ErrorKind {
     NoWebmcp,
     /// The page did not load, answered 400 or above, hung or crashed.
     Page,
-    /// The page's tools kept changing.
+    /// The page's tools, or what a call did, could not be made out.
     Unsettled,
     /// The browser refused a command.
     Refused,
@@ -30,6 +30,8 @@ pub enum ErrorKind {
     Unsupported,
     /// A folder, a file or a check that was passed in is unusable.
     Invalid,
+    /// Another client gave up on its call before the tool answered.
+    Canceled,
 }
 
 impl Error {
@@ -60,6 +62,7 @@ impl From<Error> for Unmeasured {
             ErrorKind::Page => Cause::PageUnavailable,
             ErrorKind::Unsettled => Cause::Unsettled,
             ErrorKind::Invalid => Cause::BadCase,
+            ErrorKind::Canceled => Cause::AgentFailed,
         };
         Self::new(cause, error.message)
     }

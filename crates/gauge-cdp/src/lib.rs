@@ -8,11 +8,13 @@ mod options;
 mod page;
 pub mod probe;
 mod serve;
+mod sign_in;
 mod wire;
 
 pub use browser::Browser;
 pub use error::{Error, ErrorKind};
 pub use launch::Launch;
-pub use options::{PageOptions, SignIn};
+pub use options::PageOptions;
 pub use page::{Heard, Page, Settled};
 pub use serve::Server;
+pub use sign_in::SignIn;

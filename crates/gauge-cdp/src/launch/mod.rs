@@ -75,7 +75,7 @@ impl Default for Launch {
 
 impl Launch {
     /// The browsers that this would try, in order.
-    pub fn candidates(&self) -> Vec<PathBuf> {
+    pub(crate) fn candidates(&self) -> Vec<PathBuf> {
         self.program
             .clone()
             .map_or_else(|| find::installed(self.headful), |program| vec![program])

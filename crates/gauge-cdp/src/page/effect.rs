@@ -20,6 +20,7 @@ impl Page {
             // Decided before the checks, so that they see what the last timer or request did.
             let is_over = start.elapsed() >= self.tab.options.tool_timeout
                 || start.elapsed() >= DEADLINE && !self.is_busy().await?;
+            let parsed = self.tab.state().parsed;
             let mut missed = None;
             for check in checks {
                 missed = self.missed(check).await?;
@@ -27,7 +28,9 @@ impl Page {
                     break;
                 }
             }
-            if missed.is_none() || is_over {
+            // An element is absent from a document that is only half there.
+            let was_whole = parsed.is_some() && parsed == self.tab.state().parsed;
+            if missed.is_none() && was_whole || is_over {
                 return Ok(missed);
             }
             self.tab

@@ -1,8 +1,10 @@
-//! Calls a tool, or hears another client call one, and gathers the evidence.
+//! Calls a tool, and gathers the evidence.
 
+use std::pin::pin;
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::{Change, Effect, Execution, Manifest, Status, ToolCall};
+use futures_util::FutureExt;
+use gauge_taxonomy::{Change, Effect, Execution, Status, ToolCall};
 use serde_json::{Value, json};
 
 use super::Page;
@@ -15,23 +17,14 @@ use crate::error::{Error, ErrorKind, Result};
 const FORM_GRACE: Duration = Duration::from_millis(300);
 const AWAITS_SUBMIT: &str = "the form is filled in, and waits for the user to submit it";
 
-/// A call that some client made.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Heard {
-    /// The call.
-    pub call: ToolCall,
-    /// The page's tools at that moment.
-    pub offered: Manifest,
-    pending: Pending,
-}
-
-#[derive(Debug, Clone)]
-struct Pending {
-    id: String,
-    session: String,
-    started: Instant,
-    waits_for_user: bool,
+pub(super) struct Pending {
+    pub(super) id: String,
+    pub(super) session: String,
+    pub(super) started: Instant,
+    pub(super) waits_for_user: bool,
+    /// Whether another client made the call, and may cancel it.
+    pub(super) is_heard: bool,
 }
 
 impl Page {
@@ -49,81 +42,6 @@ impl Page {
             .locate(&call.tool)
             .is_some_and(|(.., tool)| tool.is_read_only());
         self.gather(answer, started, is_read_only, effect).await
-    }
-
-    /// Starts keeping the calls that any client makes, for [`Page::next_call`].
-    ///
-    /// # Errors
-    /// When the browser does not report calls.
-    pub async fn listen(&mut self) -> Result<()> {
-        if !self.has_domain {
-            return Err(Error::new(
-                ErrorKind::NoWebmcp,
-                "this browser does not report tool calls; it needs the WebMCP DevTools domain",
-            ));
-        }
-        self.tab.state().invocations = Some(Vec::new());
-        self.mark().await
-    }
-
-    /// The next call that a client makes within `timeout`.
-    ///
-    /// # Errors
-    /// When the page or the browser is gone.
-    pub async fn next_call(&self, timeout: Duration) -> Result<Option<Heard>> {
-        let take = |state: &mut State| {
-            let heard = state
-                .invocations
-                .as_mut()
-                .filter(|heard| !heard.is_empty())?
-                .remove(0);
-            let session = state
-                .locate(&heard.tool)
-                .map_or_else(|| state.session.clone(), |(session, ..)| session);
-            let waits_for_user = heard
-                .offered
-                .tool(&heard.tool)
-                .and_then(|tool| tool.form.as_ref())
-                .is_some_and(|form| !form.auto_submit);
-            let pending = Pending {
-                id: heard.id,
-                session,
-                started: heard.at,
-                waits_for_user,
-            };
-            Some(Heard {
-                call: ToolCall::from_text(heard.tool, &heard.input),
-                offered: heard.offered,
-                pending,
-            })
-        };
-        self.tab.until(Instant::now() + timeout, take).await
-    }
-
-    /// Waits for a call that was heard, and gathers its evidence.
-    ///
-    /// # Errors
-    /// As [`Page::invoke`].
-    pub async fn follow(&mut self, heard: &Heard, effect: Option<&Effect>) -> Result<Execution> {
-        let answer = self.await_response(&heard.pending).await;
-        let is_read_only = heard
-            .offered
-            .tool(&heard.call.tool)
-            .is_some_and(|tool| tool.is_read_only());
-        let execution = self
-            .gather(answer, heard.pending.started, is_read_only, effect)
-            .await?;
-        // A later call that has already begun keeps its changes.
-        let is_last = self
-            .tab
-            .state()
-            .invocations
-            .as_ref()
-            .is_none_or(Vec::is_empty);
-        if is_last && execution.status == Status::Completed {
-            self.mark().await?;
-        }
-        Ok(execution)
     }
 
     /// Only a browser that lacks the command, and so ran nothing, is asked through the page.
@@ -168,39 +86,46 @@ impl Page {
             session,
             started,
             waits_for_user: tool.form.is_some_and(|form| !form.auto_submit),
+            is_heard: false,
         })
         .await
     }
 
-    async fn await_response(&self, pending: &Pending) -> Result<Execution> {
+    pub(super) async fn await_response(&self, pending: &Pending) -> Result<Execution> {
         let find = |state: &mut State| match state.responses.remove(&pending.id) {
-            Some((at, response)) => Some(timed(
+            Some((_, response)) if pending.is_heard && response["status"] == "Canceled" => {
+                let why =
+                    "the client canceled its call before the tool answered; give it more time";
+                Some(Err(Error::new(ErrorKind::Canceled, why)))
+            }
+            Some((at, response)) => Some(Ok(timed(
                 from_response(response),
                 at.saturating_duration_since(pending.started),
-            )),
-            None if state.crashed.contains(&pending.session) => {
-                Some(Execution::stopped(Status::Crashed, "it crashed the page"))
-            }
+            ))),
+            None if state.crashed.contains(&pending.session) => Some(Ok(Execution::stopped(
+                Status::Crashed,
+                "it crashed the page",
+            ))),
             None => state
                 .asked_user
                 .as_ref()
                 .filter(|_| self.tab.is_attended)
-                .map(|_| Execution::new(Status::AwaitingUser)),
+                .map(|_| Ok(Execution::new(Status::AwaitingUser))),
         };
         if pending.waits_for_user {
             let answer = self.tab.until(pending.started + FORM_GRACE, find).await?;
             // On a busy machine the form may not have been reached yet; it has once the page answers.
             self.is_busy().await?;
-            return Ok(answer
+            return answer
                 .or_else(|| find(&mut self.tab.state()))
-                .unwrap_or_else(|| Execution::stopped(Status::AwaitingUser, AWAITS_SUBMIT)));
+                .unwrap_or_else(|| Ok(Execution::stopped(Status::AwaitingUser, AWAITS_SUBMIT)));
         }
         match self
             .tab
             .until(pending.started + self.tab.options.tool_timeout, find)
             .await?
         {
-            Some(execution) => Ok(execution),
+            Some(answer) => answer,
             None => Ok(self.give_up(&pending.session, Some(&pending.id)).await),
         }
     }
@@ -231,23 +156,32 @@ impl Page {
             "execute",
             &json!({ "name": call.tool, "input": call.arguments }),
         );
-        let answer =
-            match tokio::time::timeout(timeout, self.tab.evaluate(frame, &expression, 2 * timeout))
-                .await
-            {
-                Err(_) if waits_for_user => {
-                    return Ok(Execution::stopped(Status::AwaitingUser, AWAITS_SUBMIT));
-                }
-                Err(_) => {
-                    let session = self.tab.state().session.clone();
-                    return Ok(self.give_up(&session, None).await);
-                }
-                // The call navigated, and its answer went with the document.
-                Ok(Err(error)) if error.kind() == ErrorKind::Refused => {
-                    return Ok(Execution::new(Status::Completed));
-                }
-                Ok(answer) => answer?.map_err(|thrown| Error::new(ErrorKind::Refused, thrown))?,
-            };
+        let (session, context) = self.tab.place(frame).map_err(|_| withdrawn(call))?;
+        let deadline = 2 * self.tab.options.tool_timeout;
+        let mut called = pin!(
+            self.tab
+                .evaluate_at(&session, context, &expression, deadline)
+        );
+        let mut answer = tokio::time::timeout(timeout, &mut called).await.ok();
+        if answer.is_none() && waits_for_user {
+            // On a busy machine the form may not have been reached yet; it has once the page answers.
+            self.is_busy().await?;
+            answer = called.now_or_never();
+        }
+        let answer = match answer {
+            None if waits_for_user => {
+                return Ok(Execution::stopped(Status::AwaitingUser, AWAITS_SUBMIT));
+            }
+            None => return Ok(self.give_up(&session, None).await),
+            Some(Err(error)) if error.to_string().contains("Cannot find context") => {
+                return Err(withdrawn(call));
+            }
+            // The call navigated, and its answer went with the document.
+            Some(Err(error)) if error.kind() == ErrorKind::Refused => {
+                return Ok(Execution::new(Status::Completed));
+            }
+            Some(answer) => answer?.map_err(|thrown| Error::new(ErrorKind::Refused, thrown))?,
+        };
         let answer = answer
             .as_str()
             .and_then(gauge_taxonomy::parse_foreign_json)
@@ -296,7 +230,7 @@ impl Page {
         )
     }
 
-    async fn gather(
+    pub(super) async fn gather(
         &mut self,
         answer: Result<Execution>,
         started: Instant,
@@ -319,8 +253,8 @@ impl Page {
         };
         let gathered: Result<Execution> = gathered.await;
         let (is_closed, asked_user) = {
-            let state = self.tab.state();
-            (state.closed, state.asked_user.clone())
+            let mut state = self.tab.state();
+            (state.closed, state.asked_user.take())
         };
         let mut execution = match gathered {
             Err(error) if error.kind() != ErrorKind::Page => return Err(error),

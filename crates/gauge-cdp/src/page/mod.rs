@@ -1,7 +1,9 @@
 //! One page in a context of its own.
 
+mod drawing;
 mod effect;
 mod invoke;
+mod listen;
 mod noise;
 mod observe;
 mod settle;
@@ -24,7 +26,7 @@ use crate::{Browser, PageOptions};
 use state::State;
 use tab::{BLANK_PATH, Tab};
 
-pub use invoke::Heard;
+pub use listen::Heard;
 pub use settle::Settled;
 
 /// An open page. Dropping it discards its context.
@@ -140,14 +142,10 @@ impl Page {
             .get_or_insert(("Target.closeTarget", target.clone()));
         let mut tab = Self::tab(browser, url, options);
         tab.serves_blank = serves_blank;
-        Self::attach(
-            browser,
-            target["targetId"].as_str().unwrap_or_default(),
-            tab,
-            ownership,
-            url,
-        )
-        .await
+        let target = target["targetId"].as_str().unwrap_or_default();
+        let page = Self::attach(browser, target, tab, ownership, url).await?;
+        page.stop_drawing().await?;
+        Ok(page)
     }
 
     pub(crate) async fn join(

@@ -18,10 +18,25 @@ pub(super) struct Seen {
     pub(super) times: u64,
 }
 
+impl Seen {
+    pub(super) fn place(&self) -> Place {
+        (self.kind.clone(), self.key.clone())
+    }
+}
+
+/// A kind and a key.
+pub(super) type Place = (String, String);
+
 /// What changed while no tool was running.
 #[derive(Debug, Default)]
 pub(super) struct Noise {
-    places: HashMap<(String, String), (u64, HashSet<String>)>,
+    places: HashMap<Place, Changes>,
+}
+
+#[derive(Debug, Default)]
+struct Changes {
+    times: u64,
+    values: HashSet<String>,
 }
 
 /// Two readings of a clock have one shape.
@@ -32,16 +47,21 @@ fn shape(value: &str) -> String {
 impl Noise {
     pub(super) fn learn(&mut self, seen: impl IntoIterator<Item = Seen>) {
         for seen in seen {
-            let (times, shapes) = self.places.entry((seen.kind, seen.key)).or_default();
-            *times += seen.times;
-            shapes.insert(shape(&seen.value));
+            let changes = self.places.entry(seen.place()).or_default();
+            changes.times += seen.times;
+            changes.values.insert(seen.value);
         }
     }
 
-    /// A place that changed once explains only the same change. One that keeps changing explains any.
-    pub(super) fn explains(&self, seen: &Seen) -> bool {
-        let place = self.places.get(&(seen.kind.clone(), seen.key.clone()));
-        place.is_some_and(|(times, shapes)| *times > 2 || shapes.contains(&shape(&seen.value)))
+    /// A place that keeps changing explains any change. One that changed once explains the same
+    /// change, and the same with other figures only if the page `has_stirred` by itself since the mark.
+    pub(super) fn explains(&self, seen: &Seen, has_stirred: bool) -> bool {
+        let has_its_shape = |value: &String| shape(value) == shape(&seen.value);
+        self.places.get(&seen.place()).is_some_and(|changes| {
+            changes.times > 2
+                || changes.values.contains(&seen.value)
+                || has_stirred && changes.values.iter().any(has_its_shape)
+        })
     }
 }
 

@@ -1,12 +1,13 @@
 //! Finds what a call changed.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use gauge_taxonomy::Change;
 use serde_json::Value;
 
 use super::Page;
-use super::noise::{Noise, Seen, reported};
+use super::noise::{Noise, Place, Seen, reported};
 use super::state::State;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -21,6 +22,10 @@ pub(super) struct Watch {
     marks: u32,
     /// The longest timer that was pending at the mark.
     longest_timer: Duration,
+    /// Whether a request or a stream was open at the mark, whose answer may change the page.
+    was_receiving: bool,
+    /// What changed between the mark and the one before it.
+    changed_earlier: HashSet<Place>,
     /// What went on changing here after an earlier call. Another load of the page would not show it.
     noise: Noise,
 }
@@ -30,7 +35,18 @@ struct Look {
     is_busy: bool,
     /// Whether a timer from before the mark has run since.
     has_ticked: bool,
+    /// Whether one of those was set off by an earlier call.
+    has_echoed: bool,
+    /// Whether the page had its own reason to change: such a timer, or an answer that it awaited.
+    has_stirred: bool,
     longest_timer: Duration,
+}
+
+impl Look {
+    fn discount(&mut self, noise: Option<&Noise>) {
+        self.seen
+            .retain(|seen| !noise.is_some_and(|noise| noise.explains(seen, self.has_stirred)));
+    }
 }
 
 /// How long after a call returns a change still counts.
@@ -63,13 +79,14 @@ impl Grace {
 }
 
 impl Page {
-    /// Starts watching. [`Page::invoke`] does this by itself.
-    ///
-    /// # Errors
-    /// When the page does not respond.
-    pub async fn mark(&mut self) -> Result<()> {
-        self.watch.longest_timer = self.look("mark").await?.longest_timer;
+    /// Starts watching.
+    pub(super) async fn mark(&mut self) -> Result<()> {
+        let was_fetching = !self.tab.state().requests.is_empty();
+        let earlier = self.look("mark").await?;
+        self.watch.longest_timer = earlier.longest_timer;
+        self.watch.changed_earlier = earlier.seen.iter().map(Seen::place).collect();
         let mut state = self.tab.state();
+        self.watch.was_receiving = was_fetching || !state.requests.is_empty() || state.has_stream;
         state.happenings.clear();
         state.asked_user = None;
         self.watch.marked_at = Some(Instant::now());
@@ -77,7 +94,7 @@ impl Page {
         Ok(())
     }
 
-    /// What changed since the mark, apart from what changes by itself.
+    /// What changed since [`Page::listen`] or the last call, apart from what changes by itself.
     ///
     /// # Errors
     /// When the page does not respond.
@@ -95,6 +112,8 @@ impl Page {
             // A request that ends while the page is being asked has not had its effect seen.
             is_busy: self.is_fetching(&self.tab.state()),
             has_ticked: false,
+            has_echoed: false,
+            has_stirred: self.watch.was_receiving,
             longest_timer: Duration::ZERO,
         };
         let timeout = self.tab.options.tool_timeout.max(LEAST_PATIENCE);
@@ -109,20 +128,19 @@ impl Page {
             }));
             look.is_busy |= answer["pending"] == true;
             look.has_ticked |= answer["ticked"] == true;
+            look.has_echoed |= answer["echoed"] == true;
             look.longest_timer = look.longest_timer.max(Duration::from_millis(
                 answer["longest"].as_f64().unwrap_or(0.0) as u64,
             ));
         }
         look.seen.extend(state.happenings.iter().cloned());
         look.is_busy |= self.is_fetching(&state);
+        look.has_stirred |= look.has_ticked;
         Ok(look)
     }
 
     fn is_fetching(&self, state: &State) -> bool {
-        state
-            .requests
-            .values()
-            .any(|request| Some(request.sent) >= self.watch.marked_at)
+        state.requests_since(self.watch.marked_at).next().is_some()
     }
 
     pub(super) async fn watch_changes(&mut self, grace: Grace) -> Result<Vec<Change>> {
@@ -130,13 +148,13 @@ impl Page {
         let known = self.settled.clone();
         let learned = known.as_ref().map(|known| known.noise());
         let mut busy_at = start;
-        let (mut seen, is_trusted) = loop {
+        let mut first_sight = None;
+        let (mut look, is_trusted) = loop {
             let asked_at = Instant::now();
             let mut look = self.look("look").await?;
             let noise = learned.and_then(|noise| noise.get());
-            look.seen.retain(|seen| {
-                !self.watch.noise.explains(seen) && !noise.is_some_and(|noise| noise.explains(seen))
-            });
+            look.discount(Some(&self.watch.noise));
+            look.discount(noise);
             // Learning the noise costs a load of the page, which a note is worth only under suspicion.
             let is_suspect = grace.is_decisive || look.has_ticked && !grace.busy.is_zero();
             let is_trusted = noise.is_some() || !is_suspect;
@@ -146,27 +164,40 @@ impl Page {
             let is_over =
                 asked_at - start >= grace.busy || !look.is_busy && asked_at - busy_at >= grace.idle;
             if is_over || is_trusted && !look.seen.is_empty() {
-                break (look.seen, is_trusted);
+                break (look, is_trusted);
+            }
+            if first_sight.is_none() && !look.seen.is_empty() {
+                first_sight = Some(look);
             }
             self.tab
                 .until(Instant::now() + POLL, |_| None::<()>)
                 .await?;
         };
-        if !is_trusted && !seen.is_empty() {
+        if !is_trusted && !look.seen.is_empty() {
             self.learn_noise().await?;
             let noise = learned.and_then(|noise| noise.get());
-            seen.retain(|seen| !noise.is_some_and(|noise| noise.explains(seen)));
+            look.discount(noise);
+            // A page whose noise was known would have stopped there, before anything drew over it.
+            if let Some(mut first) = first_sight.filter(|_| look.seen.is_empty()) {
+                first.discount(noise);
+                look = first;
+            }
         }
+        // What goes on changing may be this call's own work, unless an earlier call can have begun it.
+        let changed_earlier = std::mem::take(&mut self.watch.changed_earlier);
+        let may_be_an_echo =
+            |seen: &Seen| look.has_echoed || changed_earlier.contains(&seen.place());
         if grace.is_decisive
             && self.watch.marks > 1
             && !self.watch.longest_timer.is_zero()
-            && !seen.is_empty()
+            && look.seen.iter().any(may_be_an_echo)
             && !self.tab.is_attended
         {
             self.watch.noise = self.idle().await?;
-            seen.retain(|seen| !self.watch.noise.explains(seen));
+            look.seen
+                .retain(|seen| !(may_be_an_echo(seen) && self.watch.noise.explains(seen, true)));
         }
-        Ok(reported(seen))
+        Ok(reported(look.seen))
     }
 
     /// Watches another load of the page, on which nothing is called. It is done once for all

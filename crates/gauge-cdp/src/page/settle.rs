@@ -14,6 +14,8 @@ use crate::error::{Error, ErrorKind, Result};
 
 const POLL: Duration = Duration::from_millis(40);
 const MOST_RELOADS: u32 = 2;
+/// A missing tool is waited for while a request this old lasts. The requests of a page that polls are younger.
+const SLOW_REQUEST: Duration = Duration::from_secs(1);
 
 /// Given a test for whether a tool is there, says whether those that are waited for are.
 type IsComplete<'a> = dyn Fn(&dyn Fn(&str) -> bool) -> bool + Sync + 'a;
@@ -98,6 +100,10 @@ fn look_alike(one: &Manifest, other: &Manifest) -> bool {
         })
 }
 
+fn has(capture: &Capture, name: &str) -> bool {
+    capture.manifest.tool(name).is_some() || capture.page_only.iter().any(|tool| tool.name == name)
+}
+
 impl Page {
     /// Waits for timers and requests, then for a quiet spell, and longer while any of `wanted` is missing.
     ///
@@ -171,9 +177,10 @@ impl Page {
         let has_any =
             |has: &dyn Fn(&str) -> bool| wanted.is_empty() || wanted.iter().any(|name| has(name));
         let (capture, _) = self.wait_for_quiet(&AFTER_A_STEP, &has_any, None).await?;
-        if capture.manifest.tools.is_empty() && self.tab.state().unreachable {
+        if capture.manifest.tools.is_empty() {
             self.check_status()?;
         }
+        self.check_nothing_held_back(&capture, &has_any)?;
         Ok(Arc::new(capture))
     }
 
@@ -191,6 +198,7 @@ impl Page {
             let rested = self.wait_for_quiet(patience, is_complete, known).await?;
             self.check_status()?;
             if reloads == 0 || !self.tab.state().has_stalled_frame {
+                self.check_nothing_held_back(&rested.0, is_complete)?;
                 return Ok(rested);
             }
             reloads -= 1;
@@ -200,6 +208,32 @@ impl Page {
                 .await?;
             self.settled = known.cloned();
         }
+    }
+
+    /// A tool counts as missing only from a page that had its chance to register it.
+    fn check_nothing_held_back(
+        &self,
+        capture: &Capture,
+        is_complete: &IsComplete<'_>,
+    ) -> Result<()> {
+        if is_complete(&|name| has(capture, name)) || capture.support.denial().is_some() {
+            return Ok(());
+        }
+        let state = self.tab.state();
+        let mut requests = state.requests_since(self.watch.marked_at);
+        let slow = requests.find_map(|request| {
+            request
+                .script
+                .as_ref()
+                .filter(|_| request.sent.elapsed() >= SLOW_REQUEST)
+        });
+        let why = match slow {
+            Some(script) => format!("{script} has not loaded; raise --settle-timeout if it is only slow"),
+            None if state.has_stalled_frame => "the browser does not answer one of the page's frames; try again, or another browser".to_owned(),
+            None => return Ok(()),
+        };
+        let message = format!("cannot tell whether an expected tool is missing, as {why}");
+        Err(Error::new(ErrorKind::Unsettled, message))
     }
 
     /// Also says whether the page's requests came to an end.
@@ -213,6 +247,7 @@ impl Page {
         let (mut start, mut documents) = (Instant::now(), self.tab.state().documents);
         let limit = start + self.tab.options.load_timeout + timeout;
         let (mut busy_at, mut changed_at, mut last) = (start, start, None::<Capture>);
+        let mut slow_at = start;
         loop {
             let timers = self
                 .tab
@@ -221,10 +256,11 @@ impl Page {
             let (is_ready, is_loading, is_fetching) = {
                 let state = self.tab.state();
                 changed_at = changed_at.max(state.tools_changed.unwrap_or(start));
-                let is_fetching = state
-                    .requests
-                    .values()
-                    .any(|request| self.watch.marked_at.is_none_or(|mark| request.sent >= mark));
+                let requests = state.requests_since(self.watch.marked_at);
+                let oldest = requests.map(|request| request.sent).min();
+                if oldest.is_some_and(|sent| sent.elapsed() >= SLOW_REQUEST) {
+                    slow_at = Instant::now();
+                }
                 if state.documents != documents || state.parsed.is_none() || state.navigating {
                     (start, changed_at, documents) =
                         (Instant::now(), Instant::now(), state.documents);
@@ -232,7 +268,7 @@ impl Page {
                 (
                     state.parsed.is_some() && !state.navigating,
                     state.loaded.is_none(),
-                    is_fetching,
+                    oldest.is_some(),
                 )
             };
             let is_reached =
@@ -267,14 +303,13 @@ impl Page {
                     changed_at = Instant::now();
                 }
                 changed_at = changed_at.max(self.tab.state().tools_changed.unwrap_or(start));
-                let has = |name: &str| {
-                    capture.manifest.tool(name).is_some()
-                        || capture.page_only.iter().any(|tool| tool.name == name)
-                };
                 let is_hopeless = capture.support.denial().is_some()
-                    || now - changed_at >= patience.missing
+                    || now - changed_at >= patience.missing && is_calm(slow_at)
                     || is_overdue;
-                if is_quiet && is_calm(changed_at) && (is_complete(&has) || is_hopeless) {
+                if is_quiet
+                    && is_calm(changed_at)
+                    && (is_complete(&|name| has(&capture, name)) || is_hopeless)
+                {
                     let loaded = self.tab.state().loaded.unwrap_or(start);
                     capture.settled = true;
                     capture.settled_at_ms = changed_at

@@ -26,6 +26,8 @@ pub(super) struct Request {
     frame: String,
     loader: String,
     pub(super) sent: Instant,
+    /// Its address, if it is for a script.
+    pub(super) script: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -56,6 +58,8 @@ pub(super) struct State {
     /// Whether `getTools()` of an embedded frame went unanswered at the last capture.
     pub(super) has_stalled_frame: bool,
     pub(super) requests: HashMap<String, Request>,
+    /// Whether the page has opened a WebSocket or an event stream.
+    pub(super) has_stream: bool,
     pub(super) happenings: Vec<Seen>,
     /// A `confirm()` or `prompt()` since the last mark.
     pub(super) asked_user: Option<String>,
@@ -103,6 +107,12 @@ impl State {
             (&a.name, a.embedded, &a.origin).cmp(&(&b.name, b.embedded, &b.origin))
         });
         Manifest::new(tools)
+    }
+
+    /// The requests in flight, of those sent at or after `mark`.
+    pub(super) fn requests_since(&self, mark: Option<Instant>) -> impl Iterator<Item = &Request> {
+        let requests = self.requests.values();
+        requests.filter(move |request| Some(request.sent) >= mark)
     }
 
     pub(super) fn tool_count(&self) -> usize {
@@ -279,6 +289,7 @@ impl State {
                     let request = format!("{verb} {url}");
                     self.happen("request", &request.replace(char::is_numeric, ""), request);
                 }
+                self.has_stream |= params["type"] == "EventSource";
                 let never_ends =
                     ["EventSource", "Media", "Ping", "Preflight"].contains(&text(&params["type"]));
                 if !never_ends && !url.ends_with("/favicon.ico") {
@@ -292,6 +303,7 @@ impl State {
                             frame,
                             loader,
                             sent: Instant::now(),
+                            script: (params["type"] == "Script").then_some(url),
                         },
                     );
                 }
@@ -316,6 +328,7 @@ impl State {
                     "a response set a cookie".to_owned(),
                 );
             }
+            "Network.webSocketCreated" => self.has_stream = true,
             "Network.webSocketFrameSent" => {
                 self.happen("request", "websocket", "a WebSocket message".to_owned())
             }

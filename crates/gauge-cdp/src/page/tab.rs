@@ -125,22 +125,32 @@ impl Tab {
         expression: &str,
         timeout: Duration,
     ) -> Result<std::result::Result<Value, String>> {
-        let place = {
-            let state = self.state();
-            check_alive(&state)?;
-            state
-                .frames
-                .get(frame)
-                .and_then(|frame| Some((frame.session.clone(), frame.context?)))
-        };
-        let (session, context) =
-            place.ok_or_else(|| Error::new(ErrorKind::Refused, "the frame has no document"))?;
+        let (session, context) = self.place(frame)?;
+        self.evaluate_at(&session, context, expression, timeout)
+            .await
+    }
+
+    /// The session and the context of a frame's document.
+    pub(super) fn place(&self, frame: &str) -> Result<(String, i64)> {
+        let state = self.state();
+        check_alive(&state)?;
+        let frame = state.frames.get(frame);
+        frame
+            .and_then(|frame| Some((frame.session.clone(), frame.context?)))
+            .ok_or_else(|| Error::new(ErrorKind::Refused, "the frame has no document"))
+    }
+
+    pub(super) async fn evaluate_at(
+        &self,
+        session: &str,
+        context: i64,
+        expression: &str,
+        timeout: Duration,
+    ) -> Result<std::result::Result<Value, String>> {
         let params = json!({ "expression": expression, "contextId": context, "returnByValue": true, "awaitPromise": true, "silent": true });
-        let answer = tokio::time::timeout(
-            timeout,
-            self.wire.call(&session, "Runtime.evaluate", params),
-        )
-        .await;
+        let answer =
+            tokio::time::timeout(timeout, self.wire.call(session, "Runtime.evaluate", params))
+                .await;
         let mut answer = answer.map_err(|_| {
             Error::new(
                 ErrorKind::Page,
@@ -192,6 +202,11 @@ impl Tab {
             match answer {
                 Ok(Ok(Value::String(text))) => values
                     .extend(gauge_taxonomy::parse_foreign_json(&text).map(|value| (frame, value))),
+                Ok(Err(thrown)) if index == 0 => {
+                    let why =
+                        format!("the page cannot be watched, as looking at it threw {thrown}");
+                    return Err(Error::new(ErrorKind::Unsettled, why));
+                }
                 Err(error) if index == 0 && error.kind() != ErrorKind::Refused => {
                     return Err(error);
                 }

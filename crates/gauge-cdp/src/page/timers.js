@@ -1,4 +1,6 @@
 // Knows which timers are pending, and whether the call in progress set them off.
+// A page may declare a `Map` or a `Node` of its own.
+const { Element, Map, Node, Number, Object, Promise, Set, String } = globalThis;
 const HOOK = Symbol.for("webmcp-gauge");
 if (globalThis[HOOK]) return;
 const { apply } = Reflect;
@@ -9,6 +11,8 @@ let era = 0;
 let runningEra = null;
 // The last era in which a timer of an earlier one ran.
 let tickedEra = null;
+// The same, for a timer that an earlier call set off, and not the loading of the page.
+let echoedEra = null;
 
 const intercept = (owner, name, handler) => {
   if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply: handler });
@@ -22,6 +26,7 @@ for (const [name, repeats] of [["setTimeout", false], ["setInterval", true]]) {
     function tracked(...values) {
       if (!repeats) timers.delete(id);
       if (born < era) tickedEra = era;
+      if (born < era && born > 0) echoedEra = era;
       const outer = runningEra;
       runningEra = born;
       try {
@@ -46,6 +51,7 @@ function timerState() {
   const near = [...timers.values()].filter((timer) => timer.delay <= LONGEST_TIMER);
   return {
     ticked: tickedEra === era,
+    echoed: echoedEra === era,
     pending: near.some((timer) => !timer.repeats && timer.born === era),
     longest: near.reduce((longest, timer) => Math.max(longest, timer.delay, 1), 0),
   };

@@ -18,8 +18,8 @@ pub enum Verdict {
     CouldNotMeasure,
 }
 
-impl From<Option<bool>> for Verdict {
-    fn from(holds: Option<bool>) -> Self {
+impl Verdict {
+    pub(super) fn of(holds: Option<bool>) -> Self {
         match holds {
             Some(true) => Self::Yes,
             Some(false) => Self::No,
@@ -66,7 +66,7 @@ impl Answer {
             id: question.id,
             question: question.text,
             required: question.required,
-            verdict: holds.into(),
+            verdict: Verdict::of(holds),
             detail,
             cure: (holds == Some(false)).then_some(question.cure),
         }

@@ -116,7 +116,9 @@ async fn attempt(browser: &Browser, options: &PageOptions, count: usize) -> Resu
         Err(error) => Err(error),
     };
     match finding {
-        Ok((holds, detail)) => (attempt.verdict, attempt.detail) = (Some(holds).into(), detail),
+        Ok((holds, detail)) => {
+            (attempt.verdict, attempt.detail) = (Verdict::of(Some(holds)), detail)
+        }
         Err(error) => attempt.detail = error.to_string(),
     }
     attempt.elapsed_ms = start.elapsed().as_millis() as u64;

@@ -164,3 +164,44 @@ async fn a_failure_to_learn_the_noise_is_not_the_tools_fault() {
         .unwrap_err();
     assert!(error.to_string().contains("HTTP 410"), "{error}");
 }
+
+#[tokio::test]
+async fn what_a_later_call_keeps_changing_is_its_own_change() {
+    let rig = stage(
+        "setInterval(() => {}, 10)",
+        [
+            "field.focus()",
+            "setInterval(() => (text.textContent = performance.now()), 30)",
+        ],
+    )
+    .await;
+    let mut page = rig.page().await;
+    call(&mut page, "0").await;
+    assert_eq!(kinds(&call(&mut page, "1").await), ["dom"]);
+}
+
+#[tokio::test]
+async fn a_figure_that_is_drawn_once_at_the_start_hides_no_other_figure_there() {
+    let start = "setTimeout(() => (text.textContent = 'Total: 0'), 1000)";
+    let rig = stage(start, ["text.textContent = 'Total: 5'", ""]).await;
+    assert_eq!(kinds(&rig.trial("0").await), ["dom"]);
+    assert_eq!(rig.trial("1").await.changes, []);
+}
+
+#[tokio::test]
+async fn a_page_may_have_its_own_map_and_node() {
+    let own = "function Map() {} function Set() {} var Node = 1, Element = 2;";
+    let rig = stage(own, ["text.remove()"]).await;
+    assert_eq!(kinds(&rig.trial("0").await), ["dom"]);
+}
+
+#[tokio::test]
+async fn a_page_that_cannot_be_watched_is_not_a_page_that_did_not_change() {
+    let rig = stage("", ["text.remove()"]).await;
+    let mut page = rig.page().await;
+    let spoil = "void (document.querySelectorAll = () => { throw new Error('not here') })";
+    page.evaluate(spoil).await.unwrap();
+    let call = ToolCall::new("0", serde_json::json!({}));
+    let error = page.invoke(&call, None).await.unwrap_err();
+    assert!(error.to_string().contains("not here"), "{error}");
+}

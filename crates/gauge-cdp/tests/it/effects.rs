@@ -98,3 +98,12 @@ async fn any_change_is_waited_for_when_the_case_asks_for_one() {
         assert_eq!(kinds(&execution), expected);
     }
 }
+
+#[tokio::test]
+async fn a_check_does_not_hold_by_a_document_being_half_there() {
+    let home = "<li>Tea</li><script>tool('remove', () => { location = 'list'; return 'Removed.'; })</script>";
+    let list = "<script src='app.js?delay=1000'></script><li>Tea</li>";
+    let rig = Rig::with(&[("", home), ("list", list)]).await;
+    let removed = check(&rig, "remove", json!([{ "selector": "li", "count": 0 }])).await;
+    assert!(removed.unwrap().effect_missed.is_some());
+}

@@ -129,3 +129,26 @@ async fn a_page_whose_frame_the_browser_never_answers_is_loaded_again() {
     rig.options.preload = Some(stall_the_first_load.to_owned());
     assert_eq!(names(&*rig.capture("").await), ["near"]);
 }
+
+#[tokio::test]
+async fn a_tool_is_not_missing_while_the_browser_never_answers_a_frame() {
+    let mut rig = host("embed({ src: 'widget?near' })").await;
+    let stall = "if (window !== top) for (const name of ['getTools', 'registerTool'])
+        ModelContext.prototype[name] = () => new Promise(() => {})";
+    rig.options.preload = Some(stall.to_owned());
+    rig.options.settle_timeout = std::time::Duration::from_secs(1);
+    let settled = rig.open("").await.settle(&["near".to_owned()]).await;
+    assert_eq!(settled.unwrap_err().kind(), gauge_cdp::ErrorKind::Unsettled);
+}
+
+#[tokio::test]
+async fn a_frame_of_another_site_is_given_animation_frames_and_is_in_view() {
+    let rig = Rig::with(&[
+        ("", "<iframe id=far allow=tools></iframe><script>far.src = `${elsewhere}/widget`</script>"),
+        ("widget", "<p>Widget</p><script>tool('looks', async () => {
+            for (let frame = 0; frame < 5; frame++) await new Promise(requestAnimationFrame);
+            return new Promise((done) => new IntersectionObserver(([seen]) => done(`in view: ${seen.isIntersecting}`)).observe(document.body));
+        })</script>"),
+    ]).await;
+    assert_eq!(rig.trial("looks").await.normalised(), "in view: true");
+}

@@ -140,3 +140,17 @@ fn a_refusal_quotes_no_secret() {
     assert!(sign_in.secrets().contains(&"s3cret".to_owned()));
     assert!(!format!("{sign_in:?}").contains("s3cret"));
 }
+
+#[test]
+fn a_padded_token_is_a_secret_by_itself() {
+    let mut sign_in = SignIn::default();
+    sign_in
+        .add_header("Authorization: Bearer dG9rZW4=")
+        .unwrap();
+    sign_in
+        .add_header("Cookie: a=Zmlyc3Q=; b=c2Vjb25kcw==")
+        .unwrap();
+    for secret in ["dG9rZW4=", "Zmlyc3Q=", "c2Vjb25kcw=="] {
+        assert!(sign_in.secrets().contains(&secret.to_owned()), "{secret}");
+    }
+}

@@ -161,3 +161,31 @@ mod processes {
         eventually("the profile is gone", || !profile.exists()).await;
     }
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_browser_that_names_its_address_and_never_answers_is_given_up_on() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("frozen");
+    let script = format!(
+        "#!/bin/sh\necho 'DevTools listening on ws://{}/' >&2\nsleep 600",
+        silent.local_addr().unwrap()
+    );
+    // A file that this process wrote could still be open in another test's child, and not run.
+    let write = "printf %s \"$1\" > \"$0\" && chmod +x \"$0\"";
+    let mut shell = std::process::Command::new("sh");
+    assert!(
+        shell
+            .args(["-c", write])
+            .arg(&program)
+            .arg(script)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let mut launch = launch();
+    (launch.program, launch.timeout) = (Some(program), std::time::Duration::from_secs(1));
+    let launched = tokio::time::timeout(PATIENCE, Browser::launch(&launch)).await;
+    assert_eq!(launched.unwrap().unwrap_err().kind(), ErrorKind::Launch);
+}

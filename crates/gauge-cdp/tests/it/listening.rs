@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use gauge_cdp::{Browser, ErrorKind, Page};
-use gauge_taxonomy::{Status, ToolCall};
+use gauge_taxonomy::{Cause, Status, ToolCall, Unmeasured};
 use serde_json::json;
 
 use crate::harness::{PATIENCE, Rig, call, call_with, kinds};
@@ -102,4 +102,43 @@ async fn a_change_without_a_call_is_seen() {
         .unwrap();
     assert_eq!(page.changes().await.unwrap()[0].kind, "dom");
     assert!(page.next_call(Duration::ZERO).await.unwrap().is_none());
+}
+
+#[tokio::test]
+async fn a_question_to_the_user_is_not_held_against_later_calls() {
+    let rig = Rig::new(&format!(
+        "{PAGE}<script>tool('asks', () => confirm('Sure?'))</script>"
+    ))
+    .await;
+    let mut page = rig.page().await;
+    page.listen().await.unwrap();
+    for (tool, status) in [("asks", Status::AwaitingUser), ("fails", Status::Threw)] {
+        page.evaluate(&by_the_page(tool, "")).await.unwrap();
+        let heard = page.next_call(PATIENCE).await.unwrap().unwrap();
+        assert_eq!(page.follow(&heard, None).await.unwrap().status, status);
+    }
+}
+
+#[tokio::test]
+async fn a_call_that_its_client_cancels_is_no_failure_of_the_tool() {
+    let rig = Rig::new("<script>tool('slow', () => new Promise(() => {}))</script>").await;
+    let mut page = rig.page().await;
+    page.listen().await.unwrap();
+    page.evaluate(&by_the_page(
+        "slow",
+        "signal: (window.client = new AbortController()).signal",
+    ))
+    .await
+    .unwrap();
+    let heard = page.next_call(PATIENCE).await.unwrap().unwrap();
+    page.evaluate("client.abort()").await.unwrap();
+    let failure = Unmeasured::from(page.follow(&heard, None).await.unwrap_err());
+    assert_eq!(failure.kind, Cause::AgentFailed);
+}
+
+fn by_the_page(tool: &str, options: &str) -> String {
+    format!(
+        "document.modelContext.getTools().then((all) => void document.modelContext
+            .executeTool(all.find((tool) => tool.name === '{tool}'), {{}}, {{ {options} }}).catch(() => {{}}))"
+    )
 }

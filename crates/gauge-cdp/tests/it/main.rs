@@ -4,6 +4,7 @@ mod builds;
 mod calls;
 mod changes;
 mod diagnosis;
+mod drawing;
 mod effects;
 mod forms;
 mod frames;

@@ -140,3 +140,39 @@ async fn workers_run_and_their_tools_are_found() {
     let settled = rig.open("").await.settle(&wanted).await.unwrap();
     assert_eq!(names(settled.capture()), wanted);
 }
+
+#[tokio::test]
+async fn an_expected_tool_is_waited_for_while_a_slow_request_lasts() {
+    let rig = Rig::new("<script>fetch('data?delay=7000').then(() => tool('slow'))</script>").await;
+    let settled = rig.open("").await.settle(&["slow".to_owned()]).await;
+    assert_eq!(names(settled.unwrap().capture()), ["slow"]);
+}
+
+#[tokio::test]
+async fn a_tool_is_missing_beside_a_long_poll_but_not_while_a_script_is_on_its_way() {
+    let mut rig = Rig::with(&[
+        ("poll", "<script>fetch('data?delay=600000')</script>"),
+        (
+            "script",
+            "<script async src='app.js?delay=600000'></script>",
+        ),
+    ])
+    .await;
+    rig.options.settle_timeout = Duration::from_secs(2);
+    let wanted = ["absent".to_owned()];
+    let settled = rig.open("poll").await.settle(&wanted).await.unwrap();
+    assert_eq!(settled.capture().manifest.tools, []);
+    let error = rig.open("script").await.settle(&wanted).await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsettled);
+    assert!(error.to_string().contains("/app.js"), "{error}");
+}
+
+#[tokio::test]
+async fn a_step_that_lands_on_an_error_page_does_not_show_that_tools_are_missing() {
+    let home = "<script>tool('go', () => void (location = 'busy?status=429'))</script>";
+    let rig = Rig::with(&[("", home), ("busy", "Try again later.")]).await;
+    let mut page = rig.page().await;
+    call(&mut page, "go").await;
+    let error = page.settle_again(&["next".to_owned()]).await.unwrap_err();
+    assert!(error.to_string().contains("HTTP 429"), "{error}");
+}

@@ -59,7 +59,7 @@ async fn all_seven_tools_work() {
             "{tool}: {execution:?}"
         );
     }
-    page.mark().await.unwrap();
+    page.listen().await.unwrap();
     assert_eq!(page.changes().await.unwrap(), []);
     page.close().await;
 }

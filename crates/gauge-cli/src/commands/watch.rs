@@ -97,7 +97,13 @@ async fn show(args: &Args, source: &BrowserSource, url: &str) -> Result<u8> {
             continue;
         }
         let at = jiff::Timestamp::now();
-        let execution = page.follow(&heard, None).await?;
+        let execution = match page.follow(&heard, None).await {
+            Err(error) if error.kind() == gauge_cdp::ErrorKind::Canceled => {
+                console::note(&format!("{}: {error}", heard.call.tool));
+                continue;
+            }
+            followed => followed?,
+        };
         console::print(&match args.format.get() {
             Format::Json => {
                 console::secrets()

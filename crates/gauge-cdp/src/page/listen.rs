@@ -1,0 +1,100 @@
+//! Hears the calls that another client makes.
+
+use std::time::{Duration, Instant};
+
+use gauge_taxonomy::{Effect, Execution, Manifest, Status, ToolCall};
+
+use super::Page;
+use super::invoke::Pending;
+use super::state::State;
+use crate::error::{Error, ErrorKind, Result};
+
+/// A call that some client made.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Heard {
+    /// The call.
+    pub call: ToolCall,
+    /// The page's tools at that moment.
+    pub offered: Manifest,
+    pending: Pending,
+}
+
+impl Page {
+    /// Starts keeping the calls that any client makes, for [`Page::next_call`].
+    ///
+    /// # Errors
+    /// When the browser does not report calls.
+    pub async fn listen(&mut self) -> Result<()> {
+        if !self.has_domain {
+            return Err(Error::new(
+                ErrorKind::NoWebmcp,
+                "this browser does not report tool calls; it needs the WebMCP DevTools domain",
+            ));
+        }
+        self.resume_drawing();
+        self.tab.state().invocations = Some(Vec::new());
+        self.mark().await
+    }
+
+    /// The next call that a client makes within `timeout`.
+    ///
+    /// # Errors
+    /// When the page or the browser is gone.
+    pub async fn next_call(&self, timeout: Duration) -> Result<Option<Heard>> {
+        let take = |state: &mut State| {
+            let heard = state
+                .invocations
+                .as_mut()
+                .filter(|heard| !heard.is_empty())?
+                .remove(0);
+            let session = state
+                .locate(&heard.tool)
+                .map_or_else(|| state.session.clone(), |(session, ..)| session);
+            let waits_for_user = heard
+                .offered
+                .tool(&heard.tool)
+                .and_then(|tool| tool.form.as_ref())
+                .is_some_and(|form| !form.auto_submit);
+            let pending = Pending {
+                id: heard.id,
+                session,
+                started: heard.at,
+                waits_for_user,
+                is_heard: true,
+            };
+            Some(Heard {
+                call: ToolCall::from_text(heard.tool, &heard.input),
+                offered: heard.offered,
+                pending,
+            })
+        };
+        self.tab.until(Instant::now() + timeout, take).await
+    }
+
+    /// Waits for a call that was heard, and gathers its evidence.
+    ///
+    /// # Errors
+    /// As [`Page::invoke`], and when the client cancels the call.
+    pub async fn follow(&mut self, heard: &Heard, effect: Option<&Effect>) -> Result<Execution> {
+        let answer = self.await_response(&heard.pending).await;
+        let is_read_only = heard
+            .offered
+            .tool(&heard.call.tool)
+            .is_some_and(|tool| tool.is_read_only());
+        let execution = self
+            .gather(answer, heard.pending.started, is_read_only, effect)
+            .await?;
+        // A later call that has already begun keeps its changes.
+        let is_last = self
+            .tab
+            .state()
+            .invocations
+            .as_ref()
+            .is_none_or(Vec::is_empty);
+        if is_last && execution.status == Status::Completed {
+            self.mark().await?;
+        }
+        Ok(execution)
+    }
+}
