@@ -11,7 +11,7 @@ use gauge_taxonomy::{
     BrowserStamp, Capture, Case, Cause, Effect, Execution, Referee, ToolCall, Unmeasured,
 };
 use serde_json::Value;
-use tokio::sync::{Notify, OnceCell, OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{Notify, OnceCell, OwnedSemaphorePermit, Semaphore, SetOnce};
 
 use crate::Target;
 use crate::target::{Handle, Opener};
@@ -19,6 +19,8 @@ use crate::target::{Handle, Opener};
 /// After this many failed loads in a row, a page is not tried again in its session.
 const TRIES_OF_A_NEW_PAGE: u32 = 2;
 const TRIES_OF_A_KNOWN_PAGE: u32 = 20;
+/// The longest that the first load of a page has the processors to itself. No judge is asked before it has settled.
+const HEAD_START: Duration = Duration::from_millis(500);
 
 /// Where a browser comes from.
 #[derive(Debug, Clone)]
@@ -130,6 +132,7 @@ struct Session {
 #[derive(Default)]
 struct Memory {
     wanted: Vec<String>,
+    has_opened: SetOnce<()>,
     settled: OnceCell<Settled>,
     published: Notify,
     loads: AtomicU32,
@@ -240,26 +243,32 @@ impl Chrome {
             page.go_to(url).await.map(|()| page)
         };
         // The first load settles with care. The others load meanwhile, and then wait only for what it found.
-        let mut page = if options.diagnose {
-            None
-        } else {
-            Some(open().await?)
-        };
+        let mut opened = None;
+        if !options.diagnose {
+            if !memory.settled.initialized() {
+                let _ = tokio::time::timeout(HEAD_START, memory.has_opened.wait()).await;
+            }
+            opened = Some(open().await);
+        }
         let mut is_first = false;
         let settle = async {
             memory.check()?;
             is_first = true;
-            match &mut page {
-                Some(page) => page.settle(&memory.wanted).await,
-                None => page.insert(open().await?).settle(&memory.wanted).await,
-            }
+            let page = match &mut opened {
+                Some(page) => page,
+                None => opened.insert(open().await),
+            };
+            let _ = memory.has_opened.set(());
+            let page = page.as_mut().map_err(|error| error.clone())?;
+            page.settle(&memory.wanted).await
         };
+        // A load that failed waits here too, so that it is not taken for a page that never loads.
         let settled = memory.settled.get_or_try_init(|| settle).await?;
         memory.published.notify_waiters();
-        let mut page = match page {
+        let mut page = match opened {
             Some(page) => page,
-            None => open().await?,
-        };
+            None => open().await,
+        }?;
         let capture = if is_first {
             settled.capture().clone()
         } else {

@@ -1,5 +1,7 @@
 //! A browser that dies, a page that does, and a browser that is not ours.
 
+use axum::http::StatusCode;
+use axum::response::Html;
 use gauge_cdp::{Browser, Launch};
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -146,4 +148,25 @@ fn a_browser_at_an_address_is_used_left_running_and_stamped_as_not_isolated() {
         .exits(2)
         .mentions("cannot attach");
     assert_eq!(measured(&project, "run"), CASES);
+}
+
+#[test]
+fn loads_that_fail_while_the_first_one_settles_cost_only_their_own_trials() {
+    let (project, judge) = (shop(), ScriptedJudge::new(choose));
+    let (page, loads) = (project.read("site/index.html"), Arc::new(Mutex::new(0)));
+    let refuse_three = async move || {
+        let mut loads = loads.lock().unwrap();
+        *loads += 1;
+        match *loads {
+            2..=4 => (StatusCode::TOO_MANY_REQUESTS, Html(page)),
+            _ => (StatusCode::OK, Html(page)),
+        }
+    };
+    let routes = axum::Router::new().route("/", axum::routing::get(refuse_three));
+    let (_server, origin) = crate::small_site::serve(routes);
+    let plan = "--suite suite.json --sessions 1 --repeats 3 --out run";
+    project
+        .run(&format!("run --url {origin} {plan} {}", judge.flags()))
+        .exits(2);
+    assert_eq!(measured(&project, "run"), 3 * CASES - 3);
 }
