@@ -121,3 +121,20 @@ impl Sampler {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Rng, Sampler};
+
+    /// Under three quarters of 2^64, two of every four raw values would share a draw.
+    #[test]
+    fn raw_values_that_would_bias_a_draw_are_rejected() {
+        let (mut sampler, mut raw) = (Sampler::new(1), Sampler::new(1).0);
+        for value in (0..100).map(|_| raw.next_u64()) {
+            if value % 4 != 0 {
+                let expected = u128::from(value) * 3 / 4;
+                assert_eq!(u128::from(sampler.below(3 << 62)), expected);
+            }
+        }
+    }
+}

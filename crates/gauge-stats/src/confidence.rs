@@ -4,6 +4,9 @@ use statrs::function::erf::erfc_inv;
 /// Below this, `1 - tail` keeps too few digits to tell one level from another.
 const SMALLEST_TAIL: f64 = 1e-12;
 
+/// A probability that equals the tail exactly, as 1/40 does, must not miss it by rounding.
+pub(crate) const ROUNDING: f64 = 1e-11;
+
 /// How sure an interval is, held as the chance that each of its two bounds is wrong.
 ///
 /// ```
@@ -28,12 +31,12 @@ impl Confidence {
 
     /// Both bounds hold together with probability `level`. `None` unless `0 < level < 1`.
     pub fn two_sided(level: f64) -> Option<Self> {
-        (level > 0.0 && level < 1.0).then(|| Self::from_tail((1.0 - level) / 2.0))
+        (level > 0.0 && level < 1.0).then(|| Self::from_tail(complement(level) / 2.0))
     }
 
     /// Each bound alone holds with probability `level`. `None` unless `0.5 < level < 1`.
     pub fn one_sided(level: f64) -> Option<Self> {
-        (level > 0.5 && level < 1.0).then(|| Self::from_tail(1.0 - level))
+        (level > 0.5 && level < 1.0).then(|| Self::from_tail(complement(level)))
     }
 
     /// The level for each of `tests` intervals, so that all of them together keep this one.
@@ -68,18 +71,35 @@ impl Confidence {
             );
         }
         // The inverse beta function loses digits out here, where Fisher's expansion has gained them.
-        let z = self.z();
-        let s = z * z;
-        let first = (s + 1.0) / 4.0;
-        let second = ((5.0 * s + 16.0) * s + 3.0) / 96.0;
-        let third = (((3.0 * s + 19.0) * s + 17.0) * s - 15.0) / 384.0;
-        Some(z * (1.0 + (first + (second + third / freedom) / freedom) / freedom))
+        Some(fisher_expansion(self.z(), freedom))
     }
+}
+
+/// Student's quantile from the normal one, to the third power of 1 / `freedom`.
+fn fisher_expansion(z: f64, freedom: f64) -> f64 {
+    let s = z * z;
+    let first = (s + 1.0) / 4.0;
+    let second = ((5.0 * s + 16.0) * s + 3.0) / 96.0;
+    let third = (((3.0 * s + 19.0) * s + 17.0) * s - 15.0) / 384.0;
+    z * (1.0 + (first + (second + third / freedom) / freedom) / freedom)
+}
+
+/// `1 - level` as a decimal: in floats 1 - 0.9 is under 0.1, which would move a rank.
+fn complement(level: f64) -> f64 {
+    ((1.0 - level) * 1e15).round() / 1e15
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Confidence;
+    use super::{Confidence, fisher_expansion};
+
+    /// The first term left out is 1.6 / freedom^4.
+    #[test]
+    fn the_expansion_is_right_to_its_last_term() {
+        let level = Confidence::TWO_SIDED_95;
+        let error = level.t(100.0).unwrap() - fisher_expansion(level.z(), 100.0);
+        assert!((error - 1.6e-8).abs() < 1e-9, "{error:e}");
+    }
 
     #[test]
     fn students_quantile_falls_towards_the_normal_one() {

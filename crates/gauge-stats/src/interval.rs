@@ -13,9 +13,4 @@ impl Interval {
     pub fn contains(&self, value: f64) -> bool {
         (self.low..=self.high).contains(&value)
     }
-
-    /// The distance between the bounds.
-    pub fn width(&self) -> f64 {
-        self.high - self.low
-    }
 }

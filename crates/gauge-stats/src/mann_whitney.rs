@@ -7,10 +7,9 @@
 
 use std::f64::consts::PI;
 
-const LARGEST_EXPANDED: usize = 32;
+use crate::confidence::ROUNDING;
 
-/// A probability that equals the tail exactly, as 1/40 does, must not miss it by rounding.
-const ROUNDING: f64 = 1e-11;
+const LARGEST_EXPANDED: usize = 32;
 
 /// The smallest u with P(U <= u) >= `tail`, for a tail of at most one half.
 pub(crate) fn critical_value(first: usize, second: usize, tail: f64) -> usize {

@@ -1,6 +1,7 @@
 use statrs::distribution::{Binomial, Discrete};
 
 use crate::Confidence;
+use crate::confidence::ROUNDING;
 
 /// The arithmetic mean. `None` if there are no values, or their sum is not finite.
 ///
@@ -97,7 +98,7 @@ pub fn quantile_bounds(values: &[f64], q: f64, confidence: Confidence) -> Option
 /// assert_eq!(samples_to_bound(0.99, Confidence::ONE_SIDED_95), Some(299));
 /// ```
 pub fn samples_to_bound(q: f64, confidence: Confidence) -> Option<u64> {
-    (q > 0.0 && q < 1.0).then(|| (confidence.tail().ln() / q.ln()).ceil() as u64)
+    (q > 0.0 && q < 1.0).then(|| (allowed(confidence).ln() / q.ln()).ceil() as u64)
 }
 
 /// The lowest rank, from 1, that so many values reach under the quantile only by the tail's chance.
@@ -108,9 +109,14 @@ fn upper_rank(count: usize, q: f64, confidence: Confidence) -> Option<usize> {
         .rev()
         .take_while(|&rank| {
             tail += under_quantile.pmf(rank as u64);
-            tail <= confidence.tail()
+            tail <= allowed(confidence)
         })
         .last()
+}
+
+/// The largest chance that counts as within the tail.
+fn allowed(confidence: Confidence) -> f64 {
+    confidence.tail() * (1.0 + ROUNDING)
 }
 
 pub(crate) fn is_sample(values: &[f64]) -> bool {
