@@ -1,7 +1,8 @@
 //! A bar with an estimate on a terminal, and plain lines elsewhere.
 
-use std::cell::Cell;
 use std::io::IsTerminal;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use gauge_sweep::{Event, Observer};
@@ -15,8 +16,8 @@ const MAX_NOTED_FAILURES: u64 = 3;
 pub(crate) struct Progress {
     bar: ProgressBar,
     unit: &'static str,
-    last_line: Cell<Instant>,
-    failures: Cell<u64>,
+    last_line: Mutex<Instant>,
+    failures: AtomicU64,
 }
 
 impl Progress {
@@ -40,8 +41,8 @@ impl Progress {
         Self {
             bar,
             unit,
-            last_line: Cell::new(Instant::now()),
-            failures: Cell::new(0),
+            last_line: Mutex::new(Instant::now()),
+            failures: AtomicU64::new(0),
         }
     }
 
@@ -63,7 +64,7 @@ impl Progress {
     pub(crate) fn advance(&self, amount: u64) {
         self.bar.inc(amount);
         let is_done = Some(self.bar.position()) == self.bar.length();
-        if self.bar.is_hidden() && (is_done || self.last_line.get().elapsed() >= BETWEEN_LINES) {
+        if self.bar.is_hidden() && (is_done || self.last_line().elapsed() >= BETWEEN_LINES) {
             self.line();
         }
     }
@@ -76,7 +77,7 @@ impl Progress {
             String::new()
         };
         console::note(&format!("{done}/{total} {}{left}", self.unit));
-        self.last_line.set(Instant::now());
+        *self.last_line() = Instant::now();
     }
 
     fn note(&self, text: &str) {
@@ -84,15 +85,20 @@ impl Progress {
     }
 
     pub(crate) fn not_measured(&self, what: &str, why: &str) {
-        self.failures.set(self.failures.get() + 1);
-        self.bar
-            .set_message(format!("({} not measured)", self.failures.get()));
-        if self.failures.get() <= MAX_NOTED_FAILURES {
+        let failures = self.failures.fetch_add(1, Ordering::Relaxed) + 1;
+        self.bar.set_message(format!("({failures} not measured)"));
+        if failures <= MAX_NOTED_FAILURES {
             self.note(&format!(
                 "not measured: {what}: {}",
                 gauge_taxonomy::abbreviate(why, 300)
             ));
         }
+    }
+
+    fn last_line(&self) -> MutexGuard<'_, Instant> {
+        self.last_line
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -22,14 +22,23 @@ const TRIES_OF_A_KNOWN_PAGE: u32 = 20;
 /// The longest that the first load of a page has the processors to itself. No judge is asked before it has settled.
 const HEAD_START: Duration = Duration::from_millis(500);
 
-/// Where a browser comes from.
-#[derive(Debug, Clone)]
+/// Where a browser comes from. Its `Debug` form shows no address, as one may hold a token.
+#[derive(Clone)]
 #[non_exhaustive]
 pub enum BrowserSource {
     /// A new process.
     Launch(Launch),
     /// A running one, at this address.
     Attach(String),
+}
+
+impl std::fmt::Debug for BrowserSource {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Launch(launch) => f.debug_tuple("Launch").field(launch).finish(),
+            Self::Attach(_) => f.debug_tuple("Attach").finish_non_exhaustive(),
+        }
+    }
 }
 
 impl BrowserSource {

@@ -32,12 +32,12 @@ pub enum Event<'a> {
 }
 
 /// Is told of progress. It cannot fail a run.
-pub trait Observer {
+pub trait Observer: Sync {
     /// Something happened.
     fn notice(&self, event: Event<'_>);
 }
 
-impl<F: Fn(Event<'_>)> Observer for F {
+impl<F: Fn(Event<'_>) + Sync> Observer for F {
     fn notice(&self, event: Event<'_>) {
         self(event);
     }

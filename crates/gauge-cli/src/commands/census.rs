@@ -35,7 +35,7 @@ pub(crate) struct Args {
     /// The folder to write [default: a new one under artifacts/]
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     out: Option<PathBuf>,
-    /// Visit only the sites that --out, or else the newest census, lacks
+    /// Visit only the sites that --out, or else the newest census, lacks or found unreachable
     #[arg(long, help_heading = "Output")]
     resume: bool,
     #[command(flatten)]

@@ -1,7 +1,7 @@
 //! Sessions, concurrency, events and stops.
 
-use std::cell::{Cell, RefCell};
-use std::sync::atomic::Ordering;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gauge_sweep::{Event, Stop};
 use gauge_taxonomy::{Cause, Unmeasured};
@@ -39,9 +39,9 @@ async fn a_session_may_run_alone_and_events_tell_of_the_rest() {
     (header.plan.sessions, header.settings.gap_seconds) = (3, 0.001);
     folder.fill(&header, sweep(&judge).only_session(2)).await;
     assert_eq!(endings(&folder.run()), ["2:1:s0 selected"]);
-    let events = RefCell::new(Vec::new());
+    let events = Mutex::new(Vec::new());
     let observer = |event: Event<'_>| {
-        events.borrow_mut().push(match event {
+        events.lock().unwrap().push(match event {
             Event::Trial(record) => format!(
                 "{} stored: {}",
                 record.key,
@@ -59,7 +59,7 @@ async fn a_session_may_run_alone_and_events_tell_of_the_rest() {
         .await
         .unwrap();
     assert_eq!(
-        events.take(),
+        events.into_inner().unwrap(),
         [
             "Planned(2)",
             "Session(1)",
@@ -125,10 +125,13 @@ async fn ten_outages_in_a_row_stop_the_run_and_nine_do_not() {
 async fn an_interrupt_keeps_what_had_ended_and_only_the_rest_is_made_again() {
     let (mut header, folder) = (header(searches(300)), Folder::new());
     header.settings.concurrency = 4;
-    let (ended, interrupt) = (Cell::new(0), Notify::new());
+    let (ended, interrupt) = (AtomicUsize::new(0), Notify::new());
     let observer = |event: Event<'_>| {
-        ended.set(ended.get() + usize::from(matches!(event, Event::Trial(_))));
-        if ended.get() == 5 {
+        ended.fetch_add(
+            usize::from(matches!(event, Event::Trial(_))),
+            Ordering::SeqCst,
+        );
+        if ended.load(Ordering::SeqCst) == 5 {
             interrupt.notify_one();
         }
     };
@@ -141,13 +144,13 @@ async fn an_interrupt_keeps_what_had_ended_and_only_the_rest_is_made_again() {
         .await;
     assert_eq!(
         (stop.unwrap(), folder.run().attempts().len()),
-        (Some(Stop::Interrupted), ended.get())
+        (Some(Stop::Interrupted), ended.load(Ordering::SeqCst))
     );
     let judge = Scripted::obedient();
     folder.fill(&header, sweep(&judge)).await;
     assert_eq!(
         (judge.asked().len(), folder.run().coverage().missing()),
-        (300 - ended.get(), 0)
+        (300 - ended.load(Ordering::SeqCst), 0)
     );
 }
 
@@ -168,4 +171,21 @@ async fn an_interrupt_is_heard_even_when_no_trial_ever_waits() {
         )
         .await;
     assert_eq!(stop.unwrap(), Some(Stop::Interrupted));
+}
+
+#[tokio::test]
+async fn a_sweep_can_be_a_task_of_its_own() {
+    let (header, folder) = (header(searches(2)), Folder::new());
+    let (sweep, mut journal) = (
+        sweep(&Scripted::obedient()),
+        folder.resume(&header).unwrap(),
+    );
+    let task = async move {
+        let observer = |_: Event<'_>| {};
+        sweep
+            .run(&mut journal, &observer, std::future::pending())
+            .await
+    };
+    assert_eq!(tokio::spawn(task).await.unwrap().unwrap(), None);
+    assert_eq!(folder.run().coverage().missing(), 0);
 }
