@@ -3,6 +3,7 @@
 mod api;
 mod bench;
 mod dist;
+mod fuzz;
 mod generate;
 mod graph;
 mod release;
@@ -20,6 +21,8 @@ Usage: cargo xtask <TASK>
 
   demo           Install what is missing, build, and run the demo
   test           Install what is missing, then check format, lints and the crate graph, and run every test
+  fuzz [TARGET] [--seconds N]
+                 Fuzz the readers, 600 seconds each: suite, manifest, journal or reply
   generate       Write the rule pages and the listing of the public API
   graph          Hold the crates to their layers
   bench          Time a sweep against the floor and a peer; `bench --help` lists its options
@@ -38,6 +41,7 @@ fn main() -> ExitCode {
         "bench" => bench::main(rest),
         "demo" => demo(rest),
         "dist" => dist::archive(),
+        "fuzz" => fuzz::main(rest),
         "generate" => generate::all(),
         "graph" => graph::check(),
         "release-check" => release::check(rest),

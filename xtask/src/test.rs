@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::shell::{Result, cargo, command, root, run, target_folder};
-use crate::{generate, graph, setup};
+use crate::{fuzz, generate, graph, setup};
 
 pub(crate) fn all() -> Result {
     setup::compiler()?;
@@ -15,6 +15,7 @@ pub(crate) fn all() -> Result {
     run(&mut cargo(
         "clippy --locked --workspace --all-targets -- -D warnings",
     ))?;
+    fuzz::check()?;
     graph::check()?;
     run(&mut cargo("test --locked --workspace --no-run"))?;
     // `cargo run` would build it again, with the features of a build that has no tests.
