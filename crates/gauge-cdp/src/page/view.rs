@@ -10,6 +10,9 @@ use super::Page;
 use super::tools::from_page;
 use crate::error::{Error, ErrorKind, Result};
 
+/// How `getTools()` fails under `Permissions-Policy` and `Origin-Agent-Cluster`.
+const DENIALS: [&str; 2] = ["NotAllowedError", "SecurityError"];
+
 fn list<'a>(view: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
     view[key].as_array().into_iter().flatten()
 }
@@ -67,7 +70,13 @@ impl Page {
         }
         capture.title = gauge_taxonomy::abbreviate(top["title"].as_str().unwrap_or_default(), 300);
         capture.support = match top["error"].as_str() {
-            Some(error) => Support::Blocked(error.to_owned()),
+            Some(error) if DENIALS.iter().any(|name| error.starts_with(name)) => {
+                Support::Blocked(error.to_owned())
+            }
+            Some(error) => {
+                let why = format!("the browser did not list the page's tools ({error}); try again");
+                return Err(Error::new(ErrorKind::Unsettled, why));
+            }
             None if top["hasApi"] == true => Support::Available,
             None if top["secure"] == false && Box::pin(self.browser.has_webmcp()).await? => {
                 Support::InsecureOrigin

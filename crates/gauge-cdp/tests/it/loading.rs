@@ -138,3 +138,12 @@ async fn a_file_is_a_page() {
         Some("file://")
     );
 }
+
+#[tokio::test]
+async fn a_browser_that_fails_to_list_tools_is_not_a_header_that_blocks_them() {
+    let mut rig = Rig::new(PAGE).await;
+    let fail = "ModelContext.prototype.getTools = async () => { throw new DOMException('lost', 'UnknownError') }";
+    rig.options.preload = Some(fail.to_owned());
+    let error = rig.open("").await.settle(&[]).await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsettled, "{error}");
+}
