@@ -11,7 +11,7 @@ const SHELLS: [(&str, &str); 4] = [
 
 pub(crate) fn archive() -> Result {
     crate::setup::compiler()?;
-    let program = binary("dist")?;
+    let program = binary()?;
     let host = output(&mut command("rustc", "--print host-tuple"))?;
     let name = format!("webmcp-gauge-{}-{}", env!("CARGO_PKG_VERSION"), host.trim());
     let archives = target_folder()?.join("archives");

@@ -34,7 +34,7 @@ pub(crate) fn make(names: &[String]) -> Result {
     }
     setup::compiler()?;
     setup::browser()?;
-    let program = binary("release")?;
+    let program = binary()?;
     for (name, arguments) in RUNS
         .iter()
         .filter(|(name, _)| names.is_empty() || names.iter().any(|wanted| wanted == name))

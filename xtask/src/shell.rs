@@ -93,13 +93,11 @@ pub(crate) fn target_folder() -> Result<PathBuf> {
         .into())
 }
 
-/// Builds the binary in a profile, and gives its path.
-pub(crate) fn binary(profile: &str) -> Result<PathBuf> {
-    run(&mut cargo(&format!(
-        "build --locked --package gauge-cli --profile {profile}"
-    )))?;
+/// Builds the binary for release, and gives its path.
+pub(crate) fn binary() -> Result<PathBuf> {
+    run(&mut cargo("build --locked --release --package gauge-cli"))?;
     Ok(target_folder()?
-        .join(profile)
+        .join("release")
         .join(format!("webmcp-gauge{}", std::env::consts::EXE_SUFFIX)))
 }
 
