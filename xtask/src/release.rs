@@ -1,7 +1,7 @@
 //! Everything that must hold before a release.
 
 use crate::shell::{Result, cargo, command, on_path, output, run};
-use crate::{generate, graph, test};
+use crate::{api, generate, graph, test};
 
 pub(crate) fn check(arguments: &[String]) -> Result {
     let revision = match arguments {
@@ -22,16 +22,12 @@ pub(crate) fn check(arguments: &[String]) -> Result {
         )))?;
     }
     generate::check_api()?;
-    run(&mut cargo("package --locked --workspace --exclude xtask"))?;
+    run(cargo("package --locked --workspace --exclude xtask").env("CARGO_PROFILE_DEV_DEBUG", "0"))?;
     let mut unchecked = Vec::from_iter(dependencies()?);
     match revision {
         Some(revision) => {
             install("cargo-semver-checks")?;
-            // A higher version number would otherwise excuse a break.
-            run(
-                cargo("semver-checks --workspace --release-type minor --baseline-rev")
-                    .arg(revision),
-            )?;
+            api::check_against(&revision)?;
         }
         None => unchecked
             .push("compatibility with an earlier release, as there is no tag and no --against"),
