@@ -105,6 +105,19 @@ fn a_difference_settles_on_either_side_of_its_threshold() {
 }
 
 #[test]
+fn an_estimate_on_the_threshold_never_settles_however_narrow_its_interval() {
+    let lax = Confidence::two_sided(1e-9).unwrap();
+    assert_eq!(pairs_to_settle(&[(0.0, 0.5)], 0.5, lax), None);
+    assert_eq!(pairs_to_settle(&[(0.5, 0.0)], -0.5, lax), None);
+}
+
+#[test]
+fn the_most_pairs_still_have_a_ratio() {
+    let ratio = hodges_lehmann(&[2.0; MAX_PAIRS / 2000], &[1.0; 2000], LEVEL);
+    assert_eq!(ratio.unwrap().estimate, 2.0);
+}
+
+#[test]
 fn a_correlation_has_an_interval_from_four_pairs() {
     let pairs = [(1.0, 2.0), (2.0, 1.0), (3.0, 4.0), (4.0, 3.0)];
     assert_eq!(pearson(&pairs[..3], LEVEL).unwrap().interval, None);
