@@ -217,7 +217,7 @@ fn a_failed_call_decides_unless_it_was_an_optional_read() {
         let replies = [reply(&[tool]), reply(&["brew"])];
         let verdict = play(&case, &tea_room(), None, &replies, |call| {
             if call.tool == tool {
-                return Some(Execution::new(status.clone()));
+                return Some(Execution::new(status));
             }
             works(call)
         });
