@@ -93,7 +93,14 @@ impl Arm {
         let traffic = rig.server.take_traffic();
 
         let cases = rig.options.cases;
-        let loads = traffic.loads.get(&rig.options.url).copied().unwrap_or(0);
+        let loaded_at = traffic.loads.get(&rig.options.url);
+        let loaded_at = loaded_at.map_or(&[][..], Vec::as_slice);
+        let loads = loaded_at.len();
+        // The judge is asked ahead of the pages, which would make the first quarter look fast.
+        let trials_began_at = match self.kind != Kind::Peer && !rig.options.manifest {
+            true => &loaded_at[loads.saturating_sub(cases)..],
+            false => &traffic.asked_at,
+        };
         let shortfall = match self.passes(&folder, rig.options.manifest) {
             _ if !status.success() => Some(format!("it ended with {status}")),
             passes if passes != Some(cases as u64) => {
@@ -120,7 +127,7 @@ impl Arm {
             "arm": self.name,
             "seconds": elapsed.as_micros() as f64 / 1e6,
             "peakMegabytes": peak,
-            "msPerTrialByQuarter": pace_by_quarter(&traffic.asked_at),
+            "msPerTrialByQuarter": pace_by_quarter(trials_began_at),
             "judgeRequests": traffic.requests,
             "pageLoads": loads,
             "loadBefore": load,

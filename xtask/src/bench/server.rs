@@ -21,8 +21,8 @@ struct Shared {
 /// What an arm really asked for.
 #[derive(Default)]
 pub(super) struct Traffic {
-    /// By path and query.
-    pub(super) loads: HashMap<String, usize>,
+    /// When each file was loaded, by path and query.
+    pub(super) loads: HashMap<String, Vec<Instant>>,
     pub(super) requests: usize,
     /// When each case was first put to the judge.
     pub(super) asked_at: Vec<Instant>,
@@ -107,7 +107,11 @@ impl Shared {
     }
 
     fn file(&self, target: &str) -> Option<(&'static str, Vec<u8>)> {
-        *self.traffic().loads.entry(target.to_owned()).or_default() += 1;
+        self.traffic()
+            .loads
+            .entry(target.to_owned())
+            .or_default()
+            .push(Instant::now());
         let path = target.split('?').next()?;
         if path.contains(['\\', ':']) || path.split('/').any(|part| part.starts_with('.')) {
             return None;
