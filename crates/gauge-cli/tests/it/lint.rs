@@ -60,6 +60,16 @@ fn formats_for_machines_give_the_same_place() {
 }
 
 #[test]
+fn a_file_goes_by_its_path_unless_it_is_given_a_name() {
+    let project = faulty();
+    let lint = |flags: &str| project.run(&format!("{LINT} --json {flags}")).exits(1);
+    assert_eq!(lint("").json()["subject"], "tools.json");
+    let named = lint("--subject teahouse").json();
+    assert_eq!(named["subject"], "teahouse");
+    assert_eq!(named["findings"][0]["place"]["file"], "tools.json");
+}
+
+#[test]
 fn levels_thresholds_and_rules_are_set_by_flag_or_by_file() {
     let project = faulty();
     let lint = |flags: &str, code| {
