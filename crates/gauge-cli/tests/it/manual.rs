@@ -35,6 +35,9 @@ tools:
 - name: add_topping
   utterances: [{text: More cheese.}, {text: Cheese please.}]
 ";
+/// It looks at the tools, and calls none.
+const AGENT: &str =
+    r#"webmcp-gauge manifest --cdp-url "$WEBMCP_GAUGE_CDP_URL" "$WEBMCP_GAUGE_PAGE_URL""#;
 
 fn pages() -> Vec<PathBuf> {
     let listed = |folder: &str| {
@@ -77,7 +80,7 @@ fn project_for(page: &str, address: &str, judge: &ScriptedJudge) -> Project {
         .write("new.json", tools("Adds."))
         .write("sites.txt", address);
     project
-        .write("agent.sh", "true")
+        .write("agent.sh", AGENT)
         .write("given.yaml", SUITE.replace("PAGE", address));
     project.write(
         ".env",
