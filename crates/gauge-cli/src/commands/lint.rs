@@ -71,12 +71,19 @@ pub(super) async fn run(args: Args, config: &Config) -> Result<u8> {
     let page = args.page.resolve(suite.as_ref()).await?;
     let capture;
     let report = match &page.source {
-        Source::File(file, manifest) => LintReport::of_file(&linter, file, manifest),
+        Source::File(file, manifest) => {
+            let report = LintReport::of_file(&linter, file, manifest);
+            match &args.page.subject {
+                Some(name) => report.named(name),
+                None => report,
+            }
+        }
         Source::Live(..) => {
             capture = page.capture().await?;
-            LintReport::of_page(&linter, &page.subject.name, &capture, |address| {
+            LintReport::of_page(&linter, &page.subject.url, &capture, |address| {
                 page.file_of(address)
             })
+            .named(&page.subject.name)
         }
     };
     let now = jiff::Timestamp::now().to_string();

@@ -16,6 +16,8 @@ pub use self::manifest_file::ManifestFile;
 /// The findings on one page or one manifest file.
 pub struct LintReport<'a> {
     subject: &'a str,
+    /// Where a finding with no place of its own is shown.
+    origin: &'a str,
     config: &'a Config,
     manifest: &'a Manifest,
     capture: Option<&'a Capture>,
@@ -57,6 +59,7 @@ impl<'a> LintReport<'a> {
             .then(|| "the file has no tools".to_owned());
         Self {
             subject: file.path(),
+            origin: file.path(),
             config: linter.config(),
             manifest,
             capture: None,
@@ -68,7 +71,7 @@ impl<'a> LintReport<'a> {
     /// Lints a live page. `file_of` names the file behind a script's address, where that is known.
     pub fn of_page(
         linter: &'a Linter,
-        subject: &'a str,
+        address: &'a str,
         capture: &'a Capture,
         file_of: impl Fn(&str) -> String,
     ) -> Self {
@@ -105,13 +108,21 @@ impl<'a> LintReport<'a> {
             None
         };
         Self {
-            subject,
+            subject: address,
+            origin: address,
             config: linter.config(),
             manifest: &capture.manifest,
             capture: Some(capture),
             findings,
             no_answer,
         }
+    }
+
+    /// Calls the page or the file by a name, in place of its address or path.
+    #[must_use]
+    pub fn named(mut self, subject: &'a str) -> Self {
+        self.subject = subject;
+        self
     }
 
     /// Why the findings are no verdict, when there are no tools or they never settled.

@@ -34,7 +34,7 @@ impl LintReport<'_> {
 
     fn result(&self, finding: &Finding) -> Value {
         let place = finding.place.as_ref();
-        let mut location = json!({"artifactLocation": {"uri": uri(place.map_or(self.subject, |place| &place.file))}});
+        let mut location = json!({"artifactLocation": {"uri": uri(place.map_or(self.origin, |place| &place.file))}});
         if let Some(place) = place {
             location["region"] =
                 json!({"startLine": place.line.max(1), "startColumn": place.column.max(1)});
