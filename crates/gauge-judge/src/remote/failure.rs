@@ -73,7 +73,9 @@ pub(super) fn find(response: &Response, body: &Value) -> Option<Failure> {
     let said = [&error["message"], error, &body["detail"]]
         .into_iter()
         .find_map(Value::as_str)
-        .unwrap_or(&response.body);
+        .map(str::to_owned)
+        .or_else(|| Some(format!("a web page titled {}", title(&response.body)?)))
+        .unwrap_or_else(|| response.body.clone());
     let said = abbreviate(&said.split_whitespace().collect::<Vec<_>>().join(" "), 400);
     let inner = error["code"]
         .as_u64()
@@ -94,6 +96,12 @@ pub(super) fn find(response: &Response, body: &Value) -> Option<Failure> {
             "HTTP"
         };
         Unmeasured::new(kind, format!("{place} {}: {said}{cure}", response.status))
+    };
+    let wrong_address = || {
+        Failure::Fatal(because(
+            Cause::JudgeRefused,
+            "; check --base-url, --judge and --judge-shape",
+        ))
     };
     let delay = delay(response, error);
     let should_retry = response
@@ -133,6 +141,8 @@ pub(super) fn find(response: &Response, body: &Value) -> Option<Failure> {
             Failure::Final(because(Cause::JudgeRateLimited, ""))
         }
         402 | 429 => Failure::Passing(because(Cause::JudgeRateLimited, ""), delay),
+        // A static file server's answer to a POST.
+        501 if response.status == 501 && should_retry != Some(true) => wrong_address(),
         408 | 409 | 500.. if should_retry == Some(false) => {
             Failure::Final(because(Cause::JudgeUnavailable, ""))
         }
@@ -140,10 +150,7 @@ pub(super) fn find(response: &Response, body: &Value) -> Option<Failure> {
             Failure::Passing(because(Cause::JudgeUnavailable, ""), delay)
         }
         _ if response.status < 300 => Failure::Final(because(Cause::JudgeUnavailable, "")),
-        300..400 | 404 | 405 => Failure::Fatal(because(
-            Cause::JudgeRefused,
-            "; check --base-url, --judge and --judge-shape",
-        )),
+        300..400 | 404 | 405 => wrong_address(),
         _ if mentions(&words, &TOO_LONG) => Failure::Refused(because(
             Cause::JudgeRefused,
             "; raise the judge's context length, or offer fewer tools",
@@ -153,6 +160,12 @@ pub(super) fn find(response: &Response, body: &Value) -> Option<Failure> {
             "; the endpoint refused the request: `webmcp-gauge lint` names definitions that providers refuse",
         )),
     })
+}
+
+fn title(page: &str) -> Option<&str> {
+    let tag = page.to_ascii_lowercase().find("<title");
+    let (_, text) = page[tag.filter(|_| page.starts_with('<'))?..].split_once('>')?;
+    text.split('<').next()
 }
 
 fn delay(response: &Response, error: &Value) -> Option<Duration> {

@@ -100,6 +100,14 @@ async fn a_bad_key_an_empty_account_or_refused_definitions_stop_everything() {
             JudgeRefused,
             "--base-url",
         ),
+        (
+            Act::status(
+                501,
+                "<!DOCTYPE HTML><html><TITLE lang=en>No\nPOST</TITLE><p>Unsupported</p></html>",
+            ),
+            JudgeRefused,
+            "HTTP 501: a web page titled No POST; check --base-url",
+        ),
     ] {
         let server = Server::acting([act]).await;
         let judge = judge(&server, |endpoint| endpoint.retries = 4);
