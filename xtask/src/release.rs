@@ -1,6 +1,6 @@
 //! Everything that must hold before a release.
 
-use crate::shell::{Result, cargo, command, on_path, output, run};
+use crate::shell::{Result, cargo, command, on_path, output, remove_folder, run, target_folder};
 use crate::{api, generate, graph, test};
 
 pub(crate) fn check(arguments: &[String]) -> Result {
@@ -22,7 +22,7 @@ pub(crate) fn check(arguments: &[String]) -> Result {
         )))?;
     }
     generate::check_api()?;
-    run(cargo("package --locked --workspace --exclude xtask").env("CARGO_PROFILE_DEV_DEBUG", "0"))?;
+    packages()?;
     let mut unchecked = Vec::from_iter(dependencies()?);
     match revision {
         Some(revision) => {
@@ -37,6 +37,19 @@ pub(crate) fn check(arguments: &[String]) -> Result {
         eprintln!("NOT CHECKED: {what}");
     }
     Ok(())
+}
+
+/// Cargo keeps what it once unpacked for a folder and a version, so in one folder a package would
+/// be built against its siblings of an earlier commit.
+fn packages() -> Result {
+    let folder = target_folder()?.join("packages");
+    remove_folder(&folder)?;
+    let commit = output(&mut command("git", "rev-parse --short HEAD"))?;
+    run(
+        cargo("package --locked --workspace --exclude xtask --target-dir")
+            .arg(folder.join(commit.trim()))
+            .env("CARGO_PROFILE_DEV_DEBUG", "0"),
+    )
 }
 
 /// Gives what could not be checked.
