@@ -10,7 +10,7 @@ use tokio::sync::OnceCell;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::launch::{HOW_TO_GET_ONE, Process, none_found};
-use crate::wire::Wire;
+use crate::wire::{BROWSER, Wire};
 use crate::{Launch, Page, PageOptions, endpoint};
 
 const OLDEST_WITH_WEBMCP: u32 = 151;
@@ -253,6 +253,10 @@ async fn connect(url: String) -> Attempt {
         .ask_browser("Browser.getVersion", json!({}))
         .await
         .map_err(|error| error.to_string())?;
+    // Only a client that discovers targets is told why a renderer died.
+    let discovery =
+        json!({ "discover": true, "filter": [{ "type": "page" }, { "type": "iframe" }] });
+    wire.send(BROWSER, "Target.setDiscoverTargets", discovery);
     let user_agent = version["userAgent"].as_str().unwrap_or_default().to_owned();
     let mut stamp = BrowserStamp::default();
     stamp.build = version["product"].as_str().unwrap_or("unknown").to_owned();

@@ -16,7 +16,7 @@ pub struct Error {
 pub enum ErrorKind {
     /// No browser could be found, started or reached.
     Launch,
-    /// The browser died or stopped answering.
+    /// The browser died or stopped answering, or the page's process was killed from outside.
     Lost,
     /// The browser has no WebMCP.
     NoWebmcp,
@@ -44,6 +44,15 @@ impl Error {
 
     pub(crate) fn lost() -> Self {
         Self::new(ErrorKind::Lost, "the browser closed or died")
+    }
+
+    pub(crate) fn killed() -> Self {
+        let why = "the page's process was killed, as it is when the machine runs out of memory";
+        Self::new(ErrorKind::Lost, why)
+    }
+
+    pub(crate) fn closed() -> Self {
+        Self::new(ErrorKind::Page, "the page was closed")
     }
 
     /// The sort of error.

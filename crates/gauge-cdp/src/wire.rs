@@ -1,15 +1,16 @@
 //! One DevTools connection: commands with deadlines, and events routed by session.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide::conn::Connection;
 use chromiumoxide::error::CdpError;
-use chromiumoxide::types::{CallId, EventMessage, Message, Method, MethodId};
+use chromiumoxide::types::{CallId, EventMessage, Message, Method, MethodId, Response};
 use futures_util::StreamExt;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -42,6 +43,8 @@ impl EventMessage for Event {
 /// Is told of a session's events, and of its children's, before any later reply is delivered.
 pub(crate) trait Listener: Send + Sync {
     fn hear(&self, event: &Event);
+    /// The error for a command of a session whose renderer has died.
+    fn crash(&self) -> Error;
     fn disconnected(&self);
 }
 
@@ -74,6 +77,7 @@ impl Wire {
                 connection,
                 waiting: HashMap::new(),
                 listeners: HashMap::new(),
+                crashes: HashMap::new(),
             }
             .run(inbox),
         );
@@ -151,6 +155,8 @@ struct Driver {
     connection: Connection<Event>,
     waiting: HashMap<CallId, Waiting>,
     listeners: HashMap<String, Arc<dyn Listener>>,
+    /// Each is held until the browser has answered one more command, as its reason comes after it.
+    crashes: HashMap<CallId, Event>,
 }
 
 impl Driver {
@@ -211,7 +217,7 @@ impl Driver {
                     .listeners
                     .extract_if(|_, other| Arc::ptr_eq(other, &listener));
                 for session in own.map(|(session, _)| session).collect::<Vec<_>>() {
-                    self.abandon(&session, "the page was closed");
+                    self.abandon(&session, &Error::closed());
                 }
             }
             Request::Close => {}
@@ -219,27 +225,50 @@ impl Driver {
     }
 
     fn receive(&mut self, message: Message<Event>) {
-        let event = match message {
-            Message::Event(event) => event,
-            Message::Response(response) => {
-                let Some(Waiting { method, reply, .. }) = self.waiting.remove(&response.id) else {
-                    return;
-                };
-                let answer = match response.error {
-                    None => Ok(response.result.unwrap_or_default()),
-                    Some(error) if error.code == METHOD_NOT_FOUND => Err(Error::new(
-                        ErrorKind::Unsupported,
-                        format!("the browser lacks {method}"),
-                    )),
-                    Some(error) => Err(Error::new(
-                        ErrorKind::Refused,
-                        format!("{method}: {}", error.message),
-                    )),
-                };
-                let _ = reply.send(answer);
-                return;
+        match message {
+            Message::Event(event) if event.method == "Inspector.targetCrashed" => {
+                let method = "Browser.getVersion".into();
+                match self.connection.submit_command(method, None, json!({})) {
+                    Ok(id) => drop(self.crashes.insert(id, event)),
+                    Err(_) => self.deliver(&event),
+                }
             }
+            // It names a target and no session, so each page looks whether it is meant.
+            Message::Event(event) if event.method == "Target.targetCrashed" => {
+                self.listeners.values().for_each(|page| page.hear(&event))
+            }
+            Message::Event(event) => self.deliver(&event),
+            Message::Response(response) => match self.crashes.remove(&response.id) {
+                Some(crash) => self.deliver(&crash),
+                None => self.answer(response),
+            },
+        }
+    }
+
+    fn answer(&mut self, response: Response) {
+        let Entry::Occupied(waiting) = self.waiting.entry(response.id) else {
+            return;
         };
+        let is_own = |crash: &Event| crash.session == waiting.get().session;
+        if self.crashes.values().any(is_own) {
+            return;
+        }
+        let Waiting { method, reply, .. } = waiting.remove();
+        let answer = match response.error {
+            None => Ok(response.result.unwrap_or_default()),
+            Some(error) if error.code == METHOD_NOT_FOUND => Err(Error::new(
+                ErrorKind::Unsupported,
+                format!("the browser lacks {method}"),
+            )),
+            Some(error) => Err(Error::new(
+                ErrorKind::Refused,
+                format!("{method}: {}", error.message),
+            )),
+        };
+        let _ = reply.send(answer);
+    }
+
+    fn deliver(&mut self, event: &Event) {
         let child = event.params["sessionId"].as_str().unwrap_or_default();
         let is_detachment = event.method == "Target.detachedFromTarget";
         let listener = if is_detachment {
@@ -248,25 +277,25 @@ impl Driver {
             self.listeners.get(&event.session).cloned()
         };
         if let Some(listener) = listener {
-            listener.hear(&event);
+            listener.hear(event);
             if event.method == "Target.attachedToTarget" {
                 self.listeners.insert(child.to_owned(), listener);
+            } else if event.method == "Inspector.targetCrashed" {
+                self.abandon(&event.session, &listener.crash());
             }
         }
         if is_detachment {
-            self.abandon(child, "the page was closed");
-        } else if event.method == "Inspector.targetCrashed" {
-            self.abandon(&event.session, "the page crashed");
+            self.abandon(child, &Error::closed());
         }
     }
 
     /// The browser never answers commands of a session that has crashed or closed.
-    fn abandon(&mut self, session: &str, why: &str) {
+    fn abandon(&mut self, session: &str, why: &Error) {
         for (_, waiting) in self
             .waiting
             .extract_if(|_, waiting| waiting.session == session)
         {
-            let _ = waiting.reply.send(Err(Error::new(ErrorKind::Page, why)));
+            let _ = waiting.reply.send(Err(why.clone()));
         }
     }
 }

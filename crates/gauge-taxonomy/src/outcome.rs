@@ -118,7 +118,7 @@ named! {
         Unsettled = "unsettled",
         /// The seed call failed.
         SeedFailed = "seed_failed",
-        /// The browser died, or would not start.
+        /// The browser died or would not start, or the page's process was killed.
         BrowserLost = "browser_lost",
         /// The browser has no WebMCP.
         NoWebmcp = "no_webmcp",

@@ -102,6 +102,7 @@ impl Page {
                 from_response(response),
                 at.saturating_duration_since(pending.started),
             ))),
+            None if state.killed => Some(Err(Error::killed())),
             None if state.crashed.contains(&pending.session) => Some(Ok(Execution::stopped(
                 Status::Crashed,
                 "it crashed the page",

@@ -354,7 +354,7 @@ impl Page {
 
     pub(crate) fn has_crashed(&self) -> bool {
         let state = self.tab.state();
-        state.crashed.contains(&state.session)
+        state.crashed.contains(&state.session) && !state.killed
     }
 
     /// The page's address now.

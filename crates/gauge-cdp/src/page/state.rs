@@ -68,6 +68,8 @@ pub(super) struct State {
     pub(super) responses: HashMap<String, (Instant, Value)>,
     pub(super) uncaught: Option<String>,
     pub(super) crashed: Vec<String>,
+    /// Whether a renderer of the page was ended by a signal from outside.
+    pub(super) killed: bool,
     pub(super) closed: bool,
     pub(super) disconnected: bool,
 }
@@ -267,6 +269,10 @@ impl State {
             "Inspector.targetCrashed" => {
                 self.crashed.push(event.session.clone());
                 self.forget_session(&event.session);
+            }
+            "Target.targetCrashed" if params["status"] == "killed" => {
+                let target = text(&params["targetId"]);
+                self.killed |= target == self.top || self.frames.contains_key(target);
             }
             "Target.detachedFromTarget" => {
                 self.closed |= params["sessionId"] == *self.session;

@@ -262,13 +262,21 @@ fn with_headers(own: &Value, sign_in: &SignIn) -> Value {
     .collect()
 }
 
+fn crash(state: &State) -> Error {
+    if state.killed {
+        Error::killed()
+    } else {
+        Error::new(ErrorKind::Page, "the page crashed")
+    }
+}
+
 fn check_alive(state: &State) -> Result<()> {
     if state.disconnected {
         Err(Error::lost())
     } else if state.crashed.contains(&state.session) {
-        Err(Error::new(ErrorKind::Page, "the page crashed"))
+        Err(crash(state))
     } else if state.closed {
-        Err(Error::new(ErrorKind::Page, "the page was closed"))
+        Err(Error::closed())
     } else {
         Ok(())
     }
@@ -320,6 +328,10 @@ impl Listener for Tab {
             _ => {}
         }
         self.changed.notify_waiters();
+    }
+
+    fn crash(&self) -> Error {
+        crash(&self.state())
     }
 
     fn disconnected(&self) {

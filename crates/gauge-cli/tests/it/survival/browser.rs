@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use axum::response::Html;
 use gauge_cdp::{Browser, Launch};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, getpgid, getpgrp, kill_process};
 
 use super::*;
 
@@ -29,6 +29,27 @@ pub(super) fn browser_processes(project: &Project) -> Vec<(Pid, String)> {
     processes().into_iter().filter_map(own).collect()
 }
 
+fn browsers(project: &Project) -> Vec<Pid> {
+    let processes = browser_processes(project).into_iter();
+    let main = processes.filter(|(_, words)| !words.contains("--type="));
+    main.map(|(id, _)| id).collect()
+}
+
+/// A renderer may not name its profile, but is in the process group of its browser.
+fn renderers(project: &Project) -> Vec<Pid> {
+    let group = |id: Pid| getpgid(Some(id)).ok();
+    let groups = Vec::from_iter(browsers(project).into_iter().filter_map(group));
+    assert!(
+        !groups.contains(&getpgrp()),
+        "other tests are in this group"
+    );
+    let own = |(id, words): (String, String)| {
+        let id = Pid::from_raw(id.parse().ok()?)?;
+        (words.contains("--type=renderer") && groups.contains(&group(id)?)).then_some(id)
+    };
+    processes().into_iter().filter_map(own).collect()
+}
+
 /// Each id and command line. A slim container has no `ps`.
 fn processes() -> Vec<(String, String)> {
     let Ok(entries) = std::fs::read_dir("/proc") else {
@@ -47,30 +68,43 @@ fn processes() -> Vec<(String, String)> {
 
 #[test]
 fn a_browser_that_is_killed_in_a_call_is_started_again_and_no_rate_moves() {
+    kill_twice(browsers, saving_in_each_call);
+}
+
+#[test]
+fn a_renderer_that_is_killed_in_a_call_is_no_fault_of_the_page() {
+    kill_twice(renderers, saving_in_each_call);
+}
+
+#[test]
+fn a_renderer_that_is_killed_in_a_load_is_no_fault_of_the_page() {
+    kill_twice(renderers, waiting_in_each_load);
+}
+
+fn saving_in_each_call(page: &str, fetch: &str) -> String {
+    let saving = format!("async () => await {fetch} && (document.body.id = tool.name)");
+    page.replace("() => document.body.id = tool.name", &saving)
+}
+
+fn waiting_in_each_load(page: &str, fetch: &str) -> String {
+    page.replace("<script>", &format!("<script type=module>await {fetch};"))
+}
+
+/// Kills while the page, as `rewrite` leaves it, waits for a backend.
+fn kill_twice(find: fn(&Project) -> Vec<Pid>, rewrite: fn(&str, &str) -> String) {
     let (project, judge, backend) = (shop(), ScriptedJudge::new(choose), HeldJudge::after(1));
     let body = json!({"messages": [{"role": "user", "content": "save"}]}).to_string();
     let request = json!({"method": "POST", "mode": "no-cors", "body": body});
-    let saving = format!(
-        "async () => await fetch('{}', {request}) && (document.body.id = tool.name)",
-        backend.judge.base_url
-    );
-    project.write(
-        "site/index.html",
-        project
-            .read("site/index.html")
-            .replace("() => document.body.id = tool.name", &saving),
-    );
+    let fetch = format!("fetch('{}', {request})", backend.judge.base_url);
+    let page = rewrite(&project.read("site/index.html"), &fetch);
+    project.write("site/index.html", page);
     let run = format!("{PAGE} {} --concurrency 1 --out run", judge.flags());
     let running = Running::start(&mut with_own_temp(&project, &run));
     for calls in [2, 3] {
         backend.wait_for_requests(calls);
-        let processes = browser_processes(&project);
-        assert!(!processes.is_empty());
-        // Renderers go with their browser. One that died first would be a page that crashed.
-        for (process, _) in processes
-            .into_iter()
-            .filter(|(_, words)| !words.contains("--type="))
-        {
+        let victims = find(&project);
+        assert!(!victims.is_empty());
+        for process in victims {
             let _ = kill_process(process, Signal::KILL);
         }
     }
