@@ -29,7 +29,6 @@ impl Manifest {
 
 fn read(text: &str, variant: Option<&str>) -> Result<Manifest, Error> {
     check_size(text.len())?;
-    let text = text.trim_start_matches('\u{FEFF}');
     if text.trim().is_empty() {
         return Err(Error::invalid(
             "the file is empty; it should hold a JSON list of tools",

@@ -1,13 +1,13 @@
 //! Text as people save it.
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
 use crate::{Error, ErrorKind, limits};
 
-/// Reads UTF-8, UTF-16 or Windows-1252, with or without a byte order mark. Lines end in `\n`.
+const HOW_TO_SAVE: &str = "save the file as UTF-8 (in Excel: File > Save As > CSV UTF-8)";
+
+/// Reads UTF-8, or UTF-16 with a byte order mark. Lines end in `\n`.
 ///
 /// # Errors
-/// When the file is over 32 MiB, or is not text.
+/// When the file is over 32 MiB, or is anything else: a guess would garble text in silence.
 pub fn decode_text(bytes: &[u8]) -> Result<String, Error> {
     limits::check_size(bytes.len())?;
     let syntax = |message: &str| Error::new(ErrorKind::Syntax, message);
@@ -19,54 +19,22 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, Error> {
     if bytes.starts_with(b"\x1F\x8B") {
         return Err(syntax("the file is compressed with gzip; unpack it first"));
     }
-    let (declared, body) = match (Encoding::for_bom(bytes), bytes) {
-        (Some((encoding, mark)), _) => (Some(encoding), &bytes[mark..]),
-        (None, [1..=255, 0, _, 0, ..]) => (Some(UTF_16LE), bytes),
-        (None, [0, 1..=255, 0, _, ..]) => (Some(UTF_16BE), bytes),
-        _ => (None, bytes),
-    };
-    let text = match (declared, std::str::from_utf8(body)) {
-        (Some(encoding), _) => encoding
-            .decode_without_bom_handling_and_without_replacement(body)
-            .ok_or_else(|| {
-                syntax(&format!(
-                    "the file starts as {} but is damaged; save it as UTF-8",
-                    encoding.name()
-                ))
-            })?,
-        (None, Ok(text)) => text.into(),
-        (None, Err(_)) if !is_partly_utf8(body) => WINDOWS_1252.decode_without_bom_handling(body).0,
-        (None, Err(error)) => {
-            let line = body[..error.valid_up_to()]
-                .split(|byte| *byte == b'\n')
-                .count();
-            return Err(syntax(&format!(
-                "line {line}: UTF-8 mixed with another encoding; save the file as UTF-8"
-            )));
-        }
-    };
+    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     if text.contains('\0') {
-        return Err(syntax(
-            "the file holds NUL bytes, so it is not text; save it as UTF-8",
-        ));
+        return Err(syntax(&format!(
+            "the file holds NUL bytes, so it is neither UTF-8 nor UTF-16 with a byte order mark; {HOW_TO_SAVE}"
+        )));
     }
-    Ok(text
-        .trim_start_matches('\u{FEFF}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n"))
-}
-
-/// A few pairs of Windows-1252 characters, such as `ß“`, are valid UTF-8 by chance. Those that
-/// spell an accented letter or a curly quote are not found in real text.
-fn is_partly_utf8(bytes: &[u8]) -> bool {
-    let valid = || {
-        bytes
-            .utf8_chunks()
-            .flat_map(|chunk| chunk.valid().chars())
-            .filter(|letter| !letter.is_ascii())
-    };
-    valid().any(|letter| matches!(letter, '\u{A0}'..='\u{FF}' | '\u{2000}'..='\u{20AC}'))
-        || valid().count() > bytes.utf8_chunks().count()
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    if is_damaged {
+        let sound = |line: &&str| !line.contains(char::REPLACEMENT_CHARACTER);
+        let line = text.lines().take_while(sound).count() + 1;
+        return Err(syntax(&format!(
+            "line {line}: the text is not {}; {HOW_TO_SAVE}",
+            encoding.name()
+        )));
+    }
+    Ok(text)
 }
 
 /// At most `limit` characters of `text`, with an ellipsis where it was cut.

@@ -254,17 +254,19 @@ mod tests {
     }
 
     #[test]
-    fn names_survive_the_encodings_that_spreadsheets_write() {
+    fn names_survive_unicode_and_are_never_guessed_at() {
         let text = "project,url,repo\r\nCafé,a.test,https://code.test/a\r\n";
         let utf16: Vec<_> = format!("\u{FEFF}{text}")
             .encode_utf16()
             .flat_map(u16::to_le_bytes)
             .collect();
-        for file in [
-            format!("\u{FEFF}{text}").into_bytes(),
-            utf16,
-            text.chars().map(|c| c as u8).collect(),
-        ] {
+        let latin1: Vec<_> = text.chars().map(|c| c as u8).collect();
+        let refusal = read_targets(&latin1).unwrap_err().to_string();
+        assert!(
+            refusal.starts_with("line 2: the text is not UTF-8"),
+            "{refusal}"
+        );
+        for file in [format!("\u{FEFF}{text}").into_bytes(), utf16] {
             assert_eq!(
                 read_targets(&file).unwrap(),
                 [named(

@@ -14,9 +14,6 @@ fn savings(text: &str) -> Vec<Vec<u8>> {
     vec![
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(text, u16::to_le_bytes),
-        utf16(text, u16::to_be_bytes),
-        encoding_rs::WINDOWS_1252.encode(&crlf).0.into_owned(),
         text.replace('\n', "\r").into(),
         text.trim_end().into(),
         format!("\n\n{text}\n\n").into(),
@@ -26,7 +23,7 @@ fn savings(text: &str) -> Vec<Vec<u8>> {
 }
 
 #[test]
-fn a_suite_of_any_format_survives_any_encoding_and_line_ending() {
+fn a_suite_of_any_format_survives_unicode_and_any_line_ending() {
     for text in [
         TABLE,
         "text\ttool\nUn thé à 3 €\tbrew\n",
@@ -73,8 +70,38 @@ fn a_table_survives_a_spreadsheet() {
 }
 
 #[test]
-fn windows_1252_may_look_like_utf_8_by_chance() {
-    assert_eq!(decode_text(b"Gru\xDF\x93 f\xFCr").unwrap(), "Gruß“ für");
+fn a_legacy_encoding_is_refused_with_its_line_and_how_to_save() {
+    for (encoding, words) in [
+        (encoding_rs::WINDOWS_1252, "Gruß“ für"),
+        (encoding_rs::WINDOWS_1250, "Šálek čaje"),
+        (encoding_rs::WINDOWS_1253, "Ένα τσάι"),
+        (encoding_rs::KOI8_R, "Чашку чая"),
+        (encoding_rs::SHIFT_JIS, "お茶をください"),
+        (encoding_rs::GBK, "请给我一杯茶"),
+        (encoding_rs::MACINTOSH, "Un thé"),
+    ] {
+        for end in ["\n", "\r\n", "\r"] {
+            let table = format!("text,tool{end}Tea,brew{end}{words},brew{end}");
+            let message = decode_text(&encoding.encode(&table).0).unwrap_err();
+            assert_eq!(
+                message.to_string(),
+                "line 3: the text is not UTF-8; save the file as UTF-8 (in Excel: File > Save As > CSV UTF-8)"
+            );
+        }
+    }
+}
+
+#[test]
+fn utf_16_with_no_byte_order_mark_is_refused() {
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let file: Vec<_> = TABLE.encode_utf16().flat_map(bytes).collect();
+        assert_says(refusal(&file[..]), "CSV UTF-8");
+    }
+}
+
+#[test]
+fn a_replacement_character_that_was_saved_is_text() {
+    assert_eq!(decode_text("th\u{FFFD}".as_bytes()).unwrap(), "th\u{FFFD}");
 }
 
 #[test]
@@ -86,11 +113,11 @@ fn what_is_not_text_is_named() {
         (b"\xFF\xFEt\0e", "UTF-16LE"),
         (
             b"text,tool\nth\xC3\xA9,a\nth\xE9,a\n",
-            "line 3: UTF-8 mixed",
+            "line 3: the text is not UTF-8",
         ),
         (
             b"text,tool\nth\xE9,a\nth\xC3\xA9,a\n",
-            "line 2: UTF-8 mixed",
+            "line 2: the text is not UTF-8",
         ),
     ] {
         assert_says(refusal(bytes), why);
