@@ -57,7 +57,7 @@ pub struct SuiteFile {
 }
 
 impl SuiteFile {
-    /// Reads a suite in any format and common encoding.
+    /// Reads a suite in any format, as [`decode_text`] reads text.
     ///
     /// # Errors
     /// When the file cannot be parsed at all, or is past a limit. Lesser faults are [`SuiteFile::problems`].
@@ -66,6 +66,11 @@ impl SuiteFile {
         if text.trim().is_empty() {
             return Err(Error::invalid(
                 "the file is empty; `webmcp-gauge init URL` drafts a suite",
+            ));
+        }
+        if text.trim_start().starts_with("```") && text.trim_end().ends_with("\n```") {
+            return Err(Error::invalid(
+                "the suite is inside a Markdown code block; delete the two lines that start with ```",
             ));
         }
         let syntax = Syntax::of(&text);

@@ -244,7 +244,13 @@ fn parse_yaml(text: &str) -> Result<Node, Error> {
             return Error::new(ErrorKind::Limit, format!("line {line}: over the limit of 8 million values, 100,000 under anchors or a million from aliases; split the suite"));
         }
         let what = message.split(" at line").next().unwrap_or_default();
-        Error::new(ErrorKind::Syntax, format!("line {line}: not YAML: {what}; check the indentation, and quote text that holds `: ` or `#`"))
+        // The parser may notice only on the next line.
+        let mut near = text.lines().zip(1..=line).filter(|(_, number)| number + 1 >= line);
+        let advice = match near.find(|(row, _)| row.contains(":\u{A0}") || row.trim_start_matches([' ', '-']).starts_with('\u{A0}')) {
+            Some((_, number)) => format!("replace the no-break space on line {number} with a plain one"),
+            None => "check the indentation, and quote text that holds `: ` or `#`".to_owned(),
+        };
+        Error::new(ErrorKind::Syntax, format!("line {line}: not YAML: {what}; {advice}"))
     })
 }
 

@@ -193,6 +193,13 @@ fn read_case(node: &Node, what: &str, keys: &[&str], reader: &mut Reader) -> Opt
         .and_then(Value::as_str)
         .filter(|text| !text.trim().is_empty())
     {
+        let key = text.split_once(":\u{A0}").map(|(key, _)| key);
+        if let Some(key) = key.filter(|key| keys.contains(key)) {
+            reader.warn(
+                node.line,
+                format!("a no-break space follows `{key}:`, so that is read as part of the utterance; type a plain space"),
+            );
+        }
         return Some(Case::control("", text));
     }
     if !reader.object(node, what, keys, Others::Refused) {

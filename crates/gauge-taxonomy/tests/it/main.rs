@@ -12,6 +12,7 @@ mod limits;
 mod manifests;
 mod model_names;
 mod outcomes;
+mod pasted;
 mod plans;
 mod problems;
 mod properties;
