@@ -3,6 +3,7 @@
 mod capture;
 mod error;
 mod json;
+mod keys;
 mod limits;
 mod manifest;
 mod manifest_file;
@@ -12,6 +13,7 @@ mod text;
 pub use capture::{Capture, Rejection, RemovedApiUse, Support};
 pub use error::{Error, ErrorKind};
 pub use json::parse_foreign_json;
+pub use keys::KEY_VARIABLES;
 pub use limits::{MAX_FILE_BYTES, MAX_TOOLS};
 pub use manifest::{Declaration, Form, Manifest, SchemaWire, Source, Tool};
 pub use schema::{Violation, argument_violations, schema_faults};

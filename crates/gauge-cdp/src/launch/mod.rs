@@ -156,6 +156,9 @@ impl Process {
             .stdout(Stdio::null())
             .stderr(Stdio::piped())
             .kill_on_drop(true);
+        for name in gauge_taxonomy::KEY_VARIABLES {
+            command.env_remove(name);
+        }
         if profile.path().as_os_str().len() <= LONGEST_TEMP_PATH {
             command.env("TMPDIR", profile.path());
         }
@@ -257,6 +260,7 @@ fn watch_over(group: u32) -> Option<Child> {
     #[cfg(unix)]
     return Command::new("/bin/sh")
         .args(["-c", "read -r line; kill -s KILL 0"])
+        .env_clear()
         .process_group(group.try_into().ok()?)
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
