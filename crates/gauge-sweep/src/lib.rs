@@ -15,6 +15,7 @@ mod schedule;
 mod secrets;
 mod target;
 mod trial;
+mod trust;
 
 pub use chooser::Chooser;
 pub use error::{Error, ErrorKind};
@@ -22,6 +23,7 @@ pub use journal::Journal;
 pub use schedule::{Event, Observer, Stop, Sweep};
 pub use secrets::Secrets;
 pub use target::Target;
+pub use trust::{Setting, Trust};
 #[cfg(feature = "chrome")]
 pub use {
     agent::{Agent, CommandAgent, Errand},

@@ -6,3 +6,4 @@ mod schedule;
 mod secrets;
 mod survival;
 mod trial;
+mod trust;
