@@ -1,52 +1,134 @@
 //! Variables, from the environment or else from `.env`.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use gauge_sweep::Setting;
+use gauge_taxonomy::{KEY_VARIABLES, decode_text};
+
 use crate::failure::{At, Result};
+use crate::{console, files};
 
 const FILE: &str = ".env";
-const OURS: [&str; 5] = [
-    "WEBMCP_GAUGE_",
-    "OPENAI_",
-    "ANTHROPIC_",
+const PREFIX: &str = "WEBMCP_GAUGE_";
+const WITHOUT_PREFIX: [&str; 4] = [
+    "OPENAI_BASE_URL",
+    "ANTHROPIC_BASE_URL",
     "CDP_PORT",
     "HF_ENDPOINT",
 ];
+/// dotenvy fills in `$NAME` from the shell, and cannot be told not to. It is given this for each
+/// `$`: a reference to nothing, and a mark that no text holds. Where single quotes or a backslash
+/// make the `$` plain, both are left; elsewhere only the mark is.
+const DOLLAR: &str = "${}\0";
+/// Lines that each repeat the one before would otherwise fill the memory.
+const MAX_FILLED_BYTES: usize = 8192;
 
-static FROM_FILE: OnceLock<HashMap<String, String>> = OnceLock::new();
+/// The nearest file first.
+static FROM_FILES: OnceLock<Vec<Setting>> = OnceLock::new();
 
-/// The file is the whole project's, so only a line that is ours can be an error.
-pub(crate) fn load() -> Result<()> {
-    if !Path::new(FILE).is_file() {
-        return Ok(());
+/// Reads `.env` in the working folder, and in the folder of the settings file.
+pub(crate) fn load(settings_folder: &Path) -> Result<&'static [Setting]> {
+    let (near, far) = (Path::new(FILE), settings_folder.join(FILE));
+    let mut variables = read(near)?;
+    if settings_folder.join(".").canonicalize().ok() != Path::new(".").canonicalize().ok() {
+        variables.extend(read(&far)?);
     }
-    let text = crate::files::text(Path::new(FILE))?;
-    // Line by line, or a stray quote would swallow the settings after it.
-    let mut sound = String::new();
-    for (index, line) in text.lines().enumerate() {
-        let name = line.trim_start().trim_start_matches("export ").trim_start();
-        if dotenvy::from_read_iter(line.as_bytes()).all(|entry| entry.is_ok()) {
-            sound.extend([line, "\n"]);
-        } else if OURS.iter().any(|prefix| name.starts_with(prefix)) {
-            // The parser's error would quote the line, and with it a key.
-            return Err("write NAME=value, with quotes around a value that has spaces")
-                .at(format!("{FILE}:{}", index + 1));
-        }
-    }
-    let variables = dotenvy::from_read_iter(sound.as_bytes())
-        .flatten()
-        .collect();
-    FROM_FILE.get_or_init(|| variables);
-    Ok(())
+    Ok(FROM_FILES.get_or_init(|| variables))
 }
 
 /// A blank value counts as none, as CI sets an unused input so.
+pub(crate) fn setting(name: &str) -> Option<Setting> {
+    let from_shell = std::env::var(name).map(|value| Setting::new(name, value));
+    let from_files = FROM_FILES.get().into_iter().flatten();
+    from_shell
+        .iter()
+        .chain(from_files)
+        .find(|setting| setting.name() == name && !setting.value().trim().is_empty())
+        .cloned()
+}
+
 pub(crate) fn variable(name: &str) -> Option<String> {
-    let is_set = |value: &String| !value.trim().is_empty();
-    std::env::var(name)
-        .ok()
-        .filter(is_set)
-        .or_else(|| FROM_FILE.get()?.get(name).cloned().filter(is_set))
+    setting(name).map(|setting| setting.value().to_owned())
+}
+
+/// The file is the whole project's, so only one with a line that is ours can be an error.
+fn read(path: &Path) -> Result<Vec<Setting>> {
+    if !path.is_file() {
+        return Ok(Vec::new());
+    }
+    let bytes = files::bytes(path)?;
+    let text = match decode_text(&bytes) {
+        Err(_) if !sets_one_of_ours(&bytes) => return Ok(Vec::new()),
+        text => text.at(path.display())?,
+    };
+    let mut variables = BTreeMap::new();
+    // Line by line, or a stray quote would swallow the settings after it.
+    for (line, number) in text.lines().zip(1..) {
+        let place = format!("{}:{number}", path.display());
+        let marked = line.trim().replace('$', DOLLAR);
+        match dotenvy::from_read_iter(marked.as_bytes()).next() {
+            Some(Ok((name, value))) => {
+                let (value, is_whole) = fill_in(&value, &variables);
+                if !is_whole && is_ours(line) {
+                    console::note(&format!(
+                        "{place}: warning: the `$` in {name} is left as it is, since .env takes no values from the shell; set {name} in the shell, or put its value in single quotes"
+                    ));
+                }
+                variables.insert(name, value);
+            }
+            // The parser's error would quote the line, and with it a key.
+            Some(Err(_)) if is_ours(line) => {
+                return Err(
+                    "write NAME=value, with single quotes around a value that has spaces or backslashes",
+                )
+                .at(place);
+            }
+            _ => {}
+        }
+    }
+    let in_file = |(name, value)| Setting::new(name, value).in_file(path);
+    Ok(variables.into_iter().map(in_file).collect())
+}
+
+fn is_ours(line: &str) -> bool {
+    let line = line.trim_start().trim_start_matches("export ").trim_start();
+    let name = leading_name(line);
+    name.starts_with(PREFIX) || KEY_VARIABLES.contains(&name) || WITHOUT_PREFIX.contains(&name)
+}
+
+/// Names are ASCII, so they can be found in a file whose encoding is unknown.
+fn sets_one_of_ours(bytes: &[u8]) -> bool {
+    let ascii = bytes.iter().filter(|byte| matches!(byte, 1..=127));
+    let text: String = ascii.copied().map(char::from).collect();
+    text.split(['\n', '\r']).any(is_ours)
+}
+
+fn leading_name(text: &str) -> &str {
+    let mut words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    words.next().unwrap_or_default()
+}
+
+/// Fills in `$NAME` and `${NAME}` from earlier lines, and says whether that left no reference.
+fn fill_in(marked: &str, earlier: &BTreeMap<String, String>) -> (String, bool) {
+    let marked = marked.replace(DOLLAR, "$");
+    let mut pieces = marked.split('\0');
+    let (mut value, mut is_whole) = (pieces.next().unwrap_or_default().to_owned(), true);
+    for piece in pieces {
+        let braced = piece
+            .strip_prefix('{')
+            .and_then(|rest| rest.split_once('}'));
+        let (name, rest) = braced.unwrap_or_else(|| piece.split_at(leading_name(piece).len()));
+        match earlier.get(name) {
+            Some(known) if value.len() + known.len() <= MAX_FILLED_BYTES => {
+                value.extend([known, rest])
+            }
+            _ => {
+                value.extend(["$", piece]);
+                is_whole = false;
+            }
+        }
+    }
+    (value, is_whole)
 }

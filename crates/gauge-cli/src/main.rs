@@ -12,6 +12,7 @@ mod progress;
 mod publish;
 mod resolve;
 mod signals;
+mod trust;
 mod twin;
 
 use std::process::ExitCode;
@@ -33,7 +34,10 @@ fn run() -> Result<u8> {
         return Ok(0);
     };
     let runtime = tokio::runtime::Runtime::new()?;
-    let code = runtime.block_on(signals::guard(commands::run(command, config)));
+    let code = runtime.block_on(signals::guard(async {
+        trust::check_commands()?;
+        commands::run(command, config).await
+    }));
     // A thread that waits for input would hold the exit up.
     runtime.shutdown_timeout(std::time::Duration::from_millis(500));
     code

@@ -62,9 +62,12 @@ Example:
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
-    /// The settings file [default: webmcp-gauge.toml, if there is one]
+    /// The settings file [default: webmcp-gauge.toml, in this folder or the nearest above it]
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Accept, and remember, the programs and model addresses that the settings file and .env name
+    #[arg(long, global = true)]
+    trust: bool,
 }
 
 #[derive(Subcommand)]

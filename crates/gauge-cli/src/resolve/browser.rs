@@ -9,6 +9,7 @@ use gauge_sweep::BrowserSource;
 use crate::args::{BrowserArgs, DeadlineArgs, LaunchArgs};
 use crate::environment::variable;
 use crate::failure::{At, Result};
+use crate::trust;
 
 const LAUNCH_TIMEOUT: &str = "WEBMCP_GAUGE_LAUNCH_TIMEOUT_MS";
 
@@ -41,6 +42,8 @@ pub(crate) fn attached(address: &str) -> BrowserSource {
 
 impl LaunchArgs {
     pub(crate) fn of(&self, program: Option<PathBuf>) -> Result<Launch> {
+        trust::check_program("browser")?;
+        trust::check_program("browser-arg")?;
         let mut launch = Launch::default();
         launch.program = program;
         launch.arguments = self.browser_arg.clone();

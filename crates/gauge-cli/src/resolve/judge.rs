@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use gauge_judge::{Budget, Embedded, Endpoint, Mode, ModelFiles, Remote};
+use gauge_judge::{Budget, Embedded, Endpoint, Judge, Mode, ModelFiles, Remote};
+use gauge_sweep::Setting;
 use url::Url;
 
 use crate::args::{AuthorArgs, JudgeArgs, ModelArgs, Shape};
-use crate::console;
-use crate::environment::variable;
+use crate::environment::{setting, variable};
 use crate::failure::Result;
 use crate::progress::Progress;
+use crate::{console, defaults, trust};
 
 const EMBEDDED: &str = "embedded";
 const HUB: &str = "https://huggingface.co";
@@ -41,13 +42,66 @@ fn is_same_origin(one: &str, other: &str) -> bool {
 }
 
 impl Provider {
-    fn key_for(&self, base_url: &str) -> Option<String> {
-        let mut own = variable(self.base_url)
+    fn key_for(&self, base_url: &str) -> Option<Key> {
+        let meant_for = [Setting::new(self.base_url, self.home)]
             .into_iter()
-            .chain([self.home.to_owned()]);
-        own.any(|own| is_same_origin(&own, base_url))
-            .then(|| variable(self.key))?
+            .chain(setting(self.base_url))
+            .find(|own| is_same_origin(own.value(), base_url))?;
+        Key::read(self.key, Some(meant_for))
     }
+}
+
+struct Key {
+    secret: Setting,
+    /// The address whose origin the key is sent to, where that is another setting than the endpoint's.
+    meant_for: Option<Setting>,
+}
+
+impl Key {
+    fn read(name: &str, meant_for: Option<Setting>) -> Option<Self> {
+        setting(name).map(|secret| Self { secret, meant_for })
+    }
+}
+
+/// An option's value, with the file that it is from.
+fn address(option: &str, value: Option<&String>) -> Option<Setting> {
+    let typed = Setting::new(option, value?);
+    Some(defaults::source_of(option).cloned().unwrap_or(typed))
+}
+
+/// The one place where an endpoint gets its key. A dry run asks no model, and gets none.
+fn connect(role: &str, target: Target) -> Result<Remote> {
+    let Target {
+        mut endpoint,
+        address,
+        key,
+    } = target;
+    if defaults::is_dry_run() {
+        return Ok(Remote::new(endpoint)?);
+    }
+    let mut with = "no key".to_owned();
+    if let Some(Key { secret, meant_for }) = key {
+        for address in [address].iter().chain(&meant_for) {
+            trust::check_address(address, &secret)?;
+        }
+        endpoint.key = Some(secret.value().to_owned());
+        with = trust::key_name(&secret);
+    }
+    let remote = Remote::new(endpoint)?;
+    let stamp = remote.stamp();
+    console::note(&format!(
+        "The {role} is {} at {}, with {with}.",
+        stamp.model,
+        stamp.base_url.unwrap_or_default()
+    ));
+    Ok(remote)
+}
+
+/// An endpoint that has no key yet, and the settings that it came from.
+struct Target {
+    endpoint: Endpoint,
+    address: Setting,
+    key: Option<Key>,
 }
 
 impl JudgeArgs {
@@ -64,13 +118,14 @@ impl JudgeArgs {
         let Some(model) = self.judge.as_deref().filter(|model| *model != EMBEDDED) else {
             return Ok(None);
         };
-        let mut endpoint = self.endpoint(
+        let mut target = self.target(
             model,
-            self.base_url.clone(),
+            address("base-url", self.base_url.as_ref()),
             self.judge_shape,
-            variable(JUDGE_KEY),
+            Key::read(JUDGE_KEY, None),
             budget,
         )?;
+        let endpoint = &mut target.endpoint;
         endpoint.mode = if self.answers_in_text() {
             Mode::Json
         } else {
@@ -80,17 +135,17 @@ impl JudgeArgs {
         endpoint.max_tokens = self.max_tokens;
         endpoint.extra = self.judge_extra.clone().unwrap_or_default();
         endpoint.today = Some(jiff::Timestamp::now().strftime("%F").to_string());
-        Ok(Some(Arc::new(Remote::new(endpoint)?)))
+        Ok(Some(Arc::new(connect("judge", target)?)))
     }
 
-    fn endpoint(
+    fn target(
         &self,
         model: &str,
-        base_url: Option<String>,
+        address: Option<Setting>,
         shape: Shape,
-        key: Option<String>,
+        key: Option<Key>,
         budget: &Budget,
-    ) -> Result<Endpoint> {
+    ) -> Result<Target> {
         let (provider, shape) = match shape {
             Shape::Openai => (OPENAI, gauge_judge::Shape::OpenAi),
             Shape::Anthropic => (ANTHROPIC, gauge_judge::Shape::Anthropic),
@@ -99,26 +154,32 @@ impl JudgeArgs {
         let home = || {
             variable(provider.key)
                 .filter(|_| key.is_none())
-                .map(|_| provider.home.to_owned())
+                .map(|_| Setting::new(provider.base_url, provider.home))
         };
-        let base_url = base_url.or_else(|| variable(provider.base_url)).or_else(home).ok_or_else(|| {
+        let address = address.or_else(|| setting(provider.base_url)).or_else(home).ok_or_else(|| {
             format!("the model `{model}` has no endpoint; pass --base-url URL, or set WEBMCP_GAUGE_JUDGE_BASE_URL or {}", provider.key)
         })?;
-        let mut endpoint = Endpoint::new(model, &base_url);
-        endpoint.key = key.or_else(|| {
+        let base_url = address.value();
+        let mut endpoint = Endpoint::new(model, base_url);
+        let key = key.or_else(|| {
             [OPENAI, ANTHROPIC]
                 .iter()
-                .find_map(|provider| provider.key_for(&base_url))
+                .find_map(|provider| provider.key_for(base_url))
         });
-        let password = Url::parse(&base_url)
+        let password = Url::parse(base_url)
             .ok()
             .and_then(|url| url.password().map(str::to_owned));
-        console::keep_secret(endpoint.key.clone().into_iter().chain(password));
+        let secret = key.iter().map(|key| key.secret.value().to_owned());
+        console::keep_secret(secret.chain(password));
         endpoint.shape = shape;
         endpoint.timeout = self.judge_timeout;
         endpoint.retries = self.retries;
         endpoint.budget = budget.clone();
-        Ok(endpoint)
+        Ok(Target {
+            endpoint,
+            address,
+            key,
+        })
     }
 }
 
@@ -143,22 +204,23 @@ impl AuthorArgs {
                         .is_none_or(|shape| shape == judge.judge_shape)
             }
         };
-        let key = variable("WEBMCP_GAUGE_AUTHOR_API_KEY")
-            .or_else(|| variable(JUDGE_KEY).filter(|_| is_judges_endpoint));
-        let base_url = self.author_base_url.clone().or(judge.base_url.clone());
-        let mut endpoint = judge.endpoint(
+        let judges = address("base-url", judge.base_url.as_ref());
+        let key = Key::read("WEBMCP_GAUGE_AUTHOR_API_KEY", None)
+            .or_else(|| Key::read(JUDGE_KEY, judges.clone()).filter(|_| is_judges_endpoint));
+        let mut target = judge.target(
             model,
-            base_url,
+            address("author-base-url", self.author_base_url.as_ref()).or(judges),
             self.author_shape.unwrap_or(judge.judge_shape),
             key,
             budget,
         )?;
         if samples_as_told {
+            let endpoint = &mut target.endpoint;
             endpoint.temperature = judge.temperature;
             endpoint.max_tokens = judge.max_tokens;
             endpoint.extra = judge.judge_extra.clone().unwrap_or_default();
         }
-        Ok(Some(Remote::new(endpoint)?))
+        Ok(Some(connect("author", target)?))
     }
 }
 

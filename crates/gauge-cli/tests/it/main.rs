@@ -15,10 +15,13 @@ mod manual;
 mod outcomes;
 mod probes;
 mod run;
+mod settings;
 mod signed_in;
 mod small_site;
 mod suites;
 mod support;
 mod survival;
+#[cfg(unix)]
+mod trust;
 mod twin_files;
 mod watch;

@@ -153,10 +153,7 @@ fn every_command_gives_an_answer() {
                 "PATH",
                 format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()),
             );
-            for (name, _) in project.command("").get_envs() {
-                shell.env_remove(name);
-            }
-            let ran = Ran::of(&mut shell);
+            let ran = Ran::of(project.isolate(&mut shell));
             assert!(
                 matches!(ran.code, Some(0 | 1)),
                 "{}: {shown}\n{}\n{}",

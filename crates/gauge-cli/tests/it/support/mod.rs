@@ -18,15 +18,22 @@ pub(crate) const TWIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("TWI
 /// Variables that say where the browser and the model are. No other setting of the product gets through.
 const KEPT: [&str; 2] = ["WEBMCP_GAUGE_CHROME", "WEBMCP_GAUGE_LAUNCH_TIMEOUT_MS"];
 
-pub(crate) struct Project(TempDir);
+pub(crate) struct Project {
+    folder: TempDir,
+    /// Stands in for the user's configuration folder.
+    config: TempDir,
+}
 
 impl Project {
     pub(crate) fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            config: tempfile::tempdir().unwrap(),
+        }
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub(crate) fn write(&self, name: &str, content: impl ToString) -> &Self {
@@ -46,12 +53,18 @@ impl Project {
     /// The binary with these words, which are split at spaces. `TWIN` stands for the twin's folder.
     pub(crate) fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_webmcp-gauge"));
-        command.current_dir(self.0.path()).stdin(Stdio::null());
+        command.current_dir(self.folder.path()).stdin(Stdio::null());
         command.args(
             words
                 .split_whitespace()
                 .map(|word| word.replace("TWIN", TWIN)),
         );
+        self.isolate(&mut command);
+        command
+    }
+
+    /// Keeps the user's settings, and what the user trusts, away from a command.
+    pub(crate) fn isolate<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         for (name, _) in std::env::vars() {
             let is_a_setting = ["WEBMCP_GAUGE_", "OPENAI_", "ANTHROPIC_", "CDP_PORT"]
                 .iter()
@@ -59,6 +72,10 @@ impl Project {
             if is_a_setting && !KEPT.contains(&name.as_str()) {
                 command.env_remove(name);
             }
+        }
+        command.env_remove("CI");
+        for name in ["XDG_CONFIG_HOME", "APPDATA"] {
+            command.env(name, self.config.path());
         }
         command
     }
