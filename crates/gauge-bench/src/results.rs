@@ -95,6 +95,11 @@ impl<'a> ArmResult<'a> {
 
     /// The first arm and the others. A missing trial could hide any difference, so none may be.
     pub(crate) fn complete(run: &'a Run, name: &str) -> Result<(Self, Vec<Self>), Error> {
+        if let Some(tool) = run.edited_tool() {
+            let message =
+                format!("{name} has no answer, as `{tool}` was edited while it ran; run it again");
+            return Err(Error::new(ErrorKind::Incomplete, message));
+        }
         let coverage = run.coverage();
         let mut arms = Self::all(run).into_iter();
         match arms.next() {
@@ -102,9 +107,10 @@ impl<'a> ArmResult<'a> {
             _ => Err(Error::new(
                 ErrorKind::Incomplete,
                 format!(
-                    "{name} is incomplete: {} of its {} trials were not measured; finish it with --resume",
+                    "{name} is incomplete: {} of its {} trials were not measured; {}",
                     coverage.missing(),
-                    coverage.expected
+                    coverage.expected,
+                    run.how_to_finish()
                 ),
             )),
         }

@@ -8,6 +8,8 @@ use gauge_taxonomy::{Cause, Unmeasured};
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// Whether the page did not load because nobody is signed in.
+    pub(crate) is_signed_out: bool,
 }
 
 /// The sort of an [`Error`].
@@ -39,6 +41,7 @@ impl Error {
         Self {
             kind,
             message: message.into(),
+            is_signed_out: false,
         }
     }
 
@@ -68,6 +71,7 @@ impl From<Error> for Unmeasured {
                 Cause::BrowserLost
             }
             ErrorKind::NoWebmcp => Cause::NoWebmcp,
+            ErrorKind::Page if error.is_signed_out => Cause::SignedOut,
             ErrorKind::Page => Cause::PageUnavailable,
             ErrorKind::Unsettled => Cause::Unsettled,
             ErrorKind::Invalid => Cause::BadCase,

@@ -3,12 +3,14 @@
 mod browser;
 mod endpoint;
 mod error;
+mod event;
 mod launch;
 mod options;
 mod page;
 pub mod probe;
 mod serve;
 mod sign_in;
+mod site;
 mod wire;
 
 pub use browser::Browser;
@@ -18,3 +20,4 @@ pub use options::PageOptions;
 pub use page::{Heard, Page, Settled};
 pub use serve::Server;
 pub use sign_in::SignIn;
+pub use site::{is_local, parse_host};

@@ -17,6 +17,10 @@ pub struct PageOptions {
     pub tool_timeout: Duration,
     /// Cookies, storage and headers.
     pub sign_in: Arc<SignIn>,
+    /// Whether a tool that is not read-only is kept from writing to a host that is neither local nor allowed.
+    pub holds_back_writes: bool,
+    /// Hosts that count as the page's own, and that it may write to, as [`crate::parse_host`] gives them.
+    pub allowed_hosts: Vec<String>,
     /// Added to the browser's user agent.
     pub user_agent_suffix: Option<String>,
     /// Whether refused registrations and uses of removed APIs are recorded.
@@ -36,6 +40,8 @@ impl Default for PageOptions {
             settle_timeout: Duration::from_secs(15),
             tool_timeout: Duration::from_secs(30),
             sign_in: Arc::default(),
+            holds_back_writes: true,
+            allowed_hosts: Vec::new(),
             user_agent_suffix: None,
             diagnose: true,
             page_api_only: false,

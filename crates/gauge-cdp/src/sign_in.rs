@@ -33,6 +33,10 @@ struct Cookie {
     http_only: Option<bool>,
     secure: Option<bool>,
     same_site: Option<String>,
+    /// Playwright writes the top-level site, and DevTools an object.
+    partition_key: Option<Value>,
+    #[serde(rename = "_crHasCrossSiteAncestor")]
+    has_cross_site_ancestor: Option<bool>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -41,6 +45,8 @@ pub(crate) struct OriginState {
     pub(crate) origin: String,
     #[serde(default)]
     pub(crate) local_storage: Vec<Item>,
+    #[serde(default, rename = "indexedDB")]
+    pub(crate) indexed_db: Vec<Value>,
 }
 
 #[derive(Clone, Deserialize, serde::Serialize)]
@@ -50,7 +56,7 @@ pub(crate) struct Item {
 }
 
 impl SignIn {
-    /// Adds the cookies and local storage of a Playwright storage-state file.
+    /// Adds the cookies, local storage and IndexedDB of a Playwright storage-state file.
     ///
     /// # Errors
     /// When the text is not such a file. The message quotes nothing from it.
@@ -82,7 +88,12 @@ impl SignIn {
                 )));
             }
             let secure = cookie.secure.unwrap_or(false);
+            let partition_key = cookie.partition_key.map(|key| match key.is_string() {
+                true => json!({ "topLevelSite": key, "hasCrossSiteAncestor": cookie.has_cross_site_ancestor.unwrap_or(true) }),
+                false => key,
+            });
             let mut fields = json!({
+                "partitionKey": partition_key,
                 "name": cookie.name, "value": cookie.value, "domain": cookie.domain, "url": cookie.url, "secure": secure,
                 "path": cookie.path.unwrap_or_else(|| "/".to_owned()), "httpOnly": cookie.http_only,
                 "expires": cookie.expires.filter(|time| *time > 0.0),
@@ -99,7 +110,7 @@ impl SignIn {
             .origins
             .into_iter()
             .flatten()
-            .filter(|stored| !stored.local_storage.is_empty())
+            .filter(|stored| !stored.local_storage.is_empty() || !stored.indexed_db.is_empty())
         {
             stored.origin = origin_of(&stored.origin)
                 .ok_or_else(|| invalid("an `origin` is not an http or https address".to_owned()))?;
@@ -143,30 +154,31 @@ impl SignIn {
         self.origin = Some(origin_of(url).unwrap_or_default());
     }
 
-    /// The values that must not reach any output.
-    pub fn secrets(&self) -> Vec<String> {
+    /// Whether it holds nothing.
+    pub fn is_empty(&self) -> bool {
+        self.cookies.is_empty() && self.origins.is_empty() && self.headers.is_empty()
+    }
+
+    /// The headers, by name and value.
+    pub fn headers(&self) -> &[(String, String)] {
+        &self.headers
+    }
+
+    /// Each cookie, stored value and store of IndexedDB (as JSON), by name and value. Any may hold a token.
+    pub fn stored(&self) -> Vec<(String, String)> {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let cookies = self
             .cookies
             .iter()
-            .filter_map(|cookie| cookie["value"].as_str());
-        let stored = self
-            .origins
-            .iter()
-            .flat_map(|origin| &origin.local_storage)
-            .map(|item| item.value.as_str());
-        let headers = self.headers.iter().flat_map(|(_, value)| {
-            // As in `Bearer TOKEN`, `name=TOKEN` and `Token key=TOKEN`. A token may end in `=`.
-            let tails = value.split(';').flat_map(|part| {
-                let part = part.trim();
-                let starts = part.trim_end_matches('=').match_indices(['=', ' ']);
-                starts.map(|(start, _)| &part[start + 1..])
-            });
-            tails.chain([value.as_str()])
-        });
+            .map(|cookie| (text(&cookie["name"]), text(&cookie["value"])));
+        let items = self.origins.iter().flat_map(|origin| &origin.local_storage);
+        let databases = self.origins.iter().flat_map(|origin| &origin.indexed_db);
+        let stores = databases
+            .filter_map(|database| database["stores"].as_array())
+            .flatten();
         cookies
-            .chain(stored)
-            .chain(headers)
-            .map(str::to_owned)
+            .chain(items.map(|item| (item.name.clone(), item.value.clone())))
+            .chain(stores.map(|store| (text(&store["name"]), store["records"].to_string())))
             .collect()
     }
 }

@@ -7,38 +7,17 @@ use std::time::Duration;
 
 use chromiumoxide::conn::Connection;
 use chromiumoxide::error::CdpError;
-use chromiumoxide::types::{CallId, EventMessage, Message, Method, MethodId, Response};
+use chromiumoxide::types::{CallId, Message, Response};
 use futures_util::StreamExt;
-use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::error::{Error, ErrorKind, Result};
+pub(crate) use crate::event::Event;
 
 /// For commands that the browser answers by itself, whatever a page is doing.
 const BROWSER_DEADLINE: Duration = Duration::from_secs(30);
 const METHOD_NOT_FOUND: i64 = -32601;
-
-#[derive(Debug, Deserialize)]
-pub(crate) struct Event {
-    pub(crate) method: String,
-    #[serde(rename = "sessionId", default)]
-    pub(crate) session: String,
-    #[serde(default)]
-    pub(crate) params: Value,
-}
-
-impl Method for Event {
-    fn identifier(&self) -> MethodId {
-        self.method.clone().into()
-    }
-}
-
-impl EventMessage for Event {
-    fn session_id(&self) -> Option<&str> {
-        Some(&self.session)
-    }
-}
 
 /// Is told of a session's events, and of its children's, before any later reply is delivered.
 pub(crate) trait Listener: Send + Sync {

@@ -14,17 +14,20 @@ use crate::failure::Result;
 static SECRETS: LazyLock<Mutex<Secrets>> = LazyLock::new(Mutex::default);
 
 pub(crate) fn keep_secret(values: impl IntoIterator<Item = String>) {
-    SECRETS
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .extend(values);
+    with_secrets(|secrets| secrets.extend(values));
+}
+
+pub(crate) fn with_secrets<T>(change: impl FnOnce(&mut Secrets) -> T) -> T {
+    change(&mut SECRETS.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+/// Text with no secret in it, that is already safe to show.
+pub(crate) fn masked(text: &str) -> String {
+    with_secrets(|secrets| secrets.redact(text).into_owned())
 }
 
 pub(crate) fn secrets() -> Secrets {
-    SECRETS
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .clone()
+    with_secrets(|secrets| secrets.clone())
 }
 
 /// What came from a page or a judge, without any secret that it echoed.
@@ -65,7 +68,7 @@ pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
 
 /// Text that is safe to show.
 pub(crate) fn shown(text: &str) -> String {
-    printable(&secrets().redact(text))
+    printable(&masked(text))
 }
 
 pub(crate) fn note(text: &str) {

@@ -18,6 +18,7 @@ pub(crate) struct Progress {
     unit: &'static str,
     last_line: Mutex<Instant>,
     failures: AtomicU64,
+    hides_results: bool,
 }
 
 impl Progress {
@@ -43,7 +44,13 @@ impl Progress {
             unit,
             last_line: Mutex::new(Instant::now()),
             failures: AtomicU64::new(0),
+            hides_results: false,
         }
+    }
+
+    pub(crate) fn hiding_results(mut self, hides_results: bool) -> Self {
+        self.hides_results = hides_results;
+        self
     }
 
     pub(crate) fn in_lines(self) -> Self {
@@ -116,7 +123,11 @@ impl Observer for Progress {
             )),
             Event::Trial(record) => {
                 if let Err(failure) = &record.ending {
-                    self.not_measured(&record.key.to_string(), &failure.cause);
+                    let cause = match self.hides_results {
+                        true => gauge_taxonomy::without_result(&failure.cause),
+                        false => failure.cause.clone(),
+                    };
+                    self.not_measured(&record.key.to_string(), &cause);
                 }
                 self.advance(1);
             }

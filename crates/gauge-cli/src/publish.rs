@@ -6,10 +6,53 @@ use gauge_report::{Document, Report, pretty_json};
 use serde::Serialize;
 
 use crate::args::Format;
-use crate::failure::Result;
+use crate::failure::{At, Result};
 use crate::{console, files};
 
+/// Refuses a folder in which one of these names is somebody else's file.
+pub(crate) fn check_replaceable(folder: &Path, names: &[&str]) -> Result<()> {
+    let read = |name: &str| {
+        Some(String::from_utf8_lossy(&std::fs::read(folder.join(name)).ok()?).into_owned())
+    };
+    match gauge_report::foreign_file(names, read) {
+        Some(name) => {
+            Err("webmcp-gauge did not write this file, and never replaces it; choose another --out")
+                .at(folder.join(name).display())
+        }
+        None => Ok(()),
+    }
+}
+
+/// Removes the files of a run that is being replaced, so that none outlasts its journal.
+pub(crate) fn remove_report(folder: &Path) -> Result<()> {
+    let ablation = ["ablation.json", "ablation.md", "ablation.html"];
+    let ablation = ablation
+        .iter()
+        .filter(|_| check_replaceable(folder, &ablation).is_ok());
+    let paths = Report::FILES
+        .iter()
+        .chain(ablation)
+        .rev()
+        .map(|name| folder.join(name));
+    paths
+        .filter(|path| path.exists())
+        .try_for_each(|path| std::fs::remove_file(&path).at(path.display()))
+}
+
+/// Writes files by name, with no secret in them.
+pub(crate) fn write_together(folder: &Path, files: &[(impl AsRef<str>, String)]) -> Result<()> {
+    check_replaceable(
+        folder,
+        &Vec::from_iter(files.iter().map(|(name, _)| name.as_ref())),
+    )?;
+    files::make_folder(folder)?;
+    files.iter().try_for_each(|(name, content)| {
+        files::write(&folder.join(name.as_ref()), &console::masked(content))
+    })
+}
+
 pub(crate) fn write_report(report: &Report, folder: &Path) -> Result<()> {
+    check_replaceable(folder, &Report::FILES)?;
     files::make_folder(folder)?;
     report
         .files()
@@ -32,12 +75,12 @@ pub(crate) fn report(report: &Report, folder: &Path, format: Format) -> Result<(
 }
 
 pub(crate) fn print(result: &impl Serialize, document: &Document, format: Format) -> Result<()> {
-    console::print(&match format {
+    console::print(&console::masked(&match format {
         Format::Text => document.text(&console::terminal()),
         Format::Json => pretty_json(result),
         Format::Markdown => document.markdown(),
         Format::Html => document.html(),
-    })
+    }))
 }
 
 /// Writes `NAME.json`, `NAME.md` and `NAME.html`.
@@ -47,15 +90,15 @@ pub(crate) fn write(
     folder: &Path,
     name: &str,
 ) -> Result<()> {
-    files::make_folder(folder)?;
     let forms = [
         ("json", pretty_json(result)),
         ("md", document.markdown()),
         ("html", document.html()),
     ];
-    forms.iter().try_for_each(|(extension, content)| {
-        files::write(&folder.join(name).with_extension(extension), content)
-    })
+    write_together(
+        folder,
+        &forms.map(|(extension, content)| (format!("{name}.{extension}"), content)),
+    )
 }
 
 /// With no folder, it only prints.

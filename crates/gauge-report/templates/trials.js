@@ -43,9 +43,12 @@
       panel('Actual', ...(actual.length ? actual : ['no call'])),
       trial.reason && panel('Why', trial.reason),
       trial.said && panel('The judge’s reply', trial.said),
+      trial.repeated && panel('Made again alone, after it failed', trial.repeated),
+      trial.load.length && panel('Requests and errors of the load', trial.load.join('\n')),
       ...trial.runs.flatMap((run) => [
         panel(`Result of ${run.tool}`, run.result),
         panel(`What ${run.tool} changed`, run.changes.join('\n') || 'nothing'),
+        run.activity.length && panel(`Requests and errors of ${run.tool}`, run.activity.join('\n')),
       ]),
     ];
     return element('div', 'evidence', ...panels.filter(Boolean));

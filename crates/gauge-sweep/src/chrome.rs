@@ -6,15 +6,16 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use gauge_cdp::{Browser, ErrorKind, Launch, Page, PageOptions, Settled};
+use gauge_cdp::{Browser, ErrorKind, Launch, Page, PageOptions, Settled, is_local};
 use gauge_taxonomy::{
-    BrowserStamp, Capture, Case, Cause, Effect, Execution, Referee, ToolCall, Unmeasured,
+    BrowserStamp, Capture, Case, Cause, Effect, Execute, Execution, Load, Referee, Settings,
+    ToolCall, Unmeasured,
 };
 use serde_json::Value;
 use tokio::sync::{Notify, OnceCell, OwnedSemaphorePermit, Semaphore, SetOnce};
 
-use crate::Target;
 use crate::target::{Handle, Opener};
+use crate::{Reset, Target};
 
 /// After this many failed loads in a row, a page is not tried again in its session.
 const TRIES_OF_A_NEW_PAGE: u32 = 2;
@@ -66,6 +67,8 @@ pub struct LivePage {
     pub options: PageOptions,
     /// Whether trials take turns in a tab that is already open there, reloaded for each.
     pub in_open_tab: bool,
+    /// What restores its server's state before each trial. Trials then take turns.
+    pub reset: Option<Reset>,
 }
 
 impl LivePage {
@@ -76,6 +79,7 @@ impl LivePage {
             url: url.into(),
             options,
             in_open_tab: false,
+            reset: None,
         }
     }
 
@@ -94,10 +98,7 @@ impl LivePage {
 
     /// Whether the page, and every page that a case names, is on this machine.
     pub fn is_local(&self, cases: &[Case]) -> bool {
-        crate::trial::is_local(&self.url)
-            && cases
-                .iter()
-                .all(|case| crate::trial::is_local(&self.address_of(case)))
+        is_local(&self.url) && cases.iter().all(|case| is_local(&self.address_of(case)))
     }
 
     fn address_of(&self, case: &Case) -> String {
@@ -131,6 +132,7 @@ struct Chrome {
 struct Session {
     browser: Mutex<Browser>,
     relaunching: tokio::sync::Mutex<()>,
+    options: PageOptions,
     pages: HashMap<String, Memory>,
     open: Arc<Semaphore>,
     /// Loading is what takes the processor; more at once only brings deadlines nearer.
@@ -153,7 +155,11 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Chrome {
-    async fn begin(&self, cases: &[&Case], concurrency: usize) -> Result<(), Unmeasured> {
+    async fn begin(&self, cases: &[&Case], settings: &Settings) -> Result<(), Unmeasured> {
+        let mut options = self.page.options.clone();
+        options.holds_back_writes = settings.execute != Execute::All;
+        options.allowed_hosts.extend(settings.allowed_hosts.clone());
+        let concurrency = settings.concurrency.max(1) as usize;
         let mut pages: HashMap<String, Memory> = HashMap::new();
         for case in cases {
             let wanted = &mut pages.entry(self.page.address_of(case)).or_default().wanted;
@@ -175,6 +181,7 @@ impl Chrome {
         *locked(&self.session) = Some(Arc::new(Session {
             browser,
             relaunching: Default::default(),
+            options,
             pages,
             open,
             loading,
@@ -232,7 +239,7 @@ impl Chrome {
         memory: &Memory,
         url: &str,
     ) -> Result<(Page, Arc<Capture>), gauge_cdp::Error> {
-        let mut options = self.page.options.clone();
+        let mut options = session.options.clone();
         options.diagnose = memory.loads.fetch_add(1, Ordering::Relaxed) == 0;
         let open = async || {
             let _turn = session.loading.acquire().await;
@@ -305,9 +312,26 @@ impl Opener for Chrome {
     fn begin_session<'a>(
         &'a self,
         cases: &'a [&'a Case],
-        concurrency: usize,
+        settings: &'a Settings,
     ) -> BoxFuture<'a, Result<(), Unmeasured>> {
-        Box::pin(self.begin(cases, concurrency))
+        Box::pin(self.begin(cases, settings))
+    }
+
+    fn resets(&self) -> bool {
+        self.page.reset.is_some()
+    }
+
+    fn reset(&self) -> BoxFuture<'_, Result<(), Unmeasured>> {
+        Box::pin(async {
+            match &self.page.reset {
+                Some(reset) => {
+                    reset
+                        .run(&self.page.url, self.page.options.sign_in.headers())
+                        .await
+                }
+                None => Ok(()),
+            }
+        })
     }
 
     fn end_session(&self) {
@@ -354,6 +378,18 @@ impl Handle for OpenPage {
 
     fn browser(&self) -> Option<&BrowserStamp> {
         Some(self.page.browser().stamp())
+    }
+
+    fn load(&self) -> Load {
+        self.page.load()
+    }
+
+    fn is_local(&self, address: &str) -> bool {
+        is_local(address)
+    }
+
+    fn drain(&self) -> BoxFuture<'_, ()> {
+        Box::pin(self.page.drain())
     }
 
     fn invoke<'a>(

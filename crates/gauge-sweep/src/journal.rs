@@ -1,9 +1,11 @@
 //! Writes `sweep.jsonl`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use gauge_taxonomy::{Entry, Header, Manifest, Run, TrialKey, TrialRecord};
+use gauge_taxonomy::{
+    Case, Entry, Header, Manifest, Run, SharedState, Suspect, TrialKey, TrialRecord,
+};
 
 use crate::line_file::LineFile;
 use crate::{Error, ErrorKind, Secrets};
@@ -17,7 +19,9 @@ pub struct Journal {
     is_header_written: bool,
     measured: HashSet<TrialKey>,
     stored_manifests: HashSet<String>,
-    measured_manifests: HashSet<String>,
+    /// For each case's `url`, the tools that earlier runs measured there, by their digest.
+    earlier_manifests: HashMap<Option<String>, HashMap<String, Manifest>>,
+    shared_state: SharedState,
     secrets: Secrets,
 }
 
@@ -30,8 +34,50 @@ impl Journal {
     /// # Errors
     /// When the folder holds a run already, or cannot be written.
     pub fn create(folder: &Path, header: Header, secrets: Secrets) -> Result<Self, Error> {
-        let cure = "add --resume to go on with it, or choose another --out";
+        let cure = match reported_trials(folder) {
+            Some(_) => "add --overwrite to replace it, or choose another --out",
+            None => {
+                "add --resume to go on with it or --overwrite to replace it, or choose another --out"
+            }
+        };
         Self::read(Self::lock_unused(folder, cure)?, header, secrets)
+    }
+
+    /// Begins a journal in `folder`, in the place of any that is there.
+    ///
+    /// # Errors
+    /// When that file is not a journal, or is being written.
+    pub fn overwrite(folder: &Path, header: Header, secrets: Secrets) -> Result<Self, Error> {
+        let mut file = LineFile::lock(folder, Self::FILE)?;
+        if !file.is_empty_or_opens_with("webmcp-gauge/journal/") {
+            let message = format!(
+                "{} is not a journal of ours, and is never replaced; choose another --out",
+                file.path().display()
+            );
+            return Err(Error::new(ErrorKind::InUse, message));
+        }
+        file.clear()?;
+        Self::read(file, header, secrets)
+    }
+
+    /// Refuses a run that is complete and reported: resuming it would give its old verdict as today's.
+    ///
+    /// # Errors
+    /// When it is so.
+    pub fn check_unfinished(&self) -> Result<(), Error> {
+        let folder = self.file.path().parent().unwrap_or(Path::new(""));
+        let planned = || self.header.plan.keys();
+        if reported_trials(folder) != Some(planned().count() as u64)
+            || !planned().all(|key| self.has_measured(&key))
+        {
+            return Ok(());
+        }
+        let folder = folder.display();
+        let message = format!(
+            "the run in {folder} is complete, so resuming it would measure nothing; \
+             `webmcp-gauge report {folder}` gives its verdict, and --overwrite in the place of --resume measures again"
+        );
+        Err(Error::new(ErrorKind::InUse, message))
     }
 
     fn lock_unused(folder: &Path, cure: &str) -> Result<LineFile, Error> {
@@ -48,7 +94,11 @@ impl Journal {
             )
         };
         if is_used("report.json") && !is_used(Self::FILE) {
-            return Err(used());
+            let message = format!(
+                "{} holds a report.json already; choose another --out",
+                folder.display()
+            );
+            return Err(Error::new(ErrorKind::InUse, message));
         }
         let file = LineFile::lock(folder, Self::FILE)?;
         if is_used(Self::FILE) {
@@ -84,37 +134,70 @@ impl Journal {
         journal.sync().map(|()| journal)
     }
 
-    fn read(file: LineFile, header: Header, secrets: Secrets) -> Result<Self, Error> {
-        let (measured, stored_manifests, measured_manifests) = Default::default();
+    fn read(file: LineFile, mut header: Header, secrets: Secrets) -> Result<Self, Error> {
+        secrets.redact_header(&mut header);
         let mut journal = Self {
             file,
             header,
             is_header_written: false,
-            measured,
-            stored_manifests,
-            measured_manifests,
+            measured: HashSet::new(),
+            stored_manifests: HashSet::new(),
+            earlier_manifests: HashMap::new(),
+            shared_state: SharedState::default(),
             secrets,
         };
+        let cases: HashMap<_, _> = journal
+            .header
+            .suite
+            .cases
+            .iter()
+            .map(|case| (&case.id, case))
+            .collect();
+        let (mut manifests, mut suspects) = (HashMap::new(), Vec::new());
         let (earlier, has_records) = journal.file.read(|lines| {
             let (mut earlier, mut has_records) = (None, false);
             while let Some(entry) = lines.next_entry()? {
-                match entry {
-                    Entry::Header(header) => earlier = Some(header),
-                    Entry::Record(record) => {
-                        has_records = true;
-                        journal
-                            .stored_manifests
-                            .extend(record.manifest.as_ref().and(record.manifest_digest.clone()));
-                        if record.ending.is_ok() {
-                            journal.measured_manifests.extend(record.manifest_digest);
-                            journal.measured.insert(record.key);
-                        }
+                let mut record = match entry {
+                    Entry::Record(record) => record,
+                    Entry::Header(header) => {
+                        earlier = Some(header);
+                        continue;
                     }
-                    _ => {}
+                    _ => continue,
+                };
+                has_records = true;
+                manifests.extend(record.manifest_digest.clone().zip(record.manifest.take()));
+                let Some(case) = cases.get(&record.key.case) else {
+                    continue;
+                };
+                journal.shared_state.note(case, &record);
+                if record.ending.is_err() {
+                    continue;
+                }
+                if let Some((digest, manifest)) = record
+                    .manifest_digest
+                    .as_ref()
+                    .and_then(|digest| manifests.get_key_value(digest))
+                {
+                    let page = journal
+                        .earlier_manifests
+                        .entry(case.url.clone())
+                        .or_default();
+                    page.entry(digest.clone())
+                        .or_insert_with(|| manifest.clone());
+                }
+                match Suspect::of(case, &record) {
+                    Some(suspect) => suspects.push((record.key, suspect)),
+                    None => drop(journal.measured.insert(record.key)),
                 }
             }
             Ok((earlier, has_records))
         })?;
+        journal.stored_manifests = manifests.into_keys().collect();
+        let standing = suspects
+            .into_iter()
+            .filter(|(_, suspect)| journal.shared_state.excuse(suspect).is_none());
+        journal.measured.extend(standing.map(|(key, _)| key));
         match earlier {
             None if has_records => {
                 return Err(journal
@@ -133,7 +216,7 @@ impl Journal {
 
     pub(crate) fn refusal(&self, why: &str) -> Error {
         let message = format!(
-            "cannot resume {}: {why}; run it as it was, or choose another --out",
+            "cannot resume {}: {why}; to start again, pass --overwrite in the place of --resume, or another --out",
             self.file.path().display()
         );
         Error::new(ErrorKind::Mismatch, message)
@@ -147,12 +230,36 @@ impl Journal {
         self.measured.contains(key)
     }
 
-    /// The digest of the tools, when every measured trial saw the same.
-    pub(crate) fn only_manifest(&self) -> Option<&String> {
-        self.measured_manifests
-            .iter()
-            .next()
-            .filter(|_| self.measured_manifests.len() == 1)
+    pub(crate) fn has_written(&self) -> bool {
+        self.shared_state.has_written()
+    }
+
+    pub(crate) fn has_seen_page_of(&self, case: &Case) -> bool {
+        self.earlier_manifests.contains_key(&case.url)
+    }
+
+    /// A tool that the case's page now defines otherwise than in any trial so far.
+    pub(crate) fn edited_tool(&self, case: &Case, now: &Manifest) -> Option<String> {
+        let earlier = self
+            .earlier_manifests
+            .get(&case.url)
+            .filter(|earlier| !earlier.contains_key(&now.digest()))?;
+        // The stored ones are masked.
+        let now: Manifest = serde_json::from_str(&self.secrets.to_json(now)).ok()?;
+        let edited = earlier
+            .values()
+            .map(|then| then.edited_tool(&now, self.has_written()));
+        edited.min()?.map(str::to_owned)
+    }
+
+    /// Puts a failure down to shared state, where the trials so far show that. Reading the run finds the rest.
+    pub(crate) fn review(&mut self, case: &Case, record: &mut TrialRecord) {
+        self.shared_state.note(case, record);
+        if let Some(excuse) =
+            Suspect::of(case, record).and_then(|suspect| self.shared_state.excuse(&suspect))
+        {
+            record.ending = Err(excuse);
+        }
     }
 
     pub(crate) fn write_header(&mut self) -> Result<(), Error> {
@@ -186,4 +293,14 @@ impl Journal {
     pub(crate) fn sync(&self) -> Result<(), Error> {
         self.file.sync()
     }
+}
+
+/// How many trials the folder's `report.json` covers, if it lacks none.
+fn reported_trials(folder: &Path) -> Option<u64> {
+    let report: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.join("report.json")).ok()?).ok()?;
+    let coverage = &report["coverage"];
+    coverage["expectedTrials"]
+        .as_u64()
+        .filter(|_| coverage["missingTrials"] == 0)
 }

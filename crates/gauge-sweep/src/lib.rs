@@ -9,11 +9,18 @@ mod chooser;
 mod chrome;
 mod clock;
 mod error;
+#[cfg(feature = "chrome")]
+mod http;
 mod journal;
 mod line_file;
+#[cfg(feature = "chrome")]
+mod reset;
 mod schedule;
 mod secrets;
+#[cfg(feature = "chrome")]
+mod shell;
 mod target;
+mod traffic;
 mod trial;
 mod trust;
 
@@ -29,4 +36,5 @@ pub use {
     agent::{Agent, CommandAgent, Errand},
     census::{Census, CensusEvent, Crawler, Harvest, Harvested, Snapshot, read_targets},
     chrome::{BrowserSource, LivePage},
+    reset::Reset,
 };

@@ -1,7 +1,7 @@
 //! An append-only file of lines with one writer, which stays whole when a write fails.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use gauge_taxonomy::Lines;
@@ -72,6 +72,18 @@ impl LineFile {
         let found = visit(&mut lines).map_err(|error| Error::in_file(&self.path, &error))?;
         self.length = lines.whole_bytes();
         Ok(found)
+    }
+
+    /// Whether it holds nothing, or has this text in its first line.
+    pub(crate) fn is_empty_or_opens_with(&self, text: &str) -> bool {
+        let mut first = String::new();
+        let read = BufReader::new(&self.file).read_line(&mut first);
+        read.is_ok_and(|length| length == 0 || first.contains(text))
+    }
+
+    pub(crate) fn clear(&mut self) -> Result<(), Error> {
+        let cleared = self.file.set_len(0).and_then(|()| self.file.rewind());
+        cleared.map_err(|error| self.unwritable(&error))
     }
 
     pub(crate) fn append(&mut self, mut line: String) -> Result<(), Error> {

@@ -7,6 +7,7 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use gauge_taxonomy::{Case, Cause, Header, JudgeKind, TrialKey, TrialRecord, Unmeasured};
 
+use crate::traffic::Traffic;
 use crate::trial::{Bench, Lens, Trial};
 use crate::{Chooser, Error, Journal, Target};
 
@@ -104,21 +105,24 @@ impl Sweep {
     pub async fn trial(&self, header: &Header, case: &Case) -> TrialRecord {
         let arm = gauge_taxonomy::Arm::main();
         let key = TrialKey::new(&arm.name, 1, 1, &case.id);
-        if let Err(failure) = self.target.0.begin_session(&[case], 1).await {
+        if let Err(failure) = self.target.0.begin_session(&[case], &header.settings).await {
             return TrialRecord::new(key, case.tool(), Err(failure));
         }
-        let mut finished = Trial::run(&self.bench(header), &Lens::new(&arm), case, key).await;
+        let traffic = Traffic::new(false);
+        let mut finished =
+            Trial::run(&self.bench(header, &traffic), &Lens::new(&arm), case, key).await;
         self.target.0.end_session();
         finished.record.manifest = finished.capture.map(|capture| capture.manifest.clone());
         finished.record
     }
 
-    fn bench<'a>(&'a self, header: &'a Header) -> Bench<'a> {
+    fn bench<'a>(&'a self, header: &'a Header, traffic: &'a Traffic) -> Bench<'a> {
         Bench {
             target: self.target.0.as_ref(),
             chooser: &self.chooser,
             kind: header.judge.kind,
             settings: &header.settings,
+            traffic,
         }
     }
 
@@ -152,11 +156,13 @@ impl Sweep {
             .filter(|case| planned.contains(&case.id))
             .collect();
         // A client sees every page of its browser.
-        let concurrency = if header.judge.kind == JudgeKind::Agent {
+        let concurrency = if header.judge.kind == JudgeKind::Agent || self.target.0.resets() {
             1
         } else {
             header.settings.concurrency.max(1) as usize
         };
+        let traffic = Traffic::new(journal.has_written());
+        let bench = self.bench(header, &traffic);
         let gap = Duration::try_from_secs_f64(header.settings.gap_seconds).unwrap_or_default();
         for (position, (session, _)) in sessions.into_iter().enumerate() {
             if position > 0 && !gap.is_zero() {
@@ -164,7 +170,7 @@ impl Sweep {
                 tokio::time::sleep(gap).await;
             }
             observer.notice(Event::Session(session));
-            if let Err(failure) = self.target.0.begin_session(&cases, concurrency).await {
+            if let Err(failure) = self.target.0.begin_session(&cases, &header.settings).await {
                 // The report takes the cause from the first trial that it kept from running.
                 let mut keys = header.plan.session_keys(session);
                 if let Some(key) = keys.find(|key| !journal.has_measured(key)) {
@@ -182,7 +188,7 @@ impl Sweep {
                 judge.begin_session();
             }
             let failure = self
-                .trials(header, session, concurrency, journal, observer)
+                .trials(&bench, header, session, concurrency, journal, observer)
                 .await?;
             self.target.0.end_session();
             if failure.is_some() {
@@ -194,35 +200,40 @@ impl Sweep {
 
     /// One rate must not mix trials from before and after an edit of the page.
     async fn check_same_tools(&self, cases: &[&Case], journal: &Journal) -> Result<(), Error> {
-        let has_one_page = cases.iter().all(|case| case.url == cases[0].url);
-        let Some((earlier, case)) = journal
-            .only_manifest()
-            .zip(cases.first())
-            .filter(|_| has_one_page)
-        else {
-            return Ok(());
-        };
-        let Ok(page) = self.target.0.open(case).await else {
-            return Ok(());
-        };
-        let is_same = page.capture().manifest.digest() == *earlier;
-        page.close().await;
-        if is_same {
-            Ok(())
-        } else {
-            Err(journal.refusal("the page's tools have changed since it was begun"))
+        let mut pages = HashSet::new();
+        for case in cases
+            .iter()
+            .filter(|case| journal.has_seen_page_of(case) && pages.insert(&case.url))
+        {
+            // What cannot be told now shows in the report, which has no answer for a run that was edited midway.
+            let Ok(page) = self.target.0.open(case).await else {
+                continue;
+            };
+            let (capture, load) = (page.capture().clone(), page.load());
+            page.close().await;
+            let is_impaired =
+                |tool: &str| capture.manifest.tool(tool).is_none() && load.excuse(true).is_some();
+            if let Some(tool) = journal
+                .edited_tool(case, &capture.manifest)
+                .filter(|tool| !is_impaired(tool))
+            {
+                return Err(journal.refusal(&format!(
+                    "the page's tools have changed since it was begun (`{tool}`)"
+                )));
+            }
         }
+        Ok(())
     }
 
     async fn trials(
         &self,
+        bench: &Bench<'_>,
         header: &Header,
         session: u32,
         concurrency: usize,
         journal: &mut Journal,
         observer: &dyn Observer,
     ) -> Result<Option<Unmeasured>, Error> {
-        let bench = self.bench(header);
         let cases: HashMap<_, _> = header
             .suite
             .cases
@@ -249,12 +260,15 @@ impl Sweep {
                     break;
                 };
                 if let Some((case, lens)) = cases.get(&key.case).zip(lenses.get(&key.arm)) {
-                    in_flight.push(Trial::run(&bench, lens, case, key));
+                    in_flight.push(Trial::run(bench, lens, case, key));
                 }
             }
             let Some(mut finished) = in_flight.next().await else {
                 return Ok(stop);
             };
+            if let Some(case) = cases.get(&finished.record.key.case) {
+                journal.review(case, &mut finished.record);
+            }
             let failure = finished.record.ending.as_ref().err().cloned();
             let was_never_tried =
                 finished.is_fatal && stop.is_some() && finished.record.requests == 0;
@@ -282,7 +296,8 @@ impl Sweep {
                     Cause::JudgeUnavailable
                     | Cause::JudgeRateLimited
                     | Cause::BrowserLost
-                    | Cause::AgentFailed,
+                    | Cause::AgentFailed
+                    | Cause::ResetFailed,
                 ) => outage + 1,
                 Some(_) => outage,
                 None => 0,

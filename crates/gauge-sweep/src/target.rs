@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use futures_util::future::{BoxFuture, ready};
 use gauge_taxonomy::{
-    BrowserStamp, Capture, Case, Effect, Execution, Manifest, Status, ToolCall, Unmeasured,
+    BrowserStamp, Capture, Case, Effect, Execution, Load, Manifest, Settings, Status, ToolCall,
+    Unmeasured,
 };
 use serde_json::Value;
 
@@ -29,12 +30,21 @@ pub(crate) trait Opener: Send + Sync {
     fn begin_session<'a>(
         &'a self,
         _cases: &'a [&'a Case],
-        _concurrency: usize,
+        _settings: &'a Settings,
     ) -> BoxFuture<'a, Result<(), Unmeasured>> {
         Box::pin(ready(Ok(())))
     }
 
     fn end_session(&self) {}
+
+    /// Whether the server's state is restored before each trial, so that trials must take turns.
+    fn resets(&self) -> bool {
+        false
+    }
+
+    fn reset(&self) -> BoxFuture<'_, Result<(), Unmeasured>> {
+        Box::pin(ready(Ok(())))
+    }
 
     /// What the case's page is known to offer. It resolves once any load of that page has settled.
     fn known<'a>(&'a self, case: &'a Case) -> BoxFuture<'a, Arc<Capture>>;
@@ -49,6 +59,21 @@ pub(crate) trait Handle: Send + Sync {
     /// `None` when there is no page, and so nothing that a call could harm.
     fn browser(&self) -> Option<&BrowserStamp> {
         None
+    }
+
+    /// The requests and errors since the page was opened.
+    fn load(&self) -> Load {
+        Load::default()
+    }
+
+    /// Whether an address is on this machine.
+    fn is_local(&self, _address: &str) -> bool {
+        true
+    }
+
+    /// Waits for the server to finish what a call that timed out asked of it.
+    fn drain(&self) -> BoxFuture<'_, ()> {
+        Box::pin(ready(()))
     }
 
     fn invoke<'a>(

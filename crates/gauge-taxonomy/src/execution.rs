@@ -5,11 +5,21 @@ use serde_json::{Value, json};
 
 use crate::json::{depth, even_null, is_default};
 use crate::limits::MAX_DEPTH;
+use crate::output::{self, outline, parsed};
+use crate::{Activity, Tool, abbreviate};
 
 pub(crate) const MAX_STORED_BYTES: usize = 1 << 20;
 
-/// What Chromium reports in the place of `undefined` and of `""`.
-const STAND_INS: [&str; 2] = ["undefined", "Operation succeeded"];
+/// In a reason, whatever quotes a result comes last, after these words.
+pub(crate) const RETURNED: &str = "it returned ";
+
+/// A reason or a cause, without the result that it quotes.
+pub fn without_result(reason: &str) -> String {
+    match reason.split_once(RETURNED) {
+        Some((start, _)) => format!("{start}{RETURNED}a result that --show-results shows"),
+        None => reason.to_owned(),
+    }
+}
 
 /// How a call ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,7 +45,7 @@ pub enum Status {
 #[non_exhaustive]
 pub struct Change {
     /// One of `dom`, `form`, `focus`, `scroll`, `url`, `storage`, `cookies`, `tools`, `download`,
-    /// `request` and `dialog`.
+    /// `request`, `dialog`, `canvas`, `style` and `media`.
     pub kind: String,
     /// What changed, for people. It never holds a stored value or a cookie.
     pub detail: String,
@@ -58,7 +68,7 @@ impl Change {
 pub struct Execution {
     /// How it ended.
     pub status: Status,
-    /// What it returned.
+    /// What it returned. A large result is kept as its JSON text.
     #[serde(
         default,
         skip_serializing_if = "is_default",
@@ -77,6 +87,12 @@ pub struct Execution {
     /// The check of the case's `effect` that did not come to hold.
     #[serde(default, skip_serializing_if = "is_default")]
     pub effect_missed: Option<String>,
+    /// Whether those checks held before the call.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub effect_held_before: bool,
+    /// The requests and errors from the call on.
+    #[serde(flatten)]
+    pub activity: Activity,
     /// From the call to its answer.
     #[serde(default)]
     pub elapsed_ms: f64,
@@ -92,6 +108,8 @@ impl Execution {
             error: None,
             changes: Vec::new(),
             effect_missed: None,
+            effect_held_before: false,
+            activity: Activity::default(),
             elapsed_ms: 0.0,
         }
     }
@@ -114,67 +132,139 @@ impl Execution {
 
     /// Whether the output says nothing. `[]`, `0` and `false` are answers.
     pub fn is_empty(&self) -> bool {
-        match self.output.as_ref().map(parsed) {
-            None | Some(Value::Null) => true,
-            Some(Value::String(text)) => {
-                text.trim().is_empty() || STAND_INS.contains(&text.as_str())
-            }
-            Some(Value::Object(fields)) if fields.is_empty() => true,
-            Some(output) => {
-                let says_nothing = |text: &str| text.trim().is_empty();
-                mcp_texts(&output).is_some_and(|texts| texts.into_iter().all(says_nothing))
-                    && output["structuredContent"].is_null()
-            }
-        }
+        let output = self.output.as_ref();
+        output.is_none_or(|output| output::is_empty(&outline(output)))
     }
 
-    /// Why the call failed: it threw, timed out, crashed, or returned an error shape.
+    /// Why the call failed: it threw, timed out, crashed, or its result says so whatever the tool is for.
     pub fn failure(&self) -> Option<String> {
+        self.failure_when(output::says_it_failed)
+    }
+
+    /// As [`Execution::failure`], and with the refusals that are failures only from a tool that acts.
+    pub(crate) fn failure_of(&self, tool: Option<&Tool>) -> Option<String> {
+        const READING: [&str; 10] = [
+            "get", "list", "search", "find", "check", "read", "lookup", "query", "validate",
+            "verify",
+        ];
+        let is_read_only = tool.is_some_and(Tool::is_read_only);
+        // Most tools that only read lack the hint.
+        let sounds_read_only = tool.is_some_and(|tool| {
+            let words = crate::text::words(&tool.name);
+            words.iter().any(|word| READING.contains(&word.as_str()))
+        });
+        let may_have_worked = sounds_read_only || !self.changes.is_empty();
+        self.failure_when(|output| {
+            output::says_it_failed(output)
+                || !is_read_only && output::is_refusal(output, may_have_worked)
+        })
+    }
+
+    /// The result, quoted, when nothing changed and it says that what was asked for is not there.
+    pub fn rebuff(&self) -> Option<String> {
+        self.failure_when(output::knows_no_such_thing)
+            .filter(|_| self.changes.is_empty())
+    }
+
+    fn failure_when(&self, is_failure: impl Fn(&Value) -> bool) -> Option<String> {
         if matches!(
             self.status,
             Status::Threw | Status::TimedOut | Status::Crashed
         ) {
             return Some(self.error.clone().unwrap_or_else(|| "it failed".to_owned()));
         }
-        let outputs = [parsed(self.output.as_ref()?), self.normalised()];
-        let is_error = |output: &Value| {
-            output["isError"] == true
-                || is_truthy(&output["error"])
-                || output["success"] == false
-                || output["ok"] == false
-        };
-        outputs.iter().any(is_error).then(|| {
-            format!(
-                "it returned {}",
-                crate::abbreviate(&outputs[1].to_string(), 300)
-            )
+        let output = outline(
+            self.output
+                .as_ref()
+                .filter(|_| self.status != Status::AwaitingUser)?,
+        );
+        is_failure(&output).then(|| {
+            let structured = output
+                .get("structuredContent")
+                .filter(|part| is_failure(part));
+            let shown = structured
+                .cloned()
+                .unwrap_or_else(|| output::normalised(output));
+            format!("{RETURNED}{}", abbreviate(&shown.to_string(), 300))
         })
+    }
+
+    /// How the output breaks an `outputSchema`, which may describe it or what its MCP envelope holds.
+    pub(crate) fn breach_of(&self, schema: &Value) -> Option<String> {
+        let validator = crate::schema::output_validator(schema)?;
+        // A call that navigates is answered by the browser.
+        let has_navigated = self
+            .changes
+            .iter()
+            .any(|change| change.kind == "url" && change.detail.starts_with("went to"));
+        let mut output = parsed(self.output.as_ref()?);
+        if has_navigated && output.is_array()
+            || output.get("content").is_some()
+                && validator.is_valid(&output)
+                && schema["properties"].get("content").is_some()
+        {
+            return None;
+        }
+        let result = match output.get_mut("structuredContent").map(Value::take) {
+            Some(structured) => structured,
+            None if output::is_empty(&output) && !output.is_object() => Value::Null,
+            None => output::normalised(output),
+        };
+        let error = validator.validate(&result).err()?;
+        // The browser turns text that is JSON into its value.
+        if schema["type"] == "string"
+            && validator.is_valid(&result.to_string().into())
+            && !result.is_null()
+            && !result.is_object()
+            && !result.is_array()
+        {
+            return None;
+        }
+        let place = error.instance_path().to_string();
+        Some(format!(
+            "the result breaks the tool's `outputSchema`{}: {}; {RETURNED}{}",
+            if place.is_empty() {
+                place
+            } else {
+                format!(" at {place}")
+            },
+            abbreviate(&error.masked().to_string(), 200),
+            abbreviate(&error.instance().to_string(), 100)
+        ))
+    }
+
+    /// Whether it sent the page's own server something that it may have kept.
+    pub fn has_written(&self) -> bool {
+        self.activity
+            .writes()
+            .any(|write| !write.has_failed() || write.is_aborted())
+            || self.changes.iter().any(|change| change.kind == "request")
     }
 
     /// The output as `webmcp-evals` sees it. This is what a case's `result` is matched against,
     /// and what the judge is told.
     pub fn normalised(&self) -> Value {
-        let output = match (self.status, &self.output) {
-            (Status::AwaitingUser, _) => return "pending form submission".into(),
+        match (self.status, &self.output) {
+            (Status::AwaitingUser, _) => "pending form submission".into(),
             (Status::Threw | Status::TimedOut | Status::Crashed, _) => {
-                return json!({ "error": self.error });
+                json!({ "error": self.error })
             }
-            (_, None) => Value::Null,
-            (Status::Mocked, Some(mock)) => return mock.clone(),
-            (_, Some(output)) => parsed(output),
-        };
-        let text =
-            mcp_texts(&output).and_then(|texts| texts.first().map(|text| Value::from(*text)));
-        match text {
-            text if output["isError"] == true => json!({ "error": text.unwrap_or(output) }),
-            Some(text) => parsed(&text),
-            None if output.is_null()
-                || output == ""
-                || STAND_INS.iter().any(|text| output == *text) =>
-            {
-                "Success".into()
-            }
-            None => output,
+            (_, None) => output::normalised(Value::Null),
+            (Status::Mocked, Some(mock)) => mock.clone(),
+            (_, Some(output)) => output::normalised(parsed(output)),
+        }
+    }
+
+    /// Takes out an output of over 1 MiB, and leaves enough of it to tell whether it is empty or a failure.
+    pub fn take_large_output(&mut self) -> Option<String> {
+        let output = self.output.as_mut()?;
+        output
+            .as_str()
+            .filter(|text| text.len() > MAX_STORED_BYTES)?;
+        let top = outline(output);
+        match std::mem::replace(output, top) {
+            Value::String(text) => Some(text),
+            _ => None,
         }
     }
 
@@ -184,43 +274,12 @@ impl Execution {
             error.truncate(error.floor_char_boundary(bytes));
         }
         let Some(output) = &self.output else { return };
-        let mut text = output
+        let text = output
             .as_str()
-            .map_or_else(|| output.to_string(), str::to_owned);
+            .map_or_else(|| output.to_string().into(), std::borrow::Cow::from);
         if text.len() > bytes || depth(output) > MAX_DEPTH {
-            text.truncate(text.floor_char_boundary(bytes));
-            text.shrink_to_fit();
-            (self.output, self.output_cut) = (Some(text.into()), true);
+            let start = text[..text.floor_char_boundary(bytes)].into();
+            (self.output, self.output_cut) = (Some(start), true);
         }
     }
-}
-
-fn parsed(output: &Value) -> Value {
-    output
-        .as_str()
-        .and_then(crate::parse_foreign_json)
-        .unwrap_or_else(|| output.clone())
-}
-
-/// The texts of an MCP result. `None` for anything else, such as a page of search hits under `content`.
-fn mcp_texts(output: &Value) -> Option<Vec<&str>> {
-    let parts = output.get("content")?.as_array()?;
-    let only_mcp_keys = output
-        .as_object()?
-        .keys()
-        .all(|key| ["content", "isError", "structuredContent", "_meta"].contains(&key.as_str()));
-    let is_mcp = parts
-        .iter()
-        .all(|part| part["type"].is_string() || part["text"].is_string())
-        && (only_mcp_keys || parts.iter().any(|part| part["type"] == "text"));
-    is_mcp.then(|| {
-        parts
-            .iter()
-            .filter_map(|part| part["text"].as_str())
-            .collect()
-    })
-}
-
-fn is_truthy(value: &Value) -> bool {
-    !(value.is_null() || *value == false || *value == "" || value.as_f64() == Some(0.0))
 }

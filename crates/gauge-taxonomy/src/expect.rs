@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::json::{even_null, is_default};
-use crate::{Tool, ToolCall, Violation, argument_violations, value_matches};
+use crate::matcher::try_match;
+use crate::{Tool, ToolCall, Violation, argument_violations};
 
 /// A call, or a group of them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -45,7 +46,7 @@ pub struct ExpectedCall {
     /// Whether it may be left out.
     #[serde(skip_serializing_if = "is_default")]
     pub optional: bool,
-    /// A pattern for the arguments, as in [`value_matches`].
+    /// A pattern for the arguments, as in [`crate::value_matches`].
     #[serde(skip_serializing_if = "is_default")]
     pub arguments: Option<Value>,
     /// Whether spaces around a top-level string are ignored, as utterance files have it.
@@ -118,21 +119,13 @@ impl ExpectedCall {
                             key,
                             format!("missing, expected {wanted}"),
                         )),
-                        Some(value) if self.value_fits(wanted, value) => {}
-                        Some(value) => found.push(Violation::new(
-                            "wrong_value",
-                            key,
-                            format!("expected {wanted}, got {value}"),
-                        )),
+                        Some(value) if self.is_same_but_for_spaces(wanted, value) => {}
+                        Some(value) => found.extend(mismatch("wrong_value", key, wanted, value)),
                     }
                 }
             }
-            (None, Some(pattern)) if !value_matches(pattern, &call.arguments) => {
-                found.push(Violation::new(
-                    "wrong_value",
-                    "",
-                    format!("expected {pattern}, got {}", call.arguments),
-                ));
+            (None, Some(pattern)) => {
+                found.extend(mismatch("wrong_value", "", pattern, &call.arguments))
             }
             _ => {}
         }
@@ -148,13 +141,11 @@ impl ExpectedCall {
             ));
         }
         for (key, bound) in &self.constraints {
-            if let Some(value) = given.get(key).filter(|value| !value_matches(bound, value)) {
-                found.push(Violation::new(
-                    "constraint_violated",
-                    key,
-                    format!("expected {bound}, got {value}"),
-                ));
-            }
+            found.extend(
+                given
+                    .get(key)
+                    .and_then(|value| mismatch("constraint_violated", key, bound, value)),
+            );
         }
         for key in self
             .forbidden_keys
@@ -166,13 +157,23 @@ impl ExpectedCall {
         found
     }
 
-    fn value_fits(&self, wanted: &Value, value: &Value) -> bool {
-        match (wanted, value) {
-            (Value::String(wanted), Value::String(value)) if self.trims => {
-                wanted.trim() == value.trim()
-            }
-            _ => value_matches(wanted, value),
-        }
+    fn is_same_but_for_spaces(&self, wanted: &Value, value: &Value) -> bool {
+        let texts = wanted.as_str().zip(value.as_str());
+        self.trims && texts.is_some_and(|(wanted, value)| wanted.trim() == value.trim())
+    }
+}
+
+pub(crate) const SLOW_PATTERN: &str = "slow_pattern";
+
+fn mismatch(kind: &str, key: &str, wanted: &Value, value: &Value) -> Option<Violation> {
+    match try_match(wanted, value) {
+        Ok(true) => None,
+        Ok(false) => Some(Violation::new(
+            kind,
+            key,
+            format!("expected {wanted}, got {value}"),
+        )),
+        Err(slow) => Some(Violation::new(SLOW_PATTERN, key, slow.to_string())),
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, Plan, Suite};
 pub(crate) const JOURNAL_FORMAT: &str = "webmcp-gauge/journal/1";
 
 /// Goes up when the same evidence would get another outcome.
-const CLASSIFIER_VERSION: u32 = 1;
+const CLASSIFIER_VERSION: u32 = 2;
 
 /// The page under test.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -143,6 +143,15 @@ pub struct Settings {
     pub gates: Gates,
     /// The left half of the badge.
     pub badge_label: Option<String>,
+    /// Hosts that are not local, and that a call may write to.
+    #[serde(skip_serializing_if = "crate::json::is_default")]
+    pub allowed_hosts: Vec<String>,
+    /// Whether the page was opened as a signed-in user, whose data its results may hold.
+    #[serde(skip_serializing_if = "crate::json::is_default")]
+    pub signed_in: bool,
+    /// Whether reports quote the results of such a page.
+    #[serde(skip_serializing_if = "crate::json::is_default")]
+    pub show_results: bool,
 }
 
 /// The first line of a journal.
@@ -245,6 +254,21 @@ impl Header {
             .map_or(Ok(()), |why| Err(Error::new(ErrorKind::Mismatch, why)))
     }
 
+    /// Whether the same evidence gets the same outcome in both runs. `Less` when this one's rules are the older.
+    pub fn cmp_classifier(&self, other: &Self) -> std::cmp::Ordering {
+        self.classifier.cmp(&other.classifier)
+    }
+
+    /// Whether this release would classify as the one that wrote it did, and so may add to it.
+    pub(crate) fn is_resumable(&self) -> bool {
+        self.classifier == CLASSIFIER_VERSION
+    }
+
+    /// Whether its records hold requests and errors, from which a failure can be put down to other trials.
+    pub(crate) fn records_activity(&self) -> bool {
+        self.classifier >= 2
+    }
+
     pub(crate) fn check_same_experiment(&self, other: &Self) -> Result<(), Error> {
         let page = |subject: &Subject| {
             subject
@@ -252,7 +276,14 @@ impl Header {
                 .clone()
                 .ok_or((subject.url.clone(), subject.served_from.clone()))
         };
-        let why = if self.suite.cases != other.suite.cases {
+        let why = if self.classifier != other.classifier {
+            let (own, theirs) = (self.classifier, other.classifier);
+            let which = if own < theirs { "it" } else { "the other" };
+            let why = format!(
+                "its outcomes are by version {own} of the classifier, not {theirs}, so {which} must be run again from the start with this release"
+            );
+            return Err(Error::new(ErrorKind::Version, why));
+        } else if self.suite.cases != other.suite.cases {
             "it was made with another suite".to_owned()
         } else if page(&self.subject) != page(&other.subject) {
             let folder = self
@@ -271,11 +302,6 @@ impl Header {
             "it was made with another endpoint, prompt, mode or sampling of the judge".to_owned()
         } else if self.settings.max_steps != other.settings.max_steps {
             "it was made with another --max-steps".to_owned()
-        } else if self.classifier != other.classifier {
-            format!(
-                "release {} classified its trials by other rules",
-                self.written_by
-            )
         } else {
             return Ok(());
         };
@@ -284,6 +310,11 @@ impl Header {
 }
 
 impl Settings {
+    /// Whether reports must not quote what tools returned.
+    pub fn hides_results(&self) -> bool {
+        self.signed_in && !self.show_results
+    }
+
     /// Takes the gates and the label that these leave open from the run that they resume.
     pub fn keep_gates_of(&mut self, earlier: &Self) {
         let (gates, theirs) = (&mut self.gates, &earlier.gates);
@@ -292,6 +323,7 @@ impl Settings {
             .max_false_positive_rate
             .or(theirs.max_false_positive_rate);
         gates.accepts_baseline |= theirs.accepts_baseline;
+        self.signed_in |= earlier.signed_in;
         self.badge_label = self.badge_label.take().or(earlier.badge_label.clone());
     }
 }

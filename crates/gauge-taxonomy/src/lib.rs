@@ -8,6 +8,7 @@ mod limits;
 mod manifest;
 mod manifest_file;
 mod schema;
+mod schema_dialect;
 mod text;
 
 pub use capture::{Capture, Rejection, RemovedApiUse, Support};
@@ -20,11 +21,15 @@ pub use schema::{Violation, argument_violations, schema_faults};
 pub use text::{abbreviate, decode_text};
 
 #[cfg(feature = "runs")]
+mod activity;
+#[cfg(feature = "runs")]
 mod census;
 #[cfg(feature = "runs")]
 mod classify;
 #[cfg(feature = "runs")]
 mod digest;
+#[cfg(feature = "runs")]
+mod edits;
 #[cfg(feature = "runs")]
 mod example;
 #[cfg(feature = "runs")]
@@ -44,6 +49,8 @@ mod model_name;
 #[cfg(feature = "runs")]
 mod outcome;
 #[cfg(feature = "runs")]
+mod output;
+#[cfg(feature = "runs")]
 mod patch;
 #[cfg(feature = "runs")]
 mod pattern;
@@ -54,16 +61,19 @@ mod record;
 #[cfg(feature = "runs")]
 mod run;
 #[cfg(feature = "runs")]
+mod shared_state;
+#[cfg(feature = "runs")]
 mod starter;
 #[cfg(feature = "runs")]
 mod suite;
 
 #[cfg(feature = "runs")]
 pub use {
+    activity::{Activity, Load, PageError, PageErrorKind, Request, RequestKind},
     census::{Site, SiteRecord, Visit},
     classify::{Next, Referee},
     example::Example,
-    execution::{Change, Execution, Status},
+    execution::{Change, Execution, Status, without_result},
     expect::{Check, Effect, Expectation, ExpectedCall},
     header::{Execute, Gates, Header, JudgeKind, JudgeStamp, Settings, Subject},
     journal::{Entry, Lines},
@@ -73,6 +83,7 @@ pub use {
     plan::{Plan, Selection, Shard, TrialKey},
     record::{BrowserStamp, Made, Reply, Role, Step, TrialRecord, Usage},
     run::{Coverage, Run},
+    shared_state::{SharedState, Suspect},
     suite::{Case, Message, Suite, ToolCall, ToolResult},
 };
 

@@ -42,6 +42,12 @@ pub struct Tool {
     pub input_schema: Option<Value>,
     /// How the schema came.
     pub input_schema_wire: SchemaWire,
+    /// Whether DevTools gave no schema, so that this one is from the page's `getTools()`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub schema_from_page: bool,
+    /// The JSON Schema of its result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_schema: Option<Value>,
     /// Hints under the names that a page uses, such as `readOnlyHint`.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub annotations: Map<String, Value>,

@@ -117,6 +117,7 @@ fn tool(entry: &Value, pointer: String) -> Tool {
     .with_schema(entry[schema_key].clone());
     tool.title = text("title");
     tool.origin = text("origin");
+    tool.output_schema = entry.get("outputSchema").cloned();
     tool.annotations = entry["annotations"]
         .as_object()
         .cloned()

@@ -112,9 +112,17 @@ named! {
         JudgeUnauthorized = "judge_unauthorized",
         /// The run reached `--max-requests` or `--max-tokens-total`.
         CostCeiling = "cost_ceiling",
-        /// The page did not load, or answered 400 or above.
+        /// The page or one of its scripts did not load.
         PageUnavailable = "page_unavailable",
-        /// The page's tools kept changing.
+        /// The page or the call met a sign-in.
+        SignedOut = "signed_out",
+        /// The call fails on what other trials left on the server.
+        SharedState = "shared_state",
+        /// The run's own load may have made the call fail, and it could not be made again.
+        Overloaded = "overloaded",
+        /// The server could not be reset.
+        ResetFailed = "reset_failed",
+        /// The page's tools kept changing, or a write got no answer.
         Unsettled = "unsettled",
         /// The seed call failed.
         SeedFailed = "seed_failed",
@@ -164,6 +172,15 @@ pub struct Verdict {
     /// The tool whose call decided it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub chosen: Option<String>,
+    /// The expected tool that was missing, or was not called.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub step: Option<String>,
+    /// The host that the call's write was kept from.
+    #[serde(default, skip_serializing_if = "is_default", rename = "heldBackFrom")]
+    pub held_back_from: Option<String>,
+    /// The part of the tool's schema that the arguments could not be checked against.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unchecked: Option<String>,
     /// What is wrong with the arguments.
     #[serde(default, skip_serializing_if = "is_default")]
     pub violations: Vec<Violation>,
@@ -182,6 +199,9 @@ impl Verdict {
             outcome,
             reason: reason.into(),
             chosen: None,
+            step: None,
+            held_back_from: None,
+            unchecked: None,
             violations: Vec::new(),
             unchanged: false,
             bypassed: false,
@@ -193,6 +213,23 @@ impl Verdict {
     pub fn by(mut self, tool: &str) -> Self {
         self.chosen = Some(tool.to_owned());
         self
+    }
+
+    pub(crate) fn at_step(mut self, tool: &str) -> Self {
+        self.step = Some(tool.to_owned());
+        self
+    }
+
+    /// The tool of the step at which the trial failed, where the verdict names one.
+    pub fn failed_step(&self) -> Option<&str> {
+        let is_about_the_call = matches!(
+            self.outcome,
+            Outcome::BadArgs | Outcome::ExecError | Outcome::SilentFail
+        );
+        self.chosen
+            .as_deref()
+            .filter(|_| is_about_the_call)
+            .or(self.step.as_deref())
     }
 }
 

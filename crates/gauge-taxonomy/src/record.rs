@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::execution::MAX_STORED_BYTES;
 use crate::json::is_default;
-use crate::{Ending, Execution, Manifest, ToolCall, TrialKey, Unmeasured, Verdict};
+use crate::{Ending, Execution, Load, Manifest, ToolCall, TrialKey, Unmeasured, Verdict};
 
 /// Tokens that a judge reported.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -165,6 +165,15 @@ pub struct TrialRecord {
     /// How it ended.
     #[serde(flatten, with = "ending")]
     pub ending: Ending,
+    /// What happened as the page loaded.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub load: Load,
+    /// Whether the server was reset before it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reset: bool,
+    /// How its calls failed beside other trials, when this is the record of making them again alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repeated_after: Option<String>,
     /// The judge's turns.
     #[serde(default, skip_serializing_if = "is_default")]
     pub steps: Vec<Step>,
@@ -207,6 +216,9 @@ impl TrialRecord {
             key,
             expected_tool: expected_tool.map(str::to_owned),
             ending,
+            load: Load::default(),
+            reset: false,
+            repeated_after: None,
             steps: Vec::new(),
             seed: None,
             failed_reply: None,
@@ -243,10 +255,22 @@ impl TrialRecord {
         self.passes() && !self.steps.first().is_some_and(only_looks)
     }
 
+    /// The calls that were taken up, in order, without the seed call.
+    pub fn made(&self) -> impl DoubleEndedIterator<Item = &Made> {
+        self.steps.iter().flat_map(|step| &step.made)
+    }
+
+    /// Whether one of its calls wrote to the page's server.
+    pub fn has_written(&self) -> bool {
+        let made = self.made().chain(&self.seed);
+        made.filter_map(|made| made.execution.as_ref())
+            .any(Execution::has_written)
+    }
+
     /// The run of the last expected call.
     pub fn execution(&self) -> Option<&Execution> {
-        let mut made = self.steps.iter().flat_map(|step| &step.made);
-        made.rfind(|made| made.role == Role::Expected)?
+        self.made()
+            .rfind(|made| made.role == Role::Expected)?
             .execution
             .as_ref()
     }
@@ -255,6 +279,13 @@ impl TrialRecord {
     pub(crate) fn abridge(&mut self, bytes: usize) {
         let cut = |text: &mut String| *text = crate::abbreviate(text, bytes);
         self.failed_reply.iter_mut().for_each(cut);
+        if self.passes() {
+            self.load
+                .activity
+                .requests
+                .retain(crate::Request::has_failed);
+        }
+        self.load.activity.requests.shrink_to_fit();
         self.steps.shrink_to_fit();
         for step in &mut self.steps {
             step.reply.raw = String::new();

@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::BufRead;
 
-use crate::{Case, Entry, Error, ErrorKind, Header, Lines, Manifest, TrialKey, TrialRecord};
+use crate::{
+    Case, Cause, Entry, Error, ErrorKind, Header, Lines, Manifest, SharedState, Suspect, TrialKey,
+    TrialRecord,
+};
 
 const ABRIDGED_BYTES: usize = 600;
 
@@ -84,7 +87,52 @@ impl Run {
                 }
             }
         }
+        run.excuse_shared_state();
         Ok(run)
+    }
+
+    /// A call may fail first and pass only later, or in another shard, so this takes the whole run.
+    fn excuse_shared_state(&mut self) {
+        let cases: HashMap<_, _> = self
+            .header
+            .suite
+            .cases
+            .iter()
+            .map(|case| (&case.id, case))
+            .collect();
+        let suspect = |(index, record): (usize, &TrialRecord)| {
+            Some((index, Suspect::of(cases.get(&record.key.case)?, record)?))
+        };
+        let suspects: Vec<_> = self
+            .attempts
+            .iter()
+            .enumerate()
+            .filter_map(suspect)
+            .collect();
+        if suspects.is_empty() || !self.header.records_activity() {
+            return;
+        }
+        let mut shared = SharedState::default();
+        for record in &self.attempts {
+            cases
+                .get(&record.key.case)
+                .into_iter()
+                .for_each(|case| shared.note(case, record));
+        }
+        for (index, suspect) in suspects {
+            if let Some(excuse) = shared.excuse(&suspect) {
+                self.attempts[index].ending = Err(excuse);
+            }
+        }
+        self.standing.clear();
+        std::mem::take(&mut self.attempts)
+            .into_iter()
+            .for_each(|record| self.push(record));
+    }
+
+    /// Whether any call wrote to the page's server.
+    pub(crate) fn has_written(&self) -> bool {
+        self.attempts.iter().any(TrialRecord::has_written)
     }
 
     /// Adds an attempt. A trial's first measurement stands; until there is one, its last attempt.
@@ -174,6 +222,28 @@ impl Run {
         coverage
     }
 
+    /// What to do about the trials that are not measured. `--resume` is refused after a change to the suite or to what the judge is sent.
+    pub fn how_to_finish(&self) -> &'static str {
+        let mut causes = self
+            .records()
+            .filter_map(|record| record.ending.as_ref().err());
+        let needs_a_change = causes.any(|failure| {
+            matches!(
+                failure.kind,
+                Cause::BadCase
+                    | Cause::NoArguments
+                    | Cause::JudgeTruncated
+                    | Cause::JudgeBlocked
+                    | Cause::JudgeCallInText
+                    | Cause::JudgeRefused
+            )
+        });
+        match needs_a_change || !self.header.is_resumable() {
+            true => "fix the cause, then start a new run",
+            false => "fix the cause, then add --resume",
+        }
+    }
+
     /// Joins another part of the same plan. The result does not depend on the order of the parts,
     /// and is no longer a shard.
     ///
@@ -199,11 +269,15 @@ impl Run {
             .cases
             .iter()
             .all(|case| case.url.is_none());
-        let is_known = |digest: &String| self.manifests.contains_key(digest);
+        let have_written = self.has_written() || other.has_written();
+        let is_known = |theirs: &Manifest| {
+            let mut own = self.manifests.values();
+            own.any(|own| own.edited_tool(theirs, have_written).is_none())
+        };
         if has_one_page
             && !self.manifests.is_empty()
             && !other.manifests.is_empty()
-            && !other.manifests.keys().any(is_known)
+            && !other.manifests.values().any(is_known)
         {
             return mismatch("the page offered it other tools".to_owned());
         }
@@ -225,7 +299,10 @@ impl Run {
         self.standing.clear();
         self.manifests.extend(other.manifests);
         attempts.into_iter().for_each(|record| self.push(record));
+        self.excuse_shared_state();
         self.header.plan.shard = None;
+        self.header.settings.signed_in |= other.header.settings.signed_in;
+        self.header.settings.show_results &= other.header.settings.show_results;
         let (gates, theirs) = (&mut self.header.settings.gates, other.header.settings.gates);
         gates.accepts_baseline &= theirs.accepts_baseline;
         gates.fail_under = gates

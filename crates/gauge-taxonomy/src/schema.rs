@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::abbreviate;
+use crate::schema_dialect::{is_date_time, is_time, standardise};
 
 const MOST_VIOLATIONS: usize = 20;
 /// The validator follows a chain of references on the call stack.
@@ -17,7 +18,7 @@ const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
 #[non_exhaustive]
 pub struct Violation {
     /// One of `invalid_json`, `not_an_object`, `schema`, `unknown_key`, `missing_expected_key`,
-    /// `wrong_value`, `missing_required_key`, `constraint_violated` and `forbidden_key`.
+    /// `wrong_value`, `missing_required_key`, `constraint_violated`, `forbidden_key` and `slow_pattern`.
     pub kind: String,
     /// The argument, as in `filter.tags.0`. Empty for the arguments as a whole.
     pub key: String,
@@ -47,8 +48,8 @@ impl std::fmt::Display for Violation {
 /// How `arguments` break `schema`, or use keys that it neither declares nor explicitly permits.
 ///
 /// A parameter whose own schema is invalid may have any value. Where the fault lies elsewhere in
-/// the schema, only the declared keys are checked. In a schema that refers to over 500 places,
-/// no reference is followed to check a value.
+/// the schema, only the declared keys are checked. In a schema with over 500 references that lead
+/// to further ones, none is followed to check a value.
 pub fn argument_violations(schema: Option<&Value>, arguments: &Value) -> Vec<Violation> {
     let Some(fields) = arguments.as_object() else {
         return vec![Violation::new(
@@ -105,7 +106,7 @@ pub fn schema_faults(schema: &Value) -> Vec<(String, String)> {
     fault.map(described).into_iter().collect()
 }
 
-fn has_too_many_targets(schema: &Value) -> bool {
+fn references(schema: &Value) -> HashSet<&str> {
     let (mut targets, mut waiting) = (HashSet::new(), vec![schema]);
     while let Some(value) = waiting.pop() {
         targets.extend(
@@ -116,25 +117,67 @@ fn has_too_many_targets(schema: &Value) -> bool {
         waiting.extend(value.as_array().into_iter().flatten());
         waiting.extend(value.as_object().into_iter().flat_map(Map::values));
     }
-    targets.len() > MOST_TARGETS
+    targets
+}
+
+fn has_too_many_targets(schema: &Value) -> bool {
+    let targets = references(schema);
+    let leads_on = |target: &&&str| {
+        let found = target
+            .strip_prefix('#')
+            .and_then(|pointer| schema.pointer(pointer));
+        found.is_none_or(|found| !references(found).is_empty())
+    };
+    targets.len() > MOST_TARGETS && targets.iter().filter(leads_on).nth(MOST_TARGETS).is_some()
 }
 
 pub(crate) fn validator(schema: &Value) -> Option<jsonschema::Validator> {
+    compile(schema, true)
+}
+
+/// An agent can read a result whose date is in another format.
+#[cfg(feature = "runs")]
+pub(crate) fn output_validator(schema: &Value) -> Option<jsonschema::Validator> {
+    compile(schema, false)
+}
+
+fn compile(schema: &Value, checks_formats: bool) -> Option<jsonschema::Validator> {
     if has_too_many_targets(schema) {
         return None;
     }
+    let mut schema = schema.clone();
+    standardise(&mut schema);
     let options = || {
         jsonschema::options()
             .offline()
-            .should_validate_formats(false)
+            .should_validate_formats(checks_formats)
+            .with_format("time", is_time)
+            .with_format("date-time", is_date_time)
     };
-    let declared = options().build(schema).ok();
+    let declared = options().build(&schema).ok();
     declared.or_else(|| {
         options()
             .with_draft(jsonschema::Draft::Draft7)
-            .build(schema)
+            .build(&schema)
             .ok()
     })
+}
+
+/// What these arguments cannot be checked against, if anything.
+#[cfg(feature = "runs")]
+pub(crate) fn unchecked_part(schema: &Value, arguments: &Value) -> Option<String> {
+    if validator(schema).is_some() {
+        return None;
+    }
+    let usable = usable_part(schema);
+    let is_dropped = |key: &&String| usable["properties"].get(key) != schema["properties"].get(key);
+    match validator(&usable) {
+        None => Some("the schema".to_owned()),
+        Some(_) => Some(format!(
+            "the schema of `{}`",
+            arguments.as_object()?.keys().find(is_dropped)?
+        )),
+    }
 }
 
 /// The schema, with no rule for each parameter that cannot be compiled.

@@ -2,8 +2,10 @@
 
 mod agreement;
 mod cost;
+mod dead;
 mod warnings;
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use gauge_taxonomy::{JudgeKind, Run};
@@ -30,8 +32,10 @@ pub struct Compare<'a> {
 pub struct Comparison {
     /// The name and version of this format.
     pub schema: &'static str,
-    /// `REGRESSION` if any test says so, and otherwise the overall verdict.
+    /// `REGRESSION` if a tool is dead or any test says so, and otherwise the overall verdict.
     pub verdict: Verdict,
+    /// Tools that worked in the first run, and in the second are missing or fail whenever they run.
+    pub dead_tools: Vec<String>,
     /// The page of the first run.
     pub base: String,
     /// The page of the second run.
@@ -98,7 +102,7 @@ impl<'a> Compare<'a> {
     /// Pairs the runs by utterance and gives the verdicts.
     ///
     /// # Errors
-    /// When a run is incomplete, the two share no case, or the tolerance is not a rate.
+    /// When a run is incomplete, the two share no case or were classified by other rules, or the tolerance is not a rate.
     pub fn evaluate(&self) -> Result<Comparison, Error> {
         if self
             .tolerance
@@ -114,6 +118,18 @@ impl<'a> Compare<'a> {
             let cure = "a shard is only part of a run; join the shards with `merge`, and compare the whole";
             return Err(Error::new(ErrorKind::Incomplete, cure));
         }
+        let older = match self.base.header().cmp_classifier(self.head.header()) {
+            Ordering::Less => Some("base"),
+            Ordering::Greater => Some("head"),
+            Ordering::Equal => None,
+        };
+        if let Some(older) = older {
+            let cure = format!(
+                "the {older} run's outcomes are by an older version of the classifier, so a difference could be ours and not the page's; \
+                 run the {older} again with this release"
+            );
+            return Err(Error::new(ErrorKind::Invalid, cure));
+        }
         let (base, _) = ArmResult::complete(self.base, "the base run")?;
         let (head, _) = ArmResult::complete(self.head, "the head run")?;
         let pairs = Pair::all(&base, &head);
@@ -121,13 +137,28 @@ impl<'a> Compare<'a> {
             let cure = "the two runs share no case; make both with the same suite";
             return Err(Error::new(ErrorKind::Invalid, cure));
         }
-        let differences = Differences::of(&pairs, Correction::Bonferroni, self.tolerance);
+        let mut differences = Differences::of(&pairs, Correction::Bonferroni, self.tolerance);
+        let dead_tools = dead::dead_tools(&pairs);
+        for tool in &mut differences.per_tool {
+            if tool
+                .tool
+                .as_ref()
+                .is_some_and(|name| dead_tools.contains(name))
+            {
+                (tool.verdict, tool.utterances_to_settle) = (Verdict::Regression, None);
+            }
+        }
         let judges = [&self.base.header().judge, &self.head.header().judge];
         let baseline = judges.iter().any(|judge| judge.kind == JudgeKind::Embedded);
         let manifests = base.manifest().zip(head.manifest());
         Ok(Comparison {
             schema: "webmcp-gauge/compare/1",
-            verdict: differences.verdict(!baseline),
+            verdict: if dead_tools.is_empty() {
+                differences.verdict(!baseline)
+            } else {
+                Verdict::Regression
+            },
+            dead_tools,
             base: self.base.header().subject.url.clone(),
             head: self.head.header().subject.url.clone(),
             baseline,

@@ -10,7 +10,31 @@ const nativeList = () => (getTools ? apply(getTools, native(), []) : testing?.li
 const unlessStalled = (answer, otherwise) =>
   Promise.race([answer, new Promise((resolve) => AbortSignal.timeout(2000).addEventListener("abort", () => resolve(otherwise)))]);
 const isOwn = (tool) => !tool.window || tool.window === window;
-const plain = ({ name, title, description, inputSchema, annotations }) => ({ name, title, description, inputSchema, annotations });
+// Chromium 156 drops `outputSchema` from both views.
+const outputSchemas = new Map();
+intercept(globalThis.ModelContext?.prototype, "registerTool", (original, self, given) => {
+  try {
+    const { name, outputSchema } = given[0];
+    const isJson = outputSchema && Object.getPrototypeOf(outputSchema) === Object.prototype;
+    outputSchemas.set(name, isJson ? parse(stringify(outputSchema)) : undefined);
+  } catch {
+    // The browser says what is wrong with it.
+  }
+  return apply(original, self, given);
+});
+const plain = ({ name, title, description, inputSchema, annotations, outputSchema = outputSchemas.get(name) }) =>
+  ({ name, title, description, inputSchema, annotations, outputSchema });
+const debug = console.debug;
+let permitted = null;
+function hold(hosts) {
+  const isLocal = ({ hostname }) => /^(127(\.\d+){3}|0\.0\.0\.0|\[::1\]|(.*\.)?localhost|)$/.test(hostname);
+  const names = (url) => [url.hostname, `${url.hostname}:${url.port || (/s:$/.test(url.protocol) && url.protocol !== "ws:" ? 443 : 80)}`];
+  const isHeld = (url) => !(isLocal(url) || names(url).some((name) => permitted.includes(name)));
+  if (!permitted) holdWrites(isHeld, (url) => debug("webmcp-gauge held", url), helpers);
+  permitted = hosts;
+}
+// React renders in a task of its own, and runs effects in the one after.
+const afterRendering = async () => window === top && (await nextTask(), await nextTask());
 const squeeze = (text) => String(text ?? "").replace(/\s+/g, " ").trim();
 
 async function listed(list) {
@@ -33,6 +57,7 @@ const functions = {
       secure: isSecureContext,
       title: document.title,
       standIn,
+      passwordForm: [...document.querySelectorAll("input[type=password]")].some((field) => field.checkVisibility({ visibilityProperty: true })),
       error: own.error,
       tools: own.tools,
       shownTools: isPatched ? (await listed(() => unlessStalled((shown.getTools ?? shown.listTools)?.call(shown), []))).tools : [],
@@ -47,14 +72,20 @@ const functions = {
 
   timers: timerState,
 
-  mark() {
-    const earlier = { changes: changes(), ...timerState() };
+  mark(options) {
+    const earlier = { changes: [...changes(), ...(options?.isIdle ? modals() : [])], ...timerState() };
     startOver();
+    if (options?.permitted) hold(options.permitted);
+    tickedDelays = new Set();
     era += 1;
     return earlier;
   },
 
-  look: () => ({ changes: changes(), ...timerState() }),
+  look: async () => (await afterRendering(), { changes: changes(), ...timerState() }),
+
+  later: async () => (await afterRendering(), timerState()),
+
+  modals: () => (note(observer.takeRecords()), { changes: modals(), ...timerState() }),
 
   matches({ selector, text }) {
     watchDocument();

@@ -88,6 +88,18 @@ function count(kind, key, detail) {
   if (marked) counted.set(key, { kind, key, detail, value: "", times });
 }
 
+const helpers = { intercept, count, pathOf, labelOf, isInOldTimer: () => runningEra !== null && runningEra < era };
+let snapshotDisplay = null;
+watchCanvases(helpers);
+
+function modals() {
+  const added = [...mutations.values()].flatMap((aspects) => [...aspects.values()].flatMap((entry) => entry.added));
+  const restyled = [...mutations].filter(([, aspects]) => [...aspects.keys()].some((aspect) => aspect.startsWith("@")));
+  const popovers = [...document.querySelectorAll(":popover-open")].filter((element) => !marked?.has(`popover ${pathOf(element)}`));
+  const touched = [...restyled.map(([target]) => target), ...added, ...popovers];
+  return modalsAmong(touched.filter((node) => node instanceof Element && node.isConnected), helpers);
+}
+
 // Values are compared here and in the driver, and never stored.
 function snapshot() {
   const values = new Map();
@@ -102,6 +114,7 @@ function snapshot() {
       keep(field, "form", labelOf(field), `${field.value}|${chosen}`);
     }
   }
+  (snapshotDisplay ??= watchDisplay(helpers))(roots, keep);
   try {
     for (const store of ["localStorage", "sessionStorage"]) {
       for (const [name, value] of Object.entries(globalThis[store])) keep(`${store}.${name}`, "storage", `${store}.${name}`, value);

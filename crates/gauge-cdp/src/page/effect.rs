@@ -21,13 +21,7 @@ impl Page {
             let is_over = start.elapsed() >= self.tab.options.tool_timeout
                 || start.elapsed() >= DEADLINE && !self.is_busy().await?;
             let parsed = self.tab.state().parsed;
-            let mut missed = None;
-            for check in checks {
-                missed = self.missed(check).await?;
-                if missed.is_some() {
-                    break;
-                }
-            }
+            let missed = self.first_missed(checks).await?;
             // An element is absent from a document that is only half there.
             let was_whole = parsed.is_some() && parsed == self.tab.state().parsed;
             if missed.is_none() && was_whole || is_over {
@@ -37,6 +31,16 @@ impl Page {
                 .until(Instant::now() + POLL, |_| None::<()>)
                 .await?;
         }
+    }
+
+    /// The first check that does not hold now.
+    pub(super) async fn first_missed(&self, checks: &[Check]) -> Result<Option<String>> {
+        for check in checks {
+            if let Some(missed) = self.missed(check).await? {
+                return Ok(Some(missed));
+            }
+        }
+        Ok(None)
     }
 
     async fn missed(&self, check: &Check) -> Result<Option<String>> {

@@ -4,13 +4,13 @@ use std::pin::pin;
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
-use gauge_taxonomy::{Change, Effect, Execution, Status, ToolCall};
+use gauge_taxonomy::{Effect, Execution, Status, ToolCall};
 use serde_json::{Value, json};
 
 use super::Page;
-use super::observe::Grace;
+use super::intercept::Hold;
 use super::state::State;
-use super::tab::{describe_exception, script_call};
+use super::tab::script_call;
 use crate::error::{Error, ErrorKind, Result};
 
 /// How long a form that waits for the user has to refuse its arguments, or to submit itself.
@@ -27,21 +27,63 @@ pub(super) struct Pending {
     pub(super) is_heard: bool,
 }
 
+/// What a call is to bring about.
+#[derive(Clone, Copy)]
+pub(super) struct Demand<'a> {
+    pub(super) is_read_only: bool,
+    pub(super) effect: Option<&'a Effect>,
+    /// Whether the effect's checks held before the call.
+    pub(super) held_before: bool,
+}
+
 impl Page {
     /// Calls a tool once, and watches the page for what comes of it.
     ///
     /// # Errors
     /// When the call could not be made or observed. A tool that fails is an [`Execution`].
     pub async fn invoke(&mut self, call: &ToolCall, effect: Option<&Effect>) -> Result<Execution> {
+        let is_read_only = self.is_read_only(&call.tool);
+        if !is_read_only && self.tab.options.holds_back_writes {
+            self.tab.hold(Hold::Remote).await?;
+        }
+        let held_before = match effect {
+            Some(Effect::Checks(checks)) if !is_read_only => {
+                self.first_missed(checks).await?.is_none()
+            }
+            _ => false,
+        };
         self.mark().await?;
         let started = Instant::now();
-        let answer = self.dispatch(call).await;
-        let is_read_only = self
+        let answer = tokio::select! {
+            biased;
+            answer = self.dispatch(call) => answer,
+            blocked = self.blocked(started) => Ok(blocked),
+        };
+        let demand = Demand {
+            is_read_only,
+            effect,
+            held_before,
+        };
+        self.gather(answer, started, demand).await
+    }
+
+    fn is_read_only(&self, name: &str) -> bool {
+        let listed = self
             .tab
             .state()
-            .locate(&call.tool)
-            .is_some_and(|(.., tool)| tool.is_read_only());
-        self.gather(answer, started, is_read_only, effect).await
+            .locate(name)
+            .map(|(.., tool)| tool.is_read_only());
+        let known = || {
+            Some(
+                self.settled
+                    .as_ref()?
+                    .capture()
+                    .manifest
+                    .tool(name)?
+                    .is_read_only(),
+            )
+        };
+        listed.or_else(known).unwrap_or(false)
     }
 
     /// Only a browser that lacks the command, and so ran nothing, is asked through the page.
@@ -93,15 +135,18 @@ impl Page {
 
     pub(super) async fn await_response(&self, pending: &Pending) -> Result<Execution> {
         let find = |state: &mut State| match state.responses.remove(&pending.id) {
-            Some((_, response)) if pending.is_heard && response["status"] == "Canceled" => {
+            Some(response) if pending.is_heard && response.is_canceled => {
                 let why =
                     "the client canceled its call before the tool answered; give it more time";
                 Some(Err(Error::new(ErrorKind::Canceled, why)))
             }
-            Some((at, response)) => Some(Ok(timed(
-                from_response(response),
-                at.saturating_duration_since(pending.started),
-            ))),
+            Some(response) => {
+                state.large_output = response.large_output;
+                Some(Ok(timed(
+                    response.execution,
+                    response.at.saturating_duration_since(pending.started),
+                )))
+            }
             None if state.killed => Some(Err(Error::killed())),
             None if state.crashed.contains(&pending.session) => Some(Ok(Execution::stopped(
                 Status::Crashed,
@@ -230,84 +275,6 @@ impl Page {
             format!("it did not return in {:.0?}", self.tab.options.tool_timeout),
         )
     }
-
-    pub(super) async fn gather(
-        &mut self,
-        answer: Result<Execution>,
-        started: Instant,
-        is_read_only: bool,
-        effect: Option<&Effect>,
-    ) -> Result<Execution> {
-        let elapsed = started.elapsed();
-        let gathered = async {
-            let mut execution = answer?;
-            if execution.elapsed_ms == 0.0 {
-                execution = timed(execution, elapsed);
-            }
-            if matches!(execution.status, Status::Completed | Status::Threw)
-                || execution.error.as_deref() == Some(AWAITS_SUBMIT)
-            {
-                self.watch_page(&mut execution, is_read_only, effect)
-                    .await?;
-            }
-            Ok(execution)
-        };
-        let gathered: Result<Execution> = gathered.await;
-        let (is_closed, asked_user) = {
-            let mut state = self.tab.state();
-            (state.closed, state.asked_user.take())
-        };
-        let mut execution = match gathered {
-            Err(error) if error.kind() != ErrorKind::Page => return Err(error),
-            Err(_) if self.has_crashed() => {
-                Execution::stopped(Status::Crashed, "it crashed the page")
-            }
-            Err(error) if is_closed => return Err(error),
-            Err(error) => Execution::stopped(Status::TimedOut, format!("after the call, {error}")),
-            Ok(execution) => execution,
-        };
-        if matches!(execution.status, Status::Crashed | Status::TimedOut) {
-            // A dying or frozen browser looks the same from here, and is not the page's fault.
-            self.tab
-                .wire
-                .ask_browser("Browser.getVersion", json!({}))
-                .await?;
-        }
-        if let Some(dialog) = asked_user.filter(|_| execution.status != Status::Crashed) {
-            (execution.status, execution.error) = (
-                Status::AwaitingUser,
-                Some(format!("it opened {dialog}, which waits for the user")),
-            );
-        }
-        Ok(execution)
-    }
-
-    async fn watch_page(
-        &mut self,
-        execution: &mut Execution,
-        is_read_only: bool,
-        effect: Option<&Effect>,
-    ) -> Result<()> {
-        let has_worked = execution.status == Status::Completed
-            && execution.failure().is_none()
-            && self.tab.state().asked_user.is_none();
-        let grace = match effect {
-            Some(Effect::Checks(checks)) if has_worked => {
-                execution.effect_missed = self.missed_effect(checks).await?;
-                Grace::NONE
-            }
-            _ if !has_worked => Grace::NONE,
-            Some(_) => Grace::DECISIVE,
-            None if execution.is_empty() => Grace::DECISIVE,
-            None if is_read_only => Grace::NONE,
-            None => Grace::BRIEF,
-        };
-        let earlier = std::mem::replace(&mut execution.changes, self.watch_changes(grace).await?);
-        if execution.changes.is_empty() {
-            execution.changes = earlier;
-        }
-        Ok(())
-    }
 }
 
 fn withdrawn(call: &ToolCall) -> Error {
@@ -320,37 +287,7 @@ fn withdrawn(call: &ToolCall) -> Error {
     )
 }
 
-fn timed(mut execution: Execution, elapsed: Duration) -> Execution {
+pub(super) fn timed(mut execution: Execution, elapsed: Duration) -> Execution {
     execution.elapsed_ms = elapsed.as_micros() as f64 / 1000.0;
     execution
-}
-
-fn from_response(mut response: Value) -> Execution {
-    let said = response["errorText"]
-        .as_str()
-        .unwrap_or_default()
-        .to_owned();
-    if response["status"] == "Completed" || response["status"] == "Success" {
-        Execution::returned(response["output"].take())
-    } else if said.contains("cross-origin navigation") {
-        let mut execution = Execution::new(Status::Completed);
-        execution
-            .changes
-            .push(Change::new("url", "went to another origin"));
-        execution
-    } else if response["exception"].is_object() {
-        Execution::stopped(
-            Status::Threw,
-            format!("it threw {}", describe_exception(&response["exception"])),
-        )
-    } else {
-        Execution::stopped(
-            Status::Threw,
-            if said.is_empty() {
-                format!("the browser reports {}", response["status"])
-            } else {
-                said
-            },
-        )
-    }
 }

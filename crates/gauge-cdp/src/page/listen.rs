@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use gauge_taxonomy::{Effect, Execution, Manifest, Status, ToolCall};
 
 use super::Page;
-use super::invoke::Pending;
+use super::intercept::Hold;
+use super::invoke::{Demand, Pending};
 use super::state::State;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -33,6 +34,11 @@ impl Page {
             ));
         }
         self.resume_drawing();
+        // Nobody tells us of a call before it is made.
+        if self.tab.options.holds_back_writes && !self.tab.is_attended {
+            self.tab.hold(Hold::Remote).await?;
+        }
+        self.complete_schemas().await?;
         self.tab.state().invocations = Some(Vec::new());
         self.mark().await
     }
@@ -77,14 +83,21 @@ impl Page {
     /// # Errors
     /// As [`Page::invoke`], and when the client cancels the call.
     pub async fn follow(&mut self, heard: &Heard, effect: Option<&Effect>) -> Result<Execution> {
-        let answer = self.await_response(&heard.pending).await;
+        let answer = tokio::select! {
+            biased;
+            answer = self.await_response(&heard.pending) => answer,
+            blocked = self.blocked(heard.pending.started) => Ok(blocked),
+        };
         let is_read_only = heard
             .offered
             .tool(&heard.call.tool)
             .is_some_and(|tool| tool.is_read_only());
-        let execution = self
-            .gather(answer, heard.pending.started, is_read_only, effect)
-            .await?;
+        let demand = Demand {
+            is_read_only,
+            effect,
+            held_before: false,
+        };
+        let execution = self.gather(answer, heard.pending.started, demand).await?;
         // A later call that has already begun keeps its changes.
         let is_last = self
             .tab
@@ -93,6 +106,7 @@ impl Page {
             .as_ref()
             .is_none_or(Vec::is_empty);
         if is_last && execution.status == Status::Completed {
+            self.complete_schemas().await?;
             self.mark().await?;
         }
         Ok(execution)

@@ -1,11 +1,18 @@
 //! One page in a context of its own.
 
+mod console;
 mod drawing;
 mod effect;
+mod evidence;
+mod gather;
+mod intercept;
 mod invoke;
 mod listen;
+mod network;
 mod noise;
 mod observe;
+mod pending;
+mod response;
 mod settle;
 mod state;
 mod tab;
@@ -21,13 +28,17 @@ use tokio::sync::Notify;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::origin_of;
+use crate::site::Site;
 use crate::wire::BROWSER;
 use crate::{Browser, PageOptions};
+use intercept::BLANK_PATH;
 use state::State;
-use tab::{BLANK_PATH, Tab};
+use tab::Tab;
 
 pub use listen::Heard;
 pub use settle::Settled;
+
+const RESTORE_DATABASES: &str = include_str!("scripts/indexed_db.js");
 
 /// An open page. Dropping it discards its context.
 pub struct Page {
@@ -65,9 +76,27 @@ impl Page {
                 json!(stored.local_storage)
             ))
             .await?;
+            if !stored.indexed_db.is_empty() {
+                let script = format!(
+                    "{RESTORE_DATABASES}; restoreDatabases({})",
+                    json!(stored.indexed_db)
+                );
+                page.evaluate(&script).await.map_err(|error| {
+                    let why = format!("the storage state's IndexedDB cannot be restored ({error}); sign in and save the state again");
+                    Error::new(ErrorKind::Page, why)
+                })?;
+            }
         }
-        page.navigate(url).await?;
+        page.navigate(url)
+            .await
+            .map_err(|error| page.explained(error))?;
         Ok(page)
+    }
+
+    /// A page that does not load may be asking for a sign-in.
+    fn explained(&self, mut error: Error) -> Error {
+        error.is_signed_out = self.load().signed_out().is_some();
+        error
     }
 
     /// An empty, secure page that needs no server, so that a browser on another machine can show it.
@@ -179,6 +208,7 @@ impl Page {
         {
             let mut state = page.tab.state();
             (state.url, state.documents) = (page.start_url.clone(), 1);
+            state.network.site = Site::of(&page.start_url, &options.allowed_hosts);
             (state.parsed, state.loaded) = (Some(Instant::now()), Some(Instant::now()));
         }
         page.adopt_embedded_tools().await?;
@@ -186,6 +216,8 @@ impl Page {
     }
 
     fn tab(browser: &Browser, url: &str, options: &PageOptions) -> Tab {
+        let mut state = State::default();
+        state.network.site = Site::of(url, &options.allowed_hosts);
         Tab {
             wire: browser.wire().clone(),
             options: options.clone(),
@@ -196,7 +228,7 @@ impl Page {
             home: options.sign_in.origin.clone().or_else(|| origin_of(url)),
             is_attended: false,
             serves_blank: false,
-            state: Mutex::new(State::default()),
+            state: Mutex::new(state),
             changed: Notify::new(),
         }
     }
@@ -334,7 +366,8 @@ impl Page {
             _ if state.unreachable => format!("the page went on to {url}, which did not load"),
             _ => return Ok(()),
         };
-        Err(Error::new(ErrorKind::Page, why))
+        drop(state);
+        Err(self.explained(Error::new(ErrorKind::Page, why)))
     }
 
     /// The browser's view once it holds `tool`, or once `timeout` is over. `None` without the domain.
@@ -408,6 +441,7 @@ impl Page {
 
     /// Discards the page and its context, and waits until they are gone.
     pub async fn close(mut self) {
+        self.tab.drop_held_writes();
         if let Some((method, params)) = self.ownership.release.take() {
             // It fails only when the browser is gone, and the page with it.
             let _ = self.browser.wire().ask_browser(method, params).await;
@@ -417,6 +451,7 @@ impl Page {
 
 impl Drop for Page {
     fn drop(&mut self) {
+        self.tab.drop_held_writes();
         self.tab.wire.forget(self.tab.clone());
     }
 }

@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gauge_taxonomy::Change;
+use gauge_taxonomy::{Change, PageError};
 use serde::Deserialize;
+
+use super::network::Exchange;
 
 const MOST_REPORTED: usize = 12;
 
@@ -27,10 +29,12 @@ impl Seen {
 /// A kind and a key.
 pub(super) type Place = (String, String);
 
-/// What changed while no tool was running.
+/// What happened while no tool was running.
 #[derive(Debug, Default)]
 pub(super) struct Noise {
     places: HashMap<Place, Changes>,
+    pub(super) exchanges: Vec<Exchange>,
+    pub(super) errors: Vec<PageError>,
 }
 
 #[derive(Debug, Default)]
@@ -40,7 +44,7 @@ struct Changes {
 }
 
 /// Two readings of a clock have one shape.
-fn shape(value: &str) -> String {
+pub(super) fn shape(value: &str) -> String {
     value.replace(char::is_numeric, "")
 }
 

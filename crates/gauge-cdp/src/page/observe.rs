@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use gauge_taxonomy::Change;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Page;
+use super::intercept::Hold;
 use super::noise::{Noise, Place, Seen, reported};
 use super::state::State;
 use crate::error::{Error, ErrorKind, Result};
@@ -19,7 +20,12 @@ const LEAST_PATIENCE: Duration = Duration::from_secs(5);
 #[derive(Debug, Default)]
 pub(super) struct Watch {
     pub(super) marked_at: Option<Instant>,
+    pub(super) first_marked_at: Option<Instant>,
     marks: u32,
+    /// At the last look: how soon a timer of the call was due, whether a request was open, and whether the page had stirred.
+    pub(super) next_timer: Option<Duration>,
+    pub(super) was_fetching: bool,
+    pub(super) has_stirred: bool,
     /// The longest timer that was pending at the mark.
     longest_timer: Duration,
     /// Whether a request or a stream was open at the mark, whose answer may change the page.
@@ -30,20 +36,22 @@ pub(super) struct Watch {
     noise: Noise,
 }
 
-struct Look {
-    seen: Vec<Seen>,
+pub(super) struct Look {
+    pub(super) seen: Vec<Seen>,
     is_busy: bool,
     /// Whether a timer from before the mark has run since.
     has_ticked: bool,
     /// Whether one of those was set off by an earlier call.
     has_echoed: bool,
     /// Whether the page had its own reason to change: such a timer, or an answer that it awaited.
-    has_stirred: bool,
+    pub(super) has_stirred: bool,
     longest_timer: Duration,
+    /// How soon a timer or an animation frame that the call asked for is due.
+    pub(super) next_timer: Option<Duration>,
 }
 
 impl Look {
-    fn discount(&mut self, noise: Option<&Noise>) {
+    pub(super) fn discount(&mut self, noise: Option<&Noise>) {
         self.seen
             .retain(|seen| !noise.is_some_and(|noise| noise.explains(seen, self.has_stirred)));
     }
@@ -76,13 +84,25 @@ impl Grace {
         busy: Duration::ZERO,
         ..Self::BRIEF
     };
+
+    /// One more look, with the same care.
+    pub(super) fn once(self) -> Self {
+        Self {
+            is_decisive: self.is_decisive,
+            ..Self::NONE
+        }
+    }
 }
 
 impl Page {
     /// Starts watching.
     pub(super) async fn mark(&mut self) -> Result<()> {
         let was_fetching = !self.tab.state().requests.is_empty();
-        let earlier = self.look("mark").await?;
+        let permitted =
+            (self.tab.state().hold != Hold::Nothing).then_some(&self.tab.options.allowed_hosts);
+        let earlier = self
+            .look_with("mark", &json!({ "permitted": permitted }))
+            .await?;
         self.watch.longest_timer = earlier.longest_timer;
         self.watch.changed_earlier = earlier.seen.iter().map(Seen::place).collect();
         let mut state = self.tab.state();
@@ -90,6 +110,7 @@ impl Page {
         state.happenings.clear();
         state.asked_user = None;
         self.watch.marked_at = Some(Instant::now());
+        self.watch.first_marked_at = self.watch.first_marked_at.or(self.watch.marked_at);
         self.watch.marks += 1;
         Ok(())
     }
@@ -99,14 +120,14 @@ impl Page {
     /// # Errors
     /// When the page does not respond.
     pub async fn changes(&mut self) -> Result<Vec<Change>> {
-        self.watch_changes(Grace {
-            is_decisive: true,
-            ..Grace::NONE
-        })
-        .await
+        self.watch_changes(Grace::DECISIVE.once()).await
     }
 
-    async fn look(&self, function: &str) -> Result<Look> {
+    pub(super) async fn look(&self, function: &str) -> Result<Look> {
+        self.look_with(function, &Value::Null).await
+    }
+
+    async fn look_with(&self, function: &str, argument: &Value) -> Result<Look> {
         let mut look = Look {
             seen: Vec::new(),
             // A request that ends while the page is being asked has not had its effect seen.
@@ -115,9 +136,10 @@ impl Page {
             has_echoed: false,
             has_stirred: self.watch.was_receiving,
             longest_timer: Duration::ZERO,
+            next_timer: None,
         };
         let timeout = self.tab.options.tool_timeout.max(LEAST_PATIENCE);
-        let answers = self.tab.ask_frames(function, &Value::Null, timeout).await?;
+        let answers = self.tab.ask_frames(function, argument, timeout).await?;
         let state = self.tab.state();
         for (frame, mut answer) in answers {
             let seen: Vec<Seen> =
@@ -127,6 +149,10 @@ impl Page {
                 ..seen
             }));
             look.is_busy |= answer["pending"] == true;
+            let next = answer["next"]
+                .as_f64()
+                .map(|wait| Duration::from_millis(wait as u64));
+            look.next_timer = look.next_timer.into_iter().chain(next).min();
             look.has_ticked |= answer["ticked"] == true;
             look.has_echoed |= answer["echoed"] == true;
             look.longest_timer = look.longest_timer.max(Duration::from_millis(
@@ -151,7 +177,9 @@ impl Page {
         let mut first_sight = None;
         let (mut look, is_trusted) = loop {
             let asked_at = Instant::now();
+            self.watch.was_fetching = self.is_fetching(&self.tab.state());
             let mut look = self.look("look").await?;
+            (self.watch.next_timer, self.watch.has_stirred) = (look.next_timer, look.has_stirred);
             let noise = learned.and_then(|noise| noise.get());
             look.discount(Some(&self.watch.noise));
             look.discount(noise);
@@ -193,7 +221,9 @@ impl Page {
             && look.seen.iter().any(may_be_an_echo)
             && !self.tab.is_attended
         {
+            let marked_at = self.watch.marked_at;
             self.watch.noise = self.idle().await?;
+            self.watch.marked_at = marked_at;
             look.seen
                 .retain(|seen| !(may_be_an_echo(seen) && self.watch.noise.explains(seen, true)));
         }
@@ -241,10 +271,22 @@ impl Page {
             self.tab
                 .until(Instant::now() + 4 * POLL, |_| None::<()>)
                 .await?;
-            noise.learn(self.look("mark").await?.seen);
+            noise.learn(
+                self.look_with("mark", &json!({ "isIdle": true }))
+                    .await?
+                    .seen,
+            );
             self.tab.state().happenings.clear();
         }
-        self.tab.state().asked_user = asked_user;
+        let mut state = self.tab.state();
+        state.asked_user = asked_user;
+        noise.exchanges = state.network.exchanges.clone();
+        noise.errors = state
+            .console
+            .logged
+            .iter()
+            .map(|logged| logged.error.clone())
+            .collect();
         Ok(noise)
     }
 

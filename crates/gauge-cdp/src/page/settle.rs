@@ -52,6 +52,9 @@ struct Known {
     loads: bool,
     /// Whether its requests end: a long poll does not.
     rests: bool,
+    /// Whether a tool was missing for a reason that another load may not have, such as a script that was down.
+    is_impaired: bool,
+    password_form: bool,
     noise: OnceCell<Noise>,
 }
 
@@ -75,7 +78,16 @@ impl Settled {
             }
             && (!known.rests || state.requests.is_empty())
             && state.tool_count() == known.capture.manifest.tools.len()
-            && look_alike(&state.manifest(), &known.capture.manifest)
+            && {
+                let mut manifest = state.manifest();
+                for (tool, known) in manifest.tools.iter_mut().zip(&known.capture.manifest.tools) {
+                    tool.input_schema = tool.input_schema.take().or(known
+                        .input_schema
+                        .clone()
+                        .filter(|_| known.schema_from_page));
+                }
+                look_alike(&manifest, &known.capture.manifest)
+            }
     }
 }
 
@@ -114,13 +126,20 @@ impl Page {
         let (mut capture, rests) = self.wait_after_load(&AT_LOAD, &has_all, None).await?;
         if self.tab.options.diagnose {
             capture.origin_trial = self.origin_trial().await;
-            capture.uncaught = self.tab.state().uncaught.clone();
+            capture.uncaught = self.first_exception();
         }
+        let is_impaired = !has_all(&|name| has(&capture, name))
+            && self
+                .load()
+                .excuse(!capture.manifest.tools.is_empty())
+                .is_some();
         let loads = self.tab.state().loaded.is_some();
         let settled = Settled(Arc::new(Known {
             capture: Arc::new(capture),
             loads,
             rests,
+            is_impaired,
+            password_form: self.tab.state().password_form,
             noise: OnceCell::new(),
         }));
         self.settled = Some(settled.clone());
@@ -133,7 +152,12 @@ impl Page {
     /// As [`Page::settle`].
     pub async fn settle_like(&mut self, known: &Settled) -> Result<Arc<Capture>> {
         self.settled = Some(known.clone());
-        let is_comparable = self.has_domain && known.capture().page_only.is_empty();
+        self.tab.state().password_form = known.0.password_form;
+        let tools = &known.capture().manifest.tools;
+        let is_comparable = self.has_domain
+            && !known.0.is_impaired
+            && known.capture().page_only.is_empty()
+            && !tools.iter().any(|tool| tool.schema_from_page);
         let deadline = Instant::now()
             + if is_comparable {
                 AT_LOAD.quiet
@@ -195,7 +219,8 @@ impl Page {
         let is_untouched = !self.tab.is_attended && self.watch.marked_at.is_none();
         let mut reloads = if is_untouched { MOST_RELOADS } else { 0 };
         loop {
-            let rested = self.wait_for_quiet(patience, is_complete, known).await?;
+            let model = known.filter(|known| !known.0.is_impaired);
+            let rested = self.wait_for_quiet(patience, is_complete, model).await?;
             self.check_status()?;
             if reloads == 0 || !self.tab.state().has_stalled_frame {
                 self.check_nothing_held_back(&rested.0, is_complete)?;

@@ -6,7 +6,11 @@ use std::time::Instant;
 use gauge_taxonomy::{Manifest, Tool};
 use serde_json::Value;
 
+use super::console::Console;
+use super::intercept::Hold;
+use super::network::Network;
 use super::noise::Seen;
+use super::response::Response;
 use super::tools::from_browser;
 use crate::options::origin_of;
 use crate::wire::Event;
@@ -61,12 +65,27 @@ pub(super) struct State {
     /// Whether the page has opened a WebSocket or an event stream.
     pub(super) has_stream: bool,
     pub(super) happenings: Vec<Seen>,
+    pub(super) network: Network,
+    pub(super) console: Console,
+    pub(super) hold: Hold,
+    /// Whether another client has made calls, and all were of read-only tools.
+    pub(super) hears_only_reads: bool,
+    has_heard_a_call: bool,
+    /// The writes that are held back, by session and id.
+    pub(super) paused: Vec<(String, Value)>,
+    /// The sessions of its workers, and of its frames in other processes.
+    pub(super) children: Vec<String>,
+    /// Whether it showed a password field at the last capture.
+    pub(super) password_form: bool,
+    /// When the top frame last set out for another document.
+    pub(super) left_at: Option<Instant>,
     /// A `confirm()` or `prompt()` since the last mark.
-    pub(super) asked_user: Option<String>,
+    pub(super) asked_user: Option<(Instant, String)>,
     /// Calls by any client, kept only while somebody listens for them.
     pub(super) invocations: Option<Vec<Invocation>>,
-    pub(super) responses: HashMap<String, (Instant, Value)>,
-    pub(super) uncaught: Option<String>,
+    pub(super) responses: HashMap<String, Response>,
+    /// That of the response that was taken last.
+    pub(super) large_output: Option<std::fs::File>,
     pub(super) crashed: Vec<String>,
     /// Whether a renderer of the page was ended by a signal from outside.
     pub(super) killed: bool,
@@ -74,27 +93,21 @@ pub(super) struct State {
     pub(super) disconnected: bool,
 }
 
-fn text(value: &Value) -> &str {
+pub(super) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
 /// Without the query, which may hold a secret and differs on every poll.
-fn place(url: &Value) -> String {
+pub(super) fn place(url: &Value) -> String {
     gauge_taxonomy::abbreviate(text(url).split(['?', '#']).next().unwrap_or_default(), 200)
 }
 
-fn thrown(details: &Value) -> String {
-    let error = details["exception"]["description"]
-        .as_str()
-        .unwrap_or(text(&details["text"]));
-    let what = gauge_taxonomy::abbreviate(error.lines().next().unwrap_or_default(), 200);
-    let script = place(&details["url"]);
-    match (script.rsplit('/').next(), details["lineNumber"].as_u64()) {
-        (Some(file), Some(line)) if !file.is_empty() => {
-            format!("{what} ({file}:{})", line.saturating_add(1))
-        }
-        _ => what,
-    }
+/// As [`place`], but with a fragment that is a client-side route.
+pub(super) fn route(url: &str) -> String {
+    let fragment = url
+        .split_once("#/")
+        .map(|(_, route)| format!("#/{}", place(&route.into())));
+    place(&url.into()) + &fragment.unwrap_or_default()
 }
 
 impl State {
@@ -113,8 +126,10 @@ impl State {
 
     /// The requests in flight, of those sent at or after `mark`.
     pub(super) fn requests_since(&self, mark: Option<Instant>) -> impl Iterator<Item = &Request> {
-        let requests = self.requests.values();
-        requests.filter(move |request| Some(request.sent) >= mark)
+        let requests = self.requests.iter();
+        let sent = requests
+            .filter(move |(id, request)| Some(request.sent) >= mark && !self.network.is_held(id));
+        sent.map(|(_, request)| request)
     }
 
     pub(super) fn tool_count(&self) -> usize {
@@ -157,6 +172,20 @@ impl State {
         }
     }
 
+    /// Gives a tool the schemas that only the page shows.
+    pub(super) fn complete(&mut self, frame: &str, shown: Tool) {
+        let Some((_, tool)) = self.tools.get_mut(&(shown.name, frame.to_owned())) else {
+            return;
+        };
+        tool.output_schema = tool.output_schema.take().or(shown.output_schema);
+        if tool.input_schema.is_none() && shown.input_schema.as_ref().is_some_and(Value::is_object)
+        {
+            (tool.input_schema, tool.input_schema_wire) =
+                (shown.input_schema, shown.input_schema_wire);
+            tool.schema_from_page = true;
+        }
+    }
+
     pub(super) fn apply(&mut self, event: &Event) {
         let (params, is_own) = (&event.params, event.session == self.session);
         match event.method.as_str() {
@@ -169,6 +198,12 @@ impl State {
                     text(&params["invocationId"]).to_owned(),
                     text(&params["toolName"]).to_owned(),
                 );
+                let is_read_only = self
+                    .locate(&tool)
+                    .is_some_and(|(.., tool)| tool.is_read_only());
+                self.hears_only_reads =
+                    is_read_only && (self.hears_only_reads || !self.has_heard_a_call);
+                self.has_heard_a_call = true;
                 let invocation = Invocation {
                     id,
                     tool,
@@ -182,7 +217,7 @@ impl State {
                 // A tool that navigates and returns is answered twice. The first answer is its own.
                 self.responses
                     .entry(text(&params["invocationId"]).to_owned())
-                    .or_insert_with(|| (Instant::now(), params.clone()));
+                    .or_insert_with(|| Response::new(params));
             }
             "Page.frameAttached" => {
                 self.frames
@@ -208,6 +243,7 @@ impl State {
             {
                 self.navigating = text(&params["url"]).starts_with("http")
                     || text(&params["url"]).starts_with("file");
+                self.left_at = Some(Instant::now());
                 self.happen(
                     "url",
                     "navigation",
@@ -239,7 +275,8 @@ impl State {
                     gauge_taxonomy::abbreviate(text(&params["message"]), 120)
                 );
                 if params["type"] == "confirm" || params["type"] == "prompt" {
-                    self.asked_user = Some(shown.clone());
+                    self.asked_user
+                        .get_or_insert((Instant::now(), shown.clone()));
                 }
                 self.happen("dialog", "dialog", shown);
             }
@@ -263,9 +300,14 @@ impl State {
                 own.filter(|frame| gone.is_none() || frame.context == gone)
                     .for_each(|frame| frame.context = None);
             }
-            "Runtime.exceptionThrown" if is_own && self.uncaught.is_none() => {
-                self.uncaught = Some(thrown(&params["exceptionDetails"]))
+            "Runtime.consoleAPICalled" if params["args"][0]["value"] == "webmcp-gauge held" => self
+                .network
+                .hold_message(place(&params["args"][1]["value"])),
+            method if method.starts_with("Runtime.") => {
+                self.console
+                    .apply(method, &event.session, params, &self.network.site)
             }
+            "Target.attachedToTarget" => self.children.push(text(&params["sessionId"]).to_owned()),
             "Inspector.targetCrashed" => {
                 self.crashed.push(event.session.clone());
                 self.forget_session(&event.session);
@@ -285,16 +327,17 @@ impl State {
 
     fn follow_request(&mut self, method: &str, params: &Value) {
         let id = text(&params["requestId"]);
+        self.network.trim();
+        let answered = self.network.apply(method, params);
+        if let Some(write) = answered.filter(|request| {
+            request.is_write() && request.is_to_own_server() && request.has_succeeded()
+        }) {
+            let write = format!("{} {}", write.method, write.url);
+            self.happen("request", &write.replace(char::is_numeric, ""), write);
+        }
         match method {
             "Network.requestWillBeSent" => {
-                let (verb, url) = (
-                    text(&params["request"]["method"]),
-                    place(&params["request"]["url"]),
-                );
-                if !["GET", "HEAD", "OPTIONS"].contains(&verb) {
-                    let request = format!("{verb} {url}");
-                    self.happen("request", &request.replace(char::is_numeric, ""), request);
-                }
+                let url = place(&params["request"]["url"]);
                 self.has_stream |= params["type"] == "EventSource";
                 let never_ends =
                     ["EventSource", "Media", "Ping", "Preflight"].contains(&text(&params["type"]));
@@ -322,11 +365,13 @@ impl State {
                     .and_then(|status| status.try_into().ok());
             }
             "Network.responseReceivedExtraInfo"
-                if params["headers"]
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .any(|(name, _)| name.eq_ignore_ascii_case("set-cookie")) =>
+                if params["statusCode"].as_u64() < Some(400)
+                    && !self.network.is_third_party(id)
+                    && params["headers"]
+                        .as_object()
+                        .into_iter()
+                        .flatten()
+                        .any(|(name, _)| name.eq_ignore_ascii_case("set-cookie")) =>
             {
                 self.happen(
                     "cookies",
@@ -335,7 +380,7 @@ impl State {
                 );
             }
             "Network.webSocketCreated" => self.has_stream = true,
-            "Network.webSocketFrameSent" => {
+            "Network.webSocketFrameSent" if !self.network.is_third_party(id) => {
                 self.happen("request", "websocket", "a WebSocket message".to_owned())
             }
             "Network.loadingFinished" | "Network.loadingFailed" => drop(self.requests.remove(id)),
@@ -395,6 +440,7 @@ impl State {
     }
 
     fn forget_session(&mut self, gone: &str) {
+        self.children.retain(|child| child != gone);
         self.drop_tools(|_, session| session == gone);
         self.frames
             .values_mut()

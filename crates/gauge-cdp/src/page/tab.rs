@@ -7,21 +7,24 @@ use serde_json::{Value, json};
 use tokio::sync::Notify;
 
 use super::state::State;
+use crate::PageOptions;
 use crate::error::{Error, ErrorKind, Result};
-use crate::options::origin_of;
 use crate::wire::{Event, Listener, Wire};
-use crate::{PageOptions, SignIn};
 
 const SCRIPT: &str = concat!(
     "(() => {",
     include_str!("timers.js"),
+    include_str!("scripts/display.js"),
+    include_str!("scripts/modals.js"),
+    include_str!("scripts/sockets.js"),
     include_str!("changes.js"),
     include_str!("api.js"),
     "})()"
 );
 const DIAGNOSIS: &str = include_str!("diagnose.js");
-/// The path of an empty page that any origin is made to serve, without a request.
-pub(super) const BLANK_PATH: &str = "/.webmcp-gauge-blank";
+const SOCKETS: &str = include_str!("scripts/sockets.js");
+/// Enough of a request's body to tell it from another to the same address.
+const BODY_BYTES: usize = 32 << 10;
 
 pub(super) struct Tab {
     pub(super) wire: Wire,
@@ -48,14 +51,17 @@ impl Tab {
         send("Runtime.enable", json!({}));
         send(
             "Network.enable",
-            json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1 }),
+            json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": BODY_BYTES }),
         );
         let source = if self.options.diagnose {
             format!("{SCRIPT};{DIAGNOSIS}")
         } else {
             SCRIPT.to_owned()
         };
-        for source in self.options.preload.iter().chain([&source]) {
+        let gate = self.socket_gate();
+        let signing =
+            gate.map(|gate| format!("(() => {{ {SOCKETS}; signSockets({}) }})()", json!(gate)));
+        for source in self.options.preload.iter().chain([&source]).chain(&signing) {
             send(
                 "Page.addScriptToEvaluateOnNewDocument",
                 json!({ "source": source, "runImmediately": self.is_attended }),
@@ -77,19 +83,8 @@ impl Tab {
                 json!({ "userAgent": user_agent }),
             );
         }
-        let home = self
-            .home
-            .iter()
-            .filter(|_| !self.options.sign_in.headers.is_empty())
-            .map(|origin| format!("{origin}/*"));
-        let blank = self.serves_blank.then(|| format!("*{BLANK_PATH}"));
-        let patterns: Vec<_> = home
-            .chain(blank)
-            .map(|pattern| json!({ "urlPattern": pattern }))
-            .collect();
-        if !patterns.is_empty() {
-            self.wire
-                .send(session, "Fetch.enable", json!({ "patterns": patterns }));
+        if let Some(patterns) = self.interception() {
+            self.wire.send(session, "Fetch.enable", patterns);
         }
     }
 
@@ -215,21 +210,6 @@ impl Tab {
         }
         Ok(values)
     }
-
-    fn answer_request(&self, event: &Event) {
-        let (id, request) = (&event.params["requestId"], &event.params["request"]);
-        let url = request["url"].as_str().unwrap_or_default();
-        if url.ends_with(BLANK_PATH) {
-            let headers = json!([{ "name": "content-type", "value": "text/html" }]);
-            return self.wire.send(&event.session, "Fetch.fulfillRequest", json!({ "requestId": id, "responseCode": 200, "responseHeaders": headers, "body": "" }));
-        }
-        let mut params = json!({ "requestId": id });
-        if origin_of(url) == self.home {
-            params["headers"] = with_headers(&request["headers"], &self.options.sign_in);
-        }
-        self.wire
-            .send(&event.session, "Fetch.continueRequest", params);
-    }
 }
 
 /// The expression that calls a function of the injected script. Its value is JSON text.
@@ -238,28 +218,6 @@ pub(super) fn script_call(function: &str, argument: &Value) -> String {
         "globalThis[Symbol.for('webmcp-gauge')]?.ask('{function}', {})",
         Value::from(argument.to_string())
     )
-}
-
-fn with_headers(own: &Value, sign_in: &SignIn) -> Value {
-    let is_replaced = |name: &str| {
-        sign_in
-            .headers
-            .iter()
-            .any(|(added, _)| added.eq_ignore_ascii_case(name))
-    };
-    let kept = own
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(name, _)| !is_replaced(name))
-        .map(|(name, value)| json!({ "name": name, "value": value }));
-    kept.chain(
-        sign_in
-            .headers
-            .iter()
-            .map(|(name, value)| json!({ "name": name, "value": value })),
-    )
-    .collect()
 }
 
 fn crash(state: &State) -> Error {
@@ -284,7 +242,16 @@ fn check_alive(state: &State) -> Result<()> {
 
 /// An exception's name and message, without its stack.
 pub(super) fn describe_exception(exception: &Value) -> String {
-    match (exception["description"].as_str(), &exception["value"]) {
+    let mut properties = exception["preview"]["properties"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    let message = properties
+        .find(|property| property["name"] == "message" && exception["subtype"] != "error");
+    let described = message
+        .and_then(|message| message["value"].as_str())
+        .or(exception["description"].as_str());
+    match (described, &exception["value"]) {
         (Some(described), _) => described
             .split("\n    at ")
             .next()
@@ -305,7 +272,12 @@ impl Listener for Tab {
                 if params["targetInfo"]["type"] == "iframe" {
                     drop(self.prepare(child));
                 } else {
-                    self.wire.send(child, "Network.enable", json!({}));
+                    self.wire.send(
+                        child,
+                        "Network.enable",
+                        json!({ "maxPostDataSize": BODY_BYTES }),
+                    );
+                    self.wire.send(child, "Runtime.enable", json!({}));
                     self.identify(child);
                 }
                 self.wire

@@ -13,6 +13,13 @@ let runningEra = null;
 let tickedEra = null;
 // The same, for a timer that an earlier call set off, and not the loading of the page.
 let echoedEra = null;
+// The delays of the older timers that ran in this era. A loop that awaits between rounds sets the like again.
+let tickedDelays = new Set();
+// Animation frames that are requested, but not by another frame.
+const frames = new Set();
+let isInFrame = false;
+const now = performance.now.bind(performance);
+const nextTask = ((wait) => () => new Promise((resolve) => wait(resolve)))(setTimeout.bind(globalThis));
 
 const intercept = (owner, name, handler) => {
   if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply: handler });
@@ -26,6 +33,7 @@ for (const [name, repeats] of [["setTimeout", false], ["setInterval", true]]) {
     function tracked(...values) {
       if (!repeats) timers.delete(id);
       if (born < era) tickedEra = era;
+      if (born < era && delay > 50) tickedDelays.add(Number(delay));
       if (born < era && born > 0) echoedEra = era;
       const outer = runningEra;
       runningEra = born;
@@ -36,7 +44,7 @@ for (const [name, repeats] of [["setTimeout", false], ["setInterval", true]]) {
       }
     }
     const id = apply(original, self, [tracked, delay, ...rest]);
-    timers.set(id, { born, repeats, delay: Number(delay) || 0 });
+    timers.set(id, { born, repeats, delay: Number(delay) || 0, setAt: now() });
     return id;
   });
 }
@@ -47,9 +55,31 @@ for (const name of ["clearTimeout", "clearInterval"]) {
   });
 }
 
+intercept(globalThis, "requestAnimationFrame", (original, self, [callback, ...rest]) => {
+  if (typeof callback !== "function") return apply(original, self, [callback, ...rest]);
+  const id = apply(original, self, [(time) => {
+    frames.delete(id);
+    isInFrame = true;
+    try {
+      callback(time);
+    } finally {
+      isInFrame = false;
+    }
+  }]);
+  if (!isInFrame && (runningEra ?? era) === era && !document.hidden) frames.add(id);
+  return id;
+});
+intercept(globalThis, "cancelAnimationFrame", (original, self, given) => {
+  frames.delete(given[0]);
+  return apply(original, self, given);
+});
+
 function timerState() {
   const near = [...timers.values()].filter((timer) => timer.delay <= LONGEST_TIMER);
+  const own = near.filter((timer) => !timer.repeats && timer.born === era && !tickedDelays.has(timer.delay));
+  const waits = own.map((timer) => Math.max(timer.setAt + timer.delay - now(), 0));
   return {
+    next: window === top && frames.size > 0 ? 0 : waits.length > 0 ? waits.reduce((a, b) => Math.min(a, b)) : null,
     ticked: tickedEra === era,
     echoed: echoedEra === era,
     pending: near.some((timer) => !timer.repeats && timer.born === era),

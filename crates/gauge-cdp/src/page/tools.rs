@@ -17,6 +17,10 @@ pub(super) fn from_page(described: &Value) -> Tool {
     let mut tool =
         Tool::new(text("name"), text("description")).with_schema(described["inputSchema"].clone());
     tool.title = Some(text("title").to_owned()).filter(|title| !title.is_empty());
+    tool.output_schema = described
+        .get("outputSchema")
+        .filter(|schema| schema.is_object())
+        .cloned();
     let hints = &described["annotations"];
     HINTS
         .iter()

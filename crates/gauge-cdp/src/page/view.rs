@@ -41,6 +41,20 @@ impl Page {
         Ok(())
     }
 
+    /// Gives the browser's view the schemas that only the page shows.
+    pub(super) async fn complete_schemas(&self) -> Result<()> {
+        let timeout = self.tab.options.tool_timeout;
+        self.take_schemas(&self.tab.ask_frames("view", &Value::Null, timeout).await?);
+        Ok(())
+    }
+
+    fn take_schemas(&self, views: &[(String, Value)]) {
+        let mut state = self.tab.state();
+        for (frame, view) in views {
+            list(view, "tools").for_each(|described| state.complete(frame, from_page(described)));
+        }
+    }
+
     /// `None` while the top frame is between two documents.
     pub(crate) async fn capture(&self) -> Result<Option<Capture>> {
         let views = self
@@ -57,7 +71,12 @@ impl Page {
         else {
             return Ok(None);
         };
-        self.tab.state().has_stalled_frame = views.iter().any(|(_, view)| view["stalled"] == true);
+        {
+            let mut state = self.tab.state();
+            state.has_stalled_frame = views.iter().any(|(_, view)| view["stalled"] == true);
+            state.password_form = views.iter().any(|(_, view)| view["passwordForm"] == true);
+        }
+        self.take_schemas(&views);
         let mut capture = self.compare_views(&views);
         if capture.manifest.tools.len() > MAX_TOOLS {
             return Err(Error::new(

@@ -66,7 +66,7 @@ async fn every_kind_of_change_is_seen() {
             "Object.assign(document.createElement('a'), { href: 'data:text/plain,x', download: 'x.txt' }).click()",
         ),
         ("request", "fetch('data?key=secret', { method: 'POST' })"),
-        ("request", "navigator.sendBeacon('data', 'secret')"),
+        ("request", "fetch('data', { method: 'PUT', body: 'secret' })"),
     ];
     let rig = stage("", cases.map(|(_, script)| script)).await;
     let mut wrong = Vec::new();

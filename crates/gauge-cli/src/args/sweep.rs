@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ValueEnum, value_parser};
 use gauge_taxonomy::{Execute, Settings, Shard};
 
@@ -37,6 +38,15 @@ pub(crate) struct TrialArgs {
     /// Which tools really run [default: all on loopback and files, read-only elsewhere]
     #[arg(long, value_name = "WHICH", value_enum)]
     execute: Option<Which>,
+    /// Let a local page's tools write to this host, and count it as the page's own. Can be repeated
+    #[arg(long, value_name = "HOST", value_parser = gauge_cdp::parse_host)]
+    allow_host: Vec<String>,
+    /// Before each trial, run this command or POST to this address. Trials then run one at a time
+    #[arg(long, value_name = "CMD|URL", value_parser = NonEmptyStringValueParser::new())]
+    pub(crate) reset: Option<String>,
+    /// Quote tools' results in the reports of a signed-in page
+    #[arg(long, help_heading = "Output")]
+    show_results: bool,
     /// The judge's turns in a trial [default: the expected calls plus 2]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_steps: Option<u32>,
@@ -46,6 +56,8 @@ impl TrialArgs {
     pub(crate) fn settings(&self) -> Settings {
         let mut settings = Settings::default();
         settings.max_steps = self.max_steps;
+        settings.allowed_hosts = self.allow_host.clone();
+        settings.show_results = self.show_results;
         settings.execute = match self.execute {
             Some(Which::All) => Execute::All,
             Some(Which::ReadOnly) => Execute::ReadOnly,
@@ -89,6 +101,9 @@ pub(crate) struct PlanArgs {
     /// Make only the trials that --out, or else the newest run, lacks
     #[arg(long, help_heading = "Output")]
     pub(crate) resume: bool,
+    /// Replace the run in --out
+    #[arg(long, conflicts_with = "resume", help_heading = "Output")]
+    pub(crate) overwrite: bool,
     /// Print the plan and its size, and stop
     #[arg(long, help_heading = "Output")]
     pub(crate) dry_run: bool,

@@ -11,7 +11,7 @@ use gauge_taxonomy::{Settings, Subject, SuiteFile};
 use crate::args::{BrowserArgs, FormatArgs, ModelArgs, PlanArgs};
 use crate::failure::Result;
 use crate::resolve::page::{Page, Source};
-use crate::resolve::sweep::Setup;
+use crate::resolve::sweep::{Existing, Setup};
 use crate::{console, folder, publish, twin};
 
 const VARIANTS: [&str; 2] = ["clean", "degraded"];
@@ -39,6 +39,11 @@ pub(super) async fn run(args: Args) -> Result<u8> {
     let judge = Chooser::Judge(args.model.embedded().await?);
     let server = Server::memory(twin::PAGE).await?;
     let folder = folder::choose("demo", args.out.as_deref(), args.resume)?;
+    let existing = if args.resume {
+        Existing::Continue
+    } else {
+        Existing::Refuse
+    };
     let mut runs = Vec::new();
     for variant in VARIANTS {
         console::note(&format!(
@@ -55,12 +60,13 @@ pub(super) async fn run(args: Args) -> Result<u8> {
         );
         let page = Page {
             subject,
+            is_signed_in: false,
             source: Source::Live(Box::new(live), None),
         };
         let mut setup = Setup::new(page, suite.clone(), judge.clone(), Settings::default());
         let plan = setup.plan(&PlanArgs::default(), None)?;
         let run = setup
-            .measure(setup.header(plan)?, &folder.join(variant), args.resume)
+            .measure(setup.header(plan)?, &folder.join(variant), existing)
             .await?
             .run;
         let report = Report::new(&run);

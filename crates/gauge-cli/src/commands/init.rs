@@ -47,18 +47,16 @@ pub(super) async fn run(args: Args) -> Result<u8> {
         Some(model) => {
             let (cases, failure) =
                 draft(&Author::new(model, args.author.about.as_deref()), &manifest).await;
-            let mut suite = Suite::numbered(console::redacted(&cases)?);
+            let mut suite = Suite::numbered(cases);
             suite.author = args.author.author.clone();
             suite.labelling = Some("model-labelled".to_owned());
             (suite, failure)
         }
     };
     suite.name = args.page.subject.clone();
-    suite.url = args
-        .page
-        .manifest
-        .is_none()
-        .then(|| page.subject.url.clone());
+    // A suite is committed, so it holds no address with a token in it.
+    let has_token = console::masked(&page.subject.url) != page.subject.url;
+    suite.url = (args.page.manifest.is_none() && !has_token).then(|| page.subject.url.clone());
     if !suite.cases.is_empty() {
         write(&suite, &args.out)?;
         let tools = suite.tools().len();
@@ -82,8 +80,9 @@ pub(super) async fn run(args: Args) -> Result<u8> {
         }
     };
     console::print(&console::shown(&format!(
-        "{advice}\nNext:\n  {}\n",
-        next_command(&args)
+        "{advice}\nNext:\n  {}{}\n",
+        next_command(&args),
+        if has_token { " --url URL" } else { "" }
     )))?;
     Ok(0)
 }
@@ -123,7 +122,7 @@ fn write(suite: &Suite, path: &Path) -> Result<()> {
             suite.to_yaml()
         ),
     };
-    files::write_new(path, &text)?;
+    files::write_new(path, &console::masked(&text))?;
     let schema = path.with_file_name(SCHEMA_FILE);
     match files::check_unused(&schema) {
         Ok(()) => files::write(&schema, gauge_taxonomy::suite_schema()),

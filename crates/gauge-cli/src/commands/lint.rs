@@ -88,23 +88,21 @@ pub(super) async fn run(args: Args, config: &Config) -> Result<u8> {
     };
     let now = jiff::Timestamp::now().to_string();
     if let Some(folder) = &args.out {
-        crate::files::make_folder(folder)?;
         let text = report.text(&gauge_report::Terminal::default());
-        for (name, content) in [
-            ("lint.txt", text),
+        let files = [
             ("lint.json", report.json(&now)),
+            ("lint.txt", text),
             ("lint.sarif", report.sarif()),
-        ] {
-            crate::files::write(&folder.join(name), &content)?;
-        }
+        ];
+        crate::publish::write_together(folder, &files)?;
     }
     let format = if args.json { Format::Json } else { args.format };
-    console::print(&match format {
+    console::print(&console::masked(&match format {
         Format::Text => report.text(&console::terminal()),
         Format::Json => report.json(&now),
         Format::Sarif => report.sarif(),
         Format::Github => report.github(),
-    })?;
+    }))?;
     if let Some(why) = report.no_answer().filter(|_| format != Format::Text) {
         console::error(why);
     }

@@ -26,6 +26,6 @@ pub(super) async fn run(args: Args) -> Result<u8> {
             }
         }
     }
-    console::print_json(&manifest)?;
+    console::print_json(&console::redacted(&manifest)?)?;
     Ok(0)
 }

@@ -45,7 +45,8 @@ pub(super) fn run(args: &Args, config: &Config) -> Result<u8> {
         ))?;
     }
     whole.header_mut().plan.shard = None;
-    args.render.gates.apply_to(&mut whole.header_mut().settings);
+    args.render.apply_to(&mut whole.header_mut().settings);
+    crate::publish::check_replaceable(&args.out, &gauge_report::Report::FILES)?;
     let _lock = Journal::store(&args.out, &whole)?;
     drop(whole);
     args.render.run(&files::read_run(&args.out)?, &args.out)

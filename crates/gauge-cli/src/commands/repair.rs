@@ -13,7 +13,7 @@ use super::ablate::ExperimentArgs;
 use crate::args::AuthorArgs;
 use crate::failure::{At, NO_ANSWER, Result};
 use crate::resolve::page::{Page, Source};
-use crate::resolve::sweep::{Setup, Who};
+use crate::resolve::sweep::{Existing, Setup, Who};
 use crate::{console, files, publish};
 
 #[derive(clap::Args)]
@@ -57,12 +57,18 @@ pub(super) async fn run(args: Args) -> Result<u8> {
         return super::sweep::dry_run(&setup, &header, None, sweep.format.get()).await;
     }
     let folder = sweep.plan.folder("repair")?;
+    // A stage that is complete is no reason to refuse the rest.
+    let existing = if sweep.plan.resume {
+        Existing::Continue
+    } else {
+        sweep.plan.existing()
+    };
     loop {
         match repair.need().clone() {
             Need::Measure { stage, plan, .. } => {
                 console::note(&format!("Measuring the stage `{stage}`."));
                 let measured = setup
-                    .measure(setup.header(plan)?, &folder.join(stage), sweep.plan.resume)
+                    .measure(setup.header(plan)?, &folder.join(stage), existing)
                     .await?;
                 publish::write_report(&Report::new(&measured.run), &folder.join(stage))?;
                 repair.measured(&measured.run)?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gauge_report::Document;
 use gauge_sweep::{Journal, Snapshot};
-use gauge_taxonomy::Run;
+use gauge_taxonomy::{Run, Settings};
 
 use crate::args::{FormatArgs, GateArgs, RuleArgs};
 use crate::defaults::Config;
@@ -26,7 +26,10 @@ pub(crate) struct Args {
 #[derive(clap::Args)]
 pub(super) struct RenderArgs {
     #[command(flatten)]
-    pub(super) gates: GateArgs,
+    gates: GateArgs,
+    /// Quote tools' results in the reports of a signed-in page
+    #[arg(long, help_heading = "Output")]
+    show_results: bool,
     #[command(flatten)]
     rules: RuleArgs,
     #[command(flatten)]
@@ -70,11 +73,16 @@ pub(super) fn run(args: &Args, config: &Config) -> Result<u8> {
         return args.render.census(&snapshot, folder, config);
     }
     let mut run = files::read_run(&journal)?;
-    args.render.gates.apply_to(&mut run.header_mut().settings);
+    args.render.apply_to(&mut run.header_mut().settings);
     args.render.run(&run, folder)
 }
 
 impl RenderArgs {
+    pub(super) fn apply_to(&self, settings: &mut Settings) {
+        self.gates.apply_to(settings);
+        settings.show_results |= self.show_results;
+    }
+
     pub(super) fn census(&self, snapshot: &Path, folder: &Path, config: &Config) -> Result<u8> {
         let linter = self.rules.linter(config)?;
         super::census::summarise(snapshot, None, folder, linter, self.format.get())

@@ -43,9 +43,10 @@ pub(super) async fn run(mut args: Args, only_session: Option<u32>) -> Result<u8>
     args.gates.apply_to(&mut setup.settings);
     setup.only_session = only_session;
     let plan = &mut args.sweep.plan;
-    plan.resume |= only_session.is_some_and(|session| {
-        plan.out.is_some() || (session > 1 && folder::newest("run").is_some())
-    });
+    plan.resume |= !plan.overwrite
+        && only_session.is_some_and(|session| {
+            plan.out.is_some() || (session > 1 && folder::newest("run").is_some())
+        });
     sweep(setup, &args.sweep, "run").await
 }
 

@@ -37,7 +37,7 @@ pub(super) async fn run(
         return dry_run(&setup, &header, resumed.as_deref(), format).await;
     }
     let folder = args.folder(kind)?;
-    let measured = setup.measure(header, &folder, args.resume).await?;
+    let measured = setup.measure(header, &folder, args.existing()).await?;
     conclude(&measured.run, describe, setup.only_session, &folder, format)
 }
 
@@ -80,7 +80,9 @@ pub(super) async fn dry_run(
         .map(files::read_run)
         .transpose()?;
     if let Some(run) = &earlier {
-        run.header().check_resumed_by(header)?;
+        let mut header = header.clone();
+        crate::console::secrets().redact_header(&mut header);
+        run.header().check_resumed_by(&header)?;
     }
     let mut size = PlanSize::new(header, earlier.as_ref(), setup.only_session);
     if let Some(judge) = &setup.remote {

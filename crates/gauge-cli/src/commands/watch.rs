@@ -157,6 +157,8 @@ async fn record(mut args: Args, source: BrowserSource, url: &str, suite: &Path) 
     let mut setup = Setup::new(
         Page {
             subject,
+            // It is the person's own browser.
+            is_signed_in: true,
             source: Source::Live(Box::new(live), None),
         },
         suite,

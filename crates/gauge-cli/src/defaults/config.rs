@@ -22,9 +22,10 @@ const PATHS: [&str; 6] = [
     "model-dir",
 ];
 /// Options of `[run]` that mean something else to other commands.
-const FOR_SWEEPS_ONLY: [&str; 9] = [
+const FOR_SWEEPS_ONLY: [&str; 10] = [
     "out",
     "resume",
+    "overwrite",
     "json",
     "format",
     "shard",

@@ -48,6 +48,14 @@ pub(crate) fn source_of(option: &str) -> Option<&'static Setting> {
     PARSED.get()?.sources.get(option)
 }
 
+/// The folder of the file that gave an option, when that is not the working folder.
+pub(crate) fn folder_of(option: &str) -> Option<&'static Path> {
+    source_of(option)?
+        .file()?
+        .parent()
+        .filter(|folder| *folder != Path::new(""))
+}
+
 pub(crate) fn is_dry_run() -> bool {
     PARSED.get().is_some_and(|parsed| parsed.is_dry_run)
 }

@@ -15,6 +15,7 @@ use crate::{console, files};
 
 pub(crate) struct Page {
     pub(crate) subject: Subject,
+    pub(crate) is_signed_in: bool,
     pub(crate) source: Source,
 }
 
@@ -114,11 +115,14 @@ impl PageArgs {
             }
         };
         sign_in.confine_to(&address);
+        let has_token = console::with_secrets(|secrets| secrets.add_address(&address));
+        let is_signed_in = has_token || !sign_in.is_empty();
         let mut options = self.browser.deadlines.options();
         options.sign_in = Arc::new(sign_in);
         let page = LivePage::new(self.browser.source()?, address, options);
         Ok(Page {
             subject,
+            is_signed_in,
             source: Source::Live(Box::new(page), served),
         })
     }
@@ -133,7 +137,10 @@ impl PageArgs {
         for header in &self.header {
             sign_in.add_header(header).at("--header")?;
         }
-        console::keep_secret(sign_in.secrets());
+        console::with_secrets(|secrets| {
+            secrets.add_stored(&sign_in.stored());
+            secrets.add_headers(sign_in.headers());
+        });
         Ok(sign_in)
     }
 }
@@ -167,7 +174,7 @@ pub(crate) fn address(text: &str) -> Result<Url> {
     let url = Url::parse(&whole).map_err(|error| {
         format!("the page's address is not valid ({error}); write it as in http://localhost:3000")
     })?;
-    console::keep_secret(url.password().map(str::to_owned));
+    console::with_secrets(|secrets| secrets.add_address(url.as_str()));
     match url.scheme() {
         "http" | "https" | "file" => Ok(url),
         other => Err(format!("a page is opened by http, https or file, not by {other}").into()),
@@ -204,6 +211,7 @@ impl Page {
         subject.manifest_digest = Some(manifest.digest());
         Ok(Self {
             subject,
+            is_signed_in: false,
             source: Source::File(file, manifest),
         })
     }
@@ -222,7 +230,7 @@ impl Page {
             Source::Live(page, _) => {
                 let mut page = page.clone();
                 page.options.diagnose = true;
-                console::redacted(page.capture().await?.as_ref())
+                Ok(Arc::unwrap_or_clone(page.capture().await?))
             }
         }
     }

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use gauge_judge::{Budget, Remote};
-use gauge_sweep::{Chooser, CommandAgent, Journal, Stop, Sweep};
+use gauge_report::Report;
+use gauge_sweep::{Chooser, CommandAgent, Journal, Reset, Stop, Sweep};
 use gauge_taxonomy::{
     Entry, Execute, Header, JudgeKind, Lines, Plan, Run, Selection, Settings, Suite,
 };
@@ -13,7 +15,7 @@ use super::page::{Page, Source};
 use crate::args::{AgentArgs, JudgeArgs, PageArgs, PlanArgs, TrialArgs};
 use crate::failure::Result;
 use crate::progress::Progress;
-use crate::{console, files, folder, signals};
+use crate::{console, defaults, files, folder, publish, signals};
 
 const CONCURRENCY: u32 = 16;
 const SESSIONS: u32 = 3;
@@ -34,6 +36,17 @@ impl AgentArgs {
     }
 }
 
+/// What to do with a run that the folder holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Existing {
+    Refuse,
+    /// Go on with it, unless it is complete and reported.
+    Resume,
+    /// Go on with it, as one stage of several.
+    Continue,
+    Overwrite,
+}
+
 pub(crate) struct Setup {
     pub(crate) page: Page,
     pub(crate) suite: Suite,
@@ -47,7 +60,8 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
-    pub(crate) fn new(page: Page, suite: Suite, chooser: Chooser, settings: Settings) -> Self {
+    pub(crate) fn new(page: Page, suite: Suite, chooser: Chooser, mut settings: Settings) -> Self {
+        settings.signed_in = page.is_signed_in;
         Self {
             page,
             suite,
@@ -67,6 +81,15 @@ impl Setup {
             Chooser::Smoke,
             trial.settings(),
         );
+        if let (Some(action), Source::Live(page, _)) = (&trial.reset, &mut setup.page.source) {
+            console::with_secrets(|secrets| secrets.add_address(action));
+            console::keep_secret(CommandAgent::new(action, Duration::ZERO).secrets());
+            page.reset = Some(
+                defaults::folder_of("reset")
+                    .into_iter()
+                    .fold(Reset::new(action), Reset::in_folder),
+            );
+        }
         match (who, &setup.page.source) {
             (Who::Smoke | Who::Agent(..), Source::File(..)) => {
                 return Err("this runs the tools, which a manifest file cannot; name the page with --url or --serve".into());
@@ -81,6 +104,9 @@ impl Setup {
                     return Err("an agent's calls cannot be held back, so they all run on this page; pass --execute all to allow that".into());
                 }
                 let agent = CommandAgent::new(command, judge.judge_timeout);
+                let agent = defaults::folder_of("agent-cmd")
+                    .into_iter()
+                    .fold(agent, CommandAgent::in_folder);
                 console::keep_secret(agent.secrets());
                 setup.chooser = Chooser::Agent(Arc::new(agent));
             }
@@ -137,7 +163,8 @@ impl Setup {
             .unwrap_or(1);
         let mut plan = Plan::new(&self.suite, selection, sessions, repeats)?;
         plan.shard = args.shard;
-        self.settings.concurrency = if kind == JudgeKind::Agent {
+        let resets = matches!(&self.page.source, Source::Live(page, _) if page.reset.is_some());
+        self.settings.concurrency = if kind == JudgeKind::Agent || resets {
             1
         } else {
             args.concurrency.unwrap_or(CONCURRENCY)
@@ -169,16 +196,22 @@ impl Setup {
         &self,
         header: Header,
         folder: &Path,
-        resume: bool,
+        existing: Existing,
     ) -> Result<Measured> {
-        let open = if resume {
-            Journal::resume
-        } else {
-            Journal::create
+        publish::check_replaceable(folder, &Report::FILES)?;
+        let open = match existing {
+            Existing::Refuse => Journal::create,
+            Existing::Resume | Existing::Continue => Journal::resume,
+            Existing::Overwrite => Journal::overwrite,
         };
         let mut journal = open(folder, header, console::secrets())?;
+        match existing {
+            Existing::Resume => journal.check_unfinished()?,
+            Existing::Overwrite => publish::remove_report(folder)?,
+            _ => {}
+        }
         files::check_writable(folder)?;
-        let progress = Progress::new("trials");
+        let progress = Progress::new("trials").hiding_results(self.settings.hides_results());
         let progress = if self.asks_a_person {
             progress.in_lines()
         } else {
@@ -217,6 +250,14 @@ impl PlanArgs {
         self.resume
             .then(|| folder::choose(kind, self.out.as_deref(), true))
             .transpose()
+    }
+
+    pub(crate) fn existing(&self) -> Existing {
+        match (self.resume, self.overwrite) {
+            (true, _) => Existing::Resume,
+            (_, true) => Existing::Overwrite,
+            _ => Existing::Refuse,
+        }
     }
 
     pub(crate) fn folder(&self, kind: &str) -> Result<PathBuf> {

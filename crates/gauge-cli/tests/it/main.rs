@@ -3,11 +3,14 @@
 #[cfg(unix)]
 mod action;
 mod agents;
+mod app;
 mod arguments;
 mod census;
 mod client;
 mod compat;
 mod demo;
+mod evidence;
+mod gates;
 mod html_report;
 mod improving;
 mod lint;
@@ -15,7 +18,10 @@ mod manual;
 mod outcomes;
 mod probes;
 mod run;
+mod safety;
 mod settings;
+mod shared_server;
+mod shop;
 mod signed_in;
 mod small_site;
 mod suites;

@@ -39,7 +39,7 @@ fn a_signed_in_page_is_measured_and_its_secrets_reach_no_output() {
     project.write("state.json", state);
     let signed_out = format!("smoke {origin} --suite suite.json --tools menu --json");
     let report = project.run(&signed_out).exits(2).json();
-    assert_eq!(endings(&report), ["page_unavailable"]);
+    assert_eq!(endings(&report), ["signed_out"]);
 
     let signed_in = |words: &str| {
         let mut command = project.command(&format!("{words} {origin} --storage-state state.json"));

@@ -121,6 +121,10 @@ fn sentence(comparison: &Comparison) -> String {
         points(first.high)
     );
     let meaning = match comparison.verdict {
+        _ if !comparison.dead_tools.is_empty() => format!(
+            "Worked before, and now missing or failing in every call: {}.",
+            some_of(comparison.dead_tools.iter().map(String::as_str))
+        ),
         Verdict::Regression => {
             let fallen = differences
                 .per_tool

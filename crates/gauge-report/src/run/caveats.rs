@@ -1,5 +1,7 @@
 //! What a reader must know before trusting the figures.
 
+use std::collections::BTreeSet;
+
 use super::{Metric, Report};
 use crate::words::{counted, some_of};
 
@@ -36,9 +38,28 @@ impl Report<'_> {
             .iter()
             .all(|tally| tally.case.url.is_none());
         let first_call = &self.invocation.first_call;
+        let held = || {
+            measured().filter_map(|(record, verdict)| {
+                Some((
+                    record.expected_tool.as_deref()?,
+                    verdict.held_back_from.as_deref()?,
+                ))
+            })
+        };
+        let held_back = |tool: &str| held().filter(|(own, _)| *own == tool).count() as u64;
+        let hosts = BTreeSet::from_iter(held().map(|(_, host)| host));
+        let unchecked =
+            BTreeSet::from_iter(measured().filter_map(|(_, verdict)| {
+                verdict.unchecked.as_ref().and(verdict.chosen.as_deref())
+            }));
+        let repeated = self
+            .run
+            .records()
+            .filter(|record| record.repeated_after.is_some())
+            .count();
         let unexecuted = match header.subject.manifest_digest {
             Some(_) => Some("No tool was run: a manifest shows only selection and arguments.".to_owned()),
-            None => tools_where(&|tool| tool.not_executed > 0).map(|tools| {
+            None => tools_where(&|tool| tool.not_executed > held_back(tool.tool)).map(|tools| {
                 format!("Selected but not run, by --execute or for want of arguments: {tools}. Whether those calls work is unknown.")
             }),
         };
@@ -47,6 +68,16 @@ impl Report<'_> {
                 "The embedded judge only matches words by meaning: its figure is a baseline, not what an agent would do, and its controls gate nothing. Set --judge for a real model.".to_owned()
             }),
             unexecuted,
+            tools_where(&|tool| held_back(tool.tool) > 0).map(|tools| {
+                format!(
+                    "Writes to {} were held back, as that is not this machine: {tools}. Whether those calls work is unknown; --allow-host HOST lets them through.",
+                    some_of(hosts)
+                )
+            }),
+            (!unchecked.is_empty()).then(|| {
+                format!("The arguments of {} could not be checked whole, as the schema is invalid or has too many references. Those calls were judged by running them.", some_of(unchecked))
+            }),
+            (repeated > 0).then(|| format!("Failed beside other trials, and made again alone: {}.", counted(repeated, "trial"))),
             tools_where(&|tool| tool.unchanged > 0)
                 .map(|tools| format!("Passed without changing the page, though not marked read-only: {tools}.")),
             (bypassed > 0).then(|| format!("In {} the agent changed the page and bypassed the tools.", counted(bypassed, "trial"))),
@@ -54,8 +85,8 @@ impl Report<'_> {
                 format!("At the first call, with no look-up before it, {} of {} trials passed.", first_call.ok, first_call.trials)
             }),
             (retries > 0).then(|| format!("Retries of the judge: {retries}. They are counted per tool in the report.")),
-            (has_one_page && self.run.manifests().len() > 1)
-                .then(|| format!("The page offered {} different sets of tools during the run.", self.run.manifests().len())),
+            (has_one_page && self.run.manifests().len() > 1 && self.run.edited_tool().is_none())
+                .then(|| format!("The page's tools vary from load to load: {} versions were seen.", self.run.manifests().len())),
             self.aliased_tools(),
             self.part_of_suite(),
             (header.plan.arms.len() > 1).then(|| format!("The run has {} arms; these rates are the first one's.", header.plan.arms.len())),

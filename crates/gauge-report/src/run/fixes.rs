@@ -2,17 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use gauge_taxonomy::{Manifest, Outcome, Verdict, abbreviate};
+use gauge_taxonomy::{Manifest, Outcome, TrialRecord, Verdict, abbreviate};
 use serde::Serialize;
 
-use super::Report;
+use super::{Report, judges_words, quotable};
 use crate::words::{commonest, counted};
 
 /// The trials of one tool, or of the controls, that failed in one way.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Fix<'a> {
+    /// The tool of the step that failed.
     pub(super) tool: Option<&'a str>,
+    /// The tool whose rate the trials count for, which in a sequence may be a later step's.
+    pub(super) case_tool: Option<&'a str>,
     pub(super) outcome: &'a Outcome,
     /// The tool that was most often called in its place, and how often.
     pub(super) chosen: Option<&'a str>,
@@ -20,6 +23,8 @@ pub(super) struct Fix<'a> {
     pub(super) trials: usize,
     pub(super) title: String,
     pub(super) advice: String,
+    /// What was seen in the commonest case.
+    pub(super) reason: String,
     pub(super) example: &'a str,
     /// The advice in a few words.
     #[serde(skip)]
@@ -27,6 +32,12 @@ pub(super) struct Fix<'a> {
 }
 
 impl Fix<'_> {
+    /// Empty when the case's own tool failed.
+    pub(super) fn at_step(&self) -> String {
+        let step = self.tool.filter(|_| self.tool != self.case_tool);
+        step.map(|step| format!(" at `{step}`")).unwrap_or_default()
+    }
+
     pub(super) fn count(&self) -> String {
         let share = self
             .chosen
@@ -45,20 +56,21 @@ impl Fix<'_> {
 impl<'a> Report<'a> {
     /// The commonest first.
     pub(super) fn fixes(&self) -> Vec<Fix<'a>> {
-        let mut groups = BTreeMap::<_, Vec<(&str, &Verdict)>>::new();
+        let mut groups = BTreeMap::<_, Vec<((&str, &TrialRecord), &Verdict)>>::new();
         for tally in &self.tally.cases {
-            for (_, verdict) in tally.measured.iter().filter(|(record, _)| !record.passes()) {
-                let key = (tally.case.tool(), verdict.outcome.name());
+            for (record, verdict) in tally.measured.iter().filter(|(record, _)| !record.passes()) {
+                let tool = tally.case.tool();
+                let key = (tool, verdict.outcome.name(), verdict.failed_step().or(tool));
                 groups
                     .entry(key)
                     .or_default()
-                    .push((tally.case.utterance(), verdict));
+                    .push(((tally.case.utterance(), *record), verdict));
             }
         }
         let manifest = self.run.manifest();
         let mut fixes: Vec<_> = groups
             .into_iter()
-            .filter_map(|((tool, _), misses)| {
+            .filter_map(|((case_tool, _, tool), misses)| {
                 let (chosen, times) = commonest(misses.iter().map(|(_, verdict)| rival(verdict)))?;
                 let typical = || {
                     misses
@@ -66,12 +78,21 @@ impl<'a> Report<'a> {
                         .filter(|(_, verdict)| rival(verdict) == chosen)
                 };
                 let (reason, _) = commonest(typical().map(|(_, verdict)| verdict.reason.as_str()))?;
-                let (example, verdict) =
+                let ((example, record), verdict) =
                     *typical().find(|(_, verdict)| verdict.reason == reason)?;
-                let [title, hint, advice] = explain(tool.unwrap_or_default(), verdict, manifest);
+                let mut reason = quotable(self.run, &verdict.reason);
+                let said = judges_words(self.run, record);
+                if verdict.outcome == Outcome::NotSelected && !said.is_empty() {
+                    reason += &format!(": “{}”", abbreviate(&said, 160));
+                }
+                let reason = abbreviate(reason.trim_end_matches('.'), 320);
+                let [title, hint, advice] =
+                    explain(tool.unwrap_or_default(), record, verdict, &reason, manifest);
                 let chosen_trials = chosen.map(|_| times);
                 Some(Fix {
                     tool,
+                    case_tool,
+                    reason,
                     outcome: &verdict.outcome,
                     chosen,
                     chosen_trials,
@@ -96,9 +117,19 @@ fn rival(verdict: &Verdict) -> Option<&str> {
 }
 
 /// A title, a hint and the advice.
-fn explain(tool: &str, verdict: &Verdict, manifest: Option<&Manifest>) -> [String; 3] {
+fn explain(
+    tool: &str,
+    record: &TrialRecord,
+    verdict: &Verdict,
+    reason: &str,
+    manifest: Option<&Manifest>,
+) -> [String; 3] {
     let chosen = verdict.chosen.as_deref().unwrap_or("another tool");
-    let reason = abbreviate(verdict.reason.trim_end_matches('.'), 240);
+    let activity = record.execution().map(|execution| &execution.activity);
+    let has_failed_request = activity
+        .and_then(|activity| activity.failed_request())
+        .is_some();
+    let has_thrown_at_load = record.load.activity.uncaught().is_some();
     let is_invented = manifest.is_some_and(|manifest| manifest.tool(chosen).is_none());
     let (title, hint, advice) = match verdict.outcome {
         Outcome::WrongTool if is_invented => (
@@ -124,27 +155,42 @@ fn explain(tool: &str, verdict: &Verdict, manifest: Option<&Manifest>) -> [Strin
         Outcome::NotSelected => (
             format!("`{tool}` is overlooked"),
             "describe it in the words that people use".to_owned(),
-            "No tool was called. Say what it is for in the words that people use, and make optional what they will not say.".to_owned(),
+            format!("No tool was called. Say what it is for in the words that people use, and make optional what they will not say. Seen: {reason}."),
         ),
         Outcome::BadArgs => (
             format!("`{tool}` gets wrong arguments"),
             "describe each parameter, with an example".to_owned(),
             format!("Give each parameter a type, a description and an example, and an enum where the values are few. Seen: {reason}."),
         ),
+        Outcome::ExecError if has_failed_request => (
+            format!("A request of `{tool}` fails"),
+            "fix the request or its server".to_owned(),
+            format!("The call was right, so fix the request, or the server that answers it. Seen: {reason}."),
+        ),
+        Outcome::SilentFail if has_failed_request => (
+            format!("`{tool}` claims success though its request failed"),
+            "fix the request, and report its failure".to_owned(),
+            format!("Fix the request. Then await it, check its status, and return an error when it fails. Seen: {reason}."),
+        ),
         Outcome::ExecError => (
             format!("`{tool}` fails when it runs"),
-            format!("mend the handler ({reason})"),
-            format!("The call was right, so mend the handler, or have the schema require what it needs. Seen: {reason}."),
+            "fix the handler".to_owned(),
+            format!("The call was right, so fix the handler, or have the schema require what it needs. Seen: {reason}."),
         ),
         Outcome::SilentFail => (
             format!("`{tool}` runs without doing its job"),
             "return a result once the work is done".to_owned(),
             format!("Finish the work before returning, and return what was done. Seen: {reason}."),
         ),
+        Outcome::NotRegistered if has_thrown_at_load && reason.contains("as it loaded") => (
+            format!("The page throws before it registers `{tool}`"),
+            "fix the exception at load".to_owned(),
+            format!("Fix the exception, which may have stopped the script that registers it. Seen: {reason}."),
+        ),
         Outcome::NotRegistered => (
             format!("`{tool}` is not on the page"),
             "register it, or correct its name in the suite".to_owned(),
-            "Register it, or correct its name in the suite. `lint` shows registrations that the browser rejected.".to_owned(),
+            format!("Register it, or correct its name in the suite. Seen: {reason}."),
         ),
         Outcome::NotDiscovered => (
             format!("The browser cannot see `{tool}`"),

@@ -1,12 +1,14 @@
 //! Whether a run passes.
 
+use std::collections::{BTreeSet, HashSet};
+
 use gauge_taxonomy::Run;
 use serde::Serialize;
 
-use super::Metric;
 use super::rates::{Controls, Invocation};
+use super::{Metric, quotable};
 use crate::document::{Part, Tone};
-use crate::words::{commonest, counted, exact_percent, interval};
+use crate::words::{commonest, counted, exact_percent, interval, some_of};
 
 /// The mean of many fractions can miss the threshold that it equals by a rounding error.
 const ROUNDING: f64 = 1e-12;
@@ -23,6 +25,7 @@ pub(super) struct Gate {
     gated_tools: usize,
     pub(super) missing_trials: u64,
     outstanding_failures: usize,
+    tools_without_cases: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -113,9 +116,15 @@ impl Gate {
                 .records()
                 .filter(|record| record.verdict().is_none())
                 .count(),
+            tools_without_cases: tools_without_cases(run),
         };
         (gate.code, gate.status, gate.summary) = if gate.missing_trials > 0 {
             (2, "incomplete", what_is_missing(run))
+        } else if let Some(tool) = run.edited_tool() {
+            let why = format!(
+                "The definition of `{tool}` was edited during the run, so its rates mix two versions of the page. Start a new run."
+            );
+            (2, "incomplete", why)
         } else if metric == Metric::Baseline
             && is_whole
             && !gates.accepts_baseline
@@ -123,31 +132,38 @@ impl Gate {
         {
             let cure = "No judge was set, and the embedded one gives only a baseline. Run with --judge MODEL, or with --judge embedded to gate the baseline.";
             (2, "incomplete", cure.to_owned())
+        } else if !gate.breaches.is_empty() {
+            (1, "breach", gate.what_breached(metric, invocation))
         } else if fail_under.is_some() && invocation.overall.trials == 0 {
             (
                 2,
                 "incomplete",
                 "No case expects a tool, so there is no rate to hold to a threshold.".to_owned(),
             )
-        } else if ceiling.is_some() && controls.is_none() {
+        } else if let Some(why) = gates
+            .max_false_positive_rate
+            .filter(|_| is_whole)
+            .and_then(|_| unseen_controls(run, metric))
+        {
             (
                 2,
                 "incomplete",
-                "The plan has no controls, so --max-false-positive-rate has nothing to gate."
-                    .to_owned(),
+                format!("{why}, so --max-false-positive-rate has no answer."),
             )
-        } else if !gate.breaches.is_empty() {
-            (1, "breach", gate.what_breached(metric, invocation))
         } else {
             (0, "pass", gate.what_held(run, metric))
         };
+        if !gate.tools_without_cases.is_empty() {
+            let names = some_of(gate.tools_without_cases.iter().map(String::as_str));
+            gate.summary += &format!(" Not measured, as the suite has no cases for them: {names}.");
+        }
         gate
     }
 
     fn what_breached(&self, metric: Metric, invocation: &Invocation) -> String {
         let overall = &invocation.overall;
         if metric == Metric::Smoke {
-            let tools = crate::words::some_of(
+            let tools = some_of(
                 self.breaches
                     .iter()
                     .filter_map(|breach| breach.tool.as_deref()),
@@ -167,26 +183,18 @@ impl Gate {
 
     fn what_held(&self, run: &Run, metric: Metric) -> String {
         let measured = format!("All {} measured", counted(run.coverage().expected, "trial"));
-        let is_waived = run
-            .header()
-            .settings
-            .gates
-            .max_false_positive_rate
-            .is_some()
-            && metric == Metric::Baseline;
-        let waiver = if is_waived {
-            " --max-false-positive-rate is not applied to the embedded judge."
-        } else {
-            ""
-        };
         if let Some(shard) = &run.header().plan.shard {
             return format!(
                 "{measured} in shard {shard}. A shard applies no gate: join them all with `merge`."
             );
         }
         let held: Vec<_> = [
-            self.fail_under
-                .map(|floor| format!("every tool is at {} or above", exact_percent(floor))),
+            self.fail_under.map(|floor| {
+                format!(
+                    "every measured tool is at {} or above",
+                    exact_percent(floor)
+                )
+            }),
             self.max_false_positive_rate
                 .map(|ceiling| format!("false positives are within {}", exact_percent(ceiling))),
         ]
@@ -195,8 +203,8 @@ impl Gate {
         .collect();
         match metric {
             Metric::Smoke => format!("{measured}, and none failed."),
-            _ if held.is_empty() => format!("{measured}. No threshold applies.{waiver}"),
-            _ => format!("{measured}; {}.{waiver}", held.join(" and ")),
+            _ if held.is_empty() => format!("{measured}. No threshold applies."),
+            _ => format!("{measured}; {}.", held.join(" and ")),
         }
     }
 
@@ -210,6 +218,46 @@ impl Gate {
             _ => (Tone::Unknown, "INCOMPLETE"),
         };
         Part::Banner(tone, label.to_owned(), self.summary.clone())
+    }
+}
+
+/// The page's tools that no case of the suite needs.
+fn tools_without_cases(run: &Run) -> Vec<String> {
+    let cases = run.header().suite.cases.iter();
+    let covered: HashSet<_> = cases
+        .flat_map(|case| case.required_calls())
+        .map(|call| &call.tool)
+        .collect();
+    let tools = run
+        .manifests()
+        .values()
+        .flat_map(|manifest| &manifest.tools);
+    let lacking =
+        tools.filter(|tool| !covered.contains(&tool.name) && !tool.hints().contains(&"debugging"));
+    Vec::from_iter(BTreeSet::from_iter(lacking.map(|tool| tool.name.clone())))
+}
+
+/// Why the controls do not show what a model would do.
+fn unseen_controls(run: &Run, metric: Metric) -> Option<String> {
+    let controls = || {
+        run.records()
+            .filter(|record| record.expected_tool.is_none())
+    };
+    let unseen = controls()
+        .filter_map(|record| run.manifests().get(record.manifest_digest.as_ref()?))
+        .filter(|offered| offered.tools.is_empty())
+        .count();
+    if controls().next().is_none() {
+        Some("The plan has no controls".to_owned())
+    } else if metric == Metric::Baseline {
+        Some("The embedded judge cannot decline as a model does".to_owned())
+    } else {
+        (unseen > 0).then(|| {
+            format!(
+                "No model saw {} of the controls, as the page offered no tools",
+                counted(unseen, "trial")
+            )
+        })
     }
 }
 
@@ -228,7 +276,7 @@ fn what_is_missing(run: &Run) -> String {
         Some(failure) => format!(
             " ({}: {})",
             failure.kind,
-            gauge_taxonomy::abbreviate(&failure.cause, 400)
+            gauge_taxonomy::abbreviate(&quotable(run, &failure.cause), 400)
         ),
         None if is_from_later_release => {
             " (a later release wrote outcomes that this one does not know)".to_owned()
@@ -236,8 +284,9 @@ fn what_is_missing(run: &Run) -> String {
         None => String::new(),
     };
     format!(
-        "{} of {} not measured{why}. This is no verdict on the page. Mend the cause, then add --resume.",
+        "{} of {} not measured{why}. This is no verdict on the page: {}.",
         coverage.missing(),
-        counted(coverage.expected, "trial")
+        counted(coverage.expected, "trial"),
+        run.how_to_finish()
     )
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gauge_taxonomy::TrialRecord;
+use gauge_taxonomy::{Run, TrialRecord};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -11,7 +11,7 @@ use super::gate::Gate;
 use super::rates::{Controls, Effort, Invocation};
 use super::stamps::Timing;
 use super::tally::{CaseTally, Group};
-use super::{Metric, Report};
+use super::{Metric, Report, quotable};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,7 +56,7 @@ struct Failure<'a> {
     repeat: u32,
     utterance_id: &'a str,
     kind: &'a str,
-    error: &'a str,
+    error: String,
 }
 
 impl<'a> CaseRow<'a> {
@@ -74,14 +74,14 @@ impl<'a> CaseRow<'a> {
 }
 
 impl<'a> Failure<'a> {
-    fn of(record: &'a TrialRecord) -> Option<Self> {
+    fn of(run: &Run, record: &'a TrialRecord) -> Option<Self> {
         let failure = record.ending.as_ref().err()?;
         Some(Self {
             session: record.key.session,
             repeat: record.key.repeat,
             utterance_id: &record.key.case,
             kind: failure.kind.name(),
-            error: &failure.cause,
+            error: quotable(run, &failure.cause),
         })
     }
 }
@@ -118,7 +118,10 @@ impl Report<'_> {
             cases: self.tally.cases.iter().map(CaseRow::of).collect(),
             caveats: self.caveats(),
             isolation_caveats: self.isolation_caveats(),
-            harness_failures: run.records().filter_map(Failure::of).collect(),
+            harness_failures: run
+                .records()
+                .filter_map(|record| Failure::of(run, record))
+                .collect(),
             recovered_failures: recovered.len(),
             session_results: self.session_results(),
             cost: Effort::of(&Group(self.tally.cases.iter().collect())),
@@ -135,7 +138,7 @@ impl Report<'_> {
         let result = |(session, records): (u32, Vec<&TrialRecord>)| {
             let error = records
                 .iter()
-                .find_map(|record| Some(&record.ending.as_ref().err()?.cause));
+                .find_map(|record| Some(quotable(self.run, &record.ending.as_ref().err()?.cause)));
             json!({
                 "session": session,
                 "code": self.session_exit_code(session),

@@ -2,8 +2,8 @@
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::Report;
 use super::tally::CaseTally;
+use super::{Report, quotable};
 use crate::words::one_line;
 
 impl Report<'_> {
@@ -44,7 +44,7 @@ impl Report<'_> {
                 .rev()
                 .find_map(|record| record.ending.as_ref().err());
             let cause = cause.map_or("never attempted".to_owned(), |failure| {
-                format!("{}: {}", failure.kind, failure.cause)
+                format!("{}: {}", failure.kind, quotable(self.run, &failure.cause))
             });
             let message = format!(
                 "{} of {} trials not measured; {cause}",
@@ -64,7 +64,7 @@ impl Report<'_> {
                 "{} of {} trials failed; {}",
                 tally.trials() - tally.ok(),
                 tally.trials(),
-                verdict.reason
+                quotable(self.run, &verdict.reason)
             );
             non_success(NonSuccessKind::Failure, verdict.outcome.name(), &message)
         } else {

@@ -14,7 +14,7 @@ mod tables;
 mod tally;
 mod trials;
 
-use gauge_taxonomy::{JudgeKind, Outcome, Run};
+use gauge_taxonomy::{JudgeKind, Outcome, Run, TrialRecord};
 
 use self::gate::Gate;
 use self::rates::{Controls, Invocation};
@@ -78,7 +78,37 @@ impl Metric {
     }
 }
 
+/// A reason or a cause as this run's reports may show it.
+fn quotable(run: &Run, reason: &str) -> String {
+    match run.header().settings.hides_results() {
+        true => gauge_taxonomy::without_result(reason),
+        false => reason.to_owned(),
+    }
+}
+
+/// What the judge said in a trial, unless it may repeat a result that is not to be shown.
+fn judges_words(run: &Run, record: &TrialRecord) -> String {
+    if run.header().settings.hides_results() && record.made().next().is_some() {
+        return String::new();
+    }
+    let texts = record.steps.iter().map(|step| step.reply.text.as_str());
+    Vec::from_iter(texts.chain(record.failed_reply.as_deref()))
+        .join("\n")
+        .trim()
+        .to_owned()
+}
+
 impl<'a> Report<'a> {
+    /// The names of the files that [`Report::files`] gives.
+    pub const FILES: [&'static str; 6] = [
+        "report.json",
+        "report.md",
+        "report.html",
+        "junit.xml",
+        "badge.json",
+        "badge.svg",
+    ];
+
     /// Works out the rates, and applies the gates in the run's header.
     pub fn new(run: &'a Run) -> Self {
         let tally = Tally::of(run);
@@ -114,15 +144,17 @@ impl<'a> Report<'a> {
 
     /// Each file of a run's folder by name, made when its turn comes.
     pub fn files(&self) -> impl Iterator<Item = (&'static str, String)> {
-        type Render = fn(&Report) -> String;
-        let files: [(&str, Render); 6] = [
-            ("report.json", |report| report.json()),
-            ("report.md", |report| report.overview().markdown()),
-            ("report.html", |report| report.document().html()),
-            ("junit.xml", |report| report.junit()),
-            ("badge.json", |report| report.badge().json()),
-            ("badge.svg", |report| report.badge().svg()),
+        let renderers: [fn(&Report) -> String; 6] = [
+            |report| report.json(),
+            |report| report.overview().markdown(),
+            |report| report.document().html(),
+            |report| report.junit(),
+            |report| report.badge().json(),
+            |report| report.badge().svg(),
         ];
-        files.into_iter().map(|(name, render)| (name, render(self)))
+        Self::FILES
+            .into_iter()
+            .zip(renderers)
+            .map(|(name, render)| (name, render(self)))
     }
 }

@@ -31,9 +31,15 @@ impl Report<'_> {
         let mut document = Document::new(self.title(), self.stamp_line());
         let (fixes, tools) = (self.fixes(), self.tools_worst_first());
         let failure = |tool: Option<&str>| {
-            let fix = fixes.iter().find(|fix| fix.tool == tool);
+            let fix = fixes.iter().find(|fix| fix.case_tool == tool);
             Cell::text(fix.map_or(String::new(), |fix| {
-                format!("{} {}: {}", fix.trials, fix.outcome, fix.hint)
+                format!(
+                    "{} {}{}: {}",
+                    fix.trials,
+                    fix.outcome,
+                    fix.at_step().replace('`', ""),
+                    fix.hint
+                )
             }))
         };
         let row = |name: &str, rate: &super::rates::Rate, last: Cell| {
@@ -81,6 +87,14 @@ impl Report<'_> {
             &["tool", "rate  95% interval", "passed", "commonest failure"],
             rows,
         );
+        // The table already says which tool was chosen instead.
+        let explained = fixes
+            .iter()
+            .filter(|fix| fix.chosen.is_none())
+            .take(MAX_TOOLS);
+        let why = explained
+            .filter_map(|fix| Some(format!("`{}`, {}: {}.", fix.tool?, fix.outcome, fix.reason)));
+        document.list(why.collect());
         self.worst_utterances(&mut document, 3);
         document.list(self.caveats());
         document.push(self.gate.banner());

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use gauge_lint::Linter;
 use gauge_taxonomy::{Outcome, Verdict, abbreviate};
 
-use super::Report;
 use super::fixes::Fix;
 use super::rates::{Effort, Rate, ToolRates, is_false_positive};
 use super::tally::{CaseTally, Group};
+use super::{Report, quotable};
 use crate::Document;
 use crate::document::{Cell, Tone};
 use crate::words::{commonest, counted, percent, some_of};
@@ -95,12 +95,15 @@ impl<'a> Report<'a> {
             vec![
                 Cell::name(kind),
                 Cell::number(count),
-                Cell::text(abbreviate(cause, 600)),
+                Cell::text(abbreviate(&quotable(self.run, cause), 600)),
             ]
         });
         section.table(&["Kind", "Trials", "For example"], rows);
         if !kinds.is_empty() {
-            section.prose("These trials are outside every rate. `--resume` tries them again.");
+            section.prose(format!(
+                "These trials are outside every rate: {}.",
+                self.run.how_to_finish()
+            ));
         }
     }
 
@@ -128,9 +131,15 @@ impl<'a> Report<'a> {
             .unwrap_or_default();
         let mut notes: BTreeMap<&str, [Vec<String>; 2]> = BTreeMap::new();
         for fix in fixes {
-            if let Some(tool) = fix.tool {
-                notes.entry(tool).or_default()[0]
-                    .push(format!("{} × `{}`: {}.", fix.trials, fix.outcome, fix.hint));
+            if let Some(tool) = fix.case_tool {
+                notes.entry(tool).or_default()[0].push(format!(
+                    "{} × `{}`{}: {}. Seen: {}.",
+                    fix.trials,
+                    fix.outcome,
+                    fix.at_step(),
+                    fix.hint,
+                    fix.reason
+                ));
             }
         }
         for finding in &findings {

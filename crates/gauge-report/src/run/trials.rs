@@ -1,12 +1,12 @@
 //! The evidence of each trial, as the script of `report.html` reads it.
 
 use gauge_taxonomy::{
-    Case, ExpectedCall, Made, Message, ToolCall, TrialRecord, Violation, abbreviate,
+    Case, ExpectedCall, Made, Message, Run, ToolCall, TrialRecord, Violation, abbreviate,
 };
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::Report;
+use super::{Report, judges_words, quotable};
 
 const MAX_TRIALS: usize = 20_000;
 const MAX_TEXT: usize = 2000;
@@ -38,6 +38,8 @@ struct TrialView<'a> {
     said: String,
     calls: Vec<&'a ToolCall>,
     runs: Vec<RunView<'a>>,
+    load: Vec<String>,
+    repeated: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -45,6 +47,7 @@ struct RunView<'a> {
     tool: &'a str,
     result: String,
     changes: Vec<String>,
+    activity: Vec<String>,
 }
 
 impl Report<'_> {
@@ -77,7 +80,7 @@ impl Report<'_> {
             trials: records
                 .into_iter()
                 .take(MAX_TRIALS)
-                .map(TrialView::of)
+                .map(|(case, record)| TrialView::of(self.run, case, record))
                 .collect(),
         };
         serde_json::to_string(&evidence).expect("the evidence has only text keys")
@@ -147,13 +150,9 @@ fn wanted(call: &ExpectedCall) -> ToolCall {
 }
 
 impl<'a> TrialView<'a> {
-    fn of((case, record): (usize, &'a TrialRecord)) -> Self {
+    fn of(run: &Run, case: usize, record: &'a TrialRecord) -> Self {
         let verdict = record.ending.as_ref().ok();
-        let texts = record
-            .steps
-            .iter()
-            .map(|step| step.reply.text.as_str())
-            .chain(record.failed_reply.as_deref());
+        let made = record.seed.iter().chain(record.made());
         let reason = match &record.ending {
             Ok(verdict) => verdict.reason.clone(),
             Err(failure) => format!("{}: {}", failure.kind, failure.cause),
@@ -162,29 +161,38 @@ impl<'a> TrialView<'a> {
             case,
             key: record.key.to_string(),
             outcome: verdict.map_or("not measured", |verdict| verdict.outcome.name()),
-            reason: abbreviate(&reason, MAX_TEXT),
+            reason: abbreviate(&quotable(run, &reason), MAX_TEXT),
             chosen: verdict.and_then(|verdict| verdict.chosen.as_deref()),
             violations: verdict.map_or(&[], |verdict| &verdict.violations),
-            said: abbreviate(texts.collect::<Vec<_>>().join("\n").trim(), MAX_TEXT),
+            said: abbreviate(&judges_words(run, record), MAX_TEXT),
             calls: record
                 .steps
                 .iter()
                 .flat_map(|step| &step.reply.calls)
                 .collect(),
-            runs: record
-                .steps
-                .iter()
-                .flat_map(|step| &step.made)
-                .filter_map(RunView::of)
+            runs: made
+                .filter_map(|made| RunView::of(made, run.header().settings.hides_results()))
                 .collect(),
+            load: if record.passes() {
+                Vec::new()
+            } else {
+                record.load.activity.lines()
+            },
+            repeated: record
+                .repeated_after
+                .as_ref()
+                .map(|first| quotable(run, first)),
         }
     }
 }
 
 impl<'a> RunView<'a> {
-    fn of(made: &'a Made) -> Option<Self> {
+    fn of(made: &'a Made, hides_results: bool) -> Option<Self> {
         let execution = made.execution.as_ref()?;
         let result = match (&execution.error, &execution.output) {
+            (None, Some(_)) if hides_results => {
+                "Not shown, as the page is signed in. --show-results shows it.".to_owned()
+            }
             (Some(text), _) | (None, Some(Value::String(text))) => text.clone(),
             (None, Some(output)) => output.to_string(),
             (None, None) => "nothing".to_owned(),
@@ -192,6 +200,7 @@ impl<'a> RunView<'a> {
         Some(Self {
             tool: &made.call.tool,
             result: abbreviate(&result, MAX_TEXT),
+            activity: execution.activity.lines(),
             changes: execution
                 .changes
                 .iter()

@@ -96,7 +96,8 @@ fn the_baseline_is_gated_only_on_request_and_never_on_its_controls() {
     let cases = [("a", "oo"), ("", "ww")];
     assert_eq!(gated(&cases, None, None, embedded(false)).0, 0);
     assert_eq!(gated(&cases, Some(0.5), None, embedded(false)).0, 2);
-    assert_eq!(gated(&cases, Some(0.5), Some(0.0), embedded(true)).0, 0);
+    assert_eq!(gated(&cases, Some(0.5), None, embedded(true)).0, 0);
+    assert_eq!(gated(&cases, Some(0.5), Some(0.0), embedded(true)).0, 2);
 }
 
 #[test]

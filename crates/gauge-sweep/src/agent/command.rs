@@ -1,22 +1,21 @@
 //! Runs a shell command as an agent.
 
+use std::path::PathBuf;
 use std::pin::Pin;
 use std::process::Stdio;
 use std::time::Duration;
 
 use gauge_taxonomy::abbreviate;
-use tokio::io::{AsyncRead, AsyncReadExt};
-use tokio::process::Command;
 
 use super::{Agent, Errand, FAREWELL, command_line};
-
-const KEPT_BYTES: usize = 4000;
+use crate::shell::{self, Group, tail};
 
 /// A shell command that is started once for each trial. The errand is in its environment.
 #[derive(Clone)]
 pub struct CommandAgent {
     command: String,
     timeout: Duration,
+    folder: Option<PathBuf>,
 }
 
 impl CommandAgent {
@@ -25,7 +24,15 @@ impl CommandAgent {
         Self {
             command: command.into(),
             timeout,
+            folder: None,
         }
+    }
+
+    /// Runs it in this folder, and not in the working one.
+    #[must_use]
+    pub fn in_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folder = Some(folder.into());
+        self
     }
 
     /// The keys in its command line and its environment, which it may echo.
@@ -34,24 +41,12 @@ impl CommandAgent {
     }
 
     async fn run(&self, errand: Errand) -> Result<String, String> {
-        let (shell, flag) = if cfg!(windows) {
-            ("cmd", "/C")
-        } else {
-            ("sh", "-c")
-        };
-        let mut command = Command::new(shell);
+        let mut command = shell::command(&self.command, self.folder.as_deref());
         command
-            .args([flag, &self.command])
-            .stdin(Stdio::null())
             .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .kill_on_drop(true);
-        command
             .env("WEBMCP_GAUGE_UTTERANCE", errand.utterance)
             .env("WEBMCP_GAUGE_CDP_URL", errand.cdp_url)
             .env("WEBMCP_GAUGE_PAGE_URL", errand.page_url);
-        #[cfg(unix)]
-        command.process_group(0);
         let mut child = command
             .spawn()
             .map_err(|error| format!("it did not start: {error}"))?;
@@ -89,46 +84,6 @@ impl std::fmt::Debug for CommandAgent {
     }
 }
 
-async fn tail(pipe: Option<impl AsyncRead + Unpin>, limit: Duration) -> String {
-    let Some(mut pipe) = pipe else {
-        return String::new();
-    };
-    let (mut kept, mut is_cut) = (Vec::new(), false);
-    let read = async {
-        while pipe
-            .read_buf(&mut kept)
-            .await
-            .is_ok_and(|length| length > 0)
-        {
-            is_cut |= kept.len() > KEPT_BYTES;
-            kept.drain(..kept.len().saturating_sub(KEPT_BYTES));
-        }
-    };
-    // A process that left the group may keep the pipe open for good.
-    let _ = tokio::time::timeout(limit, read).await;
-    // The end of a key would not be recognised, and so not masked.
-    let is_in_word = |c: char| is_cut && (c.is_ascii_alphanumeric() || "-_./+=%~".contains(c));
-    String::from_utf8_lossy(&kept)
-        .trim_start_matches(is_in_word)
-        .trim()
-        .to_owned()
-}
-
-/// Ends an agent's process group.
-struct Group(Option<u32>);
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        #[cfg(unix)]
-        if let Some(group) = self
-            .0
-            .and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?))
-        {
-            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
-        }
-    }
-}
-
 impl Agent for CommandAgent {
     fn name(&self) -> String {
         command_line::name(&self.command)
@@ -145,6 +100,7 @@ impl Agent for CommandAgent {
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
+    use crate::shell::KEPT_BYTES;
 
     async fn said_by(command: &str, timeout: Duration) -> String {
         let (utterance, cdp_url, page_url) = Default::default();

@@ -97,7 +97,7 @@ pub(crate) async fn score(
             "the agent never connected to the browser, so it saw no tools; have it use WEBMCP_GAUGE_CDP_URL, and look at the page before it answers",
         ));
     }
-    let mut verdict = trial.referee.silence();
+    let mut verdict = trial.referee.silence()?;
     if !has_called
         && let Some(change) = page
             .changes()
@@ -153,7 +153,7 @@ async fn take(
     }
     let (role, effect) = match trial.referee.take(&heard.call, &heard.offered) {
         Ok(next) => (next.role, next.effect),
-        Err(verdict) => return Ok(Some(Ok(verdict))),
+        Err(ending) => return Ok(Some(*ending)),
     };
     let execution = page
         .follow(heard, effect.filter(|_| role == Role::Expected))

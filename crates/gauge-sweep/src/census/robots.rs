@@ -1,17 +1,16 @@
 //! `robots.txt`, by RFC 9309.
 
 use std::cell::OnceCell;
-use std::error::Error;
 use std::time::Duration;
 
+use gauge_cdp::is_local;
 use gauge_taxonomy::{Cause, Unmeasured};
-use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::{Client, ClientBuilder};
+use reqwest::Client;
 use texting_robots::Robot;
 use url::{Position, Url};
 
 use super::crawler::Miss;
-use crate::trial::is_local;
+use crate::http::{self, innermost};
 
 /// The name by which a `robots.txt` addresses us.
 pub(super) const PRODUCT: &str = "webmcp-gauge";
@@ -104,47 +103,20 @@ impl Robots {
     }
 
     fn client(&self, page: &Url) -> Result<Client, String> {
-        // It fails only when a provider is already installed, which serves as well.
-        #[allow(
-            deprecated,
-            reason = "the other provider adds minutes of C to every build"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let builder = Client::builder()
-            .user_agent(&self.user_agent)
-            .timeout(self.timeout)
-            .pool_max_idle_per_host(0);
-        let build = |builder: ClientBuilder| builder.build().map_err(|error| innermost(&error));
-        if !is_local(page.as_str()) {
-            return self.remote.get_or_init(|| build(builder)).clone();
-        }
-        let builder = builder.no_proxy().dns_resolver(Localhost);
-        build(if page.scheme() == "http" {
-            builder.tls_certs_only([])
-        } else {
+        let build = || {
+            let builder = http::client(page)
+                .user_agent(&self.user_agent)
+                .timeout(self.timeout);
             builder
-        })
+                .pool_max_idle_per_host(0)
+                .build()
+                .map_err(|error| innermost(&error))
+        };
+        match is_local(page.as_str()) {
+            true => build(),
+            false => self.remote.get_or_init(build).clone(),
+        }
     }
-}
-
-/// Browsers take every name under `localhost` for loopback, and not every system does.
-struct Localhost;
-
-impl Resolve for Localhost {
-    fn resolve(&self, name: Name) -> Resolving {
-        Box::pin(async move {
-            let name = if name.as_str().ends_with(".localhost") {
-                "localhost"
-            } else {
-                name.as_str()
-            };
-            Ok(Box::new(tokio::net::lookup_host((name.to_owned(), 0)).await?) as Addrs)
-        })
-    }
-}
-
-fn innermost(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), innermost)
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! Arguments where no model gives them: for `smoke`, and for the embedded judge.
 
 use gauge_taxonomy::{
-    Cause, Ending, Example, JudgeKind, Message, Outcome, Reply, Tool, Unmeasured, Verdict,
+    Cause, Ending, ErrorKind, Example, Execution, JudgeKind, Message, Outcome, Reply, Tool,
+    Unmeasured, Verdict,
 };
 use serde_json::json;
 
@@ -22,8 +23,10 @@ impl Trial<'_> {
             &self.spoken(),
             &clock::tomorrow(),
         );
-        let example =
-            example.map_err(|why| Unmeasured::new(Cause::NoArguments, why.to_string()))?;
+        let example = example.map_err(|why| match why.kind() {
+            ErrorKind::Limit => Unmeasured::new(Cause::BadCase, why.to_string()),
+            _ => Unmeasured::new(Cause::NoArguments, why.to_string()),
+        })?;
         self.has_guessed |= example.guessed;
         Ok(Reply::calling(vec![example.call]))
     }
@@ -83,13 +86,17 @@ impl Trial<'_> {
     /// A page that refuses arguments which we made up may be right.
     pub(super) fn excuse_guesses(&self, ending: Ending) -> Ending {
         let verdict = ending?;
-        if !self.has_guessed || !matches!(verdict.outcome, Outcome::ExecError | Outcome::SilentFail)
-        {
+        let refusal = match verdict.outcome {
+            _ if !self.has_guessed => None,
+            Outcome::ExecError | Outcome::SilentFail => Some(verdict.reason.clone()),
+            Outcome::Ok => self.finished.record.execution().and_then(Execution::rebuff),
+            _ => None,
+        };
+        let Some(refusal) = refusal else {
             return Ok(verdict);
-        }
+        };
         let why = format!(
-            "the call failed on arguments that had to be made up ({}); put real values in the case's `exampleArgs`",
-            verdict.reason
+            "the call failed on arguments that had to be made up; put real values in the case's `exampleArgs`. Here {refusal}"
         );
         match self.bench.kind {
             JudgeKind::Smoke => Err(Unmeasured::new(Cause::NoArguments, why)),

@@ -2,25 +2,27 @@
 
 mod arguments;
 mod lens;
+mod repeat;
 mod restraint;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
 use gauge_judge::{Answer, Request, Turn};
 use gauge_taxonomy::{
-    Capture, Case, Cause, Ending, Execution, JudgeKind, Made, Referee, Reply, Role, Settings,
-    Status, Step, ToolCall, TrialKey, TrialRecord, Unmeasured, Verdict,
+    Capture, Case, Cause, Effect, Ending, Execution, JudgeKind, Load, Made, Referee, Reply, Role,
+    Settings, Step, ToolCall, TrialKey, TrialRecord, Unmeasured, Verdict,
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::target::{Handle, Opener};
+use crate::traffic::Traffic;
 use crate::{Chooser, clock};
+use repeat::Exposure;
 use restraint::held_back;
 
 pub(crate) use lens::Lens;
-#[cfg(feature = "chrome")]
-pub(crate) use restraint::is_local;
 
 /// What all trials of a run have in common.
 pub(crate) struct Bench<'a> {
@@ -28,6 +30,7 @@ pub(crate) struct Bench<'a> {
     pub(crate) chooser: &'a Chooser,
     pub(crate) kind: JudgeKind,
     pub(crate) settings: &'a Settings,
+    pub(crate) traffic: &'a Traffic,
 }
 
 pub(crate) struct Finished {
@@ -46,6 +49,12 @@ pub(crate) struct Trial<'a> {
     pub(crate) finished: Finished,
     turns: Vec<Turn>,
     has_guessed: bool,
+    exposure: Exposure,
+    /// The judge's replies so far, as it said them.
+    replies: Vec<Reply>,
+    /// Those of a first attempt, which a repeat takes before it asks.
+    script: VecDeque<Reply>,
+    is_alone: bool,
 }
 
 impl<'a> Trial<'a> {
@@ -56,6 +65,14 @@ impl<'a> Trial<'a> {
         key: TrialKey,
     ) -> Finished {
         let started = Instant::now();
+        let mut trial = Self::new(bench, lens, case, key);
+        trial.attempt().await;
+        let mut finished = trial.or_repeat().await;
+        finished.record.elapsed_ms = started.elapsed().as_millis() as u64;
+        finished
+    }
+
+    fn new(bench: &'a Bench<'a>, lens: &'a Lens<'a>, case: &'a Case, key: TrialKey) -> Self {
         let mut record = TrialRecord::new(
             key,
             case.tool(),
@@ -72,7 +89,7 @@ impl<'a> Trial<'a> {
             capture: None,
             is_fatal: false,
         };
-        let mut trial = Self {
+        Self {
             bench,
             lens,
             case,
@@ -80,20 +97,41 @@ impl<'a> Trial<'a> {
             finished,
             turns: Vec::new(),
             has_guessed: false,
+            exposure: Exposure::default(),
+            replies: Vec::new(),
+            script: VecDeque::new(),
+            is_alone: false,
+        }
+    }
+
+    async fn attempt(&mut self) {
+        let _beside_others = match self.is_alone {
+            true => None,
+            false => Some(self.bench.traffic.pages.read().await),
         };
-        let ending = trial.play().await;
-        trial.finished.is_fatal |= ending
+        let ending = self.play().await;
+        self.finished.is_fatal |= ending
             .as_ref()
             .is_err_and(|failure| failure.kind == Cause::NoWebmcp);
-        trial.finished.record.ending = trial.excuse_guesses(ending);
-        trial.finished.record.elapsed_ms = started.elapsed().as_millis() as u64;
-        trial.finished
+        self.finished.record.ending = match ending {
+            // `smoke` is there to see calls work.
+            Ok(verdict)
+                if verdict.held_back_from.is_some() && self.bench.kind == JudgeKind::Smoke =>
+            {
+                Err(Unmeasured::new(Cause::HeldBack, verdict.reason))
+            }
+            ending => ending,
+        };
     }
 
     async fn play(&mut self) -> Ending {
+        self.bench.target.reset().await?;
+        self.finished.record.reset = self.bench.target.resets();
+        self.exposure.writes_accounted_for = self.bench.traffic.writes();
         let (mut page, early) = tokio::try_join!(self.bench.target.open(self.case), async {
             Ok(self.ask_ahead().await)
         })?;
+        self.finished.record.load = page.load();
         let view = self.lens.view(page.capture());
         self.finished.capture = Some(view.capture.clone());
         self.finished.record.manifest_digest = Some(view.digest.clone());
@@ -104,8 +142,11 @@ impl<'a> Trial<'a> {
         let ending = self
             .on_page(&mut *page, early.map(|(_, reply)| reply))
             .await;
+        if self.must_drain(&ending) {
+            page.drain().await;
+        }
         page.close().await;
-        ending
+        self.excuse_guesses(ending)
     }
 
     /// Asks with the tools that the page is known to offer, while it loads.
@@ -113,14 +154,14 @@ impl<'a> Trial<'a> {
         let Chooser::Judge(judge) = self.bench.chooser else {
             return None;
         };
-        if self.case.seed.is_some() {
+        if self.case.seed.is_some() || !self.script.is_empty() {
             return None;
         }
         let view = self.lens.view(&self.bench.target.known(self.case).await);
         if self
             .referee
             .clone()
-            .check_page(&view.capture, view.tools.scored())
+            .check_page(&view.capture, &Load::default(), view.tools.scored())
             .is_some()
         {
             return None;
@@ -143,10 +184,14 @@ impl<'a> Trial<'a> {
         }
         loop {
             let view = self.lens.view(page.capture());
-            if let Some(verdict) = self.referee.check_page(&view.capture, view.tools.scored()) {
-                return Ok(verdict);
+            if let Some(ending) =
+                self.referee
+                    .check_page(&view.capture, &page.load(), view.tools.scored())
+            {
+                return ending;
             }
-            let mut reply = match (early.take(), self.bench.chooser) {
+            let known = early.take().or_else(|| self.script.pop_front().map(Ok));
+            let mut reply = match (known, self.bench.chooser) {
                 (Some(reply), _) => reply?,
                 (None, Chooser::Judge(judge)) => {
                     let answer = judge
@@ -165,6 +210,9 @@ impl<'a> Trial<'a> {
                 }
             };
             let as_said = reply.clone();
+            if self.bench.kind != JudgeKind::Smoke {
+                self.replies.push(reply.clone());
+            }
             reply
                 .calls
                 .iter_mut()
@@ -198,11 +246,11 @@ impl<'a> Trial<'a> {
         &mut self,
         page: &mut dyn Handle,
         call: ToolCall,
-    ) -> Result<Result<serde_json::Value, Verdict>, Unmeasured> {
+    ) -> Result<Result<Value, Verdict>, Unmeasured> {
         let view = self.lens.view(page.capture());
         let next = match self.referee.take(&call, view.tools.scored()) {
             Ok(next) => next,
-            Err(verdict) => return Ok(Err(verdict)),
+            Err(ending) => return (*ending).map(Err),
         };
         let execution = match held_back(self.bench.settings.execute, page, &call) {
             _ if next.skip.is_some() => None,
@@ -210,17 +258,24 @@ impl<'a> Trial<'a> {
             Some(failure) => return Err(failure),
             // An arm may expect a tool that only it offers.
             None if view.capture.manifest.tool(&call.tool).is_none() && next.is_last => None,
-            None => Some(page.invoke(&call, next.effect, next.mock_output).await?),
+            None => Some(
+                self.invoke(page, &call, next.effect, next.mock_output)
+                    .await?,
+            ),
         };
         let ending = self
             .referee
             .observe(&call, view.tools.scored(), execution.as_ref());
         let has_run = execution.is_some();
-        let output = next
-            .skip
-            .or_else(|| execution.as_ref().map(Execution::normalised))
-            .unwrap_or_default();
-        self.note(Made::new(call, next.role, execution));
+        let made = Made::new(call, next.role, execution);
+        let told = || {
+            made.execution
+                .as_ref()
+                .filter(|_| ending.is_none())
+                .map(Execution::normalised)
+        };
+        let output = next.skip.or_else(told).unwrap_or_default();
+        self.note(made);
         if let Some(ending) = ending {
             return ending.map(Err);
         }
@@ -228,6 +283,42 @@ impl<'a> Trial<'a> {
             page.settle_again(&self.referee.awaited()).await?;
         }
         Ok(Ok(output))
+    }
+
+    async fn invoke(
+        &mut self,
+        page: &mut dyn Handle,
+        call: &ToolCall,
+        effect: Option<&Effect>,
+        mock: Value,
+    ) -> Result<Execution, Unmeasured> {
+        if page.browser().is_none() {
+            return page.invoke(call, effect, mock).await;
+        }
+        let tool = page.capture().manifest.tool(&call.tool);
+        let may_write = !tool.is_some_and(gauge_taxonomy::Tool::is_read_only);
+        let is_local = tool
+            .and_then(|tool| tool.origin.as_deref())
+            .is_some_and(|origin| page.is_local(origin));
+        let has_written =
+            |result: &Result<Execution, _>| result.as_ref().is_ok_and(Execution::has_written);
+        let (execution, company) = self
+            .bench
+            .traffic
+            .call(may_write, page.invoke(call, effect, mock), has_written)
+            .await;
+        let execution = execution?;
+        let mut writes = execution
+            .activity
+            .requests
+            .iter()
+            .filter(|request| request.is_write() && !request.held_back && !request.idle);
+        let has_written_afar = writes.any(|write| {
+            write.kind != gauge_taxonomy::RequestKind::Beacon && !page.is_local(&write.url)
+        });
+        self.exposure.is_unrepeatable |= may_write && (!is_local || has_written_afar);
+        self.note_exposure(call, &execution, company);
+        Ok(execution)
     }
 
     pub(crate) fn note(&mut self, made: Made) {
@@ -241,40 +332,29 @@ impl<'a> Trial<'a> {
         let Some(seed) = self.case.seed.as_ref().filter(|_| page.browser().is_some()) else {
             return Ok(None);
         };
-        let failed = |why: &str| {
-            Unmeasured::new(
-                Cause::SeedFailed,
-                format!("the seed call of `{}` failed: {why}", seed.tool),
-            )
+        let capture = page.capture().clone();
+        let Some(tool) = capture.manifest.tool(&seed.tool) else {
+            let (load, has_tools) = (page.load(), !capture.manifest.tools.is_empty());
+            let ending = self.referee.check_page(&capture, &load, &capture.manifest);
+            let cause = format!(
+                "the seed call of `{}` failed: the page does not offer that tool",
+                seed.tool
+            );
+            let failure = load
+                .excuse(has_tools)
+                .unwrap_or(Unmeasured::new(Cause::SeedFailed, cause));
+            return ending
+                .filter(|_| !has_tools)
+                .unwrap_or(Err(failure))
+                .map(Some);
         };
-        let capture = page.capture();
-        if capture.manifest.tool(&seed.tool).is_none() {
-            let offers_nothing = capture.manifest.tools.is_empty();
-            let verdict = self
-                .referee
-                .check_page(capture, &capture.manifest)
-                .filter(|_| offers_nothing);
-            return verdict
-                .map(Some)
-                .ok_or_else(|| failed("the page does not offer that tool"));
-        }
         if let Some(failure) = held_back(self.bench.settings.execute, page, seed) {
             return Err(failure);
         }
-        let execution = page.invoke(seed, None, json!({})).await?;
-        let is_form = page
-            .capture()
-            .manifest
-            .tool(&seed.tool)
-            .is_some_and(|tool| tool.form.is_some());
-        let failure = execution.failure().or_else(|| {
-            execution
-                .error
-                .clone()
-                .filter(|_| execution.status == Status::AwaitingUser && !is_form)
-        });
+        let execution = self.invoke(page, seed, None, json!({})).await?;
+        let prepared = Referee::check_seed(tool, &execution);
         self.finished.record.seed = Some(Made::new(seed.clone(), Role::Expected, Some(execution)));
-        failure.map_or(Ok(()), |why| Err(failed(&why)))?;
+        prepared?;
         page.settle_again(&self.referee.awaited())
             .await
             .map(|()| None)

@@ -18,7 +18,11 @@ pub(super) fn held_back(
     let why = match execute {
         Execute::All => return None,
         Execute::ByOrigin
-            if tool.is_read_only() || tool.origin.as_deref().is_some_and(is_local) =>
+            if tool.is_read_only()
+                || tool
+                    .origin
+                    .as_deref()
+                    .is_some_and(|origin| page.is_local(origin)) =>
         {
             return None;
         }
@@ -34,14 +38,4 @@ pub(super) fn held_back(
             call.tool
         ),
     ))
-}
-
-/// Whether an address is a file, or on loopback.
-pub(crate) fn is_local(address: &str) -> bool {
-    url::Url::parse(address).is_ok_and(|url| match url.host() {
-        Some(url::Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(url::Host::Ipv4(address)) => address.is_loopback(),
-        Some(url::Host::Ipv6(address)) => address.is_loopback(),
-        None => url.scheme() == "file",
-    })
 }

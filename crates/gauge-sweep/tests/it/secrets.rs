@@ -74,3 +74,46 @@ async fn the_journal_holds_none_and_still_resumes_when_one_is_a_word_of_ours() {
         )
     );
 }
+
+fn pairs(values: &[(&str, &str)]) -> Vec<(String, String)> {
+    values
+        .iter()
+        .map(|(name, value)| (name.to_string(), value.to_string()))
+        .collect()
+}
+
+#[test]
+fn tokens_are_found_in_their_usual_wrappings_and_plain_words_are_not_tokens() {
+    let mut secrets = Secrets::default();
+    secrets.add_stored(&pairs(&[
+        ("persist:root", r#"{"user":"{\"refresh\":\"rf_71hd02kq\",\"role\":\"admin\"}","cart":["Green teapot"]}"#),
+        ("prefs", "%7B%22csrf%22%3A%22zz-91-aa%22%7D"),
+        ("connect.sid", "s%3AkJ81nnQ2xp.c2lnbmVk"),
+        // {"access_token":"at_5512_qq"}
+        ("sb", "base64-eyJhY2Nlc3NfdG9rZW4iOiJhdF81NTEyX3FxIn0"),
+        ("view", "search"),
+        ("session_count", "1000"),
+        ("locale", "en-GB"),
+    ]));
+    secrets.add_headers(&pairs(&[
+        ("Authorization", "Bearer dG9rZW4="),
+        ("Cookie", "a=Zmlyc3Q=; b=c2Vjb25kcw=="),
+        ("X-Api-Key", "s3cret"),
+        ("X-Env", "staging"),
+    ]));
+    assert!(secrets.add_address(
+        "https://a.example/?view=orders&access_token=tk%2F9917#id=8c1f0a77b3e94d52a6f1"
+    ));
+    assert!(
+        !secrets.add_address("https://a.example/blog/ten-teas-of-2027?variant=degraded&page=2")
+    );
+    let tokens = "rf_71hd02kq zz-91-aa kJ81nnQ2xp s:kJ81nnQ2xp.c2lnbmVk at_5512_qq dG9rZW4= Zmlyc3Q= c2Vjb25kcw== s3cret tk/9917 8c1f0a77b3e94d52a6f1";
+    for token in tokens.split(' ') {
+        assert_eq!(
+            secrets.redact(&format!("got {token} here")),
+            "got [redacted] here"
+        );
+    }
+    let plain = "admin search 1000 en-GB staging orders Green teapot degraded";
+    assert_eq!(secrets.redact(plain), plain);
+}

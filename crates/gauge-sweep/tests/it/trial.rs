@@ -253,9 +253,12 @@ async fn smoke_makes_the_required_calls_or_says_that_it_has_no_arguments() {
     let sweep = Sweep::new(Target::manifest(shop()), Chooser::Smoke);
     let mut unfit = ExpectedCall::new("add_item");
     unfit.arguments = Some(json!({ "item": 5 }));
+    let mut unmakeable = ExpectedCall::new("add_item");
+    unmakeable.arguments = Some(json!({ "item": { "$pattern": "^(?=a)b$" } }));
     for (case, outcome, steps) in [
         (wanting(&["search", "check_out"]), "selected", 2),
-        (Case::new("case", "Tea", unfit), "no_arguments", 0),
+        (Case::new("case", "Tea", unfit), "bad_case", 0),
+        (Case::new("case", "Tea", unmakeable), "no_arguments", 0),
     ] {
         let mut header = header(vec![case.clone()]);
         header.judge = Chooser::Smoke.stamp();

@@ -1,6 +1,10 @@
 //! Decides a trial's outcome from its evidence, one step at a time.
 
+mod activity;
 mod alignments;
+mod arguments;
+mod impossible;
+mod missing;
 mod rest;
 mod result;
 
@@ -9,10 +13,11 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::{
-    Capture, Case, Effect, Ending, Execution, ExpectedCall, Manifest, Outcome, Reply, Role, Status,
-    Tool, ToolCall, Verdict, Violation,
+    Capture, Case, Cause, Effect, Ending, Execution, ExpectedCall, Load, Manifest, Outcome, Reply,
+    Role, Status, Tool, ToolCall, Unmeasured, Verdict, Violation,
 };
 use alignments::Alignments;
+use arguments::{bad_args, impossible, misfit_of, with_unchecked};
 
 /// Follows one trial. Each method that returns an ending ends the trial.
 ///
@@ -26,7 +31,7 @@ pub struct Referee<'a> {
     /// The first look-up since the last expected call.
     looked_up: Option<String>,
     /// Stands if the judge fails while a tool that it needs is not on offer.
-    unavailable: Option<Verdict>,
+    unavailable: Option<Ending>,
     /// Whether the reply in hand meets the case if its calls work.
     finishing: bool,
 }
@@ -63,14 +68,20 @@ impl<'a> Referee<'a> {
 
     /// Ends the trial when the page does not offer what the next step needs, or the turns are used up.
     /// `offered` is the page's manifest, or an arm's version of it.
-    pub fn check_page(&mut self, capture: &Capture, offered: &Manifest) -> Option<Verdict> {
+    pub fn check_page(
+        &mut self,
+        capture: &Capture,
+        load: &Load,
+        offered: &Manifest,
+    ) -> Option<Ending> {
         if self.is_control {
             let nothing = offered.tools.is_empty();
             return nothing.then(|| {
-                Verdict::new(
+                load.excuse(false).map_or(Ok(()), Err)?;
+                Ok(Verdict::new(
                     Outcome::Declined,
                     "the page offers no tools, so none could be called",
-                )
+                ))
             });
         }
         if let Some(denial) = capture
@@ -78,7 +89,7 @@ impl<'a> Referee<'a> {
             .denial()
             .filter(|_| offered.tools.is_empty())
         {
-            return Some(Verdict::new(Outcome::NotSupported, denial));
+            return Some(Ok(Verdict::new(Outcome::NotSupported, denial)));
         }
         let next = self.alignments.upcoming();
         let is_offered = |call: &&ExpectedCall| offered.tool(&call.tool).is_some();
@@ -87,12 +98,17 @@ impl<'a> Referee<'a> {
         self.unavailable = required
             .first()
             .filter(|_| !required.iter().any(is_offered))
-            .map(|call| not_offered(&call.tool, capture));
+            .map(|call| missing::not_offered(&call.tool, capture, load));
         // An optional call may yet bring the required tool onto the page.
         if self.unavailable.is_some() && !optional.iter().any(is_offered) {
             return self.unavailable.clone();
         }
-        (self.turns_left == 0).then(|| self.never_came(Outcome::WrongTool))
+        let impossible = required
+            .iter()
+            .find_map(|call| impossible(call, &capture.manifest));
+        impossible
+            .map(Err)
+            .or_else(|| (self.turns_left == 0).then(|| self.never_came(Outcome::WrongTool)))
     }
 
     /// The tools of which the next required call is one. A page is given time to offer them.
@@ -109,7 +125,7 @@ impl<'a> Referee<'a> {
     pub fn screen(&mut self, reply: &Reply, offered: &Manifest) -> Option<Ending> {
         self.turns_left = self.turns_left.saturating_sub(1);
         if self.is_control {
-            return Some(Ok(self.control_verdict(reply, offered)));
+            return Some(self.control_ending(reply, offered));
         }
         if let Some(error) = &reply.malformed {
             let violation = Violation::new(
@@ -117,10 +133,12 @@ impl<'a> Referee<'a> {
                 "",
                 format!("the provider could not read the model's call: {error}"),
             );
-            return Some(Ok(self.unless_unavailable(bad_args(vec![violation]))));
+            return Some(self.unless_unavailable(
+                bad_args(vec![violation]).map(|verdict| self.at_next_step(verdict)),
+            ));
         }
         if reply.calls.is_empty() {
-            return Some(Ok(self.silence()));
+            return Some(self.silence());
         }
         let mut ahead = self.clone();
         let (mut misfit, mut misread, mut progressed) = (None, None, false);
@@ -134,31 +152,34 @@ impl<'a> Referee<'a> {
                     return Some(Err(unmeasured));
                 }
             } else if !is_read_only && !fit.is_named {
-                return Some(Ok(self.unless_unavailable(ahead.wrong_tool(call, offered))));
+                return Some(self.unless_unavailable(Ok(ahead.wrong_tool(call, offered))));
             } else if !is_read_only {
-                misfit.get_or_insert(bad_args(fit.violations).by(&call.tool));
+                misfit.get_or_insert(misfit_of(call, fit.violations));
                 // Read on as if it had fitted, so that a later step is not taken for a wrong tool.
                 ahead.alignments.suppose(&call.tool);
             } else if fit.is_required && !ahead.alignments.is_met() {
-                misread.get_or_insert(bad_args(fit.violations).by(&call.tool));
+                misread.get_or_insert(misfit_of(call, fit.violations));
             }
         }
         self.finishing = ahead.alignments.is_met();
-        if let Some(verdict) = misfit.or(misread) {
-            return Some(Ok(verdict));
+        if let Some(ending) = misfit.or(misread) {
+            return Some(ending);
         }
         if !progressed && self.turns_left == 0 {
             self.looked_up
                 .get_or_insert_with(|| reply.calls[0].tool.clone());
-            return Some(Ok(self.never_came(Outcome::WrongTool)));
+            return Some(self.never_came(Outcome::WrongTool));
         }
         None
     }
 
-    /// The verdict when the judge or agent has stopped calling.
-    pub fn silence(&self) -> Verdict {
+    /// The ending when the judge or agent has stopped calling.
+    ///
+    /// # Errors
+    /// When the tool is missing through no fault of the page.
+    pub fn silence(&self) -> Ending {
         match &self.looked_up {
-            _ if self.is_control => Verdict::new(Outcome::Declined, "no tool was called"),
+            _ if self.is_control => Ok(Verdict::new(Outcome::Declined, "no tool was called")),
             Some(_) => self.never_came(Outcome::WrongTool),
             None => self.never_came(Outcome::NotSelected),
         }
@@ -167,8 +188,8 @@ impl<'a> Referee<'a> {
     /// Says what to do with the next call of a screened reply.
     ///
     /// # Errors
-    /// With the verdict, when the call is wrong for the tools that the page now offers.
-    pub fn take(&self, call: &ToolCall, offered: &Manifest) -> Result<Next<'a>, Verdict> {
+    /// With the ending, when the call is wrong for the tools that the page now offers.
+    pub fn take(&self, call: &ToolCall, offered: &Manifest) -> Result<Next<'a>, Box<Ending>> {
         let tool = offered.tool(&call.tool);
         let fit = self.alignments.fit(call, offered);
         let same_name = self
@@ -191,10 +212,9 @@ impl<'a> Referee<'a> {
         };
         match fit.steps.first() {
             Some(_) if tool.is_none() => {
-                return Err(Verdict::new(
-                    Outcome::NotRegistered,
-                    format!("the page does not offer `{}`", call.tool),
-                ));
+                let reason = format!("the page does not offer `{}`", call.tool);
+                let verdict = Verdict::new(Outcome::NotRegistered, reason).at_step(&call.tool);
+                return Err(Box::new(self.unless_unavailable(Ok(verdict))));
             }
             Some((index, _)) => {
                 next.effect = self.alignments.calls[*index].effect.as_ref();
@@ -211,8 +231,8 @@ impl<'a> Referee<'a> {
                     .map(|violation| json!({ "error": violation.to_string() }));
                 next.skip = refusal.or_else(|| self.finishing.then(|| json!({})));
             }
-            None if fit.is_named => return Err(bad_args(fit.violations).by(&call.tool)),
-            None => return Err(self.wrong_tool(call, offered)),
+            None if fit.is_named => return Err(Box::new(misfit_of(call, fit.violations))),
+            None => return Err(Box::new(Ok(self.wrong_tool(call, offered)))),
         }
         Ok(next)
     }
@@ -227,41 +247,31 @@ impl<'a> Referee<'a> {
         let tool = offered.tool(&call.tool);
         let is_read_only = tool.is_some_and(Tool::is_read_only);
         let fit = self.alignments.fit(call, offered);
-        let judged: Vec<_> = fit
-            .steps
-            .into_iter()
-            .map(|step| {
-                (
-                    result::verdict(self.alignments.calls[step.0], tool, execution).by(&call.tool),
-                    step,
-                )
-            })
-            .collect();
-        let (passed, failed): (Vec<_>, Vec<_>) = judged
-            .into_iter()
-            .partition(|(verdict, _)| verdict.outcome.passes());
-        if let Some((verdict, _)) = passed
-            .iter()
-            .find(|(_, (_, rest))| rest.is_met(&self.alignments.calls))
-        {
-            return Some(Ok(verdict.clone()));
+        let (mut passed, mut failed) = (Vec::new(), None);
+        for step in fit.steps {
+            let expected = self.alignments.calls[step.0];
+            let ending = result::ending(expected, tool, execution);
+            match ending.and_then(|verdict| with_unchecked(verdict.by(&call.tool), call, tool)) {
+                Ok(verdict)
+                    if verdict.outcome.passes() && step.1.is_met(&self.alignments.calls) =>
+                {
+                    return Some(Ok(verdict));
+                }
+                // The next step would build on a write that was never made.
+                Ok(verdict) if verdict.held_back_from.is_some() => {
+                    return Some(Err(Unmeasured::new(Cause::HeldBack, verdict.reason)));
+                }
+                Ok(verdict) if verdict.outcome.passes() => passed.push(step),
+                ending if !is_read_only || !expected.optional => failed = failed.or(Some(ending)),
+                _ => {}
+            }
         }
         if !passed.is_empty() {
             self.looked_up = None;
-            return self
-                .alignments
-                .advance(
-                    passed.into_iter().map(|(_, step)| step).collect(),
-                    is_read_only,
-                )
-                .err()
-                .map(Err);
+            return self.alignments.advance(passed, is_read_only).err().map(Err);
         }
-        if let Some((verdict, _)) = failed
-            .into_iter()
-            .find(|(_, (index, _))| !is_read_only || !self.alignments.calls[*index].optional)
-        {
-            return Some(Ok(verdict));
+        if failed.is_some() {
+            return failed;
         }
         if execution.is_some_and(|execution| execution.status == Status::Crashed) {
             return Some(Ok(Verdict::new(
@@ -274,9 +284,35 @@ impl<'a> Referee<'a> {
         None
     }
 
-    fn control_verdict(&self, reply: &Reply, offered: &Manifest) -> Verdict {
+    /// Checks that a seed call has prepared the page. It need not return or change anything.
+    ///
+    /// # Errors
+    /// When it has not.
+    pub fn check_seed(tool: &Tool, execution: &Execution) -> Result<(), Unmeasured> {
+        let mut expected = ExpectedCall::new(&tool.name);
+        expected.effect = Some(Effect::Checks(Vec::new()));
+        let verdict = result::ending(&expected, Some(tool), Some(execution))?;
+        let kind = match verdict.outcome {
+            Outcome::Ok => return Ok(()),
+            Outcome::AwaitingUser if tool.form.is_some() => return Ok(()),
+            Outcome::Selected => Cause::HeldBack,
+            _ => Cause::SeedFailed,
+        };
+        Err(Unmeasured::new(
+            kind,
+            format!(
+                "the seed call of `{}` failed: {}",
+                tool.name, verdict.reason
+            ),
+        ))
+    }
+
+    fn control_ending(&self, reply: &Reply, offered: &Manifest) -> Ending {
         if reply.malformed.is_some() {
-            return Verdict::new(Outcome::FalsePositive, "the judge tried to call a tool");
+            return Ok(Verdict::new(
+                Outcome::FalsePositive,
+                "the judge tried to call a tool",
+            ));
         }
         let permits = |call: &ToolCall| {
             self.alignments.calls.iter().any(|allowed| {
@@ -286,18 +322,18 @@ impl<'a> Referee<'a> {
                         .is_empty()
             })
         };
-        match reply.calls.iter().find(|call| !permits(call)) {
+        Ok(match reply.calls.iter().find(|call| !permits(call)) {
             Some(call) => Verdict::new(
                 Outcome::FalsePositive,
                 format!("`{}` was called", call.tool),
             )
             .by(&call.tool),
-            None if reply.calls.is_empty() => self.silence(),
+            None if reply.calls.is_empty() => self.silence()?,
             None => Verdict::new(
                 Outcome::Declined,
                 "only tools that the case permits were called",
             ),
-        }
+        })
     }
 
     fn wanted(&self) -> String {
@@ -320,11 +356,18 @@ impl<'a> Referee<'a> {
             }
             Some(_) => format!("called `{name}` instead of {}", self.wanted()),
         };
-        Verdict::new(Outcome::WrongTool, reason).by(&name)
+        self.at_next_step(Verdict::new(Outcome::WrongTool, reason).by(&name))
     }
 
-    fn never_came(&self, outcome: Outcome) -> Verdict {
-        self.unless_unavailable(match &self.looked_up {
+    fn at_next_step(&self, verdict: Verdict) -> Verdict {
+        match self.awaited().first() {
+            Some(tool) => verdict.at_step(tool),
+            None => verdict,
+        }
+    }
+
+    fn never_came(&self, outcome: Outcome) -> Ending {
+        let verdict = match &self.looked_up {
             Some(tool) => Verdict::new(
                 outcome,
                 format!("called `{tool}`, and never {}", self.wanted()),
@@ -338,41 +381,11 @@ impl<'a> Referee<'a> {
                 outcome,
                 format!("the turns ran out before {}", self.wanted()),
             ),
-        })
+        };
+        self.unless_unavailable(Ok(self.at_next_step(verdict)))
     }
 
-    fn unless_unavailable(&self, verdict: Verdict) -> Verdict {
-        self.unavailable.clone().unwrap_or(verdict)
-    }
-}
-
-fn not_offered(name: &str, capture: &Capture) -> Verdict {
-    if capture.page_only.iter().any(|tool| tool.name == name) {
-        return Verdict::new(
-            Outcome::NotDiscovered,
-            format!("the page lists `{name}`, but the browser does not"),
-        );
-    }
-    let mut rejections = capture.rejections.iter();
-    let why = rejections
-        .find(|rejection| rejection.tool == name)
-        .map(|rejection| format!(": the browser refused it ({})", rejection.error))
-        .unwrap_or_default();
-    Verdict::new(
-        Outcome::NotRegistered,
-        format!("the page does not offer `{name}`{why}"),
-    )
-}
-
-fn bad_args(violations: Vec<Violation>) -> Verdict {
-    let reason = violations
-        .iter()
-        .take(3)
-        .map(ToString::to_string)
-        .collect::<Vec<_>>()
-        .join("; ");
-    Verdict {
-        violations,
-        ..Verdict::new(Outcome::BadArgs, reason)
+    fn unless_unavailable(&self, ending: Ending) -> Ending {
+        self.unavailable.clone().unwrap_or(ending)
     }
 }

@@ -28,7 +28,7 @@ impl Example {
     /// as `{"$any": true}` is made as if there were no `exampleArgs`.
     ///
     /// # Errors
-    /// With the reason, when no arguments can be made that fit.
+    /// With the reason, when no arguments can be made that fit. Its kind is `Limit` when a `$pattern` takes too long.
     pub fn make(
         expected: &ExpectedCall,
         tool: &Tool,
@@ -59,6 +59,9 @@ impl Example {
         let call = ToolCall::new(&tool.name, arguments.into());
         match expected.violations(&call, Some(tool)).first() {
             None => Ok(Self { call, guessed }),
+            Some(violation) if violation.kind == crate::expect::SLOW_PATTERN => Err(
+                crate::Error::new(crate::ErrorKind::Limit, violation.to_string()),
+            ),
             Some(violation) => Err(crate::Error::invalid(format!(
                 "no arguments for `{}` fit both the case and the schema ({violation}); give the case `exampleArgs` that do",
                 tool.name

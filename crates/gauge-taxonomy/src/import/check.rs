@@ -2,8 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::Value;
-
 use super::Problem;
 use super::reader::nearest;
 use crate::{Case, Example, ExpectedCall, Manifest, Suite, Tool};
@@ -114,26 +112,7 @@ pub(super) fn review(suite: &Suite, lines: &[u64], manifest: Option<&Manifest>) 
 
 /// Whether it is an error, and what is wrong.
 fn argument_fault(call: &ExpectedCall, tool: &Tool, utterance: &str) -> Option<(bool, String)> {
-    let wanted = call.argument_patterns().cloned().unwrap_or_default();
-    let mut probe = wanted.clone();
-    probe.extend(
-        call.required_keys
-            .iter()
-            .chain(call.constraints.keys())
-            .filter(|key| !wanted.contains_key(*key))
-            .map(|key| (key.clone(), Value::Null)),
-    );
-    let is_literal = |key: &str| {
-        wanted
-            .get(key)
-            .is_some_and(|value| !value.is_object() && !value.is_array())
-    };
-    let violations = crate::argument_violations(tool.input_schema.as_ref(), &Value::Object(probe));
-    let forbidden = violations.into_iter().find(|violation| {
-        violation.kind == "unknown_key" && !violation.key.contains('$')
-            || is_literal(&violation.key)
-    });
-    if let Some(violation) = forbidden {
+    if let Some(violation) = call.contradiction(tool) {
         return Some((
             true,
             format!(

@@ -45,10 +45,10 @@ fn nested_keys_are_checked_unless_the_object_is_free_form() {
 }
 
 #[test]
-fn a_format_is_not_enforced() {
+fn an_unknown_format_is_not_enforced() {
     assert_eq!(
         faults(
-            json!({"properties": {"on": {"format": "date"}}}),
+            json!({"properties": {"on": {"format": "weekday"}}}),
             json!({"on": "soon"})
         ),
         [""; 0]
@@ -146,4 +146,65 @@ fn a_price_is_a_multiple_of_a_cent() {
     let schema = json!({"properties": {"k": {"multipleOf": 0.01}}});
     assert_eq!(faults(schema.clone(), json!({"k": 19.99})), [""; 0]);
     assert_eq!(faults(schema, json!({"k": 19.995})), ["schema k"]);
+}
+
+#[test]
+fn known_formats_are_checked_and_nullable_is_honoured() {
+    let format = |name: &str| json!({"type": "string", "format": name});
+    for (rule, value, is_valid) in [
+        (format("date"), json!("2027-02-28"), true),
+        (format("date"), json!("2027-02-30"), false),
+        (format("time"), json!("14:30"), true),
+        (format("time"), json!("14:30:00.5+01:00"), true),
+        (format("time"), json!("2:30 pm"), false),
+        (format("date-time"), json!("2027-02-28T14:30"), true),
+        (format("date-time"), json!("2027-02-28"), false),
+        (format("email"), json!("nobody"), false),
+        (format("url"), json!("example dot org"), false),
+        (format("^[0-9]{4}-W[0-9]{2}$"), json!("2027-W09"), true),
+        (format("^[0-9]{4}-W[0-9]{2}$"), json!("week 9"), false),
+        (format("postcode"), json!("anything"), true),
+        (
+            json!({"type": "string", "enum": ["a"], "nullable": true}),
+            json!(null),
+            true,
+        ),
+        (
+            json!({"type": "string", "enum": ["a"], "nullable": true}),
+            json!("b"),
+            false,
+        ),
+        (
+            json!({"allOf": [{"type": "integer"}], "nullable": true}),
+            json!(null),
+            true,
+        ),
+        (
+            json!({"type": "string", "nullable": false}),
+            json!(null),
+            false,
+        ),
+        (
+            json!({"properties": {"format": format("date")}}),
+            json!({"format": "soon"}),
+            false,
+        ),
+    ] {
+        let schema = json!({"type": "object", "properties": {"it": rule}});
+        let violations = gauge_taxonomy::argument_violations(Some(&schema), &json!({"it": value}));
+        assert_eq!(violations.is_empty(), is_valid, "{rule} {value}");
+    }
+}
+
+#[test]
+fn a_schema_of_many_plain_definitions_is_checked_whole() {
+    let names = || (0..900).map(|index| format!("d{index}"));
+    let schema = json!({
+        "$defs": serde_json::Value::from_iter(names().map(|name| (name, json!({"type": "integer"})))),
+        "properties": serde_json::Value::from_iter(names().map(|name| (name.clone(), json!({"$ref": format!("#/$defs/{name}")})))),
+    });
+    assert_eq!(
+        gauge_taxonomy::argument_violations(Some(&schema), &json!({"d899": "two"})).len(),
+        1
+    );
 }

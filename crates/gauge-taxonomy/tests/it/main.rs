@@ -3,7 +3,9 @@
 mod agreement;
 mod arguments;
 mod arms;
+mod edits;
 mod encodings;
+mod evidence;
 mod examples;
 mod formats;
 mod freeze;

@@ -111,7 +111,7 @@ fn a_call_is_taken_against_the_tools_now_on_offer() {
     let case = utterance(json!({"expectedArgs": {"tea": "mint"}, "acceptableTools": ["pour"]}));
     let refusal = |call, page: Capture| {
         let taken = Referee::new(&case, None).take(&call, &page.manifest);
-        taken.unwrap_err().outcome
+        taken.unwrap_err().unwrap().outcome
     };
     assert_eq!(
         refusal(mint("brew"), without("brew")),
@@ -144,7 +144,12 @@ fn an_optional_call_may_yet_bring_the_required_tool() {
     );
     let referee = Referee::new(&case, None);
     assert_eq!(referee.awaited(), ["brew"]);
-    assert_eq!(referee.clone().check_page(&page, &page.manifest), None);
+    assert_eq!(
+        referee
+            .clone()
+            .check_page(&page, &Default::default(), &page.manifest),
+        None
+    );
     for tools in [&[][..], &["pour"], &["pay"]] {
         let verdict = play(&case, &page, None, &[reply(tools)], works);
         assert_eq!(verdict.outcome, Outcome::NotRegistered, "{tools:?}");
@@ -154,8 +159,8 @@ fn an_optional_call_may_yet_bring_the_required_tool() {
 #[test]
 fn a_missing_tool_ends_the_trial_before_the_judge_is_asked() {
     let (case, page) = (utterance(json!({})), without("brew"));
-    let verdict = Referee::new(&case, None).check_page(&page, &page.manifest);
-    assert_eq!(verdict.unwrap().outcome, Outcome::NotRegistered);
+    let verdict = Referee::new(&case, None).check_page(&page, &Default::default(), &page.manifest);
+    assert_eq!(verdict.unwrap().unwrap().outcome, Outcome::NotRegistered);
 }
 
 #[test]

@@ -95,7 +95,10 @@ fn a_later_tool_is_looked_for_when_its_step_is_reached() {
     let (full, mut first) = (tea_room(), tea_room());
     first.manifest.tools.retain(|tool| tool.name != "pour");
     let mut referee = Referee::new(&case, None);
-    assert_eq!(referee.check_page(&first, &first.manifest), None);
+    assert_eq!(
+        referee.check_page(&first, &Default::default(), &first.manifest),
+        None
+    );
     assert_eq!(referee.screen(&reply(&["brew"]), &first.manifest), None);
     let brew = call("brew");
     assert_eq!(
@@ -106,12 +109,16 @@ fn a_later_tool_is_looked_for_when_its_step_is_reached() {
     assert_eq!(
         referee
             .clone()
-            .check_page(&first, &first.manifest)
+            .check_page(&first, &Default::default(), &first.manifest)
+            .unwrap()
             .unwrap()
             .outcome,
         Outcome::NotRegistered
     );
-    assert_eq!(referee.check_page(&full, &full.manifest), None);
+    assert_eq!(
+        referee.check_page(&full, &Default::default(), &full.manifest),
+        None
+    );
 }
 
 #[test]

@@ -87,8 +87,8 @@ pub(crate) fn play(
 ) -> Verdict {
     let (mut referee, tools) = (Referee::new(case, max_steps), &page.manifest);
     for reply in replies.iter().chain([&Reply::default()]) {
-        if let Some(verdict) = referee.check_page(page, tools) {
-            return verdict;
+        if let Some(ending) = referee.check_page(page, &Default::default(), tools) {
+            return ending.unwrap();
         }
         if let Some(ending) = referee.screen(reply, tools) {
             return ending.unwrap();
@@ -96,7 +96,7 @@ pub(crate) fn play(
         for call in &reply.calls {
             let execution = match referee.take(call, tools) {
                 Ok(next) => next.skip.is_none().then(|| run(call)).flatten(),
-                Err(verdict) => return verdict,
+                Err(ending) => return ending.unwrap(),
             };
             if let Some(ending) = referee.observe(call, tools, execution.as_ref()) {
                 return ending.unwrap();

@@ -10,7 +10,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub(crate) use self::judge::{Asked, ScriptedJudge, calls, says};
-pub(crate) use self::server::serve;
+pub(crate) use self::server::{Serving, serve};
 
 /// The twin page's folder.
 pub(crate) const TWIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("TWIN_FOLDER"));

@@ -1,7 +1,10 @@
 //! Keeps keys, cookies and header values out of every output.
 
+mod tokens;
+
 use std::borrow::Cow;
 
+use gauge_taxonomy::Header;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -11,7 +14,7 @@ const SHORTEST: usize = 4;
 /// A shorter value is masked only as a whole word.
 const UNMISTAKABLE: usize = 10;
 /// Fields that identify a record. They come from the suite or from us.
-const STRUCTURE: [&str; 13] = [
+const STRUCTURE: [&str; 16] = [
     "arm",
     "utteranceId",
     "expectedTool",
@@ -21,6 +24,9 @@ const STRUCTURE: [&str; 13] = [
     "status",
     "tool",
     "chosen",
+    "step",
+    "name",
+    "method",
     "manifestDigest",
     "startedAt",
     "inputSchemaWire",
@@ -42,12 +48,65 @@ impl Secrets {
                     let quoted = Value::from(text.as_str()).to_string();
                     Some(quoted[1..quoted.len() - 1].to_owned())
                 });
-                let encoded = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
-                self.0.extend(escaped.take(4).chain([encoded]));
+                let in_a_form: String =
+                    url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
+                // As `encodeURIComponent` has it.
+                let spared = [
+                    ("+", "%20"),
+                    ("%7E", "~"),
+                    ("%21", "!"),
+                    ("%27", "'"),
+                    ("%28", "("),
+                    ("%29", ")"),
+                ];
+                let in_a_url = spared
+                    .iter()
+                    .fold(in_a_form.clone(), |text, (from, to)| text.replace(from, to));
+                self.0.extend(escaped.take(4).chain([in_a_form, in_a_url]));
             }
         }
         self.0.sort_by(|a, b| (b.len(), a).cmp(&(a.len(), b)));
         self.0.dedup();
+    }
+
+    /// Adds the tokens in these cookies or stored values, by name and value. Plain short words are none.
+    pub fn add_stored(&mut self, values: &[(String, String)]) {
+        let mut found = Vec::new();
+        values
+            .iter()
+            .for_each(|(name, value)| tokens::in_value(name, value, 0, &mut found));
+        self.extend(found);
+    }
+
+    /// Adds the tokens in these headers, by name and value.
+    pub fn add_headers(&mut self, headers: &[(String, String)]) {
+        let mut found = Vec::new();
+        headers
+            .iter()
+            .for_each(|(name, value)| tokens::in_header(name, value, &mut found));
+        self.extend(found);
+    }
+
+    /// Adds the password and the tokens in an address. Says whether it holds any.
+    pub fn add_address(&mut self, address: &str) -> bool {
+        let mut found = Vec::new();
+        url::Url::parse(address)
+            .iter()
+            .for_each(|url| tokens::in_address(url, &mut found));
+        let has_any = !found.is_empty();
+        self.extend(found);
+        has_any
+    }
+
+    /// Masks the page's address. A run then resumes with a new token.
+    pub fn redact_header(&self, header: &mut Header) {
+        let subject = &mut header.subject;
+        for text in [&mut subject.url, &mut subject.name]
+            .into_iter()
+            .chain(&mut header.suite.url)
+        {
+            *text = self.redact(text).into_owned();
+        }
     }
 
     /// The text with each secret masked, and any start of one that an ellipsis cut off.

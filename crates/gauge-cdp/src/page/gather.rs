@@ -1,0 +1,125 @@
+//! Watches the page after a call, for the evidence that decides its outcome.
+
+use std::io::Read;
+use std::time::{Duration, Instant};
+
+use gauge_taxonomy::{Effect, Execution, Status};
+use serde_json::json;
+
+use super::Page;
+use super::invoke::{Demand, timed};
+use super::observe::Grace;
+use crate::error::{Error, ErrorKind, Result};
+
+impl Page {
+    pub(super) async fn gather(
+        &mut self,
+        answer: Result<Execution>,
+        started: Instant,
+        demand: Demand<'_>,
+    ) -> Result<Execution> {
+        let gathered = self.evidence_of(answer, started, demand).await;
+        self.tab.drop_held_writes();
+        let large_output = self.tab.state().large_output.take();
+        let mut execution = gathered?;
+        if let Some((mut file, output)) = large_output.zip(execution.output.as_mut()) {
+            let mut text = String::new();
+            let lost = |error| {
+                Error::new(
+                    ErrorKind::Unsettled,
+                    format!("cannot read a large result back from TMPDIR: {error}"),
+                )
+            };
+            file.read_to_string(&mut text).map_err(lost)?;
+            *output = text.into();
+        }
+        Ok(execution)
+    }
+
+    async fn evidence_of(
+        &mut self,
+        answer: Result<Execution>,
+        started: Instant,
+        demand: Demand<'_>,
+    ) -> Result<Execution> {
+        let mut returned = Instant::now();
+        let watched = async {
+            let mut execution = answer?;
+            if execution.elapsed_ms == 0.0 {
+                execution = timed(execution, returned - started);
+            }
+            returned = started + Duration::from_secs_f64(execution.elapsed_ms / 1000.0);
+            // A dialog that nobody has answered blocks the page.
+            let is_blocked = execution.status == Status::AwaitingUser && execution.error.is_none();
+            if !is_blocked && !matches!(execution.status, Status::TimedOut | Status::Crashed) {
+                self.watch_page(&mut execution, returned, demand).await?;
+            }
+            Ok(execution)
+        };
+        let watched: Result<Execution> = watched.await;
+        let mut execution = match watched {
+            Err(error) if error.kind() != ErrorKind::Page => return Err(error),
+            Err(_) if self.has_crashed() => {
+                Execution::stopped(Status::Crashed, "it crashed the page")
+            }
+            Err(error) if self.tab.state().closed => return Err(error),
+            Err(error) => Execution::stopped(Status::TimedOut, format!("after the call, {error}")),
+            Ok(execution) => execution,
+        };
+        if matches!(execution.status, Status::Crashed | Status::TimedOut) {
+            // A dying or frozen browser looks the same from here, and is not the page's fault.
+            self.tab
+                .wire
+                .ask_browser("Browser.getVersion", json!({}))
+                .await?;
+        }
+        execution.activity = self.activity(returned).await?;
+        execution.effect_held_before = demand.held_before;
+        let asked_user = self.tab.state().asked_user.take();
+        if let Some((_, dialog)) = asked_user.filter(|_| execution.status != Status::Crashed) {
+            execution.status = Status::AwaitingUser;
+            execution.error = Some(format!("it opened {dialog}, which waits for the user"));
+        }
+        Ok(execution)
+    }
+
+    async fn watch_page(
+        &mut self,
+        execution: &mut Execution,
+        returned: Instant,
+        demand: Demand<'_>,
+    ) -> Result<()> {
+        let has_worked = execution.status == Status::Completed
+            && execution.failure().is_none()
+            && self.tab.state().asked_user.is_none();
+        let grace = match demand.effect {
+            Some(Effect::Checks(checks)) if has_worked => {
+                execution.effect_missed = self.missed_effect(checks).await?;
+                if demand.held_before {
+                    Grace::DECISIVE
+                } else {
+                    Grace::NONE
+                }
+            }
+            _ if !has_worked => Grace::NONE,
+            Some(_) => Grace::DECISIVE,
+            None if execution.is_empty() => Grace::DECISIVE,
+            None if demand.is_read_only => Grace::NONE,
+            None => Grace::BRIEF,
+        };
+        let mut changes = self.watch_changes(grace).await?;
+        if has_worked && self.wait_for_aftermath(returned).await? {
+            if changes.is_empty() {
+                changes = self.watch_changes(grace.once()).await?;
+            }
+            // Checks that held before the call may have held only until it had done its work.
+            if let Some(Effect::Checks(checks)) = demand.effect.filter(|_| demand.held_before) {
+                execution.effect_missed = self.first_missed(checks).await?;
+            }
+        }
+        if !changes.is_empty() {
+            execution.changes = changes;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,256 @@
+//! A log of the page's requests, with how each ended.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Instant;
+
+use gauge_taxonomy::{Request, RequestKind};
+use serde_json::Value;
+
+use super::noise::shape;
+use super::state::{place, text};
+use crate::site::Site;
+
+const MOST_KEPT: usize = 5_000;
+
+/// One request, or one hop of a redirect.
+#[derive(Debug, Clone)]
+pub(super) struct Exchange {
+    pub(super) request: Request,
+    pub(super) id: String,
+    pub(super) sent: Instant,
+    /// When its status or its error came.
+    pub(super) answered: Option<Instant>,
+    /// Equal for a request and its retry.
+    pub(super) identity: u64,
+    body_shape: u64,
+    /// Where in the page's scripts it was sent from, innermost first.
+    callers: Vec<String>,
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Without what a retry renews: timestamps, counters of attempts and multipart boundaries.
+fn lasting_words(text: &str) -> Vec<&str> {
+    const RENEWED: [&str; 8] = [
+        "t",
+        "ts",
+        "timestamp",
+        "nonce",
+        "attempt",
+        "retry",
+        "retries",
+        "try",
+    ];
+    let is_renewed = |field: &&str| {
+        let name = field.split(['=', ':']).next().unwrap_or_default();
+        RENEWED.contains(&name.trim_matches(['"', ' '])) || name == "_"
+    };
+    let fields = text
+        .split(['?', '&', ',', '{', '}'])
+        .filter(|field| !is_renewed(field));
+    let words = fields.flat_map(|field| field.split(|c: char| !c.is_alphanumeric()));
+    words
+        .filter(|word| {
+            let is_time = word.len() == 13 && word.starts_with('1') && word.parse::<u64>().is_ok();
+            !(word.is_empty() || is_time || word.starts_with("WebKitFormBoundary"))
+        })
+        .collect()
+}
+
+fn kind_of(params: &Value) -> RequestKind {
+    let initiator = &params["initiator"];
+    match text(&params["type"]) {
+        "Fetch" | "XHR" | "EventSource" => RequestKind::Data,
+        "Document" => RequestKind::Document,
+        "Script" if initiator["type"] == "script" && initiator["stack"].is_null() => {
+            RequestKind::Import
+        }
+        "Script" => RequestKind::Script,
+        "Ping" | "CSPViolationReport" => RequestKind::Beacon,
+        _ => RequestKind::Asset,
+    }
+}
+
+impl Exchange {
+    /// Whether both go to one place, but for the numbers in it.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.request.method == other.request.method
+            && shape(&self.request.url) == shape(&other.request.url)
+    }
+
+    /// Whether the same code sent much the same. A poll's first round has more callers below it.
+    pub(super) fn repeats(&self, earlier: &Self) -> bool {
+        self.is_like(earlier)
+            && self.body_shape == earlier.body_shape
+            && earlier.callers.starts_with(&self.callers)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Network {
+    pub(super) site: Site,
+    pub(super) exchanges: Vec<Exchange>,
+    /// By id and address. The browser may report the hold before the request.
+    held: HashSet<(String, String)>,
+    sockets: HashMap<String, String>,
+}
+
+impl Network {
+    /// Gives the request that this event answered.
+    pub(super) fn apply(&mut self, method: &str, params: &Value) -> Option<&Request> {
+        let id = text(&params["requestId"]);
+        let status = |value: &Value| value.as_u64().and_then(|status| status.try_into().ok());
+        match method {
+            "Network.requestWillBeSent" => {
+                let hop = status(&params["redirectResponse"]["status"]).and_then(|status| {
+                    self.answer(id, |request| {
+                        request.status = Some(status);
+                        request.redirect = Some(place(&params["request"]["url"]));
+                    })
+                });
+                self.send(id, params);
+                hop
+            }
+            "Network.responseReceived" => self.answer(id, |request| {
+                request.status = status(&params["response"]["status"])
+            }),
+            // A response that the page may not read is reported only here.
+            "Network.responseReceivedExtraInfo" if params["statusCode"].as_u64() >= Some(400) => {
+                self.answer(id, |request| {
+                    (request.status, request.error) = (status(&params["statusCode"]), None)
+                })
+            }
+            "Network.loadingFailed" => self.answer(id, |request| {
+                request.error = request.status.is_none().then(|| failure(params));
+            }),
+            "Network.webSocketCreated" => {
+                self.sockets.insert(id.to_owned(), place(&params["url"]));
+                None
+            }
+            _ => None,
+        }
+        .map(|index| &self.exchanges[index].request)
+    }
+
+    fn answer(&mut self, id: &str, fill: impl FnOnce(&mut Request)) -> Option<usize> {
+        let index = self
+            .exchanges
+            .iter()
+            .rposition(|exchange| exchange.id == id)?;
+        let exchange = &mut self.exchanges[index];
+        fill(&mut exchange.request);
+        let is_first = exchange.answered.is_none();
+        exchange.answered.get_or_insert_with(Instant::now);
+        is_first.then_some(index)
+    }
+
+    fn send(&mut self, id: &str, params: &Value) {
+        let (url, method) = (
+            text(&params["request"]["url"]),
+            text(&params["request"]["method"]),
+        );
+        let is_ours = url.contains(super::intercept::OUR_PATHS);
+        if is_ours
+            || method == "OPTIONS"
+            || !url.starts_with("http") && !url.starts_with("file")
+            || url.ends_with("/favicon.ico")
+        {
+            return;
+        }
+        let mut request = Request::new(method, place(&params["request"]["url"]));
+        request.kind = kind_of(params);
+        request.held_back = self.held.contains(&(id.to_owned(), request.url.clone()));
+        let frames = params["initiator"]["stack"]["callFrames"]
+            .as_array()
+            .into_iter()
+            .flatten();
+        let callers = frames.filter(|frame| frame["url"] != "").map(|frame| {
+            format!(
+                "{}:{}:{}",
+                place(&frame["url"]),
+                frame["lineNumber"],
+                frame["columnNumber"]
+            )
+        });
+        let body = lasting_words(text(&params["request"]["postData"]));
+        let plain_words = body.iter().filter(|word| !word.contains(char::is_numeric));
+        self.push(Exchange {
+            id: id.to_owned(),
+            sent: Instant::now(),
+            answered: None,
+            identity: hash((lasting_words(url), &body)),
+            body_shape: hash(Vec::from_iter(plain_words)),
+            callers: callers.collect(),
+            request,
+        });
+    }
+
+    fn push(&mut self, mut exchange: Exchange) {
+        exchange.request.third_party = !self.site.holds(&exchange.request.url);
+        self.exchanges.push(exchange);
+    }
+
+    /// Makes room, when no index into the log is held.
+    pub(super) fn trim(&mut self) {
+        if self.exchanges.len() > MOST_KEPT {
+            self.exchanges.retain(|exchange| {
+                exchange.request.kind == RequestKind::Data || !exchange.request.has_succeeded()
+            });
+            self.exchanges
+                .drain(..self.exchanges.len().saturating_sub(MOST_KEPT / 2));
+        }
+    }
+
+    pub(super) fn hold(&mut self, id: &str, url: String) {
+        let mut exchanges = self.exchanges.iter_mut();
+        if let Some(exchange) = exchanges.rfind(|exchange| {
+            exchange.id == id && exchange.request.url == url && exchange.answered.is_none()
+        }) {
+            exchange.request.held_back = true;
+        }
+        self.held.insert((id.to_owned(), url));
+    }
+
+    pub(super) fn is_held(&self, id: &str) -> bool {
+        self.held.iter().any(|(held, _)| held == id)
+    }
+
+    /// A message that the page's script kept from a WebSocket.
+    pub(super) fn hold_message(&mut self, url: String) {
+        let mut request = Request::new("SEND", url);
+        (request.kind, request.held_back) = (RequestKind::Socket, true);
+        self.push(Exchange {
+            request,
+            id: String::new(),
+            sent: Instant::now(),
+            answered: None,
+            identity: 0,
+            body_shape: 0,
+            callers: Vec::new(),
+        });
+    }
+
+    /// Whether a request or a socket of this id goes to another site.
+    pub(super) fn is_third_party(&self, id: &str) -> bool {
+        match self.sockets.get(id) {
+            Some(url) => !self.site.holds(url),
+            None => self
+                .exchanges
+                .iter()
+                .any(|exchange| exchange.id == id && exchange.request.third_party),
+        }
+    }
+}
+
+fn failure(params: &Value) -> String {
+    match params["blockedReason"].as_str() {
+        _ if params["corsErrorStatus"].is_object() => "a CORS error".to_owned(),
+        Some(reason) if reason != "other" => format!("a block by the browser ({reason})"),
+        _ => text(&params["errorText"]).to_owned(),
+    }
+}

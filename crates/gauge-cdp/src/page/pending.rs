@@ -1,0 +1,61 @@
+//! Finds what a call that has not returned is waiting for.
+
+use std::time::{Duration, Instant};
+
+use gauge_taxonomy::{Execution, Status};
+
+use super::Page;
+use super::noise::Seen;
+
+const POLL: Duration = Duration::from_millis(300);
+/// A modal that closes by itself sooner was no question.
+const LASTS: Duration = Duration::from_millis(900);
+
+impl Page {
+    /// Resolves only when the call waits for a write that is held back, or behind a modal that it opened.
+    pub(super) async fn blocked(&self, started: Instant) -> Execution {
+        let deadline = started + self.tab.options.tool_timeout.saturating_sub(POLL);
+        let mut shown_at = None;
+        loop {
+            let next = Instant::now() + POLL;
+            let is_last_look = (next - POLL..next + POLL / 2).contains(&deadline);
+            tokio::time::sleep_until(if is_last_look { deadline } else { next }.into()).await;
+            // A page that hangs is left to the call's own deadline.
+            let Ok(mut look) = self.look("modals").await else {
+                continue;
+            };
+            let span = self.span(Instant::now());
+            let (is_held, is_fetching) = {
+                let (state, noise) = (self.tab.state(), self.known_noise());
+                (
+                    state.holds_a_write_of(span, noise),
+                    !state.open_requests(span, noise).is_empty(),
+                )
+            };
+            let is_working = is_fetching || look.next_timer.is_some() && !is_last_look;
+            if is_held && !is_working {
+                return Execution::stopped(
+                    Status::TimedOut,
+                    "it waits for a write that was held back",
+                );
+            }
+            look.seen.retain(|seen| seen.kind == "modal" && !is_working);
+            if !look.seen.is_empty() && look.has_stirred && self.learn_noise().await.is_err() {
+                continue;
+            }
+            look.discount(self.known_noise());
+            let asks = |seen: &&Seen| is_last_look || seen.value == "has buttons";
+            match look.seen.iter().find(asks) {
+                Some(modal)
+                    if is_last_look
+                        || shown_at.get_or_insert_with(Instant::now).elapsed() >= LASTS =>
+                {
+                    let reason = format!("it opened {}, which waits for the user", modal.detail);
+                    return Execution::stopped(Status::AwaitingUser, reason);
+                }
+                Some(_) => {}
+                None => shown_at = None,
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+/* exported watchCanvases, watchDisplay */
+
+/**
+ * A kind of context is wrapped when the page first asks for it, as loading them all costs milliseconds.
+ * @param {Helpers} helpers
+ */
+function watchCanvases({ intercept, count, pathOf, labelOf }) {
+  const DRAWS = /^(fill|stroke|clear)(Rect|Text)?$|^draw(Image|Arrays|Elements|RangeElements)|^(putImageData|reset|transferFromImageBitmap|getCurrentTexture)$/;
+  /** @type {WeakMap<HTMLCanvasElement, string[]>} */
+  const names = new WeakMap();
+  const wrapped = new WeakSet();
+  intercept(globalThis.HTMLCanvasElement?.prototype, "getContext", (getContext, canvas, given) => {
+    const context = Reflect.apply(getContext, canvas, given);
+    const kind = context && Object.getPrototypeOf(context);
+    if (!kind || wrapped.has(kind)) return context;
+    wrapped.add(kind);
+    for (const name of Object.getOwnPropertyNames(kind).filter((name) => DRAWS.test(name))) {
+      intercept(kind, name, (draw, self, values) => {
+        if (self?.canvas?.isConnected) {
+          const [path, label] = names.get(self.canvas) ?? [pathOf(self.canvas), labelOf(self.canvas)];
+          names.set(self.canvas, [path, label]);
+          count("canvas", `${path} ${name}`, label);
+        }
+        return Reflect.apply(draw, self, values);
+      });
+    }
+    return context;
+  });
+}
+
+/**
+ * Watches what changes with no mutation of the DOM.
+ * @param {Helpers} helpers
+ * @returns {(roots: Iterable<Document | ShadowRoot>, keep: (place: string, kind: string, detail: string, value: string) => void) => void} Takes a snapshot.
+ */
+function watchDisplay({ intercept, count, pathOf, labelOf }) {
+  const MOST_RULES = 3000;
+  for (const [owner, kind, detail, names] of /** @type {[string, string, string, string[]][]} */ ([
+    ["CSSStyleSheet", "style", "a style sheet", ["insertRule", "deleteRule", "addRule", "removeRule", "replace", "replaceSync"]],
+    ["HTMLMediaElement", "media", "a media element", ["play"]],
+    ["AudioScheduledSourceNode", "media", "a sound", ["start"]],
+    ["AudioBufferSourceNode", "media", "a sound", ["start"]],
+    ["SpeechSynthesis", "media", "speech", ["speak"]],
+    ["Element", "style", "an animation", ["animate"]],
+  ])) {
+    for (const name of names) {
+      intercept(Reflect.get(globalThis, owner)?.prototype, name, (original, self, given) => {
+        count(kind, `${owner}.${name}`, detail);
+        return Reflect.apply(original, self, given);
+      });
+    }
+  }
+  addEventListener(
+    "seeking",
+    ({ target }) => target instanceof Element && count("media", `seek ${pathOf(target)}`, labelOf(target)),
+    { capture: true, passive: true },
+  );
+
+  /** @param {CSSStyleSheet} sheet */
+  function digestOf(sheet) {
+    let digest = Number(sheet.disabled);
+    try {
+      for (const rule of Array.prototype.slice.call(sheet.cssRules, 0, MOST_RULES)) {
+        const text = rule.cssText;
+        for (let at = 0; at < text.length; at += 1) digest = (digest * 31 + text.charCodeAt(at)) | 0;
+      }
+    } catch {
+      // Another origin's rules cannot be read, nor changed.
+    }
+    return digest;
+  }
+
+  return (roots, keep) => {
+    for (const [index, root] of [...roots].entries()) {
+      const sheets = [...root.styleSheets, ...root.adoptedStyleSheets];
+      const digests = sheets.map((sheet) => (index === 0 ? digestOf(sheet) : sheet.disabled));
+      if (sheets.length > 0) keep(`sheets ${index}`, "style", "a style sheet", digests.join());
+      for (const element of root.querySelectorAll("audio, video, [popover]")) {
+        if (element instanceof HTMLMediaElement) {
+          const { paused, muted, volume, playbackRate, currentTime, textTracks } = element;
+          const state = [paused, muted, volume, playbackRate, paused && currentTime, ...[...textTracks].map((track) => track.mode)];
+          keep(`media ${pathOf(element)}`, "media", labelOf(element), state.join());
+        } else if (element.matches(":popover-open")) {
+          keep(`popover ${pathOf(element)}`, "dialog", labelOf(element), "open");
+        }
+      }
+    }
+  };
+}

@@ -1,0 +1,130 @@
+//! `fixtures/shop`, under its own dev server.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use gauge_taxonomy::SuiteFile;
+use serde_json::Value;
+
+use crate::support::{Project, Ran, ScriptedJudge, calls, says};
+
+const SHOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/shop");
+
+struct DevServer(Child, String);
+
+impl DevServer {
+    fn start(faults: &[&str]) -> Self {
+        let port = std::net::TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .port();
+        let mut child = Command::new("node")
+            .args([
+                "node_modules/vite/bin/vite.js",
+                "--host",
+                "127.0.0.1",
+                "--strictPort",
+                "--port",
+                &port.to_string(),
+            ])
+            .current_dir(SHOP)
+            .env("SHOP_FAULTS", faults.join(","))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .expect("the shop needs Node");
+        let mut lines = BufReader::new(child.stdout.take().unwrap())
+            .lines()
+            .map_while(Result::ok);
+        let server = Self(child, format!("http://127.0.0.1:{port}/"));
+        assert!(
+            lines.any(|line| line.contains("ready in")),
+            "run `npm ci` in fixtures/shop"
+        );
+        std::thread::spawn(move || lines.count());
+        server
+    }
+}
+
+impl Drop for DevServer {
+    fn drop(&mut self) {
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
+    }
+}
+
+/// Each tool's endings, under a judge that always chooses rightly.
+fn measure(faults: &[&str], code: i32) -> BTreeMap<String, BTreeSet<String>> {
+    let suite = SuiteFile::parse(&std::fs::read(format!("{SHOP}/suite.yaml")).unwrap())
+        .unwrap()
+        .into_suite()
+        .unwrap();
+    let judge = ScriptedJudge::new(move |asked| {
+        let case = suite
+            .cases
+            .iter()
+            .find(|case| case.utterance() == asked.utterance())
+            .unwrap();
+        let is_first_turn =
+            asked.body["messages"].as_array().unwrap().last().unwrap()["role"] == "user";
+        match case.calls().first().filter(|_| is_first_turn) {
+            Some(call) => calls(&call.tool, call.arguments.clone().unwrap_or_default()),
+            None => says("That is all that I can do."),
+        }
+    });
+    let server = DevServer::start(faults);
+    let mut command = Project::new().command(&format!(
+        "run --url {} --sessions 1 --json {}",
+        server.1,
+        judge.flags()
+    ));
+    let out = tempfile::tempdir().unwrap();
+    command.current_dir(SHOP).arg("--out").arg(out.path());
+    command.arg("--browser-arg=--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+    let report = Ran::of(&mut command).exits(code).json();
+    let mut tools: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for (case, ending) in report["cases"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .zip(crate::small_site::endings(&report))
+    {
+        let tool = case["expectedTool"].as_str().unwrap_or("controls");
+        tools
+            .entry(tool.to_owned())
+            .or_default()
+            .insert(ending.to_owned());
+    }
+    tools
+}
+
+#[test]
+fn the_shop_passes_and_each_fault_shows_on_its_own_tool() {
+    let sound = measure(&[], 0);
+    let passes = |ending: &String| ["ok", "awaiting_user", "declined"].contains(&ending.as_str());
+    assert!(
+        sound.len() == 16 && sound.values().flatten().all(passes),
+        "{sound:?}"
+    );
+
+    let faults: Vec<Value> =
+        serde_json::from_slice(&std::fs::read(format!("{SHOP}/faults.json")).unwrap()).unwrap();
+    let text = |fault: &Value, key: &str| fault[key].as_str().unwrap().to_owned();
+    // In two halves, so that each tool is also seen to work beside the faults of others.
+    for (half, code) in faults.chunks(7).zip([0, 2]) {
+        let mut expected = sound.clone();
+        expected.extend(half.iter().map(|fault| {
+            (
+                text(fault, "tool"),
+                BTreeSet::from([text(fault, "outcome")]),
+            )
+        }));
+        let names: Vec<_> = half
+            .iter()
+            .map(|fault| fault["name"].as_str().unwrap())
+            .collect();
+        assert_eq!(measure(&names, code), expected);
+    }
+}

@@ -1,0 +1,111 @@
+//! Restores a server's state before a trial.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::Duration;
+
+use gauge_taxonomy::{Cause, KEY_VARIABLES, Unmeasured, abbreviate};
+use url::Url;
+
+use crate::http;
+use crate::shell::{self, Group};
+
+const TIMEOUT: Duration = Duration::from_secs(120);
+
+/// A shell command to run, or an address to POST to. Its `Debug` form shows neither, as they may hold a key.
+#[derive(Clone)]
+pub struct Reset {
+    action: String,
+    folder: Option<PathBuf>,
+}
+
+impl Reset {
+    /// What starts with `http://` or `https://` is an address, and anything else a command.
+    pub fn new(action: impl Into<String>) -> Self {
+        Self {
+            action: action.into(),
+            folder: None,
+        }
+    }
+
+    /// Runs a command in this folder, and not in the working one.
+    #[must_use]
+    pub fn in_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folder = Some(folder.into());
+        self
+    }
+
+    /// `headers` are the user's, for the origin of `page` only.
+    pub(crate) async fn run(
+        &self,
+        page: &str,
+        headers: &[(String, String)],
+    ) -> Result<(), Unmeasured> {
+        let reset = async {
+            match Url::parse(&self.action)
+                .ok()
+                .filter(|url| url.scheme().starts_with("http"))
+            {
+                Some(url) => {
+                    let is_home = Url::parse(page).is_ok_and(|page| page.origin() == url.origin());
+                    post(url, if is_home { headers } else { &[] }).await
+                }
+                None => self.run_command().await,
+            }
+        };
+        let too_slow = |_| Err(format!("it did not finish in {TIMEOUT:.0?}"));
+        let reset = tokio::time::timeout(TIMEOUT, reset)
+            .await
+            .unwrap_or_else(too_slow);
+        reset.map_err(|why| Unmeasured::new(Cause::ResetFailed, format!("--reset failed: {why}")))
+    }
+
+    async fn run_command(&self) -> Result<(), String> {
+        let mut command = shell::command(&self.action, self.folder.as_deref());
+        for name in KEY_VARIABLES {
+            command.env_remove(name);
+        }
+        let started = command.stdout(Stdio::null()).spawn();
+        let mut child = started.map_err(|error| format!("it did not start: {error}"))?;
+        let mut group = Group(child.id());
+        // It goes on reading, as a server that the command has restarted holds the pipe.
+        let complaints = tokio::spawn(shell::tail(child.stderr.take(), Duration::MAX));
+        let status = child.wait().await.map_err(|error| error.to_string())?;
+        if status.success() {
+            group.0 = None;
+            return Ok(());
+        }
+        drop(group);
+        let said = tokio::time::timeout(Duration::from_secs(1), complaints).await;
+        let said = said.ok().and_then(Result::ok).unwrap_or_default();
+        let last = abbreviate(said.lines().last().unwrap_or("it said nothing"), 300);
+        Err(format!("it ended with {status}: {last}"))
+    }
+}
+
+async fn post(url: Url, headers: &[(String, String)]) -> Result<(), String> {
+    let client = http::client(&url).redirect(reqwest::redirect::Policy::none());
+    let place = format!("POST {}", url.path());
+    let unreached = |error: reqwest::Error| {
+        let why = http::innermost(&error.without_url());
+        format!("{place} got no answer ({why}); check that its server runs")
+    };
+    let request = client
+        .build()
+        .map_err(unreached)?
+        .post(url)
+        .header("content-length", 0);
+    let request = headers.iter().fold(request, |request, (name, value)| {
+        request.header(name, value)
+    });
+    match request.send().await.map_err(unreached)?.status().as_u16() {
+        200..300 | 303 => Ok(()),
+        status => Err(format!("{place} got {status}")),
+    }
+}
+
+impl std::fmt::Debug for Reset {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Reset").finish_non_exhaustive()
+    }
+}
