@@ -56,7 +56,7 @@ pub struct JudgeStamp {
     pub model: String,
     /// The endpoint, without credentials or a query.
     pub base_url: Option<String>,
-    /// `openai` or `anthropic`.
+    /// `openai`, `responses`, `anthropic` or `ollama`.
     pub shape: Option<String>,
     /// `tools` or `json`.
     pub mode: Option<String>,

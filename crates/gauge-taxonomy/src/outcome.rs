@@ -106,6 +106,12 @@ named! {
         JudgeBlocked = "judge_blocked",
         /// The judge wrote its call as text.
         JudgeCallInText = "judge_call_in_text",
+        /// The judge's reply had nothing in it, or lacked the call that it announced.
+        JudgeEmpty = "judge_empty",
+        /// The server cut the prompt to fit its context.
+        JudgePromptCut = "judge_prompt_cut",
+        /// The model, or its server, does not call tools.
+        JudgeCannotCall = "judge_cannot_call",
         /// The endpoint refused the request or the tool definitions.
         JudgeRefused = "judge_refused",
         /// The key is bad, or the account is empty.
@@ -138,6 +144,17 @@ named! {
         BadCase = "bad_case",
         /// The agent crashed or timed out before any call.
         AgentFailed = "agent_failed",
+    }
+}
+
+impl Cause {
+    /// Whether the judge replied, but with nothing that can be scored. Such a trial is never asked
+    /// again, since asking until a reply comes out well would raise the rate.
+    pub fn is_slip(&self) -> bool {
+        matches!(
+            self,
+            Self::JudgeEmpty | Self::JudgeCallInText | Self::JudgeTruncated | Self::JudgeBlocked
+        )
     }
 }
 
