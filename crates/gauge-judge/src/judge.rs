@@ -14,6 +14,13 @@ pub trait Judge: Send + Sync {
     fn ask<'a>(&'a self, request: Request<'a>)
     -> Pin<Box<dyn Future<Output = Answer> + Send + 'a>>;
 
+    /// Asks for the weather, with one tool for it. The reply has a call, or else is
+    /// [`Cause::JudgeCannotCall`](gauge_taxonomy::Cause::JudgeCannotCall), which is fatal. Any other
+    /// cause means that the judge did not answer.
+    fn can_call_tools(&self) -> Pin<Box<dyn Future<Output = Answer> + Send + '_>> {
+        Box::pin(crate::tool_check::ask(self))
+    }
+
     /// Called before each session, which is to have connections of its own.
     fn begin_session(&self) {}
 }
@@ -41,7 +48,7 @@ impl<'a> Request<'a> {
     }
 }
 
-/// An earlier reply, and what its calls gave.
+/// An earlier reply, and what came of it.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Turn {
@@ -49,12 +56,26 @@ pub struct Turn {
     pub reply: Reply,
     /// One for each of its calls.
     pub outputs: Vec<Value>,
+    /// What the user said next.
+    pub follow_up: Option<String>,
 }
 
 impl Turn {
     /// A reply, and one output for each of its calls.
     pub fn new(reply: Reply, outputs: Vec<Value>) -> Self {
-        Self { reply, outputs }
+        Self {
+            reply,
+            outputs,
+            follow_up: None,
+        }
+    }
+
+    /// A reply in words, and the user's answer to it.
+    pub fn answered(reply: Reply, user_text: impl Into<String>) -> Self {
+        Self {
+            follow_up: Some(user_text.into()),
+            ..Self::new(reply, Vec::new())
+        }
     }
 }
 

@@ -14,6 +14,7 @@ mod local;
 mod prose;
 #[cfg(feature = "remote")]
 mod remote;
+mod tool_check;
 
 pub use author::{Author, Draft};
 pub use error::{Error, ErrorKind};
@@ -21,4 +22,6 @@ pub use judge::{Answer, Judge, Request, Turn};
 #[cfg(feature = "local")]
 pub use local::{Embedded, ModelFiles};
 #[cfg(feature = "remote")]
-pub use remote::{Budget, Endpoint, Mode, Remote, Shape};
+pub use remote::{
+    Budget, Endpoint, Mode, ModelChoice, Provider, Remote, Shape, Variables, ollama_models,
+};

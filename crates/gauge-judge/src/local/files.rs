@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use reqwest::header::{AUTHORIZATION, HeaderValue, RETRY_AFTER};
 use sha2::{Digest, Sha256};
 use url::Url;
 
@@ -12,6 +13,9 @@ use crate::{Error, ErrorKind, http};
 
 pub(super) const MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 const REVISION: &str = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
+const HUB: &str = "https://huggingface.co";
+const RETRIES: u32 = 4;
+const LONGEST_DELAY: Duration = Duration::from_secs(120);
 
 pub(super) struct ModelFile {
     name: &'static str,
@@ -34,6 +38,7 @@ pub(super) const WEIGHTS: ModelFile = ModelFile {
 #[derive(Debug, Clone)]
 pub struct ModelFiles {
     folder: PathBuf,
+    token: Option<HeaderValue>,
 }
 
 impl ModelFiles {
@@ -41,7 +46,18 @@ impl ModelFiles {
     pub fn at(folder: impl Into<PathBuf>) -> Self {
         Self {
             folder: folder.into(),
+            token: None,
         }
+    }
+
+    /// Fetches with a Hugging Face token, which lifts the hub's limit on shared addresses.
+    /// It is sent to `https://huggingface.co` only, and never to a mirror.
+    pub fn with_token(mut self, token: &str) -> Self {
+        self.token = HeaderValue::from_str(&format!("Bearer {}", token.trim())).ok();
+        if let Some(token) = &mut self.token {
+            token.set_sensitive(true);
+        }
+        self
     }
 
     /// The files in the user's cache folder.
@@ -113,6 +129,34 @@ impl ModelFiles {
         Ok(())
     }
 
+    /// The client itself drops the token at a redirect to another host.
+    fn request(&self, client: &reqwest::Client, url: &Url) -> reqwest::RequestBuilder {
+        let request = client.get(url.clone());
+        match &self.token {
+            Some(token) if url.origin().ascii_serialization() == HUB => {
+                request.header(AUTHORIZATION, token)
+            }
+            _ => request,
+        }
+    }
+
+    /// Waits out a 429, which the hub gives to addresses that many share, as in CI.
+    async fn get(&self, client: &reqwest::Client, url: Url) -> Result<reqwest::Response, String> {
+        let mut retries = 0;
+        loop {
+            let sent = self.request(client, &url).send().await;
+            let response = sent.map_err(http::describe)?;
+            let asked = response.headers().get(RETRY_AFTER);
+            let seconds = asked.and_then(|value| value.to_str().ok()?.parse().ok());
+            let delay = Duration::from_secs(seconds.unwrap_or(1 << retries));
+            if response.status() != 429 || retries == RETRIES || delay > LONGEST_DELAY {
+                return Ok(response);
+            }
+            retries += 1;
+            tokio::time::sleep(delay).await;
+        }
+    }
+
     async fn download(
         &self,
         hub: &str,
@@ -131,18 +175,13 @@ impl ModelFiles {
             .connect_timeout(Duration::from_secs(20))
             .read_timeout(Duration::from_secs(120));
         let client = client.build().map_err(http::describe)?;
-        let mut response = client
-            .get(url(REVISION)?)
-            .send()
-            .await
-            .map_err(http::describe)?;
-        if !response.status().is_success() {
+        let mut response = self.get(&client, url(REVISION)?).await?;
+        if !response.status().is_success() && response.status() != 429 {
             // A mirror may hold only the main branch. The checksum pins the file either way.
-            response = client
-                .get(url("main")?)
-                .send()
-                .await
-                .map_err(http::describe)?;
+            response = self.get(&client, url("main")?).await?;
+        }
+        if response.status() == 429 {
+            return Err("the hub answered HTTP 429; set HF_TOKEN to lift its limit".to_owned());
         }
         if !response.status().is_success() {
             return Err(format!("the hub answered HTTP {}", response.status()));
@@ -208,5 +247,28 @@ impl Drop for Partial {
     fn drop(&mut self) {
         // It is gone already when the download was whole.
         let _ = fs::remove_file(&self.0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The requests are built, and never sent.
+    #[test]
+    fn the_token_is_for_the_hub_alone() {
+        let files = ModelFiles::at("models").with_token("hf_secret");
+        let client = http::client(&Url::parse("http://localhost").unwrap());
+        let client = client.build().unwrap();
+        for (url, has_token) in [
+            ("https://huggingface.co/a/b", true),
+            ("http://huggingface.co/a/b", false),
+            ("https://huggingface.co.mirror.example/a/b", false),
+        ] {
+            let request = files.request(&client, &Url::parse(url).unwrap());
+            let request = request.build().unwrap();
+            assert_eq!(request.headers().contains_key(AUTHORIZATION), has_token);
+        }
+        assert!(!format!("{files:?}").contains("hf_secret"));
     }
 }

@@ -3,44 +3,39 @@
 use gauge_taxonomy::{ToolCall, Usage};
 use serde_json::{Value, json};
 
-use super::Mode;
-use super::conversation::{Entry, entries};
-use super::prompt::{Offer, description, parameters};
-use super::reading::{Ended, Said};
+use super::Endpoint;
+use super::conversation::{Call, CallResult, Entry, entries};
+use super::prompt::Offer;
+use super::reading::{Ended, Said, of_type};
 use crate::Request;
 
-pub(super) fn body(request: &Request, offer: &Offer, mode: Mode, system: Option<String>) -> Value {
+pub(super) fn body(request: &Request, offer: &Offer, endpoint: &Endpoint) -> Value {
+    let tool_use = |call: Call| json!({ "type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments });
+    let tool_result = |result: CallResult| json!({ "type": "tool_result", "tool_use_id": result.id, "content": result.output });
     let message = |entry| {
         let (role, content) = match entry {
             Entry::User(text) => ("user", text.into()),
             Entry::Assistant(text) => ("assistant", text.into()),
             Entry::Replay(blocks) => ("assistant", Value::clone(blocks)),
-            Entry::Calls(calls) => {
-                ("assistant", calls.into_iter().map(|(id, name, input)| json!({ "type": "tool_use", "id": id, "name": name, "input": input })).collect())
-            }
-            Entry::Results(results) => {
-                ("user", results.into_iter().map(|(id, output)| json!({ "type": "tool_result", "tool_use_id": id, "content": output })).collect())
-            }
+            Entry::Calls(calls) => ("assistant", calls.into_iter().map(tool_use).collect()),
+            Entry::Results(results) => ("user", results.into_iter().map(tool_result).collect()),
         };
         json!({ "role": role, "content": content })
     };
-    let mut body = json!({ "messages": Value::from_iter(entries(request, offer, mode, call_ids).into_iter().map(message)) });
-    system
-        .into_iter()
-        .for_each(|text| body["system"] = text.into());
-    if mode == Mode::Tools && !offer.tools.is_empty() {
-        let definition = |(name, tool): &(String, &_)| json!({ "name": name, "description": description(tool), "input_schema": parameters(tool) });
-        body["tools"] = offer.tools.iter().map(definition).collect();
+    let messages = entries(request, offer, call_ids).into_iter().map(message);
+    let mut body = json!({ "messages": Value::from_iter(messages) });
+    if let Some(system) = offer.system(endpoint.today.as_deref()) {
+        body["system"] = cached(system);
+    }
+    if offer.is_native() {
+        body["tools"] = offer.functions("input_schema").collect();
     }
     body
 }
 
-fn of_type<'a>(blocks: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Value> {
-    blocks
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter(move |block| block["type"] == kind)
+/// Claude caches only up to a mark. Tools come before the system prompt, so this one covers both.
+pub(super) fn cached(system: String) -> Value {
+    json!([{ "type": "text", "text": system, "cache_control": { "type": "ephemeral" } }])
 }
 
 fn call_ids(blocks: &Value) -> Vec<String> {
@@ -64,7 +59,7 @@ pub(super) fn usage(body: &Value) -> Option<Usage> {
         .map(|_| Usage::new(input, count("output_tokens").unwrap_or(0)))
 }
 
-pub(super) fn read(body: &Value) -> Said {
+pub(super) fn read(body: &Value, offer: &Offer) -> Said {
     let blocks = &body["content"];
     let ended = match Ended::of(body["stop_reason"].as_str().unwrap_or_default()) {
         ended if !ended.is_orderly() => ended,
@@ -75,7 +70,7 @@ pub(super) fn read(body: &Value) -> Said {
         ended => ended,
     };
     let call = |block: &Value| {
-        let name = block["name"].as_str().unwrap_or_default();
+        let name = offer.without_tokens(block["name"].as_str().unwrap_or_default());
         block["input"].as_str().map_or_else(
             || ToolCall::new(name, block["input"].clone()),
             |text| ToolCall::from_text(name, text),

@@ -5,17 +5,46 @@ use url::{Url, form_urlencoded};
 
 use super::Endpoint;
 
-pub(super) const MASK: &str = "[redacted]";
+const MASK: &str = "[redacted]";
 /// A shorter key is a placeholder, which a model may well say by chance.
 const SHORTEST: usize = 10;
 
-/// The key, and any in the address or the extra fields, as they could stand in a response.
+/// The key, and any in the address, the headers or the extra fields, as they could stand in a response.
 pub(super) fn of(endpoint: &Endpoint, url: &Url) -> Vec<String> {
     let in_query = url.query_pairs().filter(|(name, _)| is_key(name));
     let mut keys: Vec<_> = in_query.map(|(_, value)| value.into_owned()).collect();
     keys.push(percent_decoded(url.password().unwrap_or(url.username())));
     keys.extend(endpoint.key.clone());
+    let key_headers = endpoint.headers.iter().filter(|(name, _)| is_key(name));
+    keys.extend(key_headers.flat_map(|(_, value)| with_and_without_scheme(value)));
     take_keys(&mut endpoint.extra.clone().into(), &mut keys);
+    forms(keys)
+}
+
+/// The values of the user's headers. One that is no key may also be a word that a model says.
+pub(super) fn header_values(endpoint: &Endpoint) -> Vec<String> {
+    let values = endpoint.headers.iter().map(|(_, value)| value);
+    forms(
+        values
+            .flat_map(|value| with_and_without_scheme(value))
+            .collect(),
+    )
+}
+
+pub(super) fn mask(text: &mut String, secrets: &[String]) {
+    for secret in secrets {
+        *text = text.replace(secret, MASK);
+    }
+}
+
+/// `Bearer abc`, and `abc`.
+fn with_and_without_scheme(value: &str) -> [String; 2] {
+    let value = value.trim();
+    let token = value.split_once(' ').map_or("", |(_, token)| token.trim());
+    [value.to_owned(), token.to_owned()]
+}
+
+fn forms(mut keys: Vec<String>) -> Vec<String> {
     keys.retain(|key| key.len() >= SHORTEST);
     let forms = |key: String| {
         let encoded = form_urlencoded::byte_serialize(key.as_bytes()).collect();

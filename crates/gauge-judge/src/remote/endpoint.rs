@@ -5,19 +5,8 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::Budget;
+use super::{Budget, ModelChoice, Provider, Shape};
 use crate::{Error, ErrorKind};
-
-/// The wire format of an endpoint.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Shape {
-    /// `POST {base}/chat/completions`.
-    #[default]
-    OpenAi,
-    /// `POST {base}/v1/messages`.
-    Anthropic,
-}
 
 /// How a model is to give its call.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -30,7 +19,7 @@ pub enum Mode {
     Json,
 }
 
-/// The settings of a [`crate::Remote`]. Its `Debug` form leaves out the key and the address.
+/// The settings of a [`crate::Remote`]. Its `Debug` form leaves out the key, the headers and the address.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Endpoint {
@@ -40,6 +29,8 @@ pub struct Endpoint {
     pub base_url: String,
     /// A local endpoint needs none.
     pub key: Option<String>,
+    /// More headers, by name and value. They replace ours, and their values are secret.
+    pub headers: Vec<(String, String)>,
     /// The wire format.
     pub shape: Shape,
     /// How the model gives its call.
@@ -58,6 +49,10 @@ pub struct Endpoint {
     pub today: Option<String>,
     /// The cost ceilings, which several endpoints may share.
     pub budget: Budget,
+    /// Set when the model was named by its provider.
+    pub(super) provider: Option<Provider>,
+    /// The variable that the key came from, or should have.
+    pub(super) key_variable: &'static str,
 }
 
 impl Endpoint {
@@ -67,6 +62,7 @@ impl Endpoint {
             model: model.into(),
             base_url: base_url.into(),
             key: None,
+            headers: Vec::new(),
             shape: Shape::default(),
             mode: Mode::default(),
             temperature: None,
@@ -76,6 +72,8 @@ impl Endpoint {
             retries: 4,
             today: None,
             budget: Budget::default(),
+            provider: None,
+            key_variable: ModelChoice::JUDGE_KEY,
         }
     }
 
@@ -90,53 +88,54 @@ impl Endpoint {
                 "the base URL must start with http:// or https://, as in http://localhost:11434/v1",
             )
         })?;
-        let base = url.path().trim_end_matches('/');
-        url.set_path(&match self.shape {
-            Shape::OpenAi => format!(
-                "{}/chat/completions",
-                base.trim_end_matches("/chat/completions")
-            ),
-            Shape::Anthropic => format!(
-                "{}/v1/messages",
-                base.trim_end_matches("/messages").trim_end_matches("/v1")
-            ),
-        });
+        let base = self.shape.base(url.path());
+        url.set_path(&format!("{base}{}", self.shape.path()));
         Ok(url)
+    }
+
+    pub(super) fn is_azure(&self, url: &Url) -> bool {
+        self.provider == Some(Provider::Azure)
+            || url
+                .host_str()
+                .is_some_and(|host| host.ends_with(".azure.com"))
+            || url.path().contains("/openai/deployments/")
     }
 
     /// The fields of every request besides the model, the messages and the tools.
     pub(super) fn sampling(&self, url: &Url) -> Map<String, Value> {
         const ANTHROPIC_MAX_TOKENS: u64 = 4096;
-        let host = url.host_str().unwrap_or_default();
-        let is_openai = self.shape == Shape::OpenAi
-            && (host == "api.openai.com" || host.ends_with(".azure.com"));
+        let is_openai = self.provider == Some(Provider::OpenAi)
+            || url.host_str() == Some("api.openai.com")
+            || self.is_azure(url);
+        let (limit_field, limit) = match self.shape {
+            Shape::OpenAi if is_openai => ("max_completion_tokens", self.max_tokens),
+            Shape::OpenAi => ("max_tokens", self.max_tokens),
+            Shape::Responses => ("max_output_tokens", self.max_tokens),
+            Shape::Anthropic => ("max_tokens", self.max_tokens.or(Some(ANTHROPIC_MAX_TOKENS))),
+            Shape::Ollama => ("num_predict", self.max_tokens),
+        };
         let mut fields = Map::new();
-        fields.extend(
-            self.temperature
-                .map(|temperature| ("temperature".to_owned(), json!(temperature))),
-        );
-        let limit = self
-            .max_tokens
-            .or((self.shape == Shape::Anthropic).then_some(ANTHROPIC_MAX_TOKENS));
-        fields.extend(limit.map(|limit| {
-            (
-                if is_openai {
-                    "max_completion_tokens"
-                } else {
-                    "max_tokens"
-                }
-                .to_owned(),
-                json!(limit),
-            )
-        }));
-        fields.extend(self.extra.clone());
+        fields.insert("temperature".to_owned(), json!(self.temperature));
+        fields.insert(limit_field.to_owned(), json!(limit));
+        let mut extra = self.extra.clone();
+        if self.shape == Shape::Ollama {
+            let mut options = std::mem::take(&mut fields);
+            if let Some(Value::Object(given)) = extra.remove("options") {
+                options.extend(given);
+            }
+            options.retain(|_, value| !value.is_null());
+            if !options.is_empty() {
+                fields.insert("options".to_owned(), options.into());
+            }
+        }
+        fields.extend(extra);
         fields.retain(|_, value| !value.is_null());
         fields
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
         let fault = if self.model.trim().is_empty() {
-            "the judge has no model; name one with --judge".to_owned()
+            "the judge has no model; name one with --judge PROVIDER/MODEL".to_owned()
         } else if self
             .temperature
             .is_some_and(|value| !value.is_finite() || value < 0.0)
@@ -149,7 +148,7 @@ impl Endpoint {
         {
             "the API key holds a space, a line break or a character outside ASCII; copy it again"
                 .to_owned()
-        } else if let Some(field) = ["model", "messages", "tools", "stream", "n"]
+        } else if let Some(field) = ["model", "messages", "input", "tools", "stream", "n"]
             .iter()
             .find(|field| self.extra.contains_key(**field))
         {

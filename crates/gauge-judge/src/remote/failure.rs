@@ -5,35 +5,81 @@ use std::time::{Duration, SystemTime};
 use gauge_taxonomy::{Cause, Unmeasured, abbreviate};
 use serde_json::Value;
 
+use super::prompt::Offer;
 use super::transport::Response;
+use super::{Endpoint, Provider, Shape};
 
-const BILLING_CODES: [&str; 6] = [
+const BILLING_CODES: &[&str] = &[
     "insufficient_quota",
     "credit_balance_exhausted",
-    "billing_hard_limit_reached",
-    "billing_not_active",
+    "billing_",
     "spend_limit",
     "usage_limit",
 ];
-const MALFORMED_CALL: [&str; 5] = [
+const BILLING_WORDS: &[&str] = &[
+    "credit balance",
+    "specified api usage limits",
+    "specified workspace api usage limits",
+    "monthly spend limit",
+];
+const BAD_KEY: &[&str] = &[
+    "invalid_api_key",
+    "api key not valid",
+    "api key expired",
+    "pass a valid api key",
+    "api_key_invalid",
+    "authentication_error",
+];
+const MALFORMED_CALL: &[&str] = &[
     "tool_use_failed",
     "malformed_function_call",
     "failed to parse tool call",
     "error parsing tool call",
     "failed to parse input at pos",
+    "does not match the expected peg",
 ];
-const BLOCKED: [&str; 3] = ["content_filter", "content_policy", "invalid_prompt"];
-const TOO_LONG: [&str; 4] = [
+const BLOCKED: &[&str] = &[
+    "content_filter",
+    "content_policy",
+    "invalid_prompt",
+    "bio_policy",
+    "policy_violation",
+];
+const TOO_LONG: &[&str] = &[
     "context size",
     "context length",
     "context_length",
+    "context window",
     "prompt is too long",
 ];
+const UNKNOWN_MODEL: &[&str] = &[
+    "model_not_found",
+    "deploymentnotfound",
+    "not a valid model",
+    "invalid model",
+    "unknown model",
+    "unknown_model",
+    "model not exist",
+];
+const NO_TOOL_CALLING: &[&str] = &[
+    "does not support tools",
+    "does not support function calling",
+    "no endpoints found that support tool",
+    "tools is not supported",
+    "'tools' is not supported",
+    "`tool calling` is not supported",
+    "function calling is not enabled",
+    "--enable-auto-tool-choice",
+    "requires --jinja",
+];
+const NEEDS_RESPONSES: &[&str] = &["use /v1/responses", "in v1/responses", "responses api"];
 
 #[derive(Debug)]
 pub(super) enum Failure {
     /// The model's own attempt, which the provider could not read.
     Malformed(String),
+    /// The model called this tool, which was not offered, and the provider refused its reply.
+    Invented(String),
     /// Worth another try, after the delay that the provider asked for.
     Passing(Unmeasured, Option<Duration>),
     /// Particular to this request.
@@ -54,89 +100,168 @@ impl Failure {
     }
 }
 
-/// The error in a response, whatever its status. `body` is `null` when it is not JSON.
-pub(super) fn find(response: &Response, body: &Value) -> Option<Failure> {
-    let body = body.get(0).unwrap_or(body);
-    let is_set = |error: &&Value| {
-        !error.is_null()
-            && **error != false
-            && **error != ""
-            && error.as_object().is_none_or(|fields| !fields.is_empty())
-    };
-    let error = [&body["error"], &body["choices"][0]["error"]]
-        .into_iter()
-        .find(is_set);
-    if error.is_none() && (200..300).contains(&response.status) {
-        return None;
+/// An error as a provider words it.
+struct Complaint<'a> {
+    error: &'a Value,
+    /// The response's own status, or the one that an error inside HTTP 200 stands for.
+    status: u64,
+    said: String,
+    /// In lower case, as is `words`, which has the codes and what was said.
+    codes: String,
+    words: String,
+}
+
+impl<'a> Complaint<'a> {
+    fn find(response: &Response, body: &'a Value) -> Option<Self> {
+        let body = body.get(0).unwrap_or(body);
+        let is_set = |error: &&Value| {
+            !error.is_null()
+                && **error != false
+                && **error != ""
+                && error.as_object().is_none_or(|fields| !fields.is_empty())
+        };
+        let choices = body["choices"].as_array().into_iter().flatten();
+        let mut errors = std::iter::once(body)
+            .chain(choices)
+            .map(|any| &any["error"]);
+        let error = errors.find(is_set);
+        if error.is_none() && (200..300).contains(&response.status) {
+            return None;
+        }
+        let error = error.unwrap_or(body);
+        let mut said = [&error["message"], error, &body["detail"]]
+            .into_iter()
+            .find_map(Value::as_str)
+            .map(str::to_owned)
+            .or_else(|| Some(format!("a web page titled {}", title(&response.body)?)))
+            .unwrap_or_else(|| response.body.clone());
+        let mut codes = codes_of(error);
+        if let Some((message, more_codes)) = relayed(&error["metadata"]["raw"]) {
+            said = format!("{said}: {message}");
+            codes += &more_codes;
+        }
+        let said = abbreviate(&said.split_whitespace().collect::<Vec<_>>().join(" "), 400);
+        let inner = error["code"]
+            .as_u64()
+            .or_else(|| error["code"].as_str()?.parse().ok())
+            .filter(|code| (400..600).contains(code));
+        let status = match inner {
+            _ if response.status >= 300 => response.status.into(),
+            Some(status) => status,
+            None if codes.contains("rate_limit") => 429,
+            None if mentions(&codes, BLOCKED) => 400,
+            None => 500,
+        };
+        let words = format!("{codes} {said}").to_lowercase();
+        Some(Self {
+            error,
+            status,
+            said,
+            codes,
+            words,
+        })
     }
-    let error = error.unwrap_or(body);
-    let said = [&error["message"], error, &body["detail"]]
-        .into_iter()
-        .find_map(Value::as_str)
-        .map(str::to_owned)
-        .or_else(|| Some(format!("a web page titled {}", title(&response.body)?)))
-        .unwrap_or_else(|| response.body.clone());
-    let said = abbreviate(&said.split_whitespace().collect::<Vec<_>>().join(" "), 400);
-    let inner = error["code"]
-        .as_u64()
-        .or_else(|| error["code"].as_str()?.parse().ok())
-        .filter(|code| (400..600).contains(code));
-    let status = if response.status < 300 {
-        inner.unwrap_or(500)
-    } else {
-        response.status.into()
+}
+
+fn codes_of(error: &Value) -> String {
+    let detail = &error["details"]["error_code"];
+    format!("{} {} {detail} ", error["code"], error["type"]).to_lowercase()
+}
+
+/// The message and the codes of the error that OpenRouter got from the model's own provider.
+fn relayed(raw: &Value) -> Option<(String, String)> {
+    let text = match raw {
+        Value::Null => return None,
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
     };
-    let codes = format!("{} {}", error["code"], error["type"]).to_lowercase();
-    let words = format!("{codes} {said}").to_lowercase();
-    let mentions = |text: &str, any: &[&str]| any.iter().any(|word| text.contains(word));
-    let because = |kind, cure: &str| {
+    let body = gauge_taxonomy::parse_foreign_json(&text).unwrap_or_default();
+    let body = body.get(0).unwrap_or(&body);
+    let error = body.get("error").unwrap_or(body);
+    let message = error["message"].as_str().unwrap_or(&text);
+    Some((message.to_owned(), codes_of(error)))
+}
+
+fn mentions(text: &str, any: &[&str]) -> bool {
+    any.iter().any(|word| text.contains(word))
+}
+
+/// `words` are in lower case.
+pub(super) fn is_too_long(words: &str) -> bool {
+    mentions(words, TOO_LONG)
+}
+
+/// The error in a response, whatever its status. `body` is `null` when it is not JSON.
+pub(super) fn find(
+    response: &Response,
+    body: &Value,
+    endpoint: &Endpoint,
+    offer: &Offer,
+) -> Option<Failure> {
+    let Complaint {
+        error,
+        status,
+        said,
+        codes,
+        words,
+    } = Complaint::find(response, body)?;
+    let because = |kind, help: &str| {
         let place = if response.status < 300 {
             "an error inside HTTP"
         } else {
             "HTTP"
         };
-        Unmeasured::new(kind, format!("{place} {}: {said}{cure}", response.status))
+        Unmeasured::new(kind, format!("{place} {}: {said}{help}", response.status))
     };
-    let wrong_address = || {
-        Failure::Fatal(because(
-            Cause::JudgeRefused,
-            "; check --base-url, --judge and --judge-shape",
-        ))
-    };
+    let fatal = |kind, help: &str| Failure::Fatal(because(kind, &format!("; {help}")));
+    let wrong_address = || fatal(Cause::JudgeRefused, &where_to_look(endpoint, &words));
     let delay = delay(response, error);
     let should_retry = response
         .headers
         .get("x-should-retry")
         .map(|value| value == "true");
-    let is_unpaid = mentions(&codes, &BILLING_CODES)
-        || words.contains("credit balance")
+    let is_unpaid = mentions(&codes, BILLING_CODES)
+        || mentions(&words, BILLING_WORDS)
         || status == 402 && delay.is_none();
-    let is_bad_key = mentions(
-        &words,
-        &[
-            "invalid_api_key",
-            "api key not valid",
-            "api_key_invalid",
-            "authentication_error",
-        ],
-    );
+    let bad_key = || {
+        let verb = if endpoint.key.is_some() {
+            "check"
+        } else {
+            "set"
+        };
+        fatal(
+            Cause::JudgeUnauthorized,
+            &format!("{verb} {}", endpoint.key_variable),
+        )
+    };
     Some(match status {
-        _ if mentions(&words, &MALFORMED_CALL) => Failure::Malformed(said),
+        _ if mentions(&words, MALFORMED_CALL) => match invented_tool(&said, offer) {
+            Some(name) => Failure::Invented(name.to_owned()),
+            None => Failure::Malformed(said.clone()),
+        },
         // The words of a 400 may quote a tool's name, so only its codes count.
-        400 if mentions(&codes, &BLOCKED) || words.contains("content management policy") => {
+        400 if mentions(&codes, BLOCKED) || words.contains("content management policy") => {
             Failure::Final(because(Cause::JudgeBlocked, ""))
         }
-        403 if mentions(&words, &BLOCKED) || words.contains("moderation") => {
+        403 if mentions(&words, BLOCKED) || words.contains("moderation") => {
             Failure::Final(because(Cause::JudgeBlocked, ""))
         }
-        _ if is_unpaid => Failure::Fatal(because(
+        _ if is_unpaid => fatal(
             Cause::JudgeUnauthorized,
-            "; the account has no credit left",
-        )),
-        _ if is_bad_key || matches!(status, 401 | 403) => Failure::Fatal(because(
-            Cause::JudgeUnauthorized,
-            "; check WEBMCP_GAUGE_JUDGE_API_KEY",
-        )),
+            "the account has no credit left, or has reached its spend limit",
+        ),
+        _ if mentions(&words, BAD_KEY) => bad_key(),
+        400 | 404 if endpoint.shape == Shape::OpenAi && mentions(&words, NEEDS_RESPONSES) => fatal(
+            Cause::JudgeRefused,
+            "this model needs --judge-shape responses",
+        ),
+        _ if mentions(&words, NO_TOOL_CALLING) => fatal(
+            Cause::JudgeCannotCall,
+            "choose a model and a server with tool calling, or pass --judge-mode json",
+        ),
+        400 | 403 | 422 if mentions(&words, UNKNOWN_MODEL) => wrong_address(),
+        _ if mentions(&codes, UNKNOWN_MODEL) => wrong_address(),
+        401 | 403 => bad_key(),
         402 | 429 if should_retry == Some(false) => {
             Failure::Final(because(Cause::JudgeRateLimited, ""))
         }
@@ -151,7 +276,7 @@ pub(super) fn find(response: &Response, body: &Value) -> Option<Failure> {
         }
         _ if response.status < 300 => Failure::Final(because(Cause::JudgeUnavailable, "")),
         300..400 | 404 | 405 => wrong_address(),
-        _ if mentions(&words, &TOO_LONG) => Failure::Refused(because(
+        _ if is_too_long(&words) => Failure::Refused(because(
             Cause::JudgeRefused,
             "; raise the judge's context length, or offer fewer tools",
         )),
@@ -160,6 +285,36 @@ pub(super) fn find(response: &Response, body: &Value) -> Option<Failure> {
             "; the endpoint refused the request: `webmcp-gauge lint` names definitions that providers refuse",
         )),
     })
+}
+
+/// What to do when a server knows no such model, or no such path.
+fn where_to_look(endpoint: &Endpoint, words: &str) -> String {
+    let model = &endpoint.model;
+    let is_ollama = endpoint.shape == Shape::Ollama || endpoint.provider == Some(Provider::Ollama);
+    let lacks_the_model = words.contains("model") && words.contains("not found");
+    if is_ollama && lacks_the_model || words.contains("try pulling it") {
+        return format!("get it with `ollama pull {model}`");
+    }
+    match endpoint.provider {
+        Some(Provider::Azure) => {
+            format!("check that `{model}` is the name of a deployment at AZURE_OPENAI_ENDPOINT")
+        }
+        Some(provider) => format!(
+            "check that {} has a model named `{model}`, and check {} if it is set; --base-url sends a name as it is",
+            provider.name(),
+            provider.address_variable()
+        ),
+        None => "check --base-url, --judge and --judge-shape".to_owned(),
+    }
+}
+
+/// Groq refuses a reply that calls a tool which was not offered. It says the same of an offered
+/// name with tokens or arguments stuck to it.
+fn invented_tool<'a>(said: &'a str, offer: &Offer) -> Option<&'a str> {
+    let (_, rest) = said.split_once("attempted to call tool '")?;
+    let (called, _) = rest.rsplit_once("' which was not in")?;
+    let name = called.split(['{', '(', '=', ' ', '<', ',']).next()?;
+    (!name.is_empty() && !offer.offers(offer.without_tokens(name))).then_some(name)
 }
 
 fn title(page: &str) -> Option<&str> {

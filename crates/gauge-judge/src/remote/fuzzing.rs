@@ -9,27 +9,30 @@ mod target {
     use gauge_taxonomy::{Manifest, Message, Tool, parse_foreign_json};
     use serde_json::json;
 
-    use crate::remote::{Offer, Response, anthropic, failure, openai};
+    use crate::remote::{Offer, Response, failure};
     use crate::{Endpoint, Mode, Remote, Request, Shape, Turn};
 
     /// They send nothing.
-    static JUDGES: LazyLock<[Remote; 4]> = LazyLock::new(|| {
-        [
-            (Shape::OpenAi, Mode::Tools),
-            (Shape::OpenAi, Mode::Json),
-            (Shape::Anthropic, Mode::Tools),
-            (Shape::Anthropic, Mode::Json),
-        ]
-        .map(|(shape, mode)| {
+    static JUDGES: LazyLock<Vec<Remote>> = LazyLock::new(|| {
+        let judge = |shape, mode| {
             let mut endpoint = Endpoint::new("model", "http://127.0.0.1/v1");
             (endpoint.shape, endpoint.mode) = (shape, mode);
             Remote::new(endpoint).unwrap()
-        })
+        };
+        [
+            Shape::OpenAi,
+            Shape::Responses,
+            Shape::Anthropic,
+            Shape::Ollama,
+        ]
+        .into_iter()
+        .flat_map(|shape| [judge(shape, Mode::Tools), judge(shape, Mode::Json)])
+        .collect()
     });
 
     impl Remote {
         /// Reads `bytes` as an error, and as a reply in each shape and mode, which it then replays
-        /// in a next request. Gives how many of the four readings are answers.
+        /// in a next request. Gives how many of the readings are answers.
         pub fn fuzz(bytes: &[u8]) -> usize {
             let mut response = Response {
                 status: 400,
@@ -37,14 +40,15 @@ mod target {
                 body: String::from_utf8_lossy(bytes).into_owned(),
             };
             let body = parse_foreign_json(&response.body).unwrap_or_default();
-            assert!(failure::find(&response, &body).is_some());
-            response.status = 200;
-            let usage = openai::usage(&body).or(anthropic::usage(&body));
             let tools = Manifest::new(vec![Tool::new("tea.brew", "Brews tea.")]);
+            let offer = Offer::new(&tools, Mode::Tools);
+            assert!(failure::find(&response, &body, &JUDGES[0].endpoint, &offer).is_some());
+            response.status = 200;
             let messages = [Message::User("Tea, please.".to_owned())];
             let answer = |judge: &Remote| {
                 let offer = Offer::new(&tools, judge.endpoint.mode);
                 let request = Request::new(&tools, &messages, &[]);
+                let usage = judge.endpoint.shape.usage(&body);
                 let reply = judge
                     .read(&response, &body, &request, &offer, usage.as_ref())
                     .ok()?;

@@ -1,49 +1,73 @@
 //! A judge behind an HTTP endpoint.
 
+mod adjustments;
 mod anthropic;
 mod budget;
+mod call_in_text;
+mod choice;
 mod conversation;
 mod credentials;
+mod cut_prompt;
+mod discovery;
 mod endpoint;
 mod failure;
 mod fuzzing;
+mod in_flight;
 mod json_mode;
+mod ollama;
 mod openai;
 mod pace;
 mod prompt;
+mod provider;
 mod reading;
+mod responses;
+mod shape;
 mod transport;
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::{Cause, JudgeKind, JudgeStamp, Reply, Unmeasured, Usage, abbreviate};
+use gauge_taxonomy::{
+    Cause, JudgeKind, JudgeStamp, Reply, ToolCall, Unmeasured, Usage, abbreviate,
+};
 use serde_json::{Map, Value};
 use url::Url;
 
 use crate::{Answer, Error, Judge, Request};
+use adjustments::Adjustments;
+use cut_prompt::CutPrompts;
 use failure::Failure;
+use in_flight::{InFlight, Slot};
 use pace::Pace;
 use prompt::{Offer, PROMPT_VERSION};
-use transport::{Response, Transport};
+use reading::Tokens;
+use transport::{Outgoing, Response, Transport};
 
 pub use budget::Budget;
-pub use endpoint::{Endpoint, Mode, Shape};
+pub use choice::ModelChoice;
+pub use discovery::ollama_models;
+pub use endpoint::{Endpoint, Mode};
+pub use provider::{Provider, Variables};
+pub use shape::Shape;
 
 const LONGEST_DELAY: Duration = Duration::from_secs(120);
 const LONGEST_STORED: usize = 1 << 20;
 const BYTES_PER_TOKEN: usize = 4;
 
-/// A model behind an OpenAI-compatible or Anthropic endpoint.
+/// A model behind an HTTP endpoint.
 pub struct Remote {
     endpoint: Endpoint,
     url: Url,
     sampling: Map<String, Value>,
     /// Providers quote a key that they refuse.
     credentials: Vec<String>,
+    header_values: Vec<String>,
     transport: Transport,
+    in_flight: InFlight,
     pace: Pace,
+    adjustments: Adjustments,
+    cut_prompts: CutPrompts,
     /// Once set, nothing more is sent.
     fatal: OnceLock<Unmeasured>,
 }
@@ -52,7 +76,7 @@ impl Remote {
     /// Sends nothing yet.
     ///
     /// # Errors
-    /// When the address, the key or an extra field is unusable.
+    /// When the address, the key, a header or an extra field is unusable.
     pub fn new(mut endpoint: Endpoint) -> Result<Self, Error> {
         endpoint.key = endpoint
             .key
@@ -66,13 +90,28 @@ impl Remote {
         );
         Ok(Self {
             credentials: credentials::of(&endpoint, &url),
+            header_values: credentials::header_values(&endpoint),
             endpoint,
             url,
             sampling,
             transport,
+            in_flight: InFlight::default(),
             pace: Pace::default(),
+            adjustments: Adjustments::default(),
+            cut_prompts: CutPrompts::default(),
             fatal: OnceLock::new(),
         })
+    }
+
+    /// The judge `PROVIDER/MODEL`, with its key and address from this process's environment.
+    ///
+    /// # Errors
+    /// When the provider is unknown, or its key or address is missing or unusable.
+    pub fn from_env(name: &str) -> Result<Self, Error> {
+        let variables = |name: &str| std::env::var(name).ok();
+        let mut choice = ModelChoice::new(name);
+        choice.base_url = provider::value(&variables, "WEBMCP_GAUGE_JUDGE_BASE_URL");
+        Self::new(choice.judge(&variables)?)
     }
 
     /// About how many tokens a request holds, at four bytes each.
@@ -85,41 +124,56 @@ impl Remote {
     }
 
     fn body(&self, request: &Request, offer: &Offer) -> Value {
-        let Endpoint {
-            mode,
-            shape,
-            today,
-            model,
-            ..
-        } = &self.endpoint;
-        let write = if *shape == Shape::Anthropic {
-            anthropic::body
-        } else {
-            openai::body
-        };
-        let mut body = write(request, offer, *mode, offer.system(*mode, today.as_deref()));
-        if model.to_lowercase().contains("gemini") {
-            openai::omit_empty_parameters(&mut body);
+        let mut body = self.endpoint.shape.body(request, offer, &self.endpoint);
+        body["model"] = self.endpoint.model.as_str().into();
+        if let Some(fields) = body.as_object_mut() {
+            fields.retain(|key, _| !self.endpoint.extra.contains_key(key));
+            fields.extend(self.sampling.clone());
         }
-        body["model"] = model.as_str().into();
-        self.sampling
-            .iter()
-            .for_each(|(key, value)| body[key] = value.clone());
         body
+    }
+
+    /// The most tokens that a reply may have, however that was set.
+    fn token_limit(&self) -> Option<u64> {
+        let options = self.sampling.get("options");
+        ["max_tokens", "max_completion_tokens", "max_output_tokens"]
+            .iter()
+            .find_map(|field| self.sampling.get(*field))
+            .or(options.and_then(|options| options.get("num_predict")))?
+            .as_u64()
     }
 
     async fn answer(&self, request: Request<'_>) -> Answer {
         let offer = Offer::new(request.tools, self.endpoint.mode);
-        let body = self.body(&request, &offer);
+        let mut outgoing = Outgoing {
+            body: self.body(&request, &offer),
+            anthropic_beta: None,
+        };
         let mut answer = Answer {
             requests: 0,
             ..Answer::new(Ok(Reply::default()))
         };
+        let (mut retries, mut was_adjusted) = (0, false);
         answer.reply = loop {
-            let (unmeasured, delay) = match self.attempt(&request, &offer, &body, &mut answer).await
-            {
+            // It is held until a fatal error is noted, so that the next in line is not sent.
+            let slot = self.in_flight.enter().await;
+            self.adjustments.apply(&mut outgoing, &self.endpoint);
+            let attempt = self.attempt(&slot, &request, &offer, &outgoing, &mut answer);
+            let (unmeasured, delay) = match attempt.await {
                 Ok(reply) => break Ok(reply),
                 Err(Failure::Passing(unmeasured, delay)) => (unmeasured, delay),
+                Err(Failure::Refused(refusal))
+                    if refusal.kind == Cause::JudgeRefused
+                        && !was_adjusted
+                        && self.adjustments.learn(
+                            &refusal.cause,
+                            &mut outgoing,
+                            &self.endpoint,
+                        ) =>
+                {
+                    was_adjusted = true;
+                    continue;
+                }
                 // A later turn may be refused for what a tool returned, which says nothing of other trials.
                 Err(Failure::Refused(refusal))
                     if request.messages.len() > 1 || !request.turns.is_empty() =>
@@ -137,7 +191,13 @@ impl Remote {
                         (Some(why), answer.failed_reply.take().unwrap_or_default());
                     break Ok(reply);
                 }
+                Err(Failure::Invented(tool)) => {
+                    let mut reply = Reply::calling(vec![ToolCall::new(tool, Value::Null)]);
+                    reply.raw = answer.failed_reply.take().unwrap_or_default();
+                    break Ok(reply);
+                }
             };
+            drop(slot);
             if let Some(delay) = delay.filter(|delay| *delay > LONGEST_DELAY) {
                 break Err(Unmeasured::new(
                     unmeasured.kind,
@@ -148,19 +208,21 @@ impl Remote {
                     ),
                 ));
             }
-            if answer.requests > u64::from(self.endpoint.retries) {
+            if retries == self.endpoint.retries {
                 break Err(unmeasured);
             }
-            tokio::time::sleep(delay.unwrap_or_else(|| backoff(answer.requests))).await;
+            retries += 1;
+            tokio::time::sleep(delay.unwrap_or_else(|| backoff(retries.into()))).await;
         };
         answer
     }
 
     async fn attempt(
         &self,
+        slot: &Slot<'_>,
         request: &Request<'_>,
         offer: &Offer<'_>,
-        body: &Value,
+        outgoing: &Outgoing,
         answer: &mut Answer,
     ) -> Result<Reply, Failure> {
         let sent = self.pace.turn().await;
@@ -174,32 +236,18 @@ impl Remote {
         })?;
         answer.requests += 1;
         answer.failed_reply = None;
-        let (started, timeout) = (Instant::now(), self.endpoint.timeout);
-        let host = self.url.host_str().unwrap_or_default();
-        let mut response = match tokio::time::timeout(timeout, self.transport.post(body)).await {
-            Err(_) => {
-                return Err(Failure::unavailable(format!(
-                    "{host} did not answer in {timeout:.0?}; raise --judge-timeout if it is only slow"
-                )));
-            }
-            Ok(response) => response
-                .map_err(|why| Failure::unavailable(format!("no reply from {host}: {why}")))?,
-        };
+        let started = Instant::now();
+        let mut response = self.send(slot, outgoing).await?;
         let elapsed = started.elapsed();
-        for credential in &self.credentials {
-            response.body = response.body.replace(credential, credentials::MASK);
-        }
         let parsed = gauge_taxonomy::parse_foreign_json(&response.body).unwrap_or_default();
-        let usage = if self.endpoint.shape == Shape::Anthropic {
-            anthropic::usage(&parsed)
-        } else {
-            openai::usage(&parsed)
-        };
+        let usage = self.endpoint.shape.usage(&parsed);
         if response.status < 300 {
-            ticket.spend(usage.as_ref().map_or_else(
-                || ((body.to_string().len() + response.body.len()) / BYTES_PER_TOKEN) as u64,
-                Usage::total,
-            ));
+            slot.answered(elapsed);
+            let bytes = || outgoing.body.to_string().len() + response.body.len();
+            let estimate = || (bytes() / BYTES_PER_TOKEN) as u64;
+            ticket.spend(usage.as_ref().map_or_else(estimate, Usage::total));
+        } else if response.status == 503 {
+            slot.turned_away();
         }
         usage
             .iter()
@@ -216,6 +264,7 @@ impl Remote {
             }
             _ => self.pace.accepted(&sent),
         }
+        credentials::mask(&mut response.body, &self.header_values);
         response
             .body
             .truncate(response.body.floor_char_boundary(LONGEST_STORED));
@@ -223,6 +272,33 @@ impl Remote {
         reply.model = parsed["model"].as_str().map(|model| abbreviate(model, 200));
         (reply.raw, reply.elapsed_ms) = (response.body, elapsed.as_micros() as f64 / 1000.0);
         Ok(reply)
+    }
+
+    async fn send(&self, slot: &Slot<'_>, outgoing: &Outgoing) -> Result<Response, Failure> {
+        let timeout = self.endpoint.timeout;
+        let host = self.url.host_str().unwrap_or_default();
+        let help = match self.endpoint.provider {
+            Some(Provider::Ollama) => "; start it with `ollama serve`, or set OLLAMA_HOST",
+            _ => "",
+        };
+        let mut response = match slot.within(timeout, self.transport.post(outgoing)).await {
+            Some(Ok(response)) => response,
+            Some(Err(why)) => {
+                return Err(Failure::unavailable(format!(
+                    "no reply from {host}: {why}{help}"
+                )));
+            }
+            None => {
+                return Err(Failure::unavailable(format!(
+                    "{host} did not answer in {timeout:.0?}; raise --judge-timeout if it is only slow"
+                )));
+            }
+        };
+        credentials::mask(&mut response.body, &self.credentials);
+        if response.status >= 300 {
+            credentials::mask(&mut response.body, &self.header_values);
+        }
+        Ok(response)
     }
 
     fn read(
@@ -233,7 +309,7 @@ impl Remote {
         offer: &Offer,
         usage: Option<&Usage>,
     ) -> Result<Reply, Failure> {
-        if let Some(failure) = failure::find(response, body) {
+        if let Some(failure) = failure::find(response, body, &self.endpoint, offer) {
             return Err(failure);
         }
         if !body.is_object() {
@@ -242,44 +318,16 @@ impl Remote {
                 abbreviate(&response.body, 80)
             )));
         }
-        if let Some(read) = usage
-            .map(|usage| usage.input)
-            .filter(|read| was_cut(*read, offer))
-        {
-            let why = format!(
-                "the judge read only {read} tokens, too few for these tools; raise its context length (Ollama: OLLAMA_CONTEXT_LENGTH)"
-            );
-            return Err(Failure::Refused(Unmeasured::new(Cause::JudgeRefused, why)));
+        if let Some(usage) = usage {
+            self.cut_prompts.check(usage.input, offer)?;
         }
-        let said = if self.endpoint.shape == Shape::Anthropic {
-            anthropic::read(body)
-        } else {
-            openai::read(body, request.turns.len())
+        let said = self.endpoint.shape.read(body, offer, request.turns.len());
+        let tokens = Tokens {
+            used: usage.map(|usage| usage.output),
+            limit: self.token_limit(),
         };
-        reading::reply(said, offer, self.endpoint.mode)
+        reading::reply(said, offer, tokens)
     }
-}
-
-/// Ollama cuts a prompt that is too long for its window, and still answers 200. No tokenizer packs
-/// eight bytes of prose into a token; nor six of JSON, when the count is at half or all of a window.
-fn was_cut(read: u64, offer: &Offer) -> bool {
-    const SMALLEST_WINDOW_HALF: u64 = 1000;
-    let prose: usize = offer
-        .tools
-        .iter()
-        .map(|(name, tool)| name.len() + tool.description.len())
-        .sum();
-    let schemas = || {
-        offer
-            .tools
-            .iter()
-            .filter_map(|(_, tool)| tool.input_schema.as_ref())
-            .map(|schema| schema.to_string().len())
-            .sum::<usize>()
-    };
-    let is_at_a_window = (11..=15).any(|power| read.abs_diff(1 << power) <= 8);
-    read >= SMALLEST_WINDOW_HALF
-        && (read < prose as u64 / 8 || is_at_a_window && read < (prose + schemas()) as u64 / 6)
 }
 
 fn backoff(attempts: u64) -> Duration {
@@ -290,20 +338,10 @@ fn backoff(attempts: u64) -> Duration {
 impl Judge for Remote {
     fn stamp(&self) -> JudgeStamp {
         let mut stamp = JudgeStamp::new(JudgeKind::Model, &self.endpoint.model);
-        let path = self
-            .url
-            .path()
-            .trim_end_matches("/chat/completions")
-            .trim_end_matches("/v1/messages");
-        stamp.base_url = Some(format!("{}{path}", self.url.origin().ascii_serialization()));
-        stamp.shape = Some(
-            if self.endpoint.shape == Shape::Anthropic {
-                "anthropic"
-            } else {
-                "openai"
-            }
-            .to_owned(),
-        );
+        let (shape, path) = (self.endpoint.shape, self.url.path());
+        let base = path.strip_suffix(shape.path()).unwrap_or(path);
+        stamp.base_url = Some(format!("{}{base}", self.url.origin().ascii_serialization()));
+        stamp.shape = Some(shape.name().to_owned());
         stamp.mode = Some(
             if self.endpoint.mode == Mode::Json {
                 "json"

@@ -1,20 +1,39 @@
 //! The wire format of chat completions, as servers really speak it.
 
 use gauge_taxonomy::{ToolCall, Usage};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::Mode;
-use super::conversation::{Entry, entries};
-use super::prompt::{Offer, description, no_parameters, parameters};
+use super::conversation::{Call, Entry, entries};
+use super::prompt::{Offer, no_parameters};
 use super::reading::{Ended, Said};
+use super::{Endpoint, Provider, anthropic};
 use crate::Request;
 
-pub(super) fn body(request: &Request, offer: &Offer, mode: Mode, system: Option<String>) -> Value {
-    let mut messages: Vec<_> = system
-        .map(|text| json!({ "role": "system", "content": text }))
-        .into_iter()
-        .collect();
-    for entry in entries(request, offer, mode, call_ids) {
+pub(super) fn body(request: &Request, offer: &Offer, endpoint: &Endpoint) -> Value {
+    let is_gemini = endpoint.provider == Some(Provider::Google)
+        || endpoint.model.to_lowercase().contains("gemini");
+    let is_relayed_claude =
+        endpoint.provider == Some(Provider::OpenRouter) && endpoint.model.starts_with("anthropic/");
+    let system = offer.system(endpoint.today.as_deref()).map(|text| {
+        let content = if is_relayed_claude {
+            anthropic::cached(text)
+        } else {
+            text.into()
+        };
+        json!({ "role": "system", "content": content })
+    });
+    let written = |call: Call| {
+        let function = json!({ "name": call.name, "arguments": call.arguments.to_string() });
+        let mut call = json!({ "id": call.id, "type": "function", "function": function });
+        // Gemini refuses a call that it did not sign, unless it has this placeholder.
+        if is_gemini {
+            call["extra_content"] =
+                json!({ "google": { "thought_signature": "skip_thought_signature_validator" } });
+        }
+        call
+    };
+    let mut messages = Vec::from_iter(system);
+    for entry in entries(request, offer, call_ids) {
         match entry {
             Entry::User(text) => messages.push(json!({ "role": "user", "content": text })),
             Entry::Assistant(text) => {
@@ -22,38 +41,33 @@ pub(super) fn body(request: &Request, offer: &Offer, mode: Mode, system: Option<
             }
             Entry::Replay(message) => messages.push(message.clone()),
             Entry::Calls(calls) => {
-                let call = |(id, name, arguments): (_, _, &Value)| json!({ "id": id, "type": "function", "function": { "name": name, "arguments": arguments.to_string() } });
-                messages.push(json!({ "role": "assistant", "content": null, "tool_calls": Value::from_iter(calls.into_iter().map(call)) }));
+                let calls = Value::from_iter(calls.into_iter().map(written));
+                messages.push(json!({ "role": "assistant", "content": null, "tool_calls": calls }));
             }
-            Entry::Results(results) => messages.extend(results.into_iter().map(
-                |(id, output)| json!({ "role": "tool", "tool_call_id": id, "content": output }),
-            )),
+            Entry::Results(results) => messages.extend(results.into_iter().map(|result| {
+                json!({ "role": "tool", "tool_call_id": result.id, "content": result.output })
+            })),
         }
     }
+    let definition = |mut function: Value| {
+        // Gemini refuses an object with no properties.
+        if is_gemini && let Some(fields) = function.as_object_mut() {
+            fields.retain(|_, value| *value != no_parameters());
+        }
+        tool(function)
+    };
     let mut body = json!({ "messages": messages });
-    if mode == Mode::Tools && !offer.tools.is_empty() {
-        let definition = |(name, tool): &(String, &_)| {
-            let function = json!({ "name": name, "description": description(tool), "parameters": parameters(tool) });
-            json!({ "type": "function", "function": function })
-        };
-        body["tools"] = offer.tools.iter().map(definition).collect();
+    if offer.is_native() {
+        body["tools"] = offer.functions("parameters").map(definition).collect();
     }
     body
 }
 
-/// Gemini refuses an object with no properties.
-pub(super) fn omit_empty_parameters(body: &mut Value) {
-    let tools = body.get_mut("tools").and_then(Value::as_array_mut);
-    for function in tools
-        .into_iter()
-        .flatten()
-        .filter_map(|tool| tool.get_mut("function")?.as_object_mut())
-    {
-        function.retain(|_, value| *value != no_parameters());
-    }
+pub(super) fn tool(function: Value) -> Value {
+    json!({ "type": "function", "function": function })
 }
 
-fn call_ids(message: &Value) -> Vec<String> {
+pub(super) fn call_ids(message: &Value) -> Vec<String> {
     message["tool_calls"]
         .as_array()
         .into_iter()
@@ -62,33 +76,81 @@ fn call_ids(message: &Value) -> Vec<String> {
         .collect()
 }
 
-pub(super) fn usage(body: &Value) -> Option<Usage> {
-    let (input, output) = (
-        body["usage"]["prompt_tokens"].as_u64(),
-        body["usage"]["completion_tokens"].as_u64(),
-    );
-    input
-        .or(output)
-        .map(|_| Usage::new(input.unwrap_or(0), output.unwrap_or(0)))
+/// Gemini and xAI count thinking only in the total.
+pub(super) fn usage(body: &Value, input: &str, output: &str) -> Option<Usage> {
+    let count = |key: &str| body["usage"][key].as_u64();
+    let (input, output) = (count(input), count(output));
+    let after_the_prompt = count("total_tokens")
+        .zip(input)
+        .map(|(total, input)| total.saturating_sub(input));
+    input.or(output).map(|_| {
+        Usage::new(
+            input.unwrap_or(0),
+            output.max(after_the_prompt).unwrap_or(0),
+        )
+    })
 }
 
-/// `turn` makes invented call ids unique in their conversation.
-pub(super) fn read(body: &Value, turn: usize) -> Said {
-    let choice = &body["choices"][0];
-    let message = &choice["message"];
-    let reason = choice["finish_reason"].as_str().unwrap_or_default();
-    let native = format!(
-        "{reason} {}",
-        choice["native_finish_reason"].as_str().unwrap_or_default()
+pub(super) fn read(body: &Value, offer: &Offer, turn: usize) -> Said {
+    let choices = body["choices"].as_array().map_or(&[][..], Vec::as_slice);
+    let ended = choices
+        .iter()
+        .map(ending)
+        .reduce(|first, next| match (first, next) {
+            (first, _) if !first.is_orderly() => first,
+            (first, Ended::Finished | Ended::Unsaid) => first,
+            (_, next) => next,
+        });
+    read_message(
+        &joined(choices),
+        ended.unwrap_or(Ended::Unsaid),
+        offer,
+        turn,
     )
-    .to_lowercase();
-    let refusal = message["refusal"].as_str().filter(|text| !text.is_empty());
-    let ended = match (Ended::of(reason), refusal) {
-        _ if native.contains("malformed") => Ended::Malformed(native.trim().to_owned()),
-        (ended, _) if !ended.is_orderly() => ended,
-        (_, Some(refusal)) => Ended::Blocked(refusal.to_owned()),
-        _ if !message.is_object() => Ended::Broken("the reply has no message".to_owned()),
-        (ended, None) => ended,
+}
+
+fn ending(choice: &Value) -> Ended {
+    let reason = choice["finish_reason"].as_str().unwrap_or_default();
+    let native = choice["native_finish_reason"].as_str().unwrap_or_default();
+    let refusal = choice["message"]["refusal"].as_str().unwrap_or_default();
+    match (Ended::of(reason), Ended::of(native)) {
+        (_, Ended::Malformed(_)) => {
+            Ended::Malformed(format!("{reason} {native}").trim().to_lowercase())
+        }
+        (Ended::Malformed(why), _) => Ended::Malformed(why),
+        // A relay may call a cut or a block `stop` or `error`, and give the true reason beside it.
+        (_, native @ (Ended::CutOff | Ended::Blocked(_))) => native,
+        (ended, _) if ended.is_orderly() && !refusal.is_empty() => {
+            Ended::Blocked(refusal.to_owned())
+        }
+        (ended, _) => ended,
+    }
+}
+
+/// One choice is asked for, so several are the parts of one reply: Copilot gives the text in one
+/// and the call in the next.
+fn joined(choices: &[Value]) -> Value {
+    let join = |mut whole: Map<String, Value>, part: Map<String, Value>| {
+        for (key, value) in part {
+            let is_content = key == "content";
+            match (whole.entry(key).or_insert(Value::Null), value) {
+                (Value::Array(items), Value::Array(more)) => items.extend(more),
+                (Value::String(text), Value::String(more)) if is_content => text.push_str(&more),
+                (field @ Value::Null, value) => *field = value,
+                _ => {}
+            }
+        }
+        whole
+    };
+    let messages = choices
+        .iter()
+        .filter_map(|choice| choice["message"].as_object().cloned());
+    messages.reduce(join).map(Value::Object).unwrap_or_default()
+}
+
+pub(super) fn read_message(message: &Value, ended: Ended, offer: &Offer, turn: usize) -> Said {
+    let Some(mut fields) = message.as_object().cloned() else {
+        return Said::new(ended, String::new()).broken("the reply has no message");
     };
     let text = match &message["content"] {
         Value::Array(parts) => parts
@@ -97,66 +159,57 @@ pub(super) fn read(body: &Value, turn: usize) -> Said {
             .collect(),
         content => content.as_str().unwrap_or_default().to_owned(),
     };
-    let reasoning = ["reasoning_content", "reasoning"]
+    let mut said = Said::new(ended, text);
+    said.reasoning = ["reasoning_content", "reasoning", "thinking"]
         .iter()
         .find_map(|key| message[key].as_str())
         .unwrap_or_default()
         .to_owned();
-    let mut made: Vec<_> = message["tool_calls"]
+    let mut made = message["tool_calls"]
         .as_array()
         .cloned()
         .unwrap_or_default();
     if made.is_empty() && message["function_call"].is_object() {
         made.push(json!({ "function": message["function_call"] }));
     }
-    let mut said = Said {
-        ended,
-        text,
-        reasoning,
-        calls: Vec::new(),
-        replay: Value::Null,
-    };
     for (index, call) in made.iter_mut().enumerate() {
-        let Some(name) = call["function"]["name"]
-            .as_str()
-            .filter(|name| !name.is_empty())
-            .map(str::to_owned)
-        else {
-            if said.ended.is_orderly() {
-                said.ended = Ended::Broken("a tool call has no name".to_owned());
-            }
-            return said;
+        let function = call.get_mut("function");
+        let Some(parsed) = function.and_then(|function| read_function(function, offer)) else {
+            return said.with_a_nameless_call();
         };
-        let parsed = match &call["function"]["arguments"] {
-            Value::String(text) => ToolCall::from_text(name, text),
-            arguments => ToolCall::new(name, arguments.clone()),
-        };
-        if parsed.unparsed
-            || call["function"]["arguments"]
-                .as_str()
-                .is_none_or(|text| text.trim().is_empty())
-        {
-            call["function"]["arguments"] = if parsed.unparsed {
-                "{}".to_owned()
-            } else {
-                parsed.arguments.to_string()
-            }
-            .into();
-        }
         if call["id"].as_str().is_none_or(str::is_empty) {
-            call["id"] = format!("t{turn:04}{index:04}").into();
+            call["id"] = invented_id(turn, index).into();
         }
         call["type"] = "function".into();
         said.calls.push(parsed);
     }
-    if let (Some(fields), false) = (message.as_object(), made.is_empty()) {
-        let mut fields = fields.clone();
-        fields.remove("function_call");
-        fields.extend([
-            ("role".to_owned(), "assistant".into()),
-            ("tool_calls".to_owned(), made.into()),
-        ]);
-        said.replay = fields.into();
+    fields.retain(|key, _| key != "function_call" && key != "tool_calls");
+    fields.insert("role".to_owned(), "assistant".into());
+    if !made.is_empty() {
+        fields.insert("tool_calls".to_owned(), made.into());
     }
+    said.replay = fields.into();
     said
+}
+
+/// Reads a `name` and its `arguments`, and leaves both in a form that can be sent back.
+pub(super) fn read_function(function: &mut Value, offer: &Offer) -> Option<ToolCall> {
+    let name = function["name"].as_str().filter(|name| !name.is_empty())?;
+    let name = offer.without_tokens(name);
+    let call = match &function["arguments"] {
+        Value::String(text) => ToolCall::from_text(name, text),
+        arguments => ToolCall::new(name, arguments.clone()),
+    };
+    let text = function["arguments"].as_str().unwrap_or_default();
+    if call.unparsed {
+        function["arguments"] = "{}".into();
+    } else if text.trim().is_empty() {
+        function["arguments"] = call.arguments.to_string().into();
+    }
+    function["name"] = call.tool.as_str().into();
+    Some(call)
+}
+
+pub(super) fn invented_id(turn: usize, index: usize) -> String {
+    format!("t{turn:04}{index:04}")
 }

@@ -11,6 +11,10 @@ pub(super) const PROMPT_VERSION: &str = "1";
 const LONGEST_OUTPUT: usize = 20_000;
 const LONGEST_NAME: usize = 64;
 
+const NAMESPACES: [&str; 5] = ["functions", "function", "tools", "tool", "default_api"];
+/// What is left of `<|channel|>commentary` when a server drops its special tokens.
+const CHANNELS: [&str; 3] = ["commentary", "analysis", "json"];
+
 const ROLE: &str = "You are an assistant in the user's web browser. The page that the user has open offers tools. \
      When a tool serves the user's request, call it. When none does, call nothing, and answer briefly.";
 
@@ -20,6 +24,7 @@ const JSON_RULES: &str = "Reply with one JSON object and nothing else: {\"tool\"
 /// The tools of one request, under names that every provider accepts.
 pub(super) struct Offer<'a> {
     pub(super) tools: Vec<(String, &'a Tool)>,
+    pub(super) mode: Mode,
 }
 
 impl<'a> Offer<'a> {
@@ -61,7 +66,37 @@ impl<'a> Offer<'a> {
                 .filter(|tool| seen.insert(&tool.name))
                 .map(|tool| (alias(tool), tool))
                 .collect(),
+            mode,
         }
+    }
+
+    /// Whether there are tools to send as the endpoint's own.
+    pub(super) fn is_native(&self) -> bool {
+        self.mode == Mode::Tools && !self.tools.is_empty()
+    }
+
+    /// Each tool's name and description, and its schema under `schema_key`.
+    pub(super) fn functions(&self, schema_key: &str) -> impl Iterator<Item = Value> {
+        self.tools.iter().map(move |(name, tool)| {
+            json!({ "name": name, "description": description(tool), schema_key: parameters(tool) })
+        })
+    }
+
+    /// An offered name without what a server's parser left on it. Any other name stays as it is.
+    pub(super) fn without_tokens<'n>(&self, name: &'n str) -> &'n str {
+        let cut = name.split("<|").next().unwrap_or_default().trim();
+        let bare = NAMESPACES
+            .iter()
+            .find_map(|namespace| cut.strip_prefix(namespace)?.strip_prefix(['.', ':', '/']))
+            .unwrap_or(cut);
+        let unnumbered = bare.trim_end_matches(|c: char| c.is_ascii_digit());
+        let without_channel = CHANNELS.iter().find_map(|word| bare.strip_suffix(word));
+        [name, cut, bare]
+            .into_iter()
+            .chain(unnumbered.strip_suffix(':'))
+            .chain(without_channel)
+            .find(|name| self.offers(name))
+            .unwrap_or(name)
     }
 
     pub(super) fn alias(&self, name: &str) -> String {
@@ -86,12 +121,12 @@ impl<'a> Offer<'a> {
     }
 
     /// `None` for a request with no tools, which is an author's.
-    pub(super) fn system(&self, mode: Mode, today: Option<&str>) -> Option<String> {
+    pub(super) fn system(&self, today: Option<&str>) -> Option<String> {
         let date = today
             .map(|today| format!(" Today is {today}."))
             .unwrap_or_default();
         let listed = |(name, tool): &(String, &Tool)| json!({ "name": name, "description": description(tool), "inputSchema": tool.input_schema });
-        (!self.tools.is_empty()).then(|| match mode {
+        (!self.tools.is_empty()).then(|| match self.mode {
             Mode::Tools => format!("{ROLE}{date}"),
             Mode::Json => format!(
                 "{ROLE}{date}\n\n{JSON_RULES}\n{}",
@@ -114,7 +149,7 @@ fn plain_name(name: &str) -> String {
 }
 
 /// No provider has a field for hints, so they follow the description.
-pub(super) fn description(tool: &Tool) -> String {
+fn description(tool: &Tool) -> String {
     match tool.hints().join(", ") {
         hints if hints.is_empty() => tool.description.clone(),
         hints => format!("{}\n[annotations: {hints}]", tool.description),
@@ -127,7 +162,7 @@ pub(super) fn no_parameters() -> Value {
 }
 
 /// The schema as written, with the root that providers require.
-pub(super) fn parameters(tool: &Tool) -> Value {
+fn parameters(tool: &Tool) -> Value {
     let written = tool.input_schema.as_ref().and_then(Value::as_object);
     let mut schema = written.cloned().unwrap_or_default();
     let says_nothing = |(key, value): (&String, &Value)| match key.as_str() {

@@ -3,22 +3,12 @@
 use gauge_taxonomy::{Cause, Reply, ToolCall, abbreviate};
 use serde_json::Value;
 
+use super::call_in_text::holds_a_call;
 use super::failure::Failure;
 use super::prompt::Offer;
 use super::{Mode, json_mode};
-use crate::prose::{after_thinking, json_values};
+use crate::prose::after_thinking;
 
-const CALL_MARKUP: [&str; 9] = [
-    "<tool_call",
-    "<tools>",
-    "<function=",
-    "<function_call",
-    "<invoke name=",
-    "[TOOL_CALLS]",
-    "<|python_tag|>",
-    "<｜tool▁call",
-    "```tool_code",
-];
 const CUT_OFF: [&str; 5] = [
     "length",
     "max_tokens",
@@ -52,7 +42,7 @@ pub(super) enum Ended {
 }
 
 impl Ended {
-    /// Relays pass on their providers' own words, in either wire format.
+    /// Relays pass on their providers' own words, in any wire format.
     pub(super) fn of(reason: &str) -> Self {
         let lower = reason.to_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| lower.contains(word));
@@ -77,7 +67,7 @@ impl Ended {
     }
 }
 
-/// A response in either wire format.
+/// A response in any wire format.
 pub(super) struct Said {
     pub(super) ended: Ended,
     pub(super) text: String,
@@ -86,88 +76,123 @@ pub(super) struct Said {
     pub(super) replay: Value,
 }
 
-pub(super) fn reply(said: Said, offer: &Offer, mode: Mode) -> Result<Reply, Failure> {
-    let Said {
-        ended,
-        text,
-        reasoning,
-        mut calls,
-        replay,
-    } = said;
-    let answer = after_thinking(&text);
-    match ended {
-        Ended::CutOff => {
-            return Err(Failure::of(
-                Cause::JudgeTruncated,
-                "the reply was cut off by the token limit; raise --max-tokens",
-            ));
+impl Said {
+    pub(super) fn new(ended: Ended, text: String) -> Self {
+        Self {
+            ended,
+            text,
+            reasoning: String::new(),
+            calls: Vec::new(),
+            replay: Value::Null,
         }
+    }
+
+    /// A reason that the server gave stands.
+    pub(super) fn broken(mut self, why: &str) -> Self {
+        if self.ended.is_orderly() {
+            self.ended = Ended::Broken(why.to_owned());
+        }
+        self
+    }
+
+    pub(super) fn with_a_nameless_call(self) -> Self {
+        self.broken("a tool call has no name")
+    }
+
+    /// Some servers say `stop` of a reply that they cut. Others leave thinking out of the limit,
+    /// so a whole call in a longer reply stands.
+    fn was_cut(&self, tokens: Tokens) -> bool {
+        let has_whole_calls =
+            !self.calls.is_empty() && !self.calls.iter().any(|call| call.unparsed);
+        let is_still_thinking =
+            self.text.trim_start().starts_with("<think>") && !self.text.contains("</think>");
+        let met_the_limit = match (tokens.used, tokens.limit) {
+            (Some(used), Some(limit)) => used == limit || used > limit && !has_whole_calls,
+            _ => false,
+        };
+        met_the_limit || is_still_thinking && self.calls.is_empty()
+    }
+}
+
+/// The tokens of a reply, and the most that were allowed.
+#[derive(Clone, Copy)]
+pub(super) struct Tokens {
+    pub(super) used: Option<u64>,
+    pub(super) limit: Option<u64>,
+}
+
+/// The items of a list that have this `type`.
+pub(super) fn of_type<'a>(items: &'a Value, kind: &str) -> impl Iterator<Item = &'a Value> {
+    let items = items.as_array().into_iter().flatten();
+    items.filter(move |item| item["type"] == kind)
+}
+
+pub(super) fn reply(mut said: Said, offer: &Offer, tokens: Tokens) -> Result<Reply, Failure> {
+    let cut_off = || {
+        Failure::of(
+            Cause::JudgeTruncated,
+            "the reply was cut off by the token limit; raise --max-tokens",
+        )
+    };
+    match &said.ended {
         Ended::Blocked(why) => {
             return Err(Failure::of(
                 Cause::JudgeBlocked,
-                format!("the provider blocked the reply: {}", abbreviate(&why, 200)),
+                format!("the provider blocked the reply: {}", abbreviate(why, 200)),
             ));
         }
-        Ended::Malformed(why) => return Err(Failure::Malformed(why)),
+        Ended::CutOff => return Err(cut_off()),
+        _ if said.was_cut(tokens) => return Err(cut_off()),
+        Ended::Malformed(why) => return Err(Failure::Malformed(why.clone())),
         Ended::Broken(why) => return Err(Failure::unavailable(why)),
-        _ if !calls.is_empty() || offer.tools.is_empty() => {}
-        _ if mode == Mode::Json => {
-            let cure = "the reply is not the JSON object that --judge-mode json asks for; try a stronger model";
-            calls = json_mode::calls(answer, offer)
-                .ok_or_else(|| Failure::of(Cause::JudgeCallInText, cure))?;
-        }
-        _ if holds_a_call(answer, offer)
-            || answer.is_empty()
-                && (holds_a_call(&reasoning, offer) || holds_a_call(&text, offer)) =>
-        {
-            let cure = "the judge wrote its call as text; turn on the server's tool parsing, or use --judge-mode json";
-            return Err(Failure::of(Cause::JudgeCallInText, cure));
-        }
-        Ended::Calling => {
-            return Err(Failure::unavailable(
-                "the reply announces a tool call, and has none",
-            ));
-        }
-        Ended::Unsaid if answer.is_empty() => {
-            return Err(Failure::unavailable(
-                "the reply is empty, and does not say that it finished",
-            ));
-        }
-        Ended::Finished | Ended::Unsaid => {}
+        Ended::Finished | Ended::Calling | Ended::Unsaid => {}
     }
-    calls
-        .iter_mut()
-        .for_each(|call| call.tool = offer.name(&call.tool));
-    let mut reply = Reply::calling(calls);
-    (reply.text, reply.replay) = (text, replay);
+    // An author is offered no tools, and reads the text itself.
+    if said.calls.is_empty() && !offer.tools.is_empty() {
+        said.calls = calls_of_a_text(&said, offer, tokens)?;
+    }
+    for call in &mut said.calls {
+        call.tool = offer.name(&call.tool);
+    }
+    let mut reply = Reply::calling(said.calls);
+    (reply.text, reply.replay) = (said.text, said.replay);
     Ok(reply)
 }
 
-fn holds_a_call(text: &str, offer: &Offer) -> bool {
-    let is_code = |line: &str| {
-        let line = line.trim().trim_matches(['`', '[', ']', ';']);
-        line.ends_with(')')
-            && line
-                .split_once('(')
-                .is_some_and(|(name, _)| offer.offers(name.trim_start_matches("functions.")))
+/// None, if the text is a true answer in words. In JSON mode, those that it lists.
+fn calls_of_a_text(said: &Said, offer: &Offer, tokens: Tokens) -> Result<Vec<ToolCall>, Failure> {
+    let answer = after_thinking(&said.text);
+    let left_in_text = if answer.is_empty() {
+        holds_a_call(&said.reasoning, offer) || holds_a_call(&said.text, offer)
+    } else {
+        offer.mode == Mode::Tools && holds_a_call(answer, offer)
     };
-    CALL_MARKUP.iter().any(|markup| text.contains(markup))
-        || text.lines().any(is_code)
-        || json_values(text).any(|value| is_call(&value, offer))
-}
-
-fn is_call(value: &Value, offer: &Offer) -> bool {
-    let name = ["name", "tool", "function", "tool_name"]
-        .iter()
-        .find_map(|key| value[key].as_str());
-    let has_arguments = ["arguments", "parameters", "args", "input"]
-        .iter()
-        .any(|key| value.get(key).is_some());
-    let mut inside = value
-        .as_object()
-        .into_iter()
-        .flat_map(|fields| fields.values())
-        .chain(value.as_array().into_iter().flatten());
-    name.is_some_and(|name| has_arguments || offer.offers(name))
-        || inside.any(|value| is_call(value, offer))
+    let wrote_nothing =
+        said.text.trim().is_empty() && said.reasoning.is_empty() && tokens.used.unwrap_or(0) == 0;
+    let slip = |kind, why| Err(Failure::of(kind, why));
+    match said.ended {
+        _ if left_in_text => slip(
+            Cause::JudgeCallInText,
+            "the judge wrote its call as text; turn on the server's tool parsing, or use --judge-mode json",
+        ),
+        Ended::Unsaid if wrote_nothing => Err(Failure::unavailable(
+            "the reply is empty, and does not say that it finished",
+        )),
+        _ if answer.is_empty() => slip(
+            Cause::JudgeEmpty,
+            "the reply has no text and no call; the server may have dropped a call that it could not parse",
+        ),
+        _ if offer.mode == Mode::Json => match json_mode::calls(answer, offer) {
+            Some(calls) => Ok(calls),
+            None => slip(
+                Cause::JudgeCallInText,
+                "the reply is not the JSON object that --judge-mode json asks for; try a stronger model",
+            ),
+        },
+        Ended::Calling => slip(
+            Cause::JudgeEmpty,
+            "the reply announces a tool call, and has none; the server may have dropped a call that it could not parse",
+        ),
+        _ => Ok(Vec::new()),
+    }
 }

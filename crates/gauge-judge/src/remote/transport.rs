@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use async_openai::config::Config;
 use async_openai::error::OpenAIError;
 use async_openai::middleware::HttpRequestFactory;
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
+use reqwest::header::{
+    AUTHORIZATION, CONTENT_LENGTH, HeaderMap, HeaderName, HeaderValue, TRANSFER_ENCODING,
+};
 use secrecy::SecretString;
 use serde_json::Value;
 use url::Url;
@@ -21,6 +23,11 @@ pub(super) struct Response {
     pub(super) status: u16,
     pub(super) headers: HeaderMap,
     pub(super) body: String,
+}
+
+pub(super) struct Outgoing {
+    pub(super) body: Value,
+    pub(super) anthropic_beta: Option<&'static str>,
 }
 
 /// Our own configuration: the library's default sends `OPENAI_API_KEY` to any address.
@@ -61,29 +68,7 @@ pub(super) struct Transport {
 
 impl Transport {
     pub(super) fn new(endpoint: &Endpoint, url: Url) -> Result<Self, Error> {
-        let secret = |text: &str| {
-            HeaderValue::from_str(text).ok().map(|mut value| {
-                value.set_sensitive(true);
-                value
-            })
-        };
-        let mut headers = HeaderMap::new();
-        if let Some((key, bearer)) = endpoint
-            .key
-            .as_ref()
-            .and_then(|key| secret(key).zip(secret(&format!("Bearer {key}"))))
-        {
-            if endpoint.shape == Shape::Anthropic {
-                headers.insert("x-api-key", key);
-            }
-            // Relays of Anthropic's shape want a bearer token; Anthropic itself does not.
-            if endpoint.shape == Shape::OpenAi || url.host_str() != Some("api.anthropic.com") {
-                headers.insert(AUTHORIZATION, bearer);
-            }
-        }
-        if endpoint.shape == Shape::Anthropic {
-            headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
-        }
+        let headers = headers(endpoint, &url)?;
         let client = new_client(&url).map_err(|error| {
             Error::new(
                 ErrorKind::Invalid,
@@ -107,22 +92,20 @@ impl Transport {
         }
     }
 
-    pub(super) async fn post(&self, body: &Value) -> Result<Response, String> {
+    pub(super) async fn post(&self, outgoing: &Outgoing) -> Result<Response, String> {
+        let body = &outgoing.body;
         let client = self
             .client
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .clone();
-        if self.shape == Shape::Anthropic {
-            return read(
-                client
-                    .post(self.address.url.clone())
-                    .headers(self.address.headers())
-                    .json(body)
-                    .send()
-                    .await,
-            )
-            .await;
+        if matches!(self.shape, Shape::Anthropic | Shape::Ollama) {
+            let mut headers = self.address.headers();
+            if let Some(beta) = outgoing.anthropic_beta {
+                headers.append("anthropic-beta", HeaderValue::from_static(beta));
+            }
+            let request = client.post(self.address.url.clone()).headers(headers);
+            return read(request.json(body).send().await).await;
         }
         // The library's own layer would retry unseen, and lose the status of a body that it cannot
         // parse. This one hands every response back whole, by the only way out that carries one.
@@ -138,7 +121,11 @@ impl Transport {
         });
         let openai =
             async_openai::Client::build(client, self.address.clone()).with_http_service(service);
-        match openai.chat().create_byot::<_, Value>(body).await {
+        let sent = match self.shape {
+            Shape::Responses => openai.responses().create_byot::<_, Value>(body).await,
+            _ => openai.chat().create_byot::<_, Value>(body).await,
+        };
+        match sent {
             Err(OpenAIError::Boxed(carried)) => carried
                 .downcast::<Response>()
                 .map(|response| *response)
@@ -149,14 +136,57 @@ impl Transport {
     }
 }
 
+fn headers(endpoint: &Endpoint, url: &Url) -> Result<HeaderMap, Error> {
+    let invalid = |why: String| Error::new(ErrorKind::Invalid, why);
+    let secret = |name: &str, text: &str| {
+        let mut value = HeaderValue::from_str(text.trim())
+            .map_err(|_| invalid(format!("the header `{name}` holds a control character")))?;
+        value.set_sensitive(true);
+        Ok::<_, Error>(value)
+    };
+    let mut headers = HeaderMap::new();
+    if let Some(key) = &endpoint.key {
+        let is_anthropics = endpoint.shape == Shape::Anthropic;
+        if is_anthropics {
+            headers.insert("x-api-key", secret("x-api-key", key)?);
+        }
+        // An Entra ID token, which is a JWT, is only ever a bearer token.
+        if endpoint.is_azure(url) && key.split('.').count() != 3 {
+            headers.insert("api-key", secret("api-key", key)?);
+        }
+        // Relays of Anthropic's shape want a bearer token; Anthropic itself does not.
+        if !is_anthropics || url.host_str() != Some("api.anthropic.com") {
+            let bearer = secret("authorization", &format!("Bearer {key}"))?;
+            headers.insert(AUTHORIZATION, bearer);
+        }
+    }
+    if endpoint.shape == Shape::Anthropic {
+        headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+    }
+    let mut given = HeaderMap::new();
+    for (name, value) in &endpoint.headers {
+        // What is no name may be part of a value, and is not quoted.
+        let name = HeaderName::try_from(name.trim()).map_err(|_| {
+            invalid("--judge-header has no valid name; write it as 'Name: value'".to_owned())
+        })?;
+        if [CONTENT_LENGTH, TRANSFER_ENCODING].contains(&name) {
+            return Err(invalid(format!("--judge-header may not set `{name}`")));
+        }
+        let value = secret(name.as_str(), value)?;
+        given.append(name, value);
+    }
+    headers.extend(given);
+    Ok(headers)
+}
+
 /// A redirect would carry the key to another host.
-fn new_client(url: &Url) -> reqwest::Result<reqwest::Client> {
+pub(super) fn new_client(url: &Url) -> reqwest::Result<reqwest::Client> {
     http::client(url)
         .redirect(reqwest::redirect::Policy::none())
         .build()
 }
 
-async fn read(sent: reqwest::Result<reqwest::Response>) -> Result<Response, String> {
+pub(super) async fn read(sent: reqwest::Result<reqwest::Response>) -> Result<Response, String> {
     let mut response = sent.map_err(http::describe)?;
     let mut body = Vec::new();
     while let Some(chunk) = response

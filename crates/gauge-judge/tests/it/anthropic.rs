@@ -42,7 +42,12 @@ async fn the_request_has_its_headers_a_token_limit_and_a_schema_for_every_tool()
         ["/v1/messages", "key", "2023-06-01"]
     );
     let system = seen.body.as_object_mut().unwrap().remove("system").unwrap();
-    assert!(system.as_str().unwrap().starts_with("You are an assistant"));
+    let text = system[0]["text"].as_str().unwrap();
+    assert!(text.starts_with("You are an assistant"));
+    assert_eq!(
+        system,
+        json!([{ "type": "text", "text": text, "cache_control": { "type": "ephemeral" } }])
+    );
     let expected = json!({
         "model": "some-model",
         "max_tokens": 4096,
@@ -98,7 +103,7 @@ async fn only_a_finished_reply_is_measured() {
         ),
         (
             message(text("I will."), "tool_use"),
-            Some(Cause::JudgeUnavailable),
+            Some(Cause::JudgeEmpty),
         ),
         (
             Act::ok(json!({ "type": "error", "error": { "type": "overloaded_error" } })),
@@ -108,5 +113,64 @@ async fn only_a_finished_reply_is_measured() {
     ] {
         let server = Server::acting([act]).await;
         assert_eq!(cause(&ask(&claude(&server)).await), expected);
+    }
+}
+
+#[tokio::test]
+async fn thinking_from_before_the_tools_changed_is_dropped_when_the_model_binds_it() {
+    let blocks = json!([{ "type": "thinking", "thinking": "", "signature": "sig" }, using("a")]);
+    let server = Server::start(move |_, seen| {
+        let has_beta = seen.headers.get("anthropic-beta").map(String::as_str)
+            == Some("thinking-binding-controls-2026-08-01");
+        let drops = seen.body["thinking"]
+            == json!({ "type": "adaptive", "block_binding": { "prefix_mismatch_behavior": "drop_block" } });
+        if seen.body["tools"].as_array().unwrap().len() == 2 || has_beta && drops {
+            return message(blocks.clone(), "tool_use");
+        }
+        let said = "messages.1.content.0: Invalid `signature` in `thinking` block. The block is bound to a different conversation.";
+        error(400, json!({ "type": "invalid_request_error", "message": said }))
+    })
+    .await;
+    let judge = claude(&server);
+    let turns = [Turn::new(ask(&judge).await.reply.unwrap(), vec![json!(1)])];
+    let mut fewer = shop();
+    fewer.tools.pop();
+    let answer = ask_after(&judge, &fewer, &turns).await;
+    assert_eq!((cause(&answer), answer.requests), (None, 2));
+    assert_eq!(server.body(1)["messages"], server.body(2)["messages"]);
+    ask(&judge).await;
+    assert!(server.body(3).get("thinking").is_none());
+}
+
+#[tokio::test]
+async fn a_spend_cap_is_an_empty_account_and_a_ramp_limit_is_not() {
+    let limited = |code: &str| {
+        let details = json!({ "error_code": code });
+        error(
+            429,
+            json!({ "type": "rate_limit_error", "message": "No.", "details": details }),
+        )
+    };
+    let said =
+        "You have reached your specified API usage limits. You will regain access on 2027-02-01.";
+    for (act, expected) in [
+        (
+            error(
+                400,
+                json!({ "type": "invalid_request_error", "message": said }),
+            ),
+            Cause::JudgeUnauthorized,
+        ),
+        (
+            limited("enforced_spend_limit_reached"),
+            Cause::JudgeUnauthorized,
+        ),
+        (limited("linked_billing_required"), Cause::JudgeUnauthorized),
+        (limited("ramp_limit_exceeded"), Cause::JudgeRateLimited),
+    ] {
+        let server = Server::acting([act]).await;
+        let answer = ask(&claude(&server)).await;
+        assert_eq!(answer.is_fatal, expected == Cause::JudgeUnauthorized);
+        assert_eq!(cause(&answer), Some(expected));
     }
 }

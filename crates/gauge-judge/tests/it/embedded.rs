@@ -144,3 +144,20 @@ async fn a_file_with_another_checksum_is_neither_kept_nor_loaded() {
         assert!(error.to_string().contains("checksum"), "{error}");
     }
 }
+
+#[tokio::test]
+async fn a_429_from_the_hub_is_waited_out_and_a_mirror_gets_no_token() {
+    let busy = Act::status(429, "").with("retry-after: 0");
+    let hub = Server::acting([busy.clone(), sending(real(TOKENIZER)), busy]).await;
+    let folder = tempfile::tempdir().unwrap();
+    let files = ModelFiles::at(folder.path()).with_token("hf_for_the_hub");
+    let error = files.fetch(&hub.url, |_| {}).await.unwrap_err();
+    assert!(folder.path().join(TOKENIZER).exists());
+    assert!(error.to_string().contains("HF_TOKEN"), "{error}");
+    let seen = hub.seen();
+    assert_eq!(seen.len(), 2 + 5);
+    assert!(
+        seen.iter()
+            .all(|any| !any.headers.contains_key("authorization"))
+    );
+}

@@ -2,14 +2,10 @@
 
 use gauge_judge::{Judge, Request, Turn};
 use gauge_taxonomy::{Cause, Message};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::fixtures::*;
 use crate::server::{Act, Server};
-
-fn error(status: u16, error: Value) -> Act {
-    Act::status(status, json!({ "error": error }))
-}
 
 #[tokio::test]
 async fn a_bad_key_an_empty_account_or_refused_definitions_stop_everything() {
@@ -182,10 +178,6 @@ async fn passing_faults_are_retried_a_bounded_number_of_times() {
         ),
         (
             Act::ok(choice(json!({ "content": "" }), "")),
-            JudgeUnavailable,
-        ),
-        (
-            Act::ok(choice(json!({ "content": "" }), "tool_calls")),
             JudgeUnavailable,
         ),
         (Act::ok(calling("", json!("{}"))), JudgeUnavailable),

@@ -1,6 +1,6 @@
 //! Tools, replies and judges that many tests share.
 
-use gauge_judge::{Answer, Endpoint, Judge, Remote, Request, Turn};
+use gauge_judge::{Answer, Endpoint, Judge, ModelChoice, Remote, Request, Turn};
 use gauge_taxonomy::{Cause, Manifest, Message, Tool, ToolCall};
 use serde_json::{Value, json};
 
@@ -44,6 +44,28 @@ pub(crate) fn judge(server: &Server, adjust: impl FnOnce(&mut Endpoint)) -> Remo
     endpoint.retries = 0;
     adjust(&mut endpoint);
     Remote::new(endpoint).unwrap()
+}
+
+pub(crate) fn variables<'a>(set: &'a [(&str, &str)]) -> impl Fn(&str) -> Option<String> + 'a {
+    |name| {
+        let (_, value) = set.iter().find(|(any, _)| *any == name)?;
+        Some((*value).to_owned())
+    }
+}
+
+/// The judge `PROVIDER/MODEL` under these variables, which must name a server of the test's own.
+pub(crate) fn named(name: &str, set: &[(&str, &str)]) -> Remote {
+    let endpoint = ModelChoice::new(name).judge(&variables(set)).unwrap();
+    assert!(endpoint.base_url.starts_with("http://127.0.0.1:"));
+    Remote::new(endpoint).unwrap()
+}
+
+pub(crate) fn error(status: u16, error: Value) -> Act {
+    Act::status(status, json!({ "error": error }))
+}
+
+pub(crate) fn why(answer: &Answer) -> &str {
+    &answer.reply.as_ref().unwrap_err().cause
 }
 
 pub(crate) async fn ask(judge: &dyn Judge) -> Answer {

@@ -99,12 +99,8 @@ async fn a_broken_answer_is_not_read_from_an_argument_named_tool() {
 #[tokio::test]
 async fn only_an_explicit_null_declines() {
     assert_eq!(reading(r#"{"tool": null}"#).await.reply.unwrap().calls, []);
-    for text in [
-        "I would add the tea.",
-        r#"{"answer": 1}"#,
-        r#"{"tool": 7}"#,
-        "",
-    ] {
+    assert_eq!(cause(&reading("").await), Some(Cause::JudgeEmpty));
+    for text in ["I would add the tea.", r#"{"answer": 1}"#, r#"{"tool": 7}"#] {
         assert_eq!(
             cause(&reading(text).await),
             Some(Cause::JudgeCallInText),

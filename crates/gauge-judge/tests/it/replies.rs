@@ -159,7 +159,8 @@ async fn a_reply_that_stopped_short_is_not_measured_whatever_the_provider_calls_
         ("cancelled", "I", Some(Cause::JudgeUnavailable)),
         ("a_new_reason", "", Some(Cause::JudgeUnavailable)),
         ("a_new_reason", "We have none.", None),
-        ("eos", "", None),
+        ("eos", "", Some(Cause::JudgeEmpty)),
+        ("eos", "We have none.", None),
     ] {
         let mut body = choice(json!({ "content": text }), reason);
         body["stop_reason"] = json!(reason);
@@ -202,28 +203,39 @@ async fn a_malformed_call_that_the_provider_reports_is_the_models_attempt() {
 }
 
 #[tokio::test]
-async fn a_prompt_that_the_server_cut_to_its_window_voids_the_run() {
+async fn a_prompt_that_the_server_cut_is_not_measured_and_five_in_a_row_stop_the_run() {
     let tools = Manifest::new(
         (0..70)
             .map(|index| Tool::new(format!("t{index}"), "word ".repeat(40)))
             .collect(),
     );
-    for (read, expected) in [
-        (2051, Some(Cause::JudgeRefused)),
-        (1200, Some(Cause::JudgeRefused)),
-        (4096, None),
-        (10, None),
+    for (read, is_cut) in [
+        (2051, true),
+        (1200, true),
+        (4096, true),
+        (512, true),
+        (4097, false),
+        (8192, false),
+        (10, false),
     ] {
         let mut body = saying("No.");
         body["usage"] = json!({ "prompt_tokens": read });
         let server = Server::acting([Act::ok(body)]).await;
-        let answer = ask_after(&judge(&server, |_| {}), &tools, &[]).await;
-        assert_eq!(
-            (answer.is_fatal, cause(&answer)),
-            (expected.is_some(), expected),
-            "{read}"
-        );
+        let judge = judge(&server, |endpoint| endpoint.retries = 2);
+        for nth in 1..=5 {
+            let answer = ask_after(&judge, &tools, &[]).await;
+            assert_eq!(
+                (cause(&answer), answer.requests, answer.is_fatal),
+                (
+                    is_cut.then_some(Cause::JudgePromptCut),
+                    1,
+                    is_cut && nth == 5
+                ),
+                "{read}"
+            );
+        }
     }
+    assert!(!Cause::JudgePromptCut.is_slip());
 }
 
 fn any_value() -> impl Strategy<Value = Value> {
@@ -263,7 +275,15 @@ fn any_value() -> impl Strategy<Value = Value> {
 /// Any part of a good body may be anything. What is read can be sent back, and what is not is kept.
 #[tokio::test]
 async fn no_body_makes_a_reader_panic() {
-    const PLACES: [&str; 16] = [
+    const PLACES: [&str; 24] = [
+        "/output",
+        "/output/0",
+        "/output/0/name",
+        "/output/0/arguments",
+        "/message",
+        "/message/tool_calls/0",
+        "/message/tool_calls/0/function",
+        "/message/tool_calls/0/function/arguments",
         "",
         "/choices",
         "/choices/0",
@@ -284,6 +304,8 @@ async fn no_body_makes_a_reader_panic() {
     let mut sound = calling("add_item", json!("{}"));
     sound["choices"][0]["message"]["content"] = json!("");
     sound["content"] = json!([{ "type": "tool_use", "id": "c1", "name": "add_item", "input": {} }]);
+    sound["output"] = json!([{ "type": "function_call", "name": "add_item", "arguments": "{}" }]);
+    sound["message"] = sound["choices"][0]["message"].clone();
     (sound["usage"], sound["error"]) = (
         json!({ "prompt_tokens": 1, "input_tokens": 1 }),
         Value::Null,
@@ -299,13 +321,15 @@ async fn no_body_makes_a_reader_panic() {
             body
         });
     let (mut runner, mut read, mut refused) = (TestRunner::deterministic(), 0, 0);
-    for _ in 0..150 {
+    for _ in 0..220 {
         let body = bodies.new_tree(&mut runner).unwrap().current();
         let server = Server::acting([Act::ok(&body)]).await;
         for (shape, mode) in [
             (Shape::OpenAi, Mode::Tools),
             (Shape::OpenAi, Mode::Json),
             (Shape::Anthropic, Mode::Tools),
+            (Shape::Responses, Mode::Tools),
+            (Shape::Ollama, Mode::Tools),
         ] {
             let judge = judge(&server, |endpoint| {
                 (endpoint.shape, endpoint.mode) = (shape, mode)

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
 
 #[derive(Clone)]
 pub(crate) enum Act {
@@ -17,6 +18,8 @@ pub(crate) enum Act {
     Stall,
     /// Sends spaces for ever.
     Pad,
+    /// Waits for a slot, works this long in it, and then acts.
+    Work(Arc<Semaphore>, Duration, Box<Act>),
 }
 
 impl Act {
@@ -101,12 +104,18 @@ async fn serve(
     let mut stream = BufReader::new(stream);
     loop {
         let request = read(&mut stream, connection).await?;
-        let act = {
+        let mut act = {
             let mut seen = seen.lock().unwrap();
             seen.push(request.clone());
             script(seen.len() - 1, &request)
         };
+        if let Act::Work(slots, time, then) = act {
+            let _slot = slots.acquire().await.ok()?;
+            tokio::time::sleep(time).await;
+            act = *then;
+        }
         match act {
+            Act::Work(..) => unreachable!("work is not nested"),
             Act::Answer(status, headers, body) => {
                 let head = format!(
                     "HTTP/1.1 {status} X\r\n{headers}content-length: {}\r\n\r\n",
@@ -125,7 +134,7 @@ async fn serve(
                 stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.ok()?;
                 loop {
                     stream.write_all(b" ").await.ok()?;
-                    tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+                    tokio::time::sleep(Duration::from_millis(10)).await;
                 }
             }
         }
