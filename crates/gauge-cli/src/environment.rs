@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use gauge_judge::Provider;
 use gauge_sweep::Setting;
 use gauge_taxonomy::{KEY_VARIABLES, decode_text};
 
@@ -12,12 +13,7 @@ use crate::{console, files};
 
 const FILE: &str = ".env";
 const PREFIX: &str = "WEBMCP_GAUGE_";
-const WITHOUT_PREFIX: [&str; 4] = [
-    "OPENAI_BASE_URL",
-    "ANTHROPIC_BASE_URL",
-    "CDP_PORT",
-    "HF_ENDPOINT",
-];
+const WITHOUT_PREFIX: [&str; 3] = ["CDP_PORT", "HF_ENDPOINT", "HF_TOKEN"];
 /// dotenvy fills in `$NAME` from the shell, and cannot be told not to. It is given this for each
 /// `$`: a reference to nothing, and a mark that no text holds. Where single quotes or a backslash
 /// make the `$` plain, both are left; elsewhere only the mark is.
@@ -95,7 +91,12 @@ fn read(path: &Path) -> Result<Vec<Setting>> {
 fn is_ours(line: &str) -> bool {
     let line = line.trim_start().trim_start_matches("export ").trim_start();
     let name = leading_name(line);
-    name.starts_with(PREFIX) || KEY_VARIABLES.contains(&name) || WITHOUT_PREFIX.contains(&name)
+    name.starts_with(PREFIX)
+        || KEY_VARIABLES.contains(&name)
+        || WITHOUT_PREFIX.contains(&name)
+        || Provider::ALL
+            .iter()
+            .any(|any| any.address_variable() == name)
 }
 
 /// Names are ASCII, so they can be found in a file whose encoding is unknown.

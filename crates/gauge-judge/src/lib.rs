@@ -12,6 +12,7 @@ mod judge;
 #[cfg(feature = "local")]
 mod local;
 mod prose;
+mod provider;
 #[cfg(feature = "remote")]
 mod remote;
 mod tool_check;
@@ -21,7 +22,6 @@ pub use error::{Error, ErrorKind};
 pub use judge::{Answer, Judge, Request, Turn};
 #[cfg(feature = "local")]
 pub use local::{Embedded, ModelFiles};
+pub use provider::Provider;
 #[cfg(feature = "remote")]
-pub use remote::{
-    Budget, Endpoint, Mode, ModelChoice, Provider, Remote, Shape, Variables, ollama_models,
-};
+pub use remote::{Budget, Endpoint, Mode, ModelChoice, Remote, Shape, Variables, ollama_models};

@@ -8,11 +8,12 @@ use serde_json::{Map, Value};
 
 use super::values::{json_object, seconds};
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum Shape {
-    #[default]
     Openai,
+    Responses,
     Anthropic,
+    Ollama,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -24,15 +25,18 @@ enum Mode {
 #[derive(Args)]
 #[command(next_help_heading = "Judge")]
 pub(crate) struct JudgeArgs {
-    /// The model that chooses, or `embedded` [env: WEBMCP_GAUGE_JUDGE_MODEL] [default: the embedded baseline]
+    /// The model that chooses: PROVIDER/MODEL for openai, anthropic, google, azure, openrouter or ollama; a name at --base-url; or `embedded` [env: WEBMCP_GAUGE_JUDGE_MODEL] [default: the embedded baseline]
     #[arg(long, value_name = "MODEL")]
     pub(crate) judge: Option<String>,
-    /// Its endpoint. The key is WEBMCP_GAUGE_JUDGE_API_KEY [env: WEBMCP_GAUGE_JUDGE_BASE_URL]
+    /// Another endpoint, which is sent the model's name as it is. The key is WEBMCP_GAUGE_JUDGE_API_KEY [env: WEBMCP_GAUGE_JUDGE_BASE_URL]
     #[arg(long, value_name = "URL")]
     pub(crate) base_url: Option<String>,
-    /// The endpoint's API [env: WEBMCP_GAUGE_JUDGE_SHAPE]
-    #[arg(long, value_name = "SHAPE", value_enum, default_value_t)]
-    pub(crate) judge_shape: Shape,
+    /// The endpoint's API [env: WEBMCP_GAUGE_JUDGE_SHAPE] [default: the provider's, or else openai]
+    #[arg(long, value_name = "SHAPE", value_enum)]
+    pub(crate) judge_shape: Option<Shape>,
+    /// A header for each request to the judge. Its value is secret. Can be repeated
+    #[arg(long, value_name = "K: V")]
+    pub(crate) judge_header: Vec<String>,
     /// Native tool calling, or a JSON answer in text for models without it
     #[arg(long, value_name = "MODE", value_enum, default_value = "tools")]
     judge_mode: Mode,
@@ -78,13 +82,13 @@ pub(crate) struct ModelArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Author")]
 pub(crate) struct AuthorArgs {
-    /// The model that writes
+    /// The model that writes: PROVIDER/MODEL, or a name at its endpoint
     #[arg(long, value_name = "MODEL")]
     pub(crate) author: Option<String>,
     /// Its endpoint, whose key is WEBMCP_GAUGE_AUTHOR_API_KEY [default: --base-url, with the judge's key]
     #[arg(long, value_name = "URL", requires = "author")]
     pub(crate) author_base_url: Option<String>,
-    /// That endpoint's API [default: --judge-shape]
+    /// That endpoint's API [default: the provider's, or else --judge-shape]
     #[arg(long, value_name = "SHAPE", value_enum, requires = "author")]
     pub(crate) author_shape: Option<Shape>,
     /// What the site is for, so that the author does not merely echo the descriptions

@@ -1,14 +1,16 @@
 //! `doctor`.
 
 use gauge_cdp::probe::{self, Answer, Verdict};
-use gauge_judge::{Judge, Request};
+use gauge_judge::Judge;
 use gauge_report::{Checkup, Document};
-use gauge_taxonomy::{Manifest, Message, Tool};
+use gauge_taxonomy::Cause;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::args::{BrowserArgs, FormatArgs, JudgeArgs};
+use crate::environment::variable;
 use crate::failure::Result;
+use crate::resolve::judge::ollama_hint;
 use crate::{console, publish};
 
 #[derive(clap::Args)]
@@ -98,10 +100,16 @@ pub(super) async fn run(args: Args) -> Result<u8> {
         browser.close();
     }
     let mut notes = Vec::new();
-    match args.judge.remote(&args.judge.budget())? {
-        Some(judge) => checks.extend(ask(judge.as_ref()).await),
+    match args.judge.model_name() {
+        Some(name) => checks.extend(match args.judge.choice(name)?.judge(&variable) {
+            Ok(endpoint) => ask(&args.judge.connect(endpoint, &args.judge.budget())?).await,
+            Err(missing) => unanswered(missing.to_string()),
+        }),
         None if args.judge.model.files().missing_bytes() == 0 => checks.extend(ask(args.judge.model.embedded().await?.as_ref()).await),
         None => notes.push("No judge was checked: none is set, and the embedded one is not fetched yet. `webmcp-gauge model` fetches it.".to_owned()),
+    }
+    if args.judge.judge.is_none() {
+        notes.extend(ollama_hint().await);
     }
     let failed = checks
         .iter()
@@ -141,39 +149,31 @@ pub(super) async fn run(args: Args) -> Result<u8> {
 }
 
 async fn ask(judge: &dyn Judge) -> [Check; 2] {
-    let schema = json!({"type": "object", "properties": {"city": {"type": "string", "description": "The city's name."}}});
-    let tools = Manifest::new(vec![
-        Tool::new("get_weather", "Gets the current weather in a city.").with_schema(schema),
-    ]);
-    let messages = [Message::User(
-        "What is the weather in Oslo right now?".to_owned(),
-    )];
-    let reply = judge.ask(Request::new(&tools, &messages, &[])).await.reply;
-    let answered = reply
-        .as_ref()
-        .map(|_| judge.stamp().model)
-        .map_err(|failure| failure.cause.clone());
-    let called = reply
-        .as_ref()
-        .ok()
-        .and_then(|reply| reply.calls.first())
-        .map(|call| format!("{}({})", call.tool, call.arguments));
-    let mut calls = Check::new(
-        "judge/calls",
-        "Does it call a tool?",
-        called.ok_or("it called none".to_owned()),
-        "choose a model with tool calling, or pass --judge-mode json",
-    );
-    if reply.is_err() {
-        (calls.verdict, calls.cure, calls.detail) = (
-            Verdict::CouldNotMeasure,
-            None,
-            "it did not answer".to_owned(),
-        );
-    }
-    let cure = "check --judge, --base-url, --judge-shape and WEBMCP_GAUGE_JUDGE_API_KEY";
-    [
-        Check::new("judge/answers", "Does the judge answer?", answered, cure),
-        calls,
-    ]
+    let called = match judge.can_call_tools().await.reply {
+        Ok(reply) => {
+            let calls = reply.calls.iter().take(1);
+            Ok(calls
+                .map(|call| format!("{}({})", call.tool, call.arguments))
+                .collect())
+        }
+        Err(failure) if failure.kind == Cause::JudgeCannotCall => Err(failure.cause),
+        Err(failure) => return unanswered(failure.cause),
+    };
+    [answers(Ok(judge.stamp().model)), calls(called)]
+}
+
+fn unanswered(why: String) -> [Check; 2] {
+    let mut calls = calls(Err("it did not answer".to_owned()));
+    (calls.verdict, calls.cure) = (Verdict::CouldNotMeasure, None);
+    [answers(Err(why)), calls]
+}
+
+fn answers(found: std::result::Result<String, String>) -> Check {
+    let help = "check --judge, and its provider's key and address (docs/judges.md lists them)";
+    Check::new("judge/answers", "Does the judge answer?", found, help)
+}
+
+fn calls(found: std::result::Result<String, String>) -> Check {
+    let help = "choose a model with tool calling, or pass --judge-mode json";
+    Check::new("judge/calls", "Does it call a tool?", found, help)
 }

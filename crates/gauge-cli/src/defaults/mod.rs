@@ -201,14 +201,11 @@ fn first_paragraph(error: &clap::Error) -> String {
 
 /// An unquoted `--header K: V` leaves its value as a stray word, which the error would repeat.
 fn without_header_values(message: String, line: &[OsString]) -> String {
-    let words = line
-        .iter()
-        .filter_map(|word| word.to_str())
-        .skip_while(|word| !word.starts_with("--header"));
+    let words = line.iter().filter_map(|word| word.to_str());
     let mut in_header = false;
     console::keep_secret(words.filter_map(|word| {
         if word.starts_with('-') {
-            in_header = word.starts_with("--header");
+            in_header = word.starts_with("--header") || word.starts_with("--judge-header");
             return None;
         }
         in_header.then(|| word.to_owned())

@@ -1,10 +1,11 @@
-//! The judge, the author, and which key goes where.
+//! The judge and the author, from their options.
 
 use std::sync::Arc;
 
-use gauge_judge::{Budget, Embedded, Endpoint, Judge, Mode, ModelFiles, Remote};
+use gauge_judge::{
+    Budget, Embedded, Endpoint, Judge, Mode, ModelChoice, ModelFiles, Remote, ollama_models,
+};
 use gauge_sweep::Setting;
-use url::Url;
 
 use crate::args::{AuthorArgs, JudgeArgs, ModelArgs, Shape};
 use crate::environment::{setting, variable};
@@ -14,94 +15,64 @@ use crate::{console, defaults, trust};
 
 const EMBEDDED: &str = "embedded";
 const HUB: &str = "https://huggingface.co";
-const JUDGE_KEY: &str = "WEBMCP_GAUGE_JUDGE_API_KEY";
 
-/// A provider's own variables and address. Its key goes to no other origin.
-struct Provider {
-    key: &'static str,
-    base_url: &'static str,
-    home: &'static str,
-}
-
-const OPENAI: Provider = Provider {
-    key: "OPENAI_API_KEY",
-    base_url: "OPENAI_BASE_URL",
-    home: "https://api.openai.com/v1",
-};
-const ANTHROPIC: Provider = Provider {
-    key: "ANTHROPIC_API_KEY",
-    base_url: "ANTHROPIC_BASE_URL",
-    home: "https://api.anthropic.com",
-};
-
-fn is_same_origin(one: &str, other: &str) -> bool {
-    Url::parse(one)
-        .ok()
-        .zip(Url::parse(other).ok())
-        .is_some_and(|(one, other)| one.origin() == other.origin())
-}
-
-impl Provider {
-    fn key_for(&self, base_url: &str) -> Option<Key> {
-        let meant_for = [Setting::new(self.base_url, self.home)]
-            .into_iter()
-            .chain(setting(self.base_url))
-            .find(|own| is_same_origin(own.value(), base_url))?;
-        Key::read(self.key, Some(meant_for))
-    }
-}
-
-struct Key {
-    secret: Setting,
-    /// The address whose origin the key is sent to, where that is another setting than the endpoint's.
-    meant_for: Option<Setting>,
-}
-
-impl Key {
-    fn read(name: &str, meant_for: Option<Setting>) -> Option<Self> {
-        setting(name).map(|secret| Self { secret, meant_for })
+impl From<Shape> for gauge_judge::Shape {
+    fn from(shape: Shape) -> Self {
+        match shape {
+            Shape::Openai => Self::OpenAi,
+            Shape::Responses => Self::Responses,
+            Shape::Anthropic => Self::Anthropic,
+            Shape::Ollama => Self::Ollama,
+        }
     }
 }
 
 /// An option's value, with the file that it is from.
-fn address(option: &str, value: Option<&String>) -> Option<Setting> {
-    let typed = Setting::new(option, value?);
-    Some(defaults::source_of(option).cloned().unwrap_or(typed))
+fn option(name: &str, value: Option<&String>) -> Option<Setting> {
+    let typed = Setting::new(name, value?);
+    Some(defaults::source_of(name).cloned().unwrap_or(typed))
 }
 
-/// The one place where an endpoint gets its key. A dry run asks no model, and gets none.
-fn connect(role: &str, target: Target) -> Result<Remote> {
-    let Target {
-        mut endpoint,
-        address,
-        key,
-    } = target;
+/// The one place where an endpoint's secrets are let go. `base_urls` are the options that led to
+/// it. A dry run asks no model, and keeps no secret to send.
+fn connect(role: &str, mut endpoint: Endpoint, base_urls: Vec<Setting>) -> Result<Remote> {
+    console::keep_secret(endpoint.secrets());
     if defaults::is_dry_run() {
+        (endpoint.key, endpoint.headers) = (None, Vec::new());
         return Ok(Remote::new(endpoint)?);
     }
-    let mut with = "no key".to_owned();
-    if let Some(Key { secret, meant_for }) = key {
-        for address in [address].iter().chain(&meant_for) {
-            trust::check_address(address, &secret)?;
+    let key = endpoint.key_variable().and_then(setting);
+    let headers = option(
+        "judge-header",
+        endpoint.headers.first().map(|(name, _)| name),
+    );
+    let variables = endpoint.address_variables().iter().copied();
+    let routes = base_urls.into_iter().chain(variables.filter_map(setting));
+    for route in routes.chain(headers.clone()) {
+        for secret in key.iter().chain(&headers) {
+            trust::check_address(&route, secret)?;
         }
-        endpoint.key = Some(secret.value().to_owned());
-        with = trust::key_name(&secret);
     }
     let remote = Remote::new(endpoint)?;
     let stamp = remote.stamp();
     console::note(&format!(
-        "The {role} is {} at {}, with {with}.",
+        "The {role} is {} at {}, with {}.",
         stamp.model,
-        stamp.base_url.unwrap_or_default()
+        stamp.base_url.unwrap_or_default(),
+        key.as_ref().map_or("no key".to_owned(), trust::key_name)
     ));
     Ok(remote)
 }
 
-/// An endpoint that has no key yet, and the settings that it came from.
-struct Target {
-    endpoint: Endpoint,
-    address: Setting,
-    key: Option<Key>,
+/// How to use the Ollama that answers, if one does.
+pub(crate) async fn ollama_hint() -> Option<String> {
+    let advice = match ollama_models(&variable).await?.first() {
+        Some(model) => format!("pass --judge ollama/{model}"),
+        None => "`ollama pull` a model with tool calling, and pass --judge ollama/MODEL".to_owned(),
+    };
+    Some(format!(
+        "Ollama is running. To measure with a real model and no key, {advice}"
+    ))
 }
 
 impl JudgeArgs {
@@ -114,72 +85,56 @@ impl JudgeArgs {
     }
 
     /// `None` for the embedded judge.
+    pub(crate) fn model_name(&self) -> Option<&str> {
+        self.judge.as_deref().filter(|name| *name != EMBEDDED)
+    }
+
+    /// `None` for the embedded judge.
     pub(crate) fn remote(&self, budget: &Budget) -> Result<Option<Arc<Remote>>> {
-        let Some(model) = self.judge.as_deref().filter(|model| *model != EMBEDDED) else {
+        let Some(name) = self.model_name() else {
             return Ok(None);
         };
-        let mut target = self.target(
-            model,
-            address("base-url", self.base_url.as_ref()),
-            self.judge_shape,
-            Key::read(JUDGE_KEY, None),
-            budget,
-        )?;
-        let endpoint = &mut target.endpoint;
-        endpoint.mode = if self.answers_in_text() {
-            Mode::Json
-        } else {
-            Mode::Tools
-        };
+        let endpoint = self.choice(name)?.judge(&variable)?;
+        Ok(Some(Arc::new(self.connect(endpoint, budget)?)))
+    }
+
+    /// A model by this name, with the options that say where and how to ask it.
+    pub(crate) fn choice(&self, name: &str) -> Result<ModelChoice> {
+        let mut choice = ModelChoice::new(name);
+        choice.base_url = self.base_url.clone();
+        choice.shape = self.judge_shape.map(Into::into);
+        for header in &self.judge_header {
+            let (name, value) = header
+                .split_once(':')
+                .ok_or("--judge-header has no colon; write it in quotes, as 'Name: value'")?;
+            choice.headers.push((name.to_owned(), value.to_owned()));
+        }
+        Ok(choice)
+    }
+
+    pub(crate) fn connect(&self, mut endpoint: Endpoint, budget: &Budget) -> Result<Remote> {
+        if self.answers_in_text() {
+            endpoint.mode = Mode::Json;
+        }
+        self.set_sampling(&mut endpoint);
+        self.set_limits(&mut endpoint, budget);
+        connect("judge", endpoint, Vec::from_iter(self.base_url_option()))
+    }
+
+    fn base_url_option(&self) -> Option<Setting> {
+        option("base-url", self.base_url.as_ref())
+    }
+
+    fn set_sampling(&self, endpoint: &mut Endpoint) {
         endpoint.temperature = self.temperature;
         endpoint.max_tokens = self.max_tokens;
         endpoint.extra = self.judge_extra.clone().unwrap_or_default();
-        endpoint.today = Some(jiff::Timestamp::now().strftime("%F").to_string());
-        Ok(Some(Arc::new(connect("judge", target)?)))
     }
 
-    fn target(
-        &self,
-        model: &str,
-        address: Option<Setting>,
-        shape: Shape,
-        key: Option<Key>,
-        budget: &Budget,
-    ) -> Result<Target> {
-        let (provider, shape) = match shape {
-            Shape::Openai => (OPENAI, gauge_judge::Shape::OpenAi),
-            Shape::Anthropic => (ANTHROPIC, gauge_judge::Shape::Anthropic),
-        };
-        // Only a provider's own key says that its own address is meant.
-        let home = || {
-            variable(provider.key)
-                .filter(|_| key.is_none())
-                .map(|_| Setting::new(provider.base_url, provider.home))
-        };
-        let address = address.or_else(|| setting(provider.base_url)).or_else(home).ok_or_else(|| {
-            format!("the model `{model}` has no endpoint; pass --base-url URL, or set WEBMCP_GAUGE_JUDGE_BASE_URL or {}", provider.key)
-        })?;
-        let base_url = address.value();
-        let mut endpoint = Endpoint::new(model, base_url);
-        let key = key.or_else(|| {
-            [OPENAI, ANTHROPIC]
-                .iter()
-                .find_map(|provider| provider.key_for(base_url))
-        });
-        let password = Url::parse(base_url)
-            .ok()
-            .and_then(|url| url.password().map(str::to_owned));
-        let secret = key.iter().map(|key| key.secret.value().to_owned());
-        console::keep_secret(secret.chain(password));
-        endpoint.shape = shape;
+    fn set_limits(&self, endpoint: &mut Endpoint, budget: &Budget) {
         endpoint.timeout = self.judge_timeout;
         endpoint.retries = self.retries;
         endpoint.budget = budget.clone();
-        Ok(Target {
-            endpoint,
-            address,
-            key,
-        })
     }
 }
 
@@ -191,36 +146,25 @@ impl AuthorArgs {
         budget: &Budget,
         samples_as_told: bool,
     ) -> Result<Option<Remote>> {
-        let Some(model) = &self.author else {
+        let Some(name) = &self.author else {
             return Ok(None);
         };
-        let is_judges_endpoint = match (&self.author_base_url, &judge.base_url) {
-            (Some(own), Some(judges)) => is_same_origin(own, judges),
-            (Some(_), None) => false,
-            (None, base_url) => {
-                base_url.is_some()
-                    || self
-                        .author_shape
-                        .is_none_or(|shape| shape == judge.judge_shape)
-            }
-        };
-        let judges = address("base-url", judge.base_url.as_ref());
-        let key = Key::read("WEBMCP_GAUGE_AUTHOR_API_KEY", None)
-            .or_else(|| Key::read(JUDGE_KEY, judges.clone()).filter(|_| is_judges_endpoint));
-        let mut target = judge.target(
-            model,
-            address("author-base-url", self.author_base_url.as_ref()).or(judges),
-            self.author_shape.unwrap_or(judge.judge_shape),
-            key,
-            budget,
-        )?;
+        let mut choice = ModelChoice::new(name);
+        choice.base_url = self.author_base_url.clone();
+        choice.shape = self.author_shape.map(Into::into);
+        let judges = judge.choice(judge.model_name().unwrap_or_default())?;
+        let mut endpoint = choice.author(&judges, &variable)?;
+        judge.set_limits(&mut endpoint, budget);
         if samples_as_told {
-            let endpoint = &mut target.endpoint;
-            endpoint.temperature = judge.temperature;
-            endpoint.max_tokens = judge.max_tokens;
-            endpoint.extra = judge.judge_extra.clone().unwrap_or_default();
+            judge.set_sampling(&mut endpoint);
         }
-        Ok(Some(connect("author", target)?))
+        let mut base_urls = Vec::from_iter(option("author-base-url", choice.base_url.as_ref()));
+        let has_judges_secret =
+            endpoint.key_variable() == Some(ModelChoice::JUDGE_KEY) || !endpoint.headers.is_empty();
+        if base_urls.is_empty() || has_judges_secret {
+            base_urls.extend(judge.base_url_option());
+        }
+        Ok(Some(connect("author", endpoint, base_urls)?))
     }
 }
 
@@ -232,7 +176,10 @@ impl ModelArgs {
     }
 
     pub(crate) async fn fetch(&self) -> Result<ModelFiles> {
-        let files = self.files();
+        let files = match variable("HF_TOKEN") {
+            Some(token) => self.files().with_token(&token),
+            None => self.files(),
+        };
         if files.missing_bytes() > 0 {
             console::note(&format!(
                 "Fetching the embedded judge's model, once, into {}",

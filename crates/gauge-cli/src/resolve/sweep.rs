@@ -117,6 +117,9 @@ impl Setup {
                     console::note(
                         "No judge is set, so the embedded one gives a baseline. For an invocation rate, pass --judge MODEL.",
                     );
+                    if let Some(hint) = super::judge::ollama_hint().await {
+                        console::note(&hint);
+                    }
                 }
                 setup.chooser = match &setup.remote {
                     Some(remote) => Chooser::Judge(remote.clone()),

@@ -23,6 +23,7 @@ fn step(project: &Project, inputs: &[(&str, &str)]) -> (Ran, HashMap<String, Str
         "PATH",
         format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()),
     );
+    project.isolate(&mut bash);
     bash.env("GITHUB_OUTPUT", "outputs")
         .env("GITHUB_STEP_SUMMARY", "summary");
     let action = std::fs::read_to_string(format!("{REPOSITORY}/action.yml")).unwrap();

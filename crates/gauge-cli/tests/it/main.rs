@@ -17,6 +17,7 @@ mod lint;
 mod manual;
 mod outcomes;
 mod probes;
+mod providers;
 mod run;
 mod safety;
 mod settings;

@@ -2,9 +2,9 @@
 
 use url::Url;
 
-use super::provider::{Provider, Variables, is_same_origin, value};
+use super::variables::{Variables, is_same_origin, value};
 use super::{Endpoint, Shape};
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Provider};
 
 /// A model as a user names it. Its `Debug` form leaves out the address and the headers.
 #[derive(Clone, Default)]
@@ -129,14 +129,14 @@ impl ModelChoice {
             let variable = provider.address_variable();
             return Err(missing(format!("an address in {variable}{also}")));
         };
-        let is_home = |home| is_same_origin(home, address.as_str());
         // A relay or a local server may need no key, and a header may hold one.
-        if key.is_none() && self.headers.is_empty() && provider.home().is_some_and(is_home) {
+        if key.is_none() && self.headers.is_empty() && provider.is_at_home(address.as_str()) {
             return Err(missing(a_key));
         }
         let shape = self.shape.unwrap_or(provider.shape(&address));
         let mut endpoint = Endpoint::new(model, provider.base_url(address, shape));
         (endpoint.shape, endpoint.provider) = (shape, Some(provider));
+        endpoint.address_variables.push(provider.address_variable());
         endpoint.key_variable = key_variables.last().copied().unwrap_or_default();
         if let Some((variable, key)) = key
             && provider.owns(&endpoint.base_url, variables)
@@ -167,14 +167,20 @@ impl ModelChoice {
             None => Shape::OpenAi,
         };
         endpoint.key_variable = keys.first().copied().unwrap_or_default();
-        let providers_key = || {
-            let candidates = std::iter::once(&provider).chain(Provider::ALL);
-            candidates
-                .filter(|any| any.owns(&base_url, variables))
-                .find_map(|owner| owner.key(variables))
-        };
-        if let Some((variable, key)) = key.or_else(providers_key) {
+        if self.base_url.is_none() {
+            endpoint.address_variables.push(provider.address_variable());
+        }
+        let owners_key = std::iter::once(&provider)
+            .chain(Provider::ALL)
+            .filter(|any| any.owns(&base_url, variables))
+            .find_map(|owner| Some((owner, owner.key(variables)?)));
+        if let Some((variable, key)) = key {
             (endpoint.key_variable, endpoint.key) = (variable, Some(key));
+        } else if let Some((owner, (variable, key))) = owners_key {
+            (endpoint.key_variable, endpoint.key) = (variable, Some(key));
+            if !owner.is_at_home(&base_url) {
+                endpoint.address_variables.push(owner.address_variable());
+            }
         }
         Ok(endpoint)
     }

@@ -38,10 +38,15 @@ pub(super) fn mask(text: &mut String, secrets: &[String]) {
 }
 
 /// `Bearer abc`, and `abc`.
-fn with_and_without_scheme(value: &str) -> [String; 2] {
+pub(super) fn with_and_without_scheme(value: &str) -> impl Iterator<Item = String> {
+    let is_scheme =
+        |word: &str| ["bearer", "basic", "token"].contains(&word.to_lowercase().as_str());
     let value = value.trim();
-    let token = value.split_once(' ').map_or("", |(_, token)| token.trim());
-    [value.to_owned(), token.to_owned()]
+    let token = match value.split_once(' ') {
+        Some((scheme, token)) if is_scheme(scheme) => Some(token.trim()),
+        _ => None,
+    };
+    std::iter::once(value).chain(token).map(str::to_owned)
 }
 
 fn forms(mut keys: Vec<String>) -> Vec<String> {

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::provider::{Provider, Variables};
-use super::{Shape, transport};
+use super::{Shape, Variables, transport};
+use crate::Provider;
 
 /// A run that has no use for Ollama waits this long at most.
 const PATIENCE: Duration = Duration::from_millis(400);

@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::{Budget, ModelChoice, Provider, Shape};
-use crate::{Error, ErrorKind};
+use super::{Budget, ModelChoice, Shape, credentials};
+use crate::{Error, ErrorKind, Provider};
 
 /// How a model is to give its call.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -53,6 +53,7 @@ pub struct Endpoint {
     pub(super) provider: Option<Provider>,
     /// The variable that the key came from, or should have.
     pub(super) key_variable: &'static str,
+    pub(super) address_variables: Vec<&'static str>,
 }
 
 impl Endpoint {
@@ -74,7 +75,33 @@ impl Endpoint {
             budget: Budget::default(),
             provider: None,
             key_variable: ModelChoice::JUDGE_KEY,
+            address_variables: Vec::new(),
         }
+    }
+
+    /// The variable that a [`ModelChoice`] took the key from, if it has one.
+    pub fn key_variable(&self) -> Option<&'static str> {
+        self.key.is_some().then_some(self.key_variable)
+    }
+
+    /// The providers' variables that, if set, decided the address or let the key go there.
+    /// Whoever can set one can take the key.
+    pub fn address_variables(&self) -> &[&'static str] {
+        &self.address_variables
+    }
+
+    /// What no output may show: the key, a password in the address, and the headers' values.
+    pub fn secrets(&self) -> Vec<String> {
+        let url = Url::parse(&self.base_url).ok();
+        let password = url.and_then(|url| url.password().map(str::to_owned));
+        let values = self.headers.iter().map(|(_, value)| value.as_str());
+        let values = values.flat_map(credentials::with_and_without_scheme);
+        self.key
+            .clone()
+            .into_iter()
+            .chain(password)
+            .chain(values)
+            .collect()
     }
 
     /// The address to post to. A base that already ends in the path is taken as it is.

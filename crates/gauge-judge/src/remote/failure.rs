@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::prompt::Offer;
 use super::transport::Response;
-use super::{Endpoint, Provider, Shape};
+use super::{Endpoint, Shape};
+use crate::Provider;
 
 const BILLING_CODES: &[&str] = &[
     "insufficient_quota",

@@ -18,11 +18,11 @@ mod ollama;
 mod openai;
 mod pace;
 mod prompt;
-mod provider;
 mod reading;
 mod responses;
 mod shape;
 mod transport;
+mod variables;
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::OnceLock;
@@ -34,7 +34,7 @@ use gauge_taxonomy::{
 use serde_json::{Map, Value};
 use url::Url;
 
-use crate::{Answer, Error, Judge, Request};
+use crate::{Answer, Error, Judge, Provider, Request};
 use adjustments::Adjustments;
 use cut_prompt::CutPrompts;
 use failure::Failure;
@@ -48,8 +48,8 @@ pub use budget::Budget;
 pub use choice::ModelChoice;
 pub use discovery::ollama_models;
 pub use endpoint::{Endpoint, Mode};
-pub use provider::{Provider, Variables};
 pub use shape::Shape;
+pub use variables::Variables;
 
 const LONGEST_DELAY: Duration = Duration::from_secs(120);
 const LONGEST_STORED: usize = 1 << 20;
@@ -110,7 +110,7 @@ impl Remote {
     pub fn from_env(name: &str) -> Result<Self, Error> {
         let variables = |name: &str| std::env::var(name).ok();
         let mut choice = ModelChoice::new(name);
-        choice.base_url = provider::value(&variables, "WEBMCP_GAUGE_JUDGE_BASE_URL");
+        choice.base_url = variables::value(&variables, "WEBMCP_GAUGE_JUDGE_BASE_URL");
         Self::new(choice.judge(&variables)?)
     }
 

@@ -6,8 +6,8 @@ use serde_json::{Map, Value, json};
 use super::conversation::{Call, Entry, entries};
 use super::prompt::{Offer, no_parameters};
 use super::reading::{Ended, Said};
-use super::{Endpoint, Provider, anthropic};
-use crate::Request;
+use super::{Endpoint, anthropic};
+use crate::{Provider, Request};
 
 pub(super) fn body(request: &Request, offer: &Offer, endpoint: &Endpoint) -> Value {
     let is_gemini = endpoint.provider == Some(Provider::Google)

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use gauge_judge::Provider;
 use url::{Position, Url};
 
 const PROGRAMS: [&str; 5] = [
@@ -12,18 +13,10 @@ const PROGRAMS: [&str; 5] = [
     "reset",
     "WEBMCP_GAUGE_CHROME",
 ];
-const ADDRESSES: [&str; 5] = [
-    "base-url",
-    "author-base-url",
-    "WEBMCP_GAUGE_JUDGE_BASE_URL",
-    "OPENAI_BASE_URL",
-    "ANTHROPIC_BASE_URL",
-];
-/// Each provider's key and origin.
-const PROVIDERS: [(&str, &str); 2] = [
-    ("OPENAI_API_KEY", "https://api.openai.com"),
-    ("ANTHROPIC_API_KEY", "https://api.anthropic.com"),
-];
+/// Besides each provider's own variable.
+const ADDRESSES: [&str; 3] = ["base-url", "author-base-url", "WEBMCP_GAUGE_JUDGE_BASE_URL"];
+/// It counts as an address, since a header can tell a gateway where to pass a key on to.
+const HEADER: &str = "judge-header";
 
 /// An option or a variable, with the file that set it. Its `Debug` form leaves out the value.
 #[derive(Clone, PartialEq, Eq)]
@@ -67,15 +60,22 @@ impl Setting {
         self.file.as_deref()
     }
 
-    /// Whether a file names a program, a browser argument or a model's address with it.
+    /// Whether a file names a program, a browser argument, or a model's address or header with it.
     pub fn may_need_trust(&self) -> bool {
         self.file.is_some() && (self.names_a_program() || self.names_an_address())
     }
 
-    /// The name and the value, for a person to judge. An address has no user, password or query.
+    /// The name and the value, for a person to judge. An address has no user, password or query,
+    /// and a header no value.
     pub fn summary(&self) -> String {
-        let url = Url::parse(&self.value).ok().filter(Url::has_host);
-        let value = match url {
+        let url = if self.name == Provider::Ollama.address_variable() && !self.value.contains("://")
+        {
+            Url::parse(&format!("http://{}", self.value.trim()))
+        } else {
+            Url::parse(&self.value)
+        };
+        let value = match url.ok().filter(Url::has_host) {
+            _ if self.name == HEADER => self.header_names(),
             _ if !self.names_an_address() => self.value.clone(),
             Some(url) => format!(
                 "{}://{}",
@@ -87,12 +87,26 @@ impl Setting {
         format!("{} = {}", self.name, value.replace('\n', "\\n"))
     }
 
+    /// The value is one header, or a list of them in JSON.
+    fn header_names(&self) -> String {
+        let headers: Vec<String> =
+            serde_json::from_str(&self.value).unwrap_or_else(|_| vec![self.value.clone()]);
+        let names = headers.iter().map(|header| match header.split_once(':') {
+            Some((name, _)) => format!("{name}: …"),
+            None => "…".to_owned(),
+        });
+        names.collect::<Vec<_>>().join(", ")
+    }
+
     pub(super) fn names_a_program(&self) -> bool {
         PROGRAMS.contains(&self.name())
     }
 
     fn names_an_address(&self) -> bool {
+        let mut providers = Provider::ALL.iter();
         ADDRESSES.contains(&self.name())
+            || self.name == HEADER
+            || providers.any(|provider| provider.address_variable() == self.name)
     }
 
     /// A provider's key belongs to that provider alone. Ours may be any provider's.
@@ -100,10 +114,14 @@ impl Setting {
         let Ok(url) = Url::parse(&self.value) else {
             return false;
         };
-        let origin = url.origin().ascii_serialization();
-        match PROVIDERS.iter().find(|(name, _)| *name == key.name) {
-            Some((_, own)) => *own == origin,
-            None => PROVIDERS.iter().any(|(_, own)| *own == origin),
+        let is_home = |provider: &Provider| {
+            let home = provider.home().and_then(|home| Url::parse(home).ok());
+            home.is_some_and(|home| home.origin() == url.origin())
+        };
+        let owns_key = |provider: &&Provider| provider.key_variables().contains(&key.name());
+        match Provider::ALL.iter().find(owns_key) {
+            Some(owner) => is_home(owner),
+            None => Provider::ALL.iter().any(is_home),
         }
     }
 }

@@ -60,6 +60,30 @@ fn an_address_needs_trust_when_the_key_is_from_elsewhere_and_the_host_is_not_its
         ("https://api.openai.com.llm.test/v1", OURS, None, false),
         ("https://api.openai.com@llm.test/v1", OURS, None, false),
         ("api.openai.com", OURS, None, false),
+        (
+            "https://openrouter.ai/api/v1",
+            "OPENROUTER_API_KEY",
+            None,
+            true,
+        ),
+        (
+            "https://openrouter.ai/api/v1",
+            "GEMINI_API_KEY",
+            None,
+            false,
+        ),
+        (
+            "https://api.openai.com/v1",
+            "AZURE_OPENAI_API_KEY",
+            None,
+            false,
+        ),
+        (
+            "https://anyone.openai.azure.com",
+            "AZURE_OPENAI_API_KEY",
+            None,
+            false,
+        ),
     ] {
         let key = Setting::new(name, "sk-tea");
         let key = key_file.map_or(key.clone(), |file| key.in_file(file));
@@ -133,4 +157,27 @@ fn what_cannot_be_remembered_is_accepted_once() {
 fn a_summary_shows_an_address_without_its_credentials() {
     let address = Setting::new("base-url", "https://me:hunter2@llm.test:81/v1?key=hunter2");
     assert_eq!(address.summary(), "base-url = https://llm.test:81/v1");
+}
+
+#[test]
+fn a_summary_shows_ollamas_bare_host_and_only_the_names_of_headers() {
+    let summary = |name, value| Setting::new(name, value).summary();
+    assert_eq!(
+        summary("OLLAMA_HOST", "box:81"),
+        "OLLAMA_HOST = http://box:81/"
+    );
+    assert_eq!(
+        summary("judge-header", r#"["X-Key: hunter2", "hunter2"]"#),
+        "judge-header = X-Key: …, …"
+    );
+}
+
+#[test]
+fn every_providers_key_is_kept_from_programs_and_its_address_may_need_trust() {
+    for provider in gauge_judge::Provider::ALL {
+        let mut keys = provider.key_variables().iter();
+        assert!(keys.all(|key| gauge_taxonomy::KEY_VARIABLES.contains(key)));
+        let address = Setting::new(provider.address_variable(), "https://llm.test");
+        assert!(address.in_file(".env").may_need_trust());
+    }
 }

@@ -73,7 +73,15 @@ impl Project {
                 command.env_remove(name);
             }
         }
-        command.env_remove("CI");
+        for provider in gauge_judge::Provider::ALL {
+            command.env_remove(provider.address_variable());
+        }
+        for name in gauge_taxonomy::KEY_VARIABLES {
+            command.env_remove(name);
+        }
+        // No address at all, so that no test looks for the user's own Ollama.
+        command.env("OLLAMA_HOST", "none://");
+        command.env_remove("HF_TOKEN").env_remove("CI");
         for name in ["XDG_CONFIG_HOME", "APPDATA"] {
             command.env(name, self.config.path());
         }

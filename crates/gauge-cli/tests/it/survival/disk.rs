@@ -10,8 +10,11 @@ use super::*;
 fn in_place_of(run: &Command, program: impl AsRef<std::ffi::OsStr>) -> Command {
     let mut command = Command::new(program);
     command.current_dir(run.get_current_dir().unwrap());
-    for (name, _) in run.get_envs() {
-        command.env_remove(name);
+    for (name, value) in run.get_envs() {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
     }
     command
 }

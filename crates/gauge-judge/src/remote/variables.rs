@@ -1,94 +1,18 @@
-//! The providers that `PROVIDER/MODEL` can name: their variables and their addresses.
+//! Reads a provider's key and address from the environment, as its own SDK does.
 
 use std::net::Ipv4Addr;
 
 use url::{Host, Url};
 
 use super::Shape;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Provider};
 
 const OLLAMA_PORT: u16 = 11434;
 
 /// Looks up an environment variable.
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-/// Someone who serves models. Its key goes only to its own host, or to the address in its own variable.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Provider {
-    /// `openai/MODEL`.
-    OpenAi,
-    /// `anthropic/MODEL`.
-    Anthropic,
-    /// `google/MODEL`, the Gemini API.
-    Google,
-    /// `azure/DEPLOYMENT`.
-    Azure,
-    /// `openrouter/VENDOR/MODEL`.
-    OpenRouter,
-    /// `ollama/MODEL`.
-    Ollama,
-}
-
 impl Provider {
-    /// Every provider.
-    pub const ALL: &[Self] = &[
-        Self::OpenAi,
-        Self::Anthropic,
-        Self::Google,
-        Self::Azure,
-        Self::OpenRouter,
-        Self::Ollama,
-    ];
-
-    /// What stands before the slash.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::OpenAi => "openai",
-            Self::Anthropic => "anthropic",
-            Self::Google => "google",
-            Self::Azure => "azure",
-            Self::OpenRouter => "openrouter",
-            Self::Ollama => "ollama",
-        }
-    }
-
-    /// The variables that may hold its key. The first that is set is used.
-    pub fn key_variables(self) -> &'static [&'static str] {
-        match self {
-            Self::OpenAi => &["OPENAI_API_KEY"],
-            Self::Anthropic => &["ANTHROPIC_API_KEY"],
-            Self::Google => &["GOOGLE_API_KEY", "GEMINI_API_KEY"],
-            Self::Azure => &["AZURE_OPENAI_AD_TOKEN", "AZURE_OPENAI_API_KEY"],
-            Self::OpenRouter => &["OPENROUTER_API_KEY"],
-            Self::Ollama => &["OLLAMA_API_KEY"],
-        }
-    }
-
-    /// The variable that may hold its address.
-    pub fn address_variable(self) -> &'static str {
-        match self {
-            Self::OpenAi => "OPENAI_BASE_URL",
-            Self::Anthropic => "ANTHROPIC_BASE_URL",
-            Self::Google => "GOOGLE_GEMINI_BASE_URL",
-            Self::Azure => "AZURE_OPENAI_ENDPOINT",
-            Self::OpenRouter => "OPENROUTER_BASE_URL",
-            Self::Ollama => "OLLAMA_HOST",
-        }
-    }
-
-    /// The address that the provider itself runs. Azure has none: each host there is a customer's.
-    pub fn home(self) -> Option<&'static str> {
-        match self {
-            Self::OpenAi => Some("https://api.openai.com/v1"),
-            Self::Anthropic => Some("https://api.anthropic.com"),
-            Self::Google => Some("https://generativelanguage.googleapis.com/v1beta/openai"),
-            Self::Azure => None,
-            Self::OpenRouter => Some("https://openrouter.ai/api/v1"),
-            Self::Ollama => Some("https://ollama.com"),
-        }
-    }
-
     /// The provider that a name begins with, and the model after it.
     pub(super) fn split(name: &str) -> Option<(Self, &str)> {
         let (prefix, model) = name.split_once('/')?;
@@ -102,11 +26,15 @@ impl Provider {
         names.find_map(|name| Some((*name, value(variables, name)?)))
     }
 
+    pub(super) fn is_at_home(self, base_url: &str) -> bool {
+        self.home()
+            .is_some_and(|home| is_same_origin(home, base_url))
+    }
+
     /// Whether its key may go to this address.
     pub(super) fn owns(self, base_url: &str, variables: Variables) -> bool {
         let named = self.named_address(variables).ok().flatten();
-        let mut own = named.iter().map(Url::as_str).chain(self.home());
-        own.any(|own| is_same_origin(own, base_url))
+        self.is_at_home(base_url) || named.is_some_and(|url| is_same_origin(url.as_str(), base_url))
     }
 
     /// The address in its variable.
