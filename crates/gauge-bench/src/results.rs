@@ -1,6 +1,6 @@
 //! What one arm of a run measured, case by case.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gauge_taxonomy::{Arm, Case, Execute, Manifest, Outcome, Run, TrialRecord};
 
@@ -58,7 +58,10 @@ pub(crate) fn commonest_failure<'a>(
 pub(crate) struct ArmResult<'a> {
     pub(crate) run: &'a Run,
     pub(crate) arm: &'a Arm,
+    /// Without those of `slipped`.
     pub(crate) cases: Vec<CaseResult<'a>>,
+    /// Cases with a slip, whose other trials are no fair sample.
+    pub(crate) slipped: Vec<&'a Case>,
 }
 
 impl<'a> ArmResult<'a> {
@@ -75,7 +78,13 @@ impl<'a> ArmResult<'a> {
             header.subject.manifest_digest.is_some() || header.settings.execute == Execute::None;
         let arms = run.header().plan.arms.iter();
         arms.map(|arm| {
-            let measured = planned.iter().filter_map(|case| {
+            let slips = run
+                .records()
+                .filter(|record| record.key.arm == arm.name && run.is_slip(record));
+            let slips: HashSet<_> = slips.map(|record| &record.key.case).collect();
+            let (slipped, sound): (Vec<&Case>, Vec<_>) =
+                planned.iter().partition(|case| slips.contains(&case.id));
+            let measured = sound.into_iter().filter_map(|case| {
                 let records = grouped.remove(&(arm.name.as_str(), case.id.as_str()))?;
                 let stops_at_selection = runs_nothing
                     || records
@@ -88,7 +97,12 @@ impl<'a> ArmResult<'a> {
                 })
             });
             let cases = measured.collect();
-            Self { run, arm, cases }
+            Self {
+                run,
+                arm,
+                cases,
+                slipped,
+            }
         })
         .collect()
     }
@@ -103,12 +117,12 @@ impl<'a> ArmResult<'a> {
         let coverage = run.coverage();
         let mut arms = Self::all(run).into_iter();
         match arms.next() {
-            Some(first) if coverage.missing() == 0 => Ok((first, arms.collect())),
+            Some(first) if coverage.outstanding() == 0 => Ok((first, arms.collect())),
             _ => Err(Error::new(
                 ErrorKind::Incomplete,
                 format!(
                     "{name} is incomplete: {} of its {} trials were not measured; {}",
-                    coverage.missing(),
+                    coverage.outstanding(),
                     coverage.expected,
                     run.how_to_finish()
                 ),

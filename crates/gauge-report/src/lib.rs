@@ -16,5 +16,5 @@ pub use document::{Document, Terminal};
 pub use lint::{LintReport, ManifestFile, explain_rule};
 pub use own_files::foreign_file;
 pub use plan_size::PlanSize;
-pub use run::Report;
+pub use run::{Judges, Report};
 pub use words::{pretty_json, printable};

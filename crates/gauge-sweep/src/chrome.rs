@@ -317,6 +317,10 @@ impl Opener for Chrome {
         Box::pin(self.begin(cases, settings))
     }
 
+    fn has_a_page(&self) -> bool {
+        true
+    }
+
     fn resets(&self) -> bool {
         self.page.reset.is_some()
     }
@@ -399,6 +403,13 @@ impl Handle for OpenPage {
         _mock: Value,
     ) -> BoxFuture<'a, Result<Execution, Unmeasured>> {
         Box::pin(async move { Ok(self.page.invoke(call, effect).await?) })
+    }
+
+    fn invoke_as_detour<'a>(
+        &'a mut self,
+        call: &'a ToolCall,
+    ) -> BoxFuture<'a, Result<Option<Execution>, Unmeasured>> {
+        Box::pin(async move { Ok(Some(self.page.invoke_as_detour(call).await?)) })
     }
 
     fn settle_again<'a>(

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use gauge_taxonomy::{
-    Case, Entry, Header, Manifest, Run, SharedState, Suspect, TrialKey, TrialRecord,
+    Case, Cause, Entry, Header, Manifest, Run, SharedState, Suspect, TrialKey, TrialRecord,
 };
 
 use crate::line_file::LineFile;
@@ -22,6 +22,8 @@ pub struct Journal {
     /// For each case's `url`, the tools that earlier runs measured there, by their digest.
     earlier_manifests: HashMap<Option<String>, HashMap<String, Manifest>>,
     shared_state: SharedState,
+    /// The trials in which a judge was asked, for as long as it has shown no sign that it can call a tool.
+    unproven: Option<Vec<TrialKey>>,
     secrets: Secrets,
 }
 
@@ -144,6 +146,7 @@ impl Journal {
             stored_manifests: HashSet::new(),
             earlier_manifests: HashMap::new(),
             shared_state: SharedState::default(),
+            unproven: Some(Vec::new()),
             secrets,
         };
         let cases: HashMap<_, _> = journal
@@ -171,6 +174,10 @@ impl Journal {
                     continue;
                 };
                 journal.shared_state.note(case, &record);
+                note_calls(&mut journal.unproven, &mut journal.measured, &record);
+                if record.is_slip() {
+                    journal.measured.insert(record.key.clone());
+                }
                 if record.ending.is_err() {
                     continue;
                 }
@@ -230,6 +237,21 @@ impl Journal {
         self.measured.contains(key)
     }
 
+    /// The trials in which the judge answered, when none of its answers has held a call.
+    pub(crate) fn unproven_trials(&self) -> &[TrialKey] {
+        self.unproven.as_deref().unwrap_or_default()
+    }
+
+    /// The judge has made a call outside the run.
+    pub(crate) fn prove_judge(&mut self) {
+        self.unproven = None;
+    }
+
+    /// Takes in a trial of another judge on the same page.
+    pub(crate) fn note_other(&mut self, case: &Case, record: &TrialRecord) {
+        self.shared_state.note(case, record);
+    }
+
     pub(crate) fn has_written(&self) -> bool {
         self.shared_state.has_written()
     }
@@ -285,8 +307,10 @@ impl Journal {
         self.file.append(self.secrets.to_json(record))?;
         self.stored_manifests
             .extend(record.manifest.take().and(record.manifest_digest.clone()));
-        self.measured
-            .extend(record.ending.is_ok().then(|| record.key.clone()));
+        note_calls(&mut self.unproven, &mut self.measured, record);
+        if record.ending.is_ok() || record.is_slip() {
+            self.measured.insert(record.key.clone());
+        }
         Ok(())
     }
 
@@ -295,12 +319,32 @@ impl Journal {
     }
 }
 
-/// How many trials the folder's `report.json` covers, if it lacks none.
+/// A judge that turns out unable to call has measured nothing, as [`Run::push`] has it too.
+fn note_calls(
+    unproven: &mut Option<Vec<TrialKey>>,
+    measured: &mut HashSet<TrialKey>,
+    record: &TrialRecord,
+) {
+    match (&mut *unproven, &record.ending) {
+        _ if record.has_a_call() => *unproven = None,
+        (Some(trials), Err(failure)) if failure.kind == Cause::JudgeCannotCall => {
+            for key in trials.drain(..) {
+                measured.remove(&key);
+            }
+        }
+        (Some(trials), ending) if record.requests > 0 && (ending.is_ok() || record.is_slip()) => {
+            trials.push(record.key.clone())
+        }
+        _ => {}
+    }
+}
+
+/// How many trials the folder's `report.json` covers, if it lacks none that could be made.
 fn reported_trials(folder: &Path) -> Option<u64> {
     let report: serde_json::Value =
         serde_json::from_slice(&std::fs::read(folder.join("report.json")).ok()?).ok()?;
     let coverage = &report["coverage"];
     coverage["expectedTrials"]
         .as_u64()
-        .filter(|_| coverage["missingTrials"] == 0)
+        .filter(|_| coverage["missingTrials"] == coverage["slips"].as_u64().unwrap_or(0))
 }

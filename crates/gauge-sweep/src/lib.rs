@@ -12,6 +12,7 @@ mod error;
 #[cfg(feature = "chrome")]
 mod http;
 mod journal;
+mod lane;
 mod line_file;
 #[cfg(feature = "chrome")]
 mod reset;

@@ -3,18 +3,21 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::Duration;
 
-use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
 use gauge_taxonomy::{Case, Cause, Header, JudgeKind, TrialKey, TrialRecord, Unmeasured};
 
+use crate::lane::{Lane, check_judges};
 use crate::traffic::Traffic;
 use crate::trial::{Bench, Lens, Trial};
-use crate::{Chooser, Error, Journal, Target};
+use crate::{Chooser, Error, ErrorKind, Journal, Target};
 
 /// So many trials in a row, or twice the concurrency, and the judge or the browser is down.
 const FEWEST_FOR_AN_OUTAGE: usize = 10;
 /// How often a trial is made again after its browser died. It may be what kills the browser.
 const MOST_REPEATS: u32 = 2;
+/// So many replies with no call from the start, and the judge is asked whether it can call at all.
+const SILENT_REPLIES: usize = 12;
 
 /// What a sweep is doing.
 #[derive(Debug, Clone, Copy)]
@@ -54,11 +57,11 @@ pub enum Stop {
     Failed(Unmeasured),
 }
 
-/// A target and a chooser, ready to fill a journal.
+/// A target and one or more choosers, each ready to fill a journal.
 #[derive(Debug)]
 pub struct Sweep {
     target: Target,
-    chooser: Chooser,
+    choosers: Vec<Chooser>,
     only_session: Option<u32>,
 }
 
@@ -67,9 +70,16 @@ impl Sweep {
     pub fn new(target: Target, chooser: Chooser) -> Self {
         Self {
             target,
-            chooser,
+            choosers: vec![chooser],
             only_session: None,
         }
+    }
+
+    /// Adds a chooser, whose trials take turns with those of the others. It needs [`Sweep::run_each`].
+    #[must_use]
+    pub fn and(mut self, chooser: Chooser) -> Self {
+        self.choosers.push(chooser);
+        self
     }
 
     /// Runs just this session, which counts from 1.
@@ -89,16 +99,57 @@ impl Sweep {
         observer: &dyn Observer,
         interrupt: impl Future<Output = ()>,
     ) -> Result<Option<Stop>, Error> {
-        let header = journal.header().clone();
+        self.run_each(std::slice::from_mut(journal), observer, interrupt)
+            .await
+    }
+
+    /// As [`Sweep::run`], with a journal for each chooser, in their order. All are of one suite and page.
+    ///
+    /// # Errors
+    /// As [`Sweep::run`], and when the journals are not one for each chooser.
+    pub async fn run_each(
+        &self,
+        journals: &mut [Journal],
+        observer: &dyn Observer,
+        interrupt: impl Future<Output = ()>,
+    ) -> Result<Option<Stop>, Error> {
+        if journals.len() != self.choosers.len() {
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                "a sweep needs one journal for each chooser",
+            ));
+        }
+        let headers: Vec<_> = journals
+            .iter()
+            .map(|journal| journal.header().clone())
+            .collect();
+        let traffic = Traffic::new(journals.iter().any(Journal::has_written));
+        let benches: Vec<_> = self
+            .choosers
+            .iter()
+            .zip(&headers)
+            .map(|(chooser, header)| self.bench(chooser, header, &traffic))
+            .collect();
+        let lanes = benches.iter().zip(&headers).zip(&mut *journals);
+        let mut lanes: Vec<_> = lanes
+            .map(|((bench, header), journal)| Lane {
+                bench,
+                header,
+                journal,
+            })
+            .collect();
         let stopped = tokio::select! {
             biased;
             () = interrupt => Ok(Some(Stop::Interrupted)),
-            stopped = self.sessions(&header, journal, observer) => stopped.map(|failure| failure.map(Stop::Failed)),
+            stopped = self.sessions(&mut lanes, observer) => stopped.map(|failure| failure.map(Stop::Failed)),
         };
         self.target.0.end_session();
         let stopped = stopped?;
-        journal.write_header()?;
-        journal.sync().map(|()| stopped)
+        for lane in lanes {
+            lane.journal.write_header()?;
+            lane.journal.sync()?;
+        }
+        Ok(stopped)
     }
 
     /// Makes one trial of `header`'s plan, and stores nothing. The record holds the page's tools.
@@ -109,17 +160,27 @@ impl Sweep {
             return TrialRecord::new(key, case.tool(), Err(failure));
         }
         let traffic = Traffic::new(false);
-        let mut finished =
-            Trial::run(&self.bench(header, &traffic), &Lens::new(&arm), case, key).await;
+        let mut finished = Trial::run(
+            &self.bench(&self.choosers[0], header, &traffic),
+            &Lens::new(&arm),
+            case,
+            key,
+        )
+        .await;
         self.target.0.end_session();
         finished.record.manifest = finished.capture.map(|capture| capture.manifest.clone());
         finished.record
     }
 
-    fn bench<'a>(&'a self, header: &'a Header, traffic: &'a Traffic) -> Bench<'a> {
+    fn bench<'a>(
+        &'a self,
+        chooser: &'a Chooser,
+        header: &'a Header,
+        traffic: &'a Traffic,
+    ) -> Bench<'a> {
         Bench {
             target: self.target.0.as_ref(),
-            chooser: &self.chooser,
+            chooser,
             kind: header.judge.kind,
             settings: &header.settings,
             traffic,
@@ -128,18 +189,22 @@ impl Sweep {
 
     async fn sessions(
         &self,
-        header: &Header,
-        journal: &mut Journal,
+        lanes: &mut [Lane<'_>],
         observer: &dyn Observer,
     ) -> Result<Option<Unmeasured>, Error> {
-        let own = (1..=header.plan.sessions)
-            .filter(|session| self.only_session.is_none_or(|only| only == *session));
+        let header = lanes[0].header;
+        let last = lanes
+            .iter()
+            .map(|lane| lane.header.plan.sessions)
+            .max()
+            .unwrap_or(0);
+        let own =
+            (1..=last).filter(|session| self.only_session.is_none_or(|only| only == *session));
         let lacking = |session| {
-            header
-                .plan
-                .session_keys(session)
-                .filter(|key| !journal.has_measured(key))
-                .count() as u64
+            lanes
+                .iter()
+                .map(|lane| lane.lacking(session).count() as u64)
+                .sum::<u64>()
         };
         let sessions: Vec<_> = own
             .map(|session| (session, lacking(session)))
@@ -148,7 +213,10 @@ impl Sweep {
         observer.notice(Event::Planned(
             sessions.iter().map(|(_, trials)| trials).sum(),
         ));
-        let planned: HashSet<_> = header.plan.cases.iter().collect();
+        let planned: HashSet<_> = lanes
+            .iter()
+            .flat_map(|lane| &lane.header.plan.cases)
+            .collect();
         let cases: Vec<_> = header
             .suite
             .cases
@@ -161,8 +229,6 @@ impl Sweep {
         } else {
             header.settings.concurrency.max(1) as usize
         };
-        let traffic = Traffic::new(journal.has_written());
-        let bench = self.bench(header, &traffic);
         let gap = Duration::try_from_secs_f64(header.settings.gap_seconds).unwrap_or_default();
         for (position, (session, _)) in sessions.into_iter().enumerate() {
             if position > 0 && !gap.is_zero() {
@@ -171,31 +237,29 @@ impl Sweep {
             }
             observer.notice(Event::Session(session));
             if let Err(failure) = self.target.0.begin_session(&cases, &header.settings).await {
-                // The report takes the cause from the first trial that it kept from running.
-                let mut keys = header.plan.session_keys(session);
-                if let Some(key) = keys.find(|key| !journal.has_measured(key)) {
-                    let case = cases.iter().find(|case| case.id == key.case);
-                    let tool = case.and_then(|case| case.tool());
-                    let mut record = TrialRecord::new(key, tool, Err(failure.clone()));
-                    record.started_at = crate::clock::now();
-                    journal.append(&mut record, None)?;
+                for lane in lanes {
+                    // The report takes the cause from the first trial that it kept from running.
+                    let first = lane.lacking(session).next();
+                    first
+                        .map(|key| lane.note_failure(key, failure.clone()))
+                        .transpose()?;
                 }
                 return Ok(Some(failure));
             }
-            if position == 0 {
-                self.check_same_tools(&cases, journal).await?;
-            } else if let Chooser::Judge(judge) = &self.chooser {
-                judge.begin_session();
+            for lane in &*lanes {
+                if position == 0 {
+                    self.check_same_tools(&cases, lane.journal).await?;
+                } else if let Chooser::Judge(judge) = lane.bench.chooser {
+                    judge.begin_session();
+                }
             }
-            let failure = self
-                .trials(&bench, header, session, concurrency, journal, observer)
-                .await?;
+            let failure = Self::trials(lanes, session, concurrency, observer).await?;
             self.target.0.end_session();
             if failure.is_some() {
                 return Ok(failure);
             }
         }
-        Ok(None)
+        check_judges(lanes, 1).await
     }
 
     /// One rate must not mix trials from before and after an edit of the page.
@@ -226,14 +290,12 @@ impl Sweep {
     }
 
     async fn trials(
-        &self,
-        bench: &Bench<'_>,
-        header: &Header,
+        lanes: &mut [Lane<'_>],
         session: u32,
         concurrency: usize,
-        journal: &mut Journal,
         observer: &dyn Observer,
     ) -> Result<Option<Unmeasured>, Error> {
+        let header = lanes[0].header;
         let cases: HashMap<_, _> = header
             .suite
             .cases
@@ -246,63 +308,93 @@ impl Sweep {
             .iter()
             .map(|arm| (&arm.name, Lens::new(arm)))
             .collect();
-        let mut keys = header.plan.session_keys(session);
-        let (mut again, mut losses) = (VecDeque::new(), HashMap::<TrialKey, u32>::new());
-        let (mut in_flight, mut stop, mut outage) = (FuturesUnordered::new(), None, 0);
+        let mut keys: Vec<_> = lanes
+            .iter()
+            .map(|lane| &lane.header.plan)
+            .map(|plan| {
+                plan.session_keys(session)
+                    .filter(move |_| session <= plan.sessions)
+            })
+            .collect();
+        let (mut again, mut losses) = (VecDeque::new(), HashMap::<_, u32>::new());
+        let (mut in_flight, mut stop, mut turn) = (FuturesUnordered::new(), None, 0);
+        let mut outages = vec![0; lanes.len()];
         loop {
             // Trials that never wait would keep an interrupt from being heard.
             tokio::task::coop::consume_budget().await;
-            while stop.is_none() && in_flight.len() < concurrency {
-                let Some(key) = again
-                    .pop_front()
-                    .or_else(|| keys.find(|key| !journal.has_measured(key)))
-                else {
+            let is_in_doubt = lanes
+                .iter()
+                .any(|lane| lane.is_unproven_after(SILENT_REPLIES));
+            while stop.is_none() && !is_in_doubt && in_flight.len() < concurrency {
+                let mut order = (turn..turn + lanes.len()).map(|index| index % lanes.len());
+                let next = || {
+                    order.find_map(|index| {
+                        Some((
+                            index,
+                            keys[index].find(|key| !lanes[index].journal.has_measured(key))?,
+                        ))
+                    })
+                };
+                let Some((index, key)) = again.pop_front().or_else(next) else {
                     break;
                 };
+                turn = index + 1;
                 if let Some((case, lens)) = cases.get(&key.case).zip(lenses.get(&key.arm)) {
-                    in_flight.push(Trial::run(bench, lens, case, key));
+                    in_flight.push(
+                        Trial::run(lanes[index].bench, lens, case, key)
+                            .map(move |finished| (index, *case, finished)),
+                    );
                 }
             }
-            let Some(mut finished) = in_flight.next().await else {
-                return Ok(stop);
+            let Some((index, case, mut finished)) = in_flight.next().await else {
+                if stop.is_some() || !is_in_doubt {
+                    return Ok(stop);
+                }
+                stop = check_judges(lanes, SILENT_REPLIES).await?;
+                continue;
             };
-            if let Some(case) = cases.get(&finished.record.key.case) {
-                journal.review(case, &mut finished.record);
+            for (other, lane) in lanes.iter_mut().enumerate() {
+                match other == index {
+                    true => lane.journal.review(case, &mut finished.record),
+                    false => lane.journal.note_other(case, &finished.record),
+                }
             }
             let failure = finished.record.ending.as_ref().err().cloned();
             let was_never_tried =
                 finished.is_fatal && stop.is_some() && finished.record.requests == 0;
             if !was_never_tried {
-                journal.append(
-                    &mut finished.record,
-                    finished.capture.as_ref().map(|capture| &capture.manifest),
-                )?;
-                let is_browser_lost = failure
+                let manifest = finished.capture.as_ref().map(|capture| &capture.manifest);
+                lanes[index]
+                    .journal
+                    .append(&mut finished.record, manifest)?;
+                if failure
                     .as_ref()
-                    .is_some_and(|failure| failure.kind == Cause::BrowserLost);
-                if is_browser_lost {
-                    let losses = losses.entry(finished.record.key.clone()).or_default();
+                    .is_some_and(|failure| failure.kind == Cause::BrowserLost)
+                {
+                    let losses = losses
+                        .entry((index, finished.record.key.clone()))
+                        .or_default();
                     *losses += 1;
                     if *losses <= MOST_REPEATS {
-                        again.push_back(finished.record.key.clone());
+                        again.push_back((index, finished.record.key.clone()));
                         observer.notice(Event::Retrying(&finished.record));
                         continue;
                     }
                 }
                 observer.notice(Event::Trial(&finished.record));
             }
-            outage = match failure.as_ref().map(|failure| &failure.kind) {
+            outages[index] = match failure.as_ref().map(|failure| &failure.kind) {
                 Some(
                     Cause::JudgeUnavailable
                     | Cause::JudgeRateLimited
                     | Cause::BrowserLost
                     | Cause::AgentFailed
                     | Cause::ResetFailed,
-                ) => outage + 1,
-                Some(_) => outage,
+                ) => outages[index] + 1,
+                Some(_) => outages[index],
                 None => 0,
             };
-            if finished.is_fatal || outage >= FEWEST_FOR_AN_OUTAGE.max(2 * concurrency) {
+            if finished.is_fatal || outages[index] >= FEWEST_FOR_AN_OUTAGE.max(2 * concurrency) {
                 stop = stop.or(failure);
             }
         }

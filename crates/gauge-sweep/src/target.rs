@@ -37,6 +37,10 @@ pub(crate) trait Opener: Send + Sync {
 
     fn end_session(&self) {}
 
+    fn has_a_page(&self) -> bool {
+        false
+    }
+
     /// Whether the server's state is restored before each trial, so that trials must take turns.
     fn resets(&self) -> bool {
         false
@@ -82,6 +86,14 @@ pub(crate) trait Handle: Send + Sync {
         effect: Option<&'a Effect>,
         mock: Value,
     ) -> BoxFuture<'a, Result<Execution, Unmeasured>>;
+
+    /// Runs a call with all its writes held back. `None` where there is no page.
+    fn invoke_as_detour<'a>(
+        &'a mut self,
+        _call: &'a ToolCall,
+    ) -> BoxFuture<'a, Result<Option<Execution>, Unmeasured>> {
+        Box::pin(ready(Ok(None)))
+    }
 
     /// Brings [`Handle::capture`] up to date after a call.
     fn settle_again<'a>(

@@ -1,12 +1,13 @@
 //! What a case expects.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::json::{even_null, is_default};
-use crate::matcher::try_match;
+use crate::matcher::{Leeway, try_match_with};
 use crate::{Tool, ToolCall, Violation, argument_violations};
 
 /// A call, or a group of them.
@@ -49,7 +50,7 @@ pub struct ExpectedCall {
     /// A pattern for the arguments, as in [`crate::value_matches`].
     #[serde(skip_serializing_if = "is_default")]
     pub arguments: Option<Value>,
-    /// Whether spaces around a top-level string are ignored, as utterance files have it.
+    /// Whether spaces around a top-level string are ignored, and the letter case of free text, as utterance files have it.
     #[serde(skip_serializing_if = "is_default")]
     pub trims: bool,
     /// Arguments that must be there, with any value.
@@ -110,6 +111,34 @@ impl ExpectedCall {
             call.tool == self.tool
                 || schema.is_some_and(|schema| schema["properties"].get(key).is_some())
         };
+        let leeway = match schema.filter(|_| self.trims) {
+            Some(schema) => Leeway::FreeText(schema, vec![schema]),
+            None if self.trims => Leeway::Case,
+            None => Leeway::None,
+        };
+        let mismatch = |kind, key: &str, wanted: &Value, value: &Value| {
+            let leeway = if key.is_empty() {
+                leeway.clone()
+            } else {
+                leeway.below(Some(key))
+            };
+            let trimmed = |value: &Value| {
+                value
+                    .as_str()
+                    .filter(|_| self.trims && wanted.is_string())
+                    .map(|text| Value::from(text.trim()))
+            };
+            let is_match = |wanted, value| try_match_with(wanted, value, &leeway);
+            let trimmed = trimmed(wanted).zip(trimmed(value));
+            match trimmed.as_ref().map_or_else(
+                || is_match(wanted, value),
+                |(wanted, value)| is_match(wanted, value),
+            ) {
+                Ok(true) => None,
+                Ok(false) => Some(Violation::new(kind, key, difference(wanted, value))),
+                Err(slow) => Some(Violation::new(SLOW_PATTERN, key, slow.to_string())),
+            }
+        };
         match (self.argument_patterns(), &self.arguments) {
             (Some(wanted), _) => {
                 for (key, wanted) in wanted.iter().filter(|(key, _)| applies(key)) {
@@ -119,7 +148,6 @@ impl ExpectedCall {
                             key,
                             format!("missing, expected {wanted}"),
                         )),
-                        Some(value) if self.is_same_but_for_spaces(wanted, value) => {}
                         Some(value) => found.extend(mismatch("wrong_value", key, wanted, value)),
                     }
                 }
@@ -157,27 +185,77 @@ impl ExpectedCall {
         found
     }
 
-    fn is_same_but_for_spaces(&self, wanted: &Value, value: &Value) -> bool {
-        let texts = wanted.as_str().zip(value.as_str());
-        self.trims && texts.is_some_and(|(wanted, value)| wanted.trim() == value.trim())
+    /// The call with only the arguments that the case or the schema asks for, if it has others.
+    pub fn own_part_of(&self, call: &ToolCall, tool: &Tool) -> Option<ToolCall> {
+        let required = tool
+            .input_schema
+            .as_ref()
+            .and_then(|schema| schema["required"].as_array());
+        let is_asked_for = |key: &String| {
+            self.arguments
+                .as_ref()
+                .is_some_and(|wanted| wanted.get(key).is_some())
+                || self.required_keys.contains(key)
+                || self.constraints.contains_key(key)
+                || required.is_some_and(|names| names.iter().any(|name| name == key))
+        };
+        let mut own = call.clone();
+        own.arguments
+            .as_object_mut()?
+            .retain(|key, _| is_asked_for(key));
+        (own != *call && self.violations(&own, Some(tool)).is_empty()).then_some(own)
     }
 }
 
 pub(crate) const SLOW_PATTERN: &str = "slow_pattern";
 
-fn mismatch(kind: &str, key: &str, wanted: &Value, value: &Value) -> Option<Violation> {
-    match try_match(wanted, value) {
-        Ok(true) => None,
-        Ok(false) => Some(Violation::new(
-            kind,
-            key,
-            format!("expected {wanted}, got {value}"),
-        )),
-        Err(slow) => Some(Violation::new(SLOW_PATTERN, key, slow.to_string())),
-    }
+fn difference(wanted: &Value, value: &Value) -> String {
+    let matches = |leeway| try_match_with(wanted, value, &leeway).unwrap_or(false);
+    let only = if matches(Leeway::Case) {
+        "; only the letter case differs"
+    } else if matches(Leeway::CaseAndOrder) {
+        "; only the order differs, or the letter case too"
+    } else {
+        ""
+    };
+    let [wanted, value] = [wanted, value].map(|value| crate::abbreviate(&value.to_string(), 110));
+    format!("expected {wanted}, got {value}{only}")
 }
 
 impl ToolCall {
+    /// Without each null that the schema forbids, as if the argument were left out.
+    pub(crate) fn without_optional_nulls(&self, tool: Option<&Tool>) -> Cow<'_, Self> {
+        let mut call = Cow::Borrowed(self);
+        if !self.arguments.to_string().contains("null") {
+            return call;
+        }
+        for violation in self
+            .violations(tool)
+            .iter()
+            .filter(|violation| violation.kind == "schema")
+        {
+            let pointer = format!("/{}", violation.key.replace('.', "/"));
+            let Some((parent, key)) = pointer
+                .rsplit_once('/')
+                .filter(|_| self.arguments.pointer(&pointer) == Some(&Value::Null))
+            else {
+                continue;
+            };
+            let fields = call
+                .to_mut()
+                .arguments
+                .pointer_mut(parent)
+                .and_then(Value::as_object_mut);
+            fields.map(|fields| fields.remove(key));
+        }
+        // A null for a required argument is best described as it was sent.
+        if call.violations(tool).is_empty() {
+            call
+        } else {
+            Cow::Borrowed(self)
+        }
+    }
+
     /// How its arguments are not JSON, not an object, or not what the tool's schema allows.
     pub fn violations(&self, tool: Option<&Tool>) -> Vec<Violation> {
         if self.unparsed {

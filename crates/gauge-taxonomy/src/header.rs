@@ -133,7 +133,7 @@ pub struct Gates {
 pub struct Settings {
     /// Which tools really run.
     pub execute: Execute,
-    /// Judge turns in a trial. By default, the case's expected calls plus 2.
+    /// Judge turns in a trial. By default, [`crate::Case::turns`].
     pub max_steps: Option<u32>,
     /// Trials in flight.
     pub concurrency: u32,
@@ -264,8 +264,8 @@ impl Header {
         self.classifier == CLASSIFIER_VERSION
     }
 
-    /// Whether its records hold requests and errors, from which a failure can be put down to other trials.
-    pub(crate) fn records_activity(&self) -> bool {
+    /// Whether its records hold requests and errors, and its slips stand.
+    pub(crate) fn is_since_version_2(&self) -> bool {
         self.classifier >= 2
     }
 

@@ -107,6 +107,11 @@ impl Tool {
         hints
     }
 
+    /// Whether it is marked `debugging`, which end users' agents hide.
+    pub fn is_for_debugging(&self) -> bool {
+        self.annotations.get("debugging") == Some(&Value::Bool(true))
+    }
+
     /// Whether the page says that calling it changes nothing.
     pub fn is_read_only(&self) -> bool {
         self.annotations.get("readOnlyHint") == Some(&Value::Bool(true))

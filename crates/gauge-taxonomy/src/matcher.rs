@@ -1,15 +1,18 @@
 //! Matches a value against a pattern, as `webmcp-evals` does.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use crate::pattern::Pattern;
+use crate::schema::applicable;
 use crate::{Cause, Unmeasured};
 
 /// Whether `actual` fits `expected`.
 ///
 /// Scalars are compared strictly, arrays item by item, and objects as subsets. An object whose keys
 /// all start with `$` is a constraint: `$pattern`, `$contains`, `$gt`, `$gte`, `$lt`, `$lte`,
-/// `$type` and `$any`. An unknown operator never holds, nor does a `$pattern` that takes over 2 s.
+/// `$type` and `$any`, and our own `$oneOf`, `$set` and `$exact`. An unknown operator never holds, nor does a `$pattern` that takes over 2 s.
 pub fn value_matches(expected: &Value, actual: &Value) -> bool {
     try_match(expected, actual).unwrap_or(false)
 }
@@ -39,23 +42,152 @@ fn all(mut tests: impl Iterator<Item = Result<bool, SlowPattern>>) -> Result<boo
         .unwrap_or(Ok(true))
 }
 
+/// What a match may overlook.
+#[derive(Clone)]
+pub(crate) enum Leeway<'a> {
+    None,
+    Case,
+    CaseAndOrder,
+    /// Letter case, where the schemas that speak of the value leave its text free. The first is their root.
+    FreeText(&'a Value, Vec<&'a Value>),
+}
+
+impl<'a> Leeway<'a> {
+    /// For a field, or with no key for an item.
+    pub(crate) fn below(&self, key: Option<&str>) -> Self {
+        let Self::FreeText(root, schemas) = self else {
+            return self.clone();
+        };
+        let inner =
+            applicable(root, schemas)
+                .into_iter()
+                .flatten()
+                .filter_map(|schema| match key {
+                    Some(key) => schema.get("properties")?.get(key),
+                    None => schema.get("items"),
+                });
+        Self::FreeText(root, inner.collect())
+    }
+
+    fn fold<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let ignores_case = match self {
+            Self::None => false,
+            Self::Case | Self::CaseAndOrder => true,
+            Self::FreeText(root, schemas) => applicable(root, schemas).is_some_and(|schemas| {
+                !schemas.iter().any(|schema| {
+                    ["enum", "const", "pattern"]
+                        .iter()
+                        .any(|keyword| schema.contains_key(*keyword))
+                })
+            }),
+        };
+        if ignores_case {
+            text.to_lowercase().into()
+        } else {
+            text.into()
+        }
+    }
+}
+
 pub(crate) fn try_match(expected: &Value, actual: &Value) -> Result<bool, SlowPattern> {
+    try_match_with(expected, actual, &Leeway::None)
+}
+
+pub(crate) fn try_match_with(
+    expected: &Value,
+    actual: &Value,
+    leeway: &Leeway,
+) -> Result<bool, SlowPattern> {
     match (expected, actual) {
         (Value::Object(operators), _) if is_constraint(expected) => all(operators
             .iter()
-            .map(|(operator, operand)| holds(operator, operand, actual))),
+            .map(|(operator, operand)| holds(operator, operand, actual, leeway))),
         (Value::Object(wanted), Value::Object(given)) => all(wanted.iter().map(|(key, wanted)| {
-            given
-                .get(key)
-                .map_or(Ok(false), |given| try_match(wanted, given))
+            given.get(key).map_or(Ok(false), |given| {
+                try_match_with(wanted, given, &leeway.below(Some(key)))
+            })
         })),
-        (Value::Array(wanted), Value::Array(given)) if wanted.len() == given.len() => all(wanted
-            .iter()
-            .zip(given)
-            .map(|(wanted, given)| try_match(wanted, given))),
+        (Value::Array(wanted), Value::Array(given)) if matches!(leeway, Leeway::CaseAndOrder) => {
+            in_any_order(wanted, given, leeway)
+        }
+        (Value::Array(wanted), Value::Array(given)) if wanted.len() == given.len() => {
+            let leeway = leeway.below(None);
+            all(wanted
+                .iter()
+                .zip(given)
+                .map(|(wanted, given)| try_match_with(wanted, given, &leeway)))
+        }
         (Value::Number(wanted), Value::Number(given)) => Ok(wanted.as_f64() == given.as_f64()),
+        (Value::String(wanted), Value::String(given)) => {
+            Ok(wanted == given || leeway.fold(wanted) == leeway.fold(given))
+        }
         _ => Ok(expected == actual),
     }
+}
+
+/// Whether each pattern can be given an item of its own. An item that an earlier pattern took may have to be won back.
+fn in_any_order(wanted: &[Value], given: &[Value], leeway: &Leeway) -> Result<bool, SlowPattern> {
+    fn place(
+        pattern: usize,
+        fits: &[Vec<bool>],
+        owners: &mut [Option<usize>],
+        tried: &mut [bool],
+    ) -> bool {
+        (0..owners.len()).any(|item| {
+            let is_placed = fits[pattern][item]
+                && !std::mem::replace(&mut tried[item], true)
+                && owners[item].is_none_or(|owner| place(owner, fits, owners, tried));
+            if is_placed {
+                owners[item] = Some(pattern);
+            }
+            is_placed
+        })
+    }
+    if wanted.len() != given.len() {
+        return Ok(false);
+    }
+    let leeway = leeway.below(None);
+    let row = |wanted| {
+        given
+            .iter()
+            .map(|given| try_match_with(wanted, given, &leeway))
+            .collect()
+    };
+    let fits = wanted
+        .iter()
+        .map(row)
+        .collect::<Result<Vec<Vec<bool>>, _>>()?;
+    let mut owners = vec![None; given.len()];
+    Ok((0..wanted.len())
+        .all(|pattern| place(pattern, &fits, &mut owners, &mut vec![false; given.len()])))
+}
+
+/// With no further keys, and no operators.
+fn is_exactly(wanted: &Value, given: &Value) -> bool {
+    match (wanted, given) {
+        (Value::Object(wanted), Value::Object(given)) => {
+            wanted.len() == given.len()
+                && wanted.iter().all(|(key, wanted)| {
+                    given
+                        .get(key)
+                        .is_some_and(|given| is_exactly(wanted, given))
+                })
+        }
+        (Value::Array(wanted), Value::Array(given)) => {
+            wanted.len() == given.len() && wanted.iter().zip(given).all(|(a, b)| is_exactly(a, b))
+        }
+        (Value::Number(wanted), Value::Number(given)) => wanted.as_f64() == given.as_f64(),
+        _ => wanted == given,
+    }
+}
+
+/// The patterns that `$oneOf`, `$set` or `$exact` stands for, any of which gives a value that fits it.
+pub(crate) fn alternatives(pattern: &Value) -> Option<&[Value]> {
+    let single = pattern
+        .get("$set")
+        .or(pattern.get("$exact"))
+        .map(std::slice::from_ref);
+    single.or_else(|| Some(pattern.get("$oneOf")?.as_array()?.as_slice()))
 }
 
 pub(crate) fn is_constraint(pattern: &Value) -> bool {
@@ -79,7 +211,12 @@ pub(crate) fn part(operand: &Value) -> Option<String> {
     }
 }
 
-fn holds(operator: &str, operand: &Value, actual: &Value) -> Result<bool, SlowPattern> {
+fn holds(
+    operator: &str,
+    operand: &Value,
+    actual: &Value,
+    leeway: &Leeway,
+) -> Result<bool, SlowPattern> {
     let texts = operand.as_str().zip(actual.as_str());
     let compares = |test: fn(&f64, &f64) -> bool| {
         actual
@@ -95,7 +232,22 @@ fn holds(operator: &str, operand: &Value, actual: &Value) -> Result<bool, SlowPa
         "$contains" => actual
             .as_str()
             .zip(part(operand))
-            .is_some_and(|(text, part)| text.contains(&part)),
+            .is_some_and(|(text, part)| leeway.fold(text).contains(&*leeway.fold(&part))),
+        "$oneOf" => {
+            let mut tests = operand
+                .as_array()
+                .into_iter()
+                .flatten()
+                .map(|option| try_match_with(option, actual, leeway));
+            tests
+                .find(|test| !matches!(test, Ok(false)))
+                .unwrap_or(Ok(false))?
+        }
+        "$set" => match (operand, actual) {
+            (Value::Array(wanted), Value::Array(given)) => in_any_order(wanted, given, leeway)?,
+            _ => false,
+        },
+        "$exact" => is_exactly(operand, actual),
         "$gt" => compares(f64::gt),
         "$gte" => compares(f64::ge),
         "$lt" => compares(f64::lt),

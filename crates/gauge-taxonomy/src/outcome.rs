@@ -204,6 +204,19 @@ pub struct Verdict {
     /// Whether a tool that is not read-only passed without changing anything.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unchanged: bool,
+    /// Whether it passed on a later call, after an error.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub recovered: bool,
+    /// Whether it passed by one of the case's `acceptableTools`.
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        rename = "byAcceptableTool"
+    )]
+    pub by_acceptable_tool: bool,
+    /// Whether the other tool that was called could not be run, to see if it only looks things up.
+    #[serde(default, skip_serializing_if = "is_default", rename = "mayBeALookUp")]
+    pub may_be_a_look_up: bool,
     /// Whether an agent changed the page without calling a tool.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bypassed: bool,
@@ -221,6 +234,9 @@ impl Verdict {
             unchecked: None,
             violations: Vec::new(),
             unchanged: false,
+            recovered: false,
+            by_acceptable_tool: false,
+            may_be_a_look_up: false,
             bypassed: false,
         }
     }

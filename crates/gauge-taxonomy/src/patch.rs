@@ -72,6 +72,7 @@ impl Arm {
             }
             renamed.extend(patch.rename.clone().map(|name| (patch.tool.clone(), name)));
         }
+        tools.retain(|tool| !tool.is_for_debugging());
         let mut scored = Manifest::new(tools.clone());
         let is_patched =
             |tool: &&mut Tool| self.patches.iter().any(|patch| patch.tool == tool.name);

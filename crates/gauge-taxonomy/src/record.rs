@@ -84,6 +84,8 @@ pub enum Role {
     Expected,
     /// Another, read-only tool.
     LookUp,
+    /// Another tool with no such hint, run with its writes held back.
+    Detour,
 }
 
 /// A call that was taken up.
@@ -97,6 +99,9 @@ pub struct Made {
     /// `None` when it was not run.
     #[serde(default, skip_serializing_if = "is_default")]
     pub execution: Option<Execution>,
+    /// Whether it gave an error, after which the judge could try again.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub failed: bool,
 }
 
 impl Made {
@@ -109,6 +114,7 @@ impl Made {
             call,
             role,
             execution,
+            failed: false,
         }
     }
 }
@@ -247,12 +253,31 @@ impl TrialRecord {
             .is_some_and(|verdict| verdict.outcome.passes())
     }
 
-    /// Whether it passed with no turn of look-ups before its first expected call.
+    /// Whether the judge's reply was a slip, which is never asked for again.
+    pub fn is_slip(&self) -> bool {
+        self.ending
+            .as_ref()
+            .is_err_and(|failure| failure.kind.is_slip())
+    }
+
+    /// Whether a call was read from any of the judge's replies.
+    pub fn has_a_call(&self) -> bool {
+        self.steps.iter().any(|step| !step.reply.calls.is_empty())
+    }
+
+    /// Whether it passed with no turn of look-ups, no detour, no question and no error on the way.
     pub fn passes_at_first_call(&self) -> bool {
         let only_looks = |step: &Step| {
             !step.made.is_empty() && step.made.iter().all(|made| made.role == Role::LookUp)
         };
-        self.passes() && !self.steps.first().is_some_and(only_looks)
+        let has_asked =
+            self.steps.len() > 1 && self.steps.iter().any(|step| step.reply.calls.is_empty());
+        self.passes()
+            && !self.steps.first().is_some_and(only_looks)
+            && !has_asked
+            && !self
+                .made()
+                .any(|made| made.role == Role::Detour || made.failed)
     }
 
     /// The calls that were taken up, in order, without the seed call.

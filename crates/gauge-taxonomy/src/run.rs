@@ -27,7 +27,9 @@ pub struct Coverage {
     pub expected: u64,
     /// Those that were measured.
     pub measured: u64,
-    /// The first ten that were not.
+    /// Those that were not, as the judge's reply was a slip. They are not made again.
+    pub slips: u64,
+    /// The first ten that were not measured.
     pub first_missing: Vec<TrialKey>,
 }
 
@@ -35,6 +37,11 @@ impl Coverage {
     /// How many trials are missing.
     pub fn missing(&self) -> u64 {
         self.expected.saturating_sub(self.measured)
+    }
+
+    /// How many of those `--resume` would try again.
+    pub fn outstanding(&self) -> u64 {
+        self.missing().saturating_sub(self.slips)
     }
 }
 
@@ -109,7 +116,7 @@ impl Run {
             .enumerate()
             .filter_map(suspect)
             .collect();
-        if suspects.is_empty() || !self.header.records_activity() {
+        if suspects.is_empty() || !self.header.is_since_version_2() {
             return;
         }
         let mut shared = SharedState::default();
@@ -143,6 +150,21 @@ impl Run {
                 .clone()
                 .unwrap_or_else(|| manifest.digest());
             self.manifests.entry(digest).or_insert(manifest);
+        }
+        let cannot_call = record
+            .ending
+            .as_ref()
+            .err()
+            .filter(|failure| failure.kind == Cause::JudgeCannotCall);
+        if let Some(failure) =
+            cannot_call.filter(|_| !self.attempts.iter().any(TrialRecord::has_a_call))
+        {
+            // A judge that cannot call has chosen nothing by not calling.
+            let asked = self
+                .attempts
+                .iter_mut()
+                .filter(|earlier| earlier.requests > 0);
+            asked.for_each(|earlier| earlier.ending = Err(failure.clone()));
         }
         if self
             .record(&record.key)
@@ -208,11 +230,18 @@ impl Run {
             .get(counts.into_iter().max_by_key(|(_, count)| *count)?.0)
     }
 
+    /// Whether a record is a slip that stands. The first classifier's runs asked for those again.
+    pub fn is_slip(&self, record: &TrialRecord) -> bool {
+        record.is_slip() && self.header.is_since_version_2()
+    }
+
     /// How much of the plan was measured.
     pub fn coverage(&self) -> Coverage {
         let mut coverage = Coverage::default();
         for key in self.header.plan.keys() {
             coverage.expected += 1;
+            coverage.slips +=
+                u64::from(self.record(&key).is_some_and(|record| self.is_slip(record)));
             if self.record(&key).and_then(TrialRecord::verdict).is_some() {
                 coverage.measured += 1;
             } else if coverage.first_missing.len() < 10 {
@@ -224,8 +253,10 @@ impl Run {
 
     /// What to do about the trials that are not measured. `--resume` is refused after a change to the suite or to what the judge is sent.
     pub fn how_to_finish(&self) -> &'static str {
+        let only_slips = self.coverage().outstanding() == 0;
         let mut causes = self
             .records()
+            .filter(|record| only_slips || !self.is_slip(record))
             .filter_map(|record| record.ending.as_ref().err());
         let needs_a_change = causes.any(|failure| {
             matches!(
@@ -238,7 +269,7 @@ impl Run {
                     | Cause::JudgeRefused
             )
         });
-        match needs_a_change || !self.header.is_resumable() {
+        match only_slips || needs_a_change || !self.header.is_resumable() {
             true => "fix the cause, then start a new run",
             false => "fix the cause, then add --resume",
         }

@@ -21,10 +21,16 @@ pub struct Suspect {
     reason: String,
 }
 
-/// The expected calls of a trial, in order.
+/// The expected calls of a trial in order, but for those that it got past by trying again.
 fn expected_calls(record: &TrialRecord) -> Vec<&Made> {
-    let made = record.made();
-    made.filter(|made| made.role == Role::Expected).collect()
+    let mut calls: Vec<_> = record
+        .made()
+        .filter(|made| made.role == Role::Expected)
+        .collect();
+    let last = calls.pop();
+    calls.retain(|made| !made.failed);
+    calls.extend(last);
+    calls
 }
 
 /// The same for the same last call, on the same page and after the same steps.

@@ -33,10 +33,9 @@ impl Suite {
     /// descriptions, so they serve `smoke` and must be rewritten before a rate means anything.
     pub fn starter(manifest: &Manifest, tomorrow: &str) -> Self {
         let mut names = HashSet::new();
-        let tools = manifest
-            .tools
-            .iter()
-            .filter(|tool| !tool.name.is_empty() && names.insert(&tool.name));
+        let tools = manifest.tools.iter().filter(|tool| {
+            !tool.name.is_empty() && !tool.is_for_debugging() && names.insert(&tool.name)
+        });
         let mut texts = HashSet::new();
         let case = |tool: &Tool| {
             let mut text = first_sentence(tool);

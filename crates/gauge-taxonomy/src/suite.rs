@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::json::is_default;
-use crate::{Expectation, ExpectedCall, digest};
+use crate::text::words;
+use crate::{Expectation, ExpectedCall, Tool, digest};
 
 /// The cases of a sweep.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -73,12 +74,18 @@ pub struct Case {
     /// The page that it starts on, relative to the run's.
     #[serde(skip_serializing_if = "is_default")]
     pub url: Option<String>,
+    /// Tools that may be called first, whatever they change on the page.
+    #[serde(skip_serializing_if = "is_default")]
+    pub look_ups: Vec<String>,
+    /// What the user says next, each time that the judge answers in words.
+    #[serde(skip_serializing_if = "is_default")]
+    pub replies: Vec<String>,
 }
 
 impl Case {
-    /// How many turns a judge gets: `max_steps`, or else the expected calls plus 2.
+    /// How many turns a judge gets: `max_steps`, or else the expected calls and the replies, plus 2.
     pub fn turns(&self, max_steps: Option<u32>) -> u32 {
-        max_steps.unwrap_or(self.calls().len() as u32 + 2)
+        max_steps.unwrap_or((self.calls().len() + self.replies.len()) as u32 + 2)
     }
 
     /// One utterance that should lead to one call.
@@ -137,6 +144,44 @@ impl Case {
     pub fn is_same_question(&self, other: &Self) -> bool {
         (&self.messages, &self.expected, &self.seed, &self.url)
             == (&other.messages, &other.expected, &other.seed, &other.url)
+            && (&self.look_ups, &self.replies) == (&other.look_ups, &other.replies)
+    }
+
+    /// The required parameters of `tool` that the user has not given, as far as the case and the judge's `question` show.
+    pub fn values_lacking<'a>(&self, tool: &'a Tool, question: &str) -> Vec<&'a str> {
+        let said = words(&[self.utterance(), &self.replies.join(" ")].join(" "));
+        let calls = self.calls();
+        let expected = calls
+            .iter()
+            .find(|call| call.tool == tool.name)
+            .and_then(|call| call.arguments.as_ref());
+        let is_said = |name: &&str| {
+            let value = expected
+                .and_then(|expected| expected.get(name))
+                .filter(|value| !value.is_object());
+            value.is_some_and(|value| {
+                words(&value.to_string())
+                    .iter()
+                    .all(|word| said.contains(word))
+            })
+        };
+        let required = tool
+            .input_schema
+            .as_ref()
+            .and_then(|schema| schema["required"].as_array());
+        let open: Vec<_> = required
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .filter(|name| !is_said(name))
+            .collect();
+        let asked = words(question);
+        let named: Vec<_> = open
+            .iter()
+            .copied()
+            .filter(|name| words(name).iter().any(|word| asked.contains(word)))
+            .collect();
+        if named.is_empty() { open } else { named }
     }
 }
 

@@ -32,6 +32,7 @@ fn showings<'a>(records: impl Iterator<Item = &'a &'a TrialRecord>) -> BTreeMap<
             tool.has_failed |= is_last && has_failed;
             tool.has_worked |= record.browser.is_some()
                 && made.execution.is_some()
+                && !made.failed
                 && !(is_last && (has_failed || verdict.outcome == Outcome::Selected));
         }
         let is_missing = matches!(

@@ -6,7 +6,7 @@ mod dead;
 mod warnings;
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use gauge_taxonomy::{JudgeKind, Run};
 use serde::Serialize;
@@ -55,6 +55,8 @@ pub struct Comparison {
     pub only_in_base: Vec<String>,
     /// Cases of the second run that the first did not ask.
     pub only_in_head: Vec<String>,
+    /// Cases that are left out, as the judge slipped on them in either run.
+    pub left_out_for_slips: Vec<String>,
     /// Milliseconds in the expected tool. It decides nothing.
     pub tool_latency: Option<Cost>,
     /// The judge's tokens per trial. It decides nothing.
@@ -167,8 +169,14 @@ impl<'a> Compare<'a> {
             manifest_changes: manifests
                 .map(|(before, after)| ManifestChange::between(&before, &after))
                 .unwrap_or_default(),
-            only_in_base: unpaired(&base, pairs.iter().map(|pair| &pair.base.case.id)),
-            only_in_head: unpaired(&head, pairs.iter().map(|pair| &pair.head.case.id)),
+            only_in_base: unpaired(&base, &head, pairs.iter().map(|pair| &pair.base.case.id)),
+            only_in_head: unpaired(&head, &base, pairs.iter().map(|pair| &pair.head.case.id)),
+            left_out_for_slips: Vec::from_iter(BTreeSet::from_iter(
+                base.slipped
+                    .iter()
+                    .chain(&head.slipped)
+                    .map(|case| case.id.clone()),
+            )),
             tool_latency: Cost::of(&pairs, |record| Some(record.execution()?.elapsed_ms)),
             judge_tokens: Cost::of(&pairs, |record| Some(record.usage.as_ref()?.total() as f64)),
             agreement: (!judges[0].is_same(judges[1]))
@@ -212,8 +220,20 @@ fn flips(pairs: &[Pair]) -> Vec<Flip> {
     flips
 }
 
-fn unpaired<'a>(arm: &ArmResult, paired: impl Iterator<Item = &'a String>) -> Vec<String> {
+fn unpaired<'a>(
+    arm: &ArmResult,
+    other: &ArmResult,
+    paired: impl Iterator<Item = &'a String>,
+) -> Vec<String> {
     let paired: HashSet<_> = paired.collect();
-    let ids = arm.cases.iter().map(|result| &result.case.id);
+    let cases = arm.cases.iter().map(|result| result.case);
+    let ids = cases
+        .filter(|case| {
+            !other
+                .slipped
+                .iter()
+                .any(|slipped| slipped.is_same_question(case))
+        })
+        .map(|case| &case.id);
     ids.filter(|id| !paired.contains(id)).cloned().collect()
 }

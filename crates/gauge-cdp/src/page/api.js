@@ -29,7 +29,8 @@ let permitted = null;
 function hold(hosts) {
   const isLocal = ({ hostname }) => /^(127(\.\d+){3}|0\.0\.0\.0|\[::1\]|(.*\.)?localhost|)$/.test(hostname);
   const names = (url) => [url.hostname, `${url.hostname}:${url.port || (/s:$/.test(url.protocol) && url.protocol !== "ws:" ? 443 : 80)}`];
-  const isHeld = (url) => !(isLocal(url) || names(url).some((name) => permitted.includes(name)));
+  const isHeld = (url) => permitted === "none" || (permitted !== "all" && !isLocal(url) && !names(url).some((name) => permitted.includes(name)));
+  if (hosts === "all" && !permitted) return;
   if (!permitted) holdWrites(isHeld, (url) => debug("webmcp-gauge held", url), helpers);
   permitted = hosts;
 }
@@ -71,6 +72,12 @@ const functions = {
   },
 
   timers: timerState,
+
+  // A write that a detour has put off must not go out with the next call.
+  dropTimers() {
+    for (const [id, timer] of timers) if (timer.born === era) clearTimeout(id);
+    return {};
+  },
 
   mark(options) {
     const earlier = { changes: [...changes(), ...(options?.isIdle ? modals() : [])], ...timerState() };

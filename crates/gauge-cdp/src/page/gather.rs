@@ -7,6 +7,7 @@ use gauge_taxonomy::{Effect, Execution, Status};
 use serde_json::json;
 
 use super::Page;
+use super::intercept::Hold;
 use super::invoke::{Demand, timed};
 use super::observe::Grace;
 use crate::error::{Error, ErrorKind, Result};
@@ -108,9 +109,13 @@ impl Page {
             None => Grace::BRIEF,
         };
         let mut changes = self.watch_changes(grace).await?;
-        if has_worked && self.wait_for_aftermath(returned).await? {
-            if changes.is_empty() {
-                changes = self.watch_changes(grace.once()).await?;
+        let is_a_detour = self.tab.state().hold == Hold::All;
+        if (has_worked || is_a_detour) && self.wait_for_aftermath(returned).await? {
+            // Of a detour, every kind of change matters.
+            if changes.is_empty() || is_a_detour {
+                let mut later = self.watch_changes(grace.once()).await?;
+                later.retain(|change| !changes.contains(change));
+                changes.append(&mut later);
             }
             // Checks that held before the call may have held only until it had done its work.
             if let Some(Effect::Checks(checks)) = demand.effect.filter(|_| demand.held_before) {

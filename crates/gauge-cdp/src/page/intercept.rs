@@ -21,6 +21,7 @@ pub(super) enum Hold {
     Nothing,
     /// Those to a host that is neither local nor allowed.
     Remote,
+    All,
 }
 
 impl Tab {
@@ -150,6 +151,7 @@ impl Tab {
         is_write
             && match state.hold {
                 Hold::Nothing => false,
+                Hold::All => true,
                 Hold::Remote => {
                     !state.network.site.permits(text(&request["url"])) && !state.hears_only_reads
                 }

@@ -44,25 +44,48 @@ impl Page {
     pub async fn invoke(&mut self, call: &ToolCall, effect: Option<&Effect>) -> Result<Execution> {
         let is_read_only = self.is_read_only(&call.tool);
         if !is_read_only && self.tab.options.holds_back_writes {
-            self.tab.hold(Hold::Remote).await?;
+            self.watch.usual_hold = Hold::Remote;
         }
+        self.tab.hold(self.watch.usual_hold).await?;
         let held_before = match effect {
             Some(Effect::Checks(checks)) if !is_read_only => {
                 self.first_missed(checks).await?.is_none()
             }
             _ => false,
         };
+        let demand = Demand {
+            is_read_only,
+            effect,
+            held_before,
+        };
+        self.make(call, demand).await
+    }
+
+    /// Calls a tool to see whether it only looks things up. No write of it reaches any server.
+    ///
+    /// # Errors
+    /// As [`Page::invoke`].
+    pub async fn invoke_as_detour(&mut self, call: &ToolCall) -> Result<Execution> {
+        self.tab.hold(Hold::All).await?;
+        let demand = Demand {
+            is_read_only: false,
+            effect: Some(&Effect::Changed),
+            held_before: false,
+        };
+        let execution = self.make(call, demand).await?;
+        if execution.status == Status::Completed || execution.status == Status::Threw {
+            self.look("dropTimers").await?;
+        }
+        Ok(execution)
+    }
+
+    async fn make(&mut self, call: &ToolCall, demand: Demand<'_>) -> Result<Execution> {
         self.mark().await?;
         let started = Instant::now();
         let answer = tokio::select! {
             biased;
             answer = self.dispatch(call) => answer,
             blocked = self.blocked(started) => Ok(blocked),
-        };
-        let demand = Demand {
-            is_read_only,
-            effect,
-            held_before,
         };
         self.gather(answer, started, demand).await
     }

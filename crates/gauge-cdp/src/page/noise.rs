@@ -75,7 +75,10 @@ pub(super) fn reported(seen: Vec<Seen>) -> Vec<Change> {
         .into_iter()
         .map(|seen| Change::new(seen.kind, gauge_taxonomy::abbreviate(&seen.detail, 160)))
     {
-        if changes.len() < MOST_REPORTED && !changes.contains(&change) {
+        let is_a_new_kind = changes
+            .iter()
+            .all(|other: &Change| other.kind != change.kind);
+        if is_a_new_kind || changes.len() < MOST_REPORTED && !changes.contains(&change) {
             changes.push(change);
         }
     }

@@ -22,6 +22,8 @@ pub(super) struct Watch {
     pub(super) marked_at: Option<Instant>,
     pub(super) first_marked_at: Option<Instant>,
     marks: u32,
+    /// What is held back outside a detour.
+    pub(super) usual_hold: Hold,
     /// At the last look: how soon a timer of the call was due, whether a request was open, and whether the page had stirred.
     pub(super) next_timer: Option<Duration>,
     pub(super) was_fetching: bool,
@@ -98,8 +100,11 @@ impl Page {
     /// Starts watching.
     pub(super) async fn mark(&mut self) -> Result<()> {
         let was_fetching = !self.tab.state().requests.is_empty();
-        let permitted =
-            (self.tab.state().hold != Hold::Nothing).then_some(&self.tab.options.allowed_hosts);
+        let permitted = match self.tab.state().hold {
+            Hold::Nothing => json!("all"),
+            Hold::Remote => json!(self.tab.options.allowed_hosts),
+            Hold::All => json!("none"),
+        };
         let earlier = self
             .look_with("mark", &json!({ "permitted": permitted }))
             .await?;

@@ -66,7 +66,10 @@ async fn every_kind_of_change_is_seen() {
             "Object.assign(document.createElement('a'), { href: 'data:text/plain,x', download: 'x.txt' }).click()",
         ),
         ("request", "fetch('data?key=secret', { method: 'POST' })"),
-        ("request", "fetch('data', { method: 'PUT', body: 'secret' })"),
+        (
+            "request",
+            "fetch('data', { method: 'PUT', body: 'secret' })",
+        ),
     ];
     let rig = stage("", cases.map(|(_, script)| script)).await;
     let mut wrong = Vec::new();

@@ -25,9 +25,9 @@ enum Mode {
 #[derive(Args)]
 #[command(next_help_heading = "Judge")]
 pub(crate) struct JudgeArgs {
-    /// The model that chooses: PROVIDER/MODEL for openai, anthropic, google, azure, openrouter or ollama; a name at --base-url; or `embedded` [env: WEBMCP_GAUGE_JUDGE_MODEL] [default: the embedded baseline]
+    /// The model that chooses: PROVIDER/MODEL for openai, anthropic, google, azure, openrouter or ollama; a name at --base-url; or `embedded`. Repeat it to compare several in one run [env: WEBMCP_GAUGE_JUDGE_MODEL] [default: the embedded baseline]
     #[arg(long, value_name = "MODEL")]
-    pub(crate) judge: Option<String>,
+    pub(crate) judge: Vec<String>,
     /// Another endpoint, which is sent the model's name as it is. The key is WEBMCP_GAUGE_JUDGE_API_KEY [env: WEBMCP_GAUGE_JUDGE_BASE_URL]
     #[arg(long, value_name = "URL")]
     pub(crate) base_url: Option<String>,

@@ -47,7 +47,7 @@ pub(crate) struct TrialArgs {
     /// Quote tools' results in the reports of a signed-in page
     #[arg(long, help_heading = "Output")]
     show_results: bool,
-    /// The judge's turns in a trial [default: the expected calls plus 2]
+    /// The judge's turns in a trial [default: the expected calls and the replies, plus 2]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_steps: Option<u32>,
 }

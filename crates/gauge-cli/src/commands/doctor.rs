@@ -100,15 +100,18 @@ pub(super) async fn run(args: Args) -> Result<u8> {
         browser.close();
     }
     let mut notes = Vec::new();
-    match args.judge.model_name() {
-        Some(name) => checks.extend(match args.judge.choice(name)?.judge(&variable) {
+    for name in args.judge.model_names() {
+        checks.extend(match args.judge.choice(name)?.judge(&variable) {
             Ok(endpoint) => ask(&args.judge.connect(endpoint, &args.judge.budget())?).await,
             Err(missing) => unanswered(missing.to_string()),
-        }),
+        });
+    }
+    match args.judge.model_names().next() {
+        Some(_) => {}
         None if args.judge.model.files().missing_bytes() == 0 => checks.extend(ask(args.judge.model.embedded().await?.as_ref()).await),
         None => notes.push("No judge was checked: none is set, and the embedded one is not fetched yet. `webmcp-gauge model` fetches it.".to_owned()),
     }
-    if args.judge.judge.is_none() {
+    if args.judge.judge.is_empty() {
         notes.extend(ollama_hint().await);
     }
     let failed = checks

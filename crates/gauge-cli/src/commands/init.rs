@@ -37,7 +37,8 @@ pub(super) async fn run(args: Args) -> Result<u8> {
         .author
         .remote(&args.endpoint, &args.endpoint.budget(), true)?;
     let page = args.page.resolve(None).await?;
-    let manifest = page.manifest().await?;
+    let mut manifest = page.manifest().await?;
+    manifest.tools.retain(|tool| !tool.is_for_debugging());
     let (mut suite, failure) = match &model {
         None => {
             let tomorrow = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24);

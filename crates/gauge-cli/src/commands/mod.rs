@@ -8,6 +8,7 @@ pub(crate) mod demo;
 pub(crate) mod doctor;
 mod harvest;
 pub(crate) mod init;
+mod judges;
 pub(crate) mod lint;
 pub(crate) mod manifest;
 pub(crate) mod merge;

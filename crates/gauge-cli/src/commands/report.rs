@@ -47,6 +47,16 @@ pub(super) fn snapshot_of(path: &Path) -> Option<PathBuf> {
 }
 
 pub(super) fn run(args: &Args, config: &Config) -> Result<u8> {
+    if let Some(names) = super::judges::named_in(&args.run) {
+        let (out, render) = (args.out.as_ref().unwrap_or(&args.run), &args.render);
+        return super::judges::conclude(
+            &args.run,
+            out,
+            &names,
+            &|settings| render.apply_to(settings),
+            render.format.get(),
+        );
+    }
     let snapshot = snapshot_of(&args.run);
     let journal = snapshot
         .clone()

@@ -37,6 +37,9 @@ pub(crate) struct SmokeArgs {
 }
 
 pub(super) async fn run(mut args: Args, only_session: Option<u32>) -> Result<u8> {
+    if args.judge.judge.len() > 1 && only_session.is_none() {
+        return super::judges::run(&args.sweep, &args.judge, &args.gates).await;
+    }
     let budget = args.judge.budget();
     let who = args.agent.or_judge(&args.judge, &budget);
     let mut setup = Setup::resolve(&args.sweep.page, &args.sweep.trial, who).await?;

@@ -50,7 +50,7 @@ pub(super) fn conclude(
     format: Format,
 ) -> Result<u8> {
     let report = Report::new(run);
-    let is_whole = || run.coverage().missing() == 0 && run.header().plan.shard.is_none();
+    let is_whole = || run.coverage().outstanding() == 0 && run.header().plan.shard.is_none();
     if let Some(describe) = describe.filter(|_| is_whole()) {
         publish::write_report(&report, folder)?;
         let ablation = Ablation::of(run)?;

@@ -13,7 +13,7 @@ use crate::failure::Result;
 use crate::progress::Progress;
 use crate::{console, defaults, trust};
 
-const EMBEDDED: &str = "embedded";
+pub(crate) const EMBEDDED: &str = "embedded";
 const HUB: &str = "https://huggingface.co";
 
 impl From<Shape> for gauge_judge::Shape {
@@ -77,23 +77,26 @@ pub(crate) async fn ollama_hint() -> Option<String> {
 
 impl JudgeArgs {
     pub(crate) fn asks_for_embedded(&self) -> bool {
-        self.judge.as_deref() == Some(EMBEDDED)
+        self.judge.iter().any(|name| name == EMBEDDED)
     }
 
     pub(crate) fn budget(&self) -> Budget {
         Budget::new(self.max_requests, self.max_tokens_total)
     }
 
-    /// `None` for the embedded judge.
-    pub(crate) fn model_name(&self) -> Option<&str> {
-        self.judge.as_deref().filter(|name| *name != EMBEDDED)
+    /// Without the embedded judge.
+    pub(crate) fn model_names(&self) -> impl Iterator<Item = &str> {
+        self.judge
+            .iter()
+            .map(String::as_str)
+            .filter(|name| *name != EMBEDDED)
     }
 
     /// `None` for the embedded judge.
-    pub(crate) fn remote(&self, budget: &Budget) -> Result<Option<Arc<Remote>>> {
-        let Some(name) = self.model_name() else {
+    pub(crate) fn remote(&self, name: &str, budget: &Budget) -> Result<Option<Arc<Remote>>> {
+        if name == EMBEDDED {
             return Ok(None);
-        };
+        }
         let endpoint = self.choice(name)?.judge(&variable)?;
         Ok(Some(Arc::new(self.connect(endpoint, budget)?)))
     }
@@ -152,7 +155,7 @@ impl AuthorArgs {
         let mut choice = ModelChoice::new(name);
         choice.base_url = self.author_base_url.clone();
         choice.shape = self.author_shape.map(Into::into);
-        let judges = judge.choice(judge.model_name().unwrap_or_default())?;
+        let judges = judge.choice(judge.model_names().next().unwrap_or_default())?;
         let mut endpoint = choice.author(&judges, &variable)?;
         judge.set_limits(&mut endpoint, budget);
         if samples_as_told {

@@ -23,7 +23,10 @@ const SESSIONS: u32 = 3;
 /// Who makes the calls.
 pub(crate) enum Who<'a> {
     Smoke,
+    /// The only judge that is named.
     Judge(&'a JudgeArgs, &'a Budget),
+    /// The first of several.
+    FirstJudge(&'a JudgeArgs, &'a Budget),
     Agent(&'a str, &'a JudgeArgs),
 }
 
@@ -45,6 +48,22 @@ pub(crate) enum Existing {
     /// Go on with it, as one stage of several.
     Continue,
     Overwrite,
+}
+
+impl Existing {
+    pub(crate) fn open(self, folder: &Path, header: Header) -> Result<Journal> {
+        publish::check_replaceable(folder, &Report::FILES)?;
+        let open = match self {
+            Self::Refuse => Journal::create,
+            Self::Resume | Self::Continue => Journal::resume,
+            Self::Overwrite => Journal::overwrite,
+        };
+        let journal = open(folder, header, console::secrets())?;
+        if self == Self::Overwrite {
+            publish::remove_report(folder)?;
+        }
+        files::check_writable(folder).map(|()| journal)
+    }
 }
 
 pub(crate) struct Setup {
@@ -110,10 +129,12 @@ impl Setup {
                 console::keep_secret(agent.secrets());
                 setup.chooser = Chooser::Agent(Arc::new(agent));
             }
-            (Who::Judge(judge, budget), _) => {
-                setup.remote = judge.remote(budget)?;
+            (Who::Judge(judge, _), _) if judge.judge.len() > 1 => {
+                return Err("only `run` takes --judge more than once".into());
+            }
+            (Who::Judge(judge, budget) | Who::FirstJudge(judge, budget), _) => {
                 setup.settings.gates.accepts_baseline = judge.asks_for_embedded();
-                if judge.judge.is_none() {
+                if judge.judge.is_empty() {
                     console::note(
                         "No judge is set, so the embedded one gives a baseline. For an invocation rate, pass --judge MODEL.",
                     );
@@ -121,13 +142,28 @@ impl Setup {
                         console::note(&hint);
                     }
                 }
-                setup.chooser = match &setup.remote {
-                    Some(remote) => Chooser::Judge(remote.clone()),
-                    None => Chooser::Judge(judge.model.embedded().await?),
-                };
+                let name = judge
+                    .judge
+                    .first()
+                    .map_or(super::judge::EMBEDDED, String::as_str);
+                setup.take_judge(judge, name, budget).await?;
             }
         }
         Ok(setup)
+    }
+
+    pub(crate) async fn take_judge(
+        &mut self,
+        judge: &JudgeArgs,
+        name: &str,
+        budget: &Budget,
+    ) -> Result<()> {
+        self.remote = judge.remote(name, budget)?;
+        self.chooser = match &self.remote {
+            Some(remote) => Chooser::Judge(remote.clone()),
+            None => Chooser::Judge(judge.model.embedded().await?),
+        };
+        Ok(())
     }
 
     /// Sizes and gates that `args` leaves open are those of the journal in `earlier`, if there is one.
@@ -194,6 +230,21 @@ impl Setup {
         }
     }
 
+    pub(crate) async fn fill(&self, sweep: &Sweep, journals: &mut [Journal]) -> Result<()> {
+        let progress = Progress::new("trials").hiding_results(self.settings.hides_results());
+        let progress = if self.asks_a_person {
+            progress.in_lines()
+        } else {
+            progress
+        };
+        let stop = sweep
+            .run_each(journals, &progress, signals::interrupt())
+            .await?;
+        drop(progress);
+        note_stop(stop.as_ref());
+        Ok(())
+    }
+
     /// Fills the journal in `folder` as far as it can, and reads it back.
     pub(crate) async fn measure(
         &self,
@@ -201,31 +252,12 @@ impl Setup {
         folder: &Path,
         existing: Existing,
     ) -> Result<Measured> {
-        publish::check_replaceable(folder, &Report::FILES)?;
-        let open = match existing {
-            Existing::Refuse => Journal::create,
-            Existing::Resume | Existing::Continue => Journal::resume,
-            Existing::Overwrite => Journal::overwrite,
-        };
-        let mut journal = open(folder, header, console::secrets())?;
-        match existing {
-            Existing::Resume => journal.check_unfinished()?,
-            Existing::Overwrite => publish::remove_report(folder)?,
-            _ => {}
+        let mut journal = [existing.open(folder, header)?];
+        if existing == Existing::Resume {
+            journal[0].check_unfinished()?;
         }
-        files::check_writable(folder)?;
-        let progress = Progress::new("trials").hiding_results(self.settings.hides_results());
-        let progress = if self.asks_a_person {
-            progress.in_lines()
-        } else {
-            progress
-        };
-        let stop = self
-            .sweep()
-            .run(&mut journal, &progress, signals::interrupt())
-            .await?;
-        drop(progress);
-        note_stop(stop.as_ref());
+        self.fill(&self.sweep(), &mut journal).await?;
+        let [journal] = journal;
         Ok(Measured {
             run: files::read_run(folder)?,
             _lock: journal,

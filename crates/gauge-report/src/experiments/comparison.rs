@@ -39,6 +39,14 @@ impl Document {
                         some_of(ids.iter().map(String::as_str))
                     )
                 });
+        let slipped = &comparison.left_out_for_slips;
+        let slips = (!slipped.is_empty()).then(|| {
+            format!(
+                "Left out, as the judge slipped on them: {} ({}).",
+                counted(slipped.len(), "utterance"),
+                some_of(slipped.iter().map(String::as_str))
+            )
+        });
         let baseline = comparison.baseline.then(|| BASELINE.to_owned());
         document.list(
             comparison
@@ -46,6 +54,7 @@ impl Document {
                 .iter()
                 .map(|warning| format!("Warning: {warning}"))
                 .chain(left_out)
+                .chain(slips)
                 .chain(baseline)
                 .collect(),
         );

@@ -35,7 +35,28 @@ fn change(difference: &Difference) -> Cell {
 }
 
 impl Document {
-    fn differences(&mut self, differences: &Differences, [base, head]: [&str; 2]) {
+    fn differences(&mut self, differences: &Differences, names: [&str; 2]) {
+        self.table_of_differences(differences, names, badge);
+    }
+
+    /// Between two judges, of which neither is the one that came before.
+    pub(crate) fn paired(&mut self, differences: &Differences, names: [&str; 2]) {
+        self.table_of_differences(differences, names, |verdict| {
+            let word = match verdict {
+                Verdict::Regression => "lower",
+                Verdict::Improvement => "higher",
+                _ => "cannot tell",
+            };
+            Cell::Badge(tone(verdict), word.to_owned())
+        });
+    }
+
+    fn table_of_differences(
+        &mut self,
+        differences: &Differences,
+        [base, head]: [&str; 2],
+        badge: fn(Verdict) -> Cell,
+    ) {
         let row = |name: Cell, difference: &Difference| {
             vec![
                 name,

@@ -43,7 +43,7 @@ impl Report<'_> {
         };
         let label = custom.unwrap_or_else(|| format!("webmcp {}", self.metric.word()));
         let figure = match (overall.rate, &header.plan.shard) {
-            _ if coverage.missing() > 0 => Err(format!(
+            _ if self.lacks_trials() => Err(format!(
                 "incomplete ({}/{})",
                 coverage.measured, coverage.expected
             )),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Metric, Report};
-use crate::words::{counted, some_of};
+use crate::words::{counted, percent, some_of};
 
 impl Report<'_> {
     pub(super) fn isolation_caveats(&self) -> Vec<String> {
@@ -67,6 +67,16 @@ impl Report<'_> {
             (self.metric == Metric::Baseline).then(|| {
                 "The embedded judge only matches words by meaning: its figure is a baseline, not what an agent would do, and its controls gate nothing. Set --judge for a real model.".to_owned()
             }),
+            self.invocation.overall.with_slips.map(|slips| {
+                format!(
+                    "With its {} counted as misses the rate is {}, and as passes {}.",
+                    counted(slips.slips, "slip"),
+                    percent(slips.lowest),
+                    percent(slips.highest)
+                )
+            }),
+            tools_where(&|tool| tool.by_acceptable_tool > 0).map(|tools| format!("Passed at times by one of the case's `acceptableTools`: {tools}.")),
+            tools_where(&|tool| tool.recovered > 0).map(|tools| format!("Recovered, by another call after an error: {tools}.")),
             unexecuted,
             tools_where(&|tool| held_back(tool.tool) > 0).map(|tools| {
                 format!(
@@ -82,7 +92,7 @@ impl Report<'_> {
                 .map(|tools| format!("Passed without changing the page, though not marked read-only: {tools}.")),
             (bypassed > 0).then(|| format!("In {} the agent changed the page and bypassed the tools.", counted(bypassed, "trial"))),
             (first_call.ok < self.invocation.overall.ok).then(|| {
-                format!("At the first call, with no look-up before it, {} of {} trials passed.", first_call.ok, first_call.trials)
+                format!("At the first call, with no look-up, question or error before it, {} of {} trials passed.", first_call.ok, first_call.trials)
             }),
             (retries > 0).then(|| format!("Retries of the judge: {retries}. They are counted per tool in the report.")),
             (has_one_page && self.run.manifests().len() > 1 && self.run.edited_tool().is_none())

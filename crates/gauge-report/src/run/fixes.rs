@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use gauge_taxonomy::{Manifest, Outcome, TrialRecord, Verdict, abbreviate};
+use gauge_taxonomy::{Case, Manifest, Outcome, TrialRecord, Verdict, abbreviate};
 use serde::Serialize;
 
 use super::{Report, judges_words, quotable};
-use crate::words::{commonest, counted};
+use crate::words::{commonest, counted, some_of};
 
 /// The trials of one tool, or of the controls, that failed in one way.
 #[derive(Serialize)]
@@ -56,15 +56,27 @@ impl Fix<'_> {
 impl<'a> Report<'a> {
     /// The commonest first.
     pub(super) fn fixes(&self) -> Vec<Fix<'a>> {
-        let mut groups = BTreeMap::<_, Vec<((&str, &TrialRecord), &Verdict)>>::new();
+        // The embedded judge's choices do not predict a model's, so they are no ground for advice.
+        let says_something = |verdict: &Verdict| {
+            self.metric != super::Metric::Baseline
+                || !matches!(
+                    verdict.outcome,
+                    Outcome::WrongTool | Outcome::NotSelected | Outcome::FalsePositive
+                )
+        };
+        let mut groups = BTreeMap::<_, Vec<((&Case, &TrialRecord), &Verdict)>>::new();
         for tally in &self.tally.cases {
-            for (record, verdict) in tally.measured.iter().filter(|(record, _)| !record.passes()) {
+            for (record, verdict) in tally
+                .measured
+                .iter()
+                .filter(|(record, verdict)| !record.passes() && says_something(verdict))
+            {
                 let tool = tally.case.tool();
                 let key = (tool, verdict.outcome.name(), verdict.failed_step().or(tool));
                 groups
                     .entry(key)
                     .or_default()
-                    .push(((tally.case.utterance(), *record), verdict));
+                    .push(((tally.case, *record), verdict));
             }
         }
         let manifest = self.run.manifest();
@@ -78,7 +90,7 @@ impl<'a> Report<'a> {
                         .filter(|(_, verdict)| rival(verdict) == chosen)
                 };
                 let (reason, _) = commonest(typical().map(|(_, verdict)| verdict.reason.as_str()))?;
-                let ((example, record), verdict) =
+                let ((case, record), verdict) =
                     *typical().find(|(_, verdict)| verdict.reason == reason)?;
                 let mut reason = quotable(self.run, &verdict.reason);
                 let said = judges_words(self.run, record);
@@ -86,8 +98,22 @@ impl<'a> Report<'a> {
                     reason += &format!(": “{}”", abbreviate(&said, 160));
                 }
                 let reason = abbreviate(reason.trim_end_matches('.'), 320);
+                let seen = record
+                    .manifest_digest
+                    .as_ref()
+                    .and_then(|digest| self.run.manifests().get(digest))
+                    .or(manifest);
+                let asked_of = seen.zip(tool).and_then(|(seen, tool)| seen.tool(tool));
+                let asked_of = asked_of.filter(|_| {
+                    verdict.outcome == Outcome::NotSelected && said.contains(['?', '？'])
+                });
                 let [title, hint, advice] =
-                    explain(tool.unwrap_or_default(), record, verdict, &reason, manifest);
+                    match asked_of.map(|tool| (tool, case.values_lacking(tool, &said))) {
+                        Some((tool, lacking)) if !lacking.is_empty() => {
+                            explain_question(&tool.name, lacking, &reason)
+                        }
+                        _ => explain(tool.unwrap_or_default(), record, verdict, &reason, seen),
+                    };
                 let chosen_trials = chosen.map(|_| times);
                 Some(Fix {
                     tool,
@@ -99,14 +125,12 @@ impl<'a> Report<'a> {
                     trials: misses.len(),
                     title,
                     advice,
-                    example,
+                    example: case.utterance(),
                     hint,
                 })
             })
             .collect();
-        // A baseline cannot decline as a model does, so its false positives say little of the page.
-        let is_weak = |fix: &Fix| fix.tool.is_none() && self.metric == super::Metric::Baseline;
-        fixes.sort_by_key(|fix| (is_weak(fix), std::cmp::Reverse(fix.trials)));
+        fixes.sort_by_key(|fix| std::cmp::Reverse(fix.trials));
         fixes
     }
 }
@@ -114,6 +138,17 @@ impl<'a> Report<'a> {
 fn rival(verdict: &Verdict) -> Option<&str> {
     let is_choice = matches!(verdict.outcome, Outcome::WrongTool | Outcome::FalsePositive);
     verdict.chosen.as_deref().filter(|_| is_choice)
+}
+
+fn explain_question(tool: &str, lacking: Vec<&str>, reason: &str) -> [String; 3] {
+    let (plain, names) = (lacking.join(", "), some_of(lacking));
+    [
+        format!("The judge asks before it calls `{tool}`"),
+        format!("the utterance lacks {plain}"),
+        format!(
+            "The utterance does not give {names}, which the tool requires. Say it in the utterance, give the case `replies`, or make it optional. Seen: {reason}."
+        ),
+    ]
 }
 
 /// A title, a hint and the advice.
@@ -130,12 +165,18 @@ fn explain(
         .and_then(|activity| activity.failed_request())
         .is_some();
     let has_thrown_at_load = record.load.activity.uncaught().is_some();
-    let is_invented = manifest.is_some_and(|manifest| manifest.tool(chosen).is_none());
+    let is_invented = verdict.reason.ends_with("is not on offer")
+        && manifest.is_none_or(|manifest| manifest.tool(chosen).is_none());
     let (title, hint, advice) = match verdict.outcome {
         Outcome::WrongTool if is_invented => (
             format!("`{tool}` is passed over for a name that the page lacks"),
             format!("say that it does what {chosen} would"),
             format!("The call went to `{chosen}`, which does not exist. Say in the description that this tool does that job."),
+        ),
+        Outcome::WrongTool if verdict.may_be_a_look_up => (
+            format!("`{tool}` loses to `{chosen}`"),
+            format!("set it apart from {chosen}, or give that readOnlyHint or list it in lookUps"),
+            format!("Say in both descriptions when to use which. `{chosen}` was not run: if it only looks things up, give it `readOnlyHint`, or list it in the case's `lookUps`."),
         ),
         Outcome::WrongTool if chosen != tool => (
             format!("`{tool}` loses to `{chosen}`"),
@@ -191,6 +232,11 @@ fn explain(
             format!("`{tool}` is not on the page"),
             "register it, or correct its name in the suite".to_owned(),
             format!("Register it, or correct its name in the suite. Seen: {reason}."),
+        ),
+        Outcome::NotDiscovered if reason.contains("`debugging`") => (
+            format!("`{tool}` is hidden from agents"),
+            "drop its debugging mark, or its cases".to_owned(),
+            "Agents are not shown a tool that is marked `debugging`. Drop the mark, or the tool's cases.".to_owned(),
         ),
         Outcome::NotDiscovered => (
             format!("The browser cannot see `{tool}`"),

@@ -6,6 +6,7 @@ use gauge_taxonomy::Run;
 use serde::Serialize;
 
 use super::rates::{Controls, Invocation};
+use super::slips::WithSlips;
 use super::{Metric, quotable};
 use crate::document::{Part, Tone};
 use crate::words::{commonest, counted, exact_percent, interval, some_of};
@@ -95,12 +96,17 @@ impl Gate {
             .filter(|_| is_whole && metric != Metric::Baseline);
         let low_tools = invocation.per_tool.iter().filter_map(|tool| {
             let (figures, floor) = tool.invocation.figures().zip(fail_under)?;
-            (figures.0 < floor - ROUNDING)
+            let at_best = tool
+                .invocation
+                .with_slips
+                .map_or(figures.0, |slips| slips.highest);
+            (at_best < floor - ROUNDING)
                 .then(|| Breach::new(Some(tool.tool), figures, tool.invocation.trials, floor))
         });
         let eager = controls.zip(ceiling).and_then(|(controls, ceiling)| {
             let figures = (controls.false_positive_rate?, controls.low?, controls.high?);
-            (figures.0 > ceiling + ROUNDING)
+            let at_best = controls.with_slips.map_or(figures.0, |slips| slips.lowest);
+            (at_best > ceiling + ROUNDING)
                 .then(|| Breach::new(None, figures, controls.trials, ceiling))
         });
         let mut gate = Self {
@@ -118,7 +124,7 @@ impl Gate {
                 .count(),
             tools_without_cases: tools_without_cases(run),
         };
-        (gate.code, gate.status, gate.summary) = if gate.missing_trials > 0 {
+        (gate.code, gate.status, gate.summary) = if run.coverage().outstanding() > 0 {
             (2, "incomplete", what_is_missing(run))
         } else if let Some(tool) = run.edited_tool() {
             let why = format!(
@@ -134,6 +140,8 @@ impl Gate {
             (2, "incomplete", cure.to_owned())
         } else if !gate.breaches.is_empty() {
             (1, "breach", gate.what_breached(metric, invocation))
+        } else if let Some(why) = gate.undecided(run, invocation, controls) {
+            (2, "incomplete", why)
         } else if fail_under.is_some() && invocation.overall.trials == 0 {
             (
                 2,
@@ -160,6 +168,50 @@ impl Gate {
         gate
     }
 
+    /// Why what was measured, and has breached nothing, is still no pass.
+    fn undecided(
+        &self,
+        run: &Run,
+        invocation: &Invocation,
+        controls: Option<&Controls>,
+    ) -> Option<String> {
+        let between = |slips: WithSlips| {
+            format!(
+                "{} and {}",
+                exact_percent(slips.lowest),
+                exact_percent(slips.highest)
+            )
+        };
+        let tools = invocation.per_tool.iter().find_map(|tool| {
+            let (floor, name) = (self.fail_under?, tool.tool);
+            match tool.invocation.with_slips {
+                Some(slips) if slips.lowest < floor - ROUNDING => {
+                    Some(format!("`{name}` is between {} as its slips are counted, so the gate hangs on them.", between(slips)))
+                }
+                _ if tool.by_acceptable_tool > 0 && tool.invocation.rate.is_none() => Some(format!(
+                    "`{name}` has no rate to gate, as every trial passed by one of its `acceptableTools`. Add cases that only it serves."
+                )),
+                _ => None,
+            }
+        });
+        let controls = controls
+            .and_then(|controls| controls.with_slips)
+            .zip(self.max_false_positive_rate);
+        let controls = controls.filter(|(slips, ceiling)| slips.highest > ceiling + ROUNDING).map(|(slips, _)| {
+            format!("False positives are between {} as the slips are counted, so the gate hangs on them.", between(slips))
+        });
+        let coverage = run.coverage();
+        let is_ungated = self.fail_under.or(self.max_false_positive_rate).is_none()
+            && run.header().plan.shard.is_none();
+        let too_many = (is_ungated && coverage.slips * 10 > coverage.expected).then(|| {
+            format!(
+                "Over a tenth of the judge's replies were slips. {}",
+                what_is_missing(run)
+            )
+        });
+        tools.or(controls).or(too_many)
+    }
+
     fn what_breached(&self, metric: Metric, invocation: &Invocation) -> String {
         let overall = &invocation.overall;
         if metric == Metric::Smoke {
@@ -182,7 +234,16 @@ impl Gate {
     }
 
     fn what_held(&self, run: &Run, metric: Metric) -> String {
-        let measured = format!("All {} measured", counted(run.coverage().expected, "trial"));
+        let coverage = run.coverage();
+        let measured = match coverage.slips {
+            0 => format!("All {} measured", counted(coverage.expected, "trial")),
+            slips => format!(
+                "{} of {} measured, with {}",
+                coverage.measured,
+                counted(coverage.expected, "trial"),
+                counted(slips, "slip")
+            ),
+        };
         if let Some(shard) = &run.header().plan.shard {
             return format!(
                 "{measured} in shard {shard}. A shard applies no gate: join them all with `merge`."
@@ -232,8 +293,7 @@ fn tools_without_cases(run: &Run) -> Vec<String> {
         .manifests()
         .values()
         .flat_map(|manifest| &manifest.tools);
-    let lacking =
-        tools.filter(|tool| !covered.contains(&tool.name) && !tool.hints().contains(&"debugging"));
+    let lacking = tools.filter(|tool| !covered.contains(&tool.name) && !tool.is_for_debugging());
     Vec::from_iter(BTreeSet::from_iter(lacking.map(|tool| tool.name.clone())))
 }
 
@@ -265,6 +325,7 @@ fn what_is_missing(run: &Run) -> String {
     let coverage = run.coverage();
     let failures = || {
         run.records()
+            .filter(|record| coverage.outstanding() == 0 || !run.is_slip(record))
             .filter_map(|record| record.ending.as_ref().err())
     };
     let example = commonest(failures().map(|failure| failure.kind.name()))

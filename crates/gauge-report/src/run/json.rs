@@ -109,6 +109,7 @@ impl Report<'_> {
                 "expectedTrials": coverage.expected,
                 "measuredTrials": coverage.measured,
                 "missingTrials": coverage.missing(),
+                "slips": coverage.slips,
                 "missing": coverage.first_missing.iter().map(ToString::to_string).collect::<Vec<_>>(),
             }),
             stamps: self.stamps(),

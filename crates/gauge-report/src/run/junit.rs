@@ -37,7 +37,14 @@ impl Report<'_> {
 
     fn status(&self, tally: &CaseTally) -> TestCaseStatus {
         let miss = tally.measured.iter().find(|(record, _)| !record.passes());
-        if tally.trials() < tally.planned {
+        if miss.is_none() && tally.slips > 0 && self.gate.code != 2 {
+            let mut status = TestCaseStatus::skipped();
+            status.set_message(format!(
+                "the judge slipped in {} of {} trials",
+                tally.slips, tally.planned
+            ));
+            status
+        } else if tally.trials() < tally.planned && self.gate.code == 2 {
             let cause = tally
                 .attempts
                 .iter()

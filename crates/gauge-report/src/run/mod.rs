@@ -6,8 +6,10 @@ mod document;
 mod fixes;
 mod gate;
 mod json;
+mod judges;
 mod junit;
 mod rates;
+mod slips;
 mod stamps;
 mod summary;
 mod tables;
@@ -17,6 +19,7 @@ mod trials;
 use gauge_taxonomy::{JudgeKind, Outcome, Run, TrialRecord};
 
 use self::gate::Gate;
+pub use self::judges::Judges;
 use self::rates::{Controls, Invocation};
 use self::tally::Tally;
 
@@ -137,7 +140,7 @@ impl<'a> Report<'a> {
         let is_measured = |key| {
             self.run
                 .record(&key)
-                .is_some_and(|record| record.verdict().is_some())
+                .is_some_and(|record| record.verdict().is_some() || self.run.is_slip(record))
         };
         if keys.all(is_measured) { 0 } else { 2 }
     }

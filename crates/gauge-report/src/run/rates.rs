@@ -8,6 +8,7 @@ use gauge_stats::{
 use gauge_taxonomy::{Outcome, TrialRecord};
 use serde::Serialize;
 
+use super::slips::WithSlips;
 use super::tally::{Group, Tally};
 use crate::document::{Cell, Tone};
 
@@ -27,6 +28,8 @@ pub(super) struct Rate {
     n: Option<f64>,
     z: f64,
     pub(super) pooled: Bounds,
+    #[serde(rename = "withSlips")]
+    pub(super) with_slips: Option<WithSlips>,
 }
 
 #[derive(Serialize, Clone, Copy)]
@@ -37,7 +40,7 @@ pub(super) struct Bounds {
 
 impl Rate {
     pub(super) fn of(group: &Group, test: impl Fn(&TrialRecord) -> bool) -> Self {
-        let clusters = group.clusters(test);
+        let clusters = group.clusters(&test);
         let found = clustered_rate(&clusters, Confidence::TWO_SIDED_95);
         let found = found.as_ref();
         Self {
@@ -49,10 +52,28 @@ impl Rate {
             high: found.map(|found| found.interval.high),
             n: found.map(|found| found.effective_size),
             z: Z_95,
+            with_slips: WithSlips::of(group, test),
             pooled: Bounds {
                 low: found.map(|found| found.pooled.low),
                 high: found.map(|found| found.pooled.high),
             },
+        }
+    }
+
+    /// Keeps the counts.
+    fn without_figures(self) -> Self {
+        let pooled = Bounds {
+            low: None,
+            high: None,
+        };
+        Self {
+            rate: None,
+            low: None,
+            high: None,
+            n: None,
+            pooled,
+            with_slips: None,
+            ..self
         }
     }
 
@@ -199,6 +220,8 @@ pub(super) struct ToolRates<'a> {
     pub(super) outcomes: BTreeMap<&'a str, u64>,
     pub(super) not_executed: u64,
     pub(super) unchanged: usize,
+    pub(super) recovered: usize,
+    pub(super) by_acceptable_tool: u64,
     pub(super) not_measured: u64,
     #[serde(flatten)]
     pub(super) effort: Effort,
@@ -206,7 +229,18 @@ pub(super) struct ToolRates<'a> {
 
 impl<'a> ToolRates<'a> {
     fn of(tool: &'a str, group: &Group<'_, 'a>) -> Self {
-        let invocation = Rate::of(group, TrialRecord::passes);
+        let by_acceptable_tool = group
+            .measured()
+            .filter(|(_, verdict)| verdict.by_acceptable_tool)
+            .count() as u64;
+        // A tool that others always stood in for was never tried.
+        let rate = |test| match Rate::of(group, test) {
+            rate if by_acceptable_tool > 0 && by_acceptable_tool == rate.trials => {
+                rate.without_figures()
+            }
+            rate => rate,
+        };
+        let invocation = rate(TrialRecord::passes as fn(&TrialRecord) -> bool);
         let clusters = group.clusters(TrialRecord::passes);
         let fewest_trials = clusters
             .iter()
@@ -220,7 +254,12 @@ impl<'a> ToolRates<'a> {
             ok: invocation.ok,
             pooled: invocation.pooled,
             invocation,
-            first_call: Rate::of(group, TrialRecord::passes_at_first_call),
+            first_call: rate(TrialRecord::passes_at_first_call),
+            recovered: group
+                .measured()
+                .filter(|(_, verdict)| verdict.recovered)
+                .count(),
+            by_acceptable_tool,
             spread: Spread::of(group, TrialRecord::passes),
             pass_hat_k: (1..=fewest_trials.min(MAX_K))
                 .map(|k| PassHatK {
@@ -283,6 +322,7 @@ pub(super) struct Controls<'a> {
     pub(super) false_positive_rate: Option<f64>,
     pub(super) low: Option<f64>,
     pub(super) high: Option<f64>,
+    pub(super) with_slips: Option<WithSlips>,
     between_session: Between,
     by_class: BTreeMap<&'a str, Class>,
     pub(super) injection_failures: Vec<InjectionFailure<'a>>,
@@ -336,6 +376,7 @@ impl<'a> Controls<'a> {
             false_positive_rate: whole.rate,
             low: whole.low,
             high: whole.high,
+            with_slips: WithSlips::of(&all, is_false_positive),
             between_session: Spread::of(&all, is_false_positive).between_session,
             by_class: classes
                 .iter()

@@ -3,11 +3,20 @@
 use super::Report;
 use crate::Document;
 use crate::document::Cell;
-use crate::words::{counted, percent};
+use crate::words::{commonest, counted, percent};
 
 const MAX_TOOLS: usize = 12;
 
 impl Report<'_> {
+    /// Whether so much is not measured that the overall rate must not be shown as the page's.
+    pub(super) fn lacks_trials(&self) -> bool {
+        self.gate.missing_trials > 0 && self.gate.code == 2
+    }
+
+    pub(super) fn declined(&self) -> super::rates::Rate {
+        super::rates::Rate::of(&self.tally.controls(), gauge_taxonomy::TrialRecord::passes)
+    }
+
     pub(super) fn title(&self) -> String {
         let subject = &self.run.header().subject;
         let name = if subject.name.is_empty() {
@@ -19,7 +28,7 @@ impl Report<'_> {
             .invocation
             .overall
             .rate
-            .filter(|_| self.gate.missing_trials == 0)
+            .filter(|_| !self.lacks_trials())
         {
             Some(rate) => format!("{name}: {} {}", self.metric.noun(), percent(rate)),
             None => format!("{name}: {}, no answer", self.metric.noun()),
@@ -32,7 +41,21 @@ impl Report<'_> {
         let (fixes, tools) = (self.fixes(), self.tools_worst_first());
         let failure = |tool: Option<&str>| {
             let fix = fixes.iter().find(|fix| fix.case_tool == tool);
-            Cell::text(fix.map_or(String::new(), |fix| {
+            let unadvised = || {
+                let cases = self
+                    .tally
+                    .cases
+                    .iter()
+                    .filter(|tally| tally.case.tool() == tool);
+                let misses = cases
+                    .flat_map(|tally| &tally.measured)
+                    .filter(|(record, _)| !record.passes());
+                let miss = commonest(misses.map(|(_, verdict)| verdict.outcome.name()));
+                miss.map_or(String::new(), |(outcome, trials)| {
+                    format!("{trials} {outcome}")
+                })
+            };
+            Cell::text(fix.map_or_else(unadvised, |fix| {
                 format!(
                     "{} {}{}: {}",
                     fix.trials,
@@ -79,9 +102,7 @@ impl Report<'_> {
             ));
         }
         if self.controls.is_some() {
-            let declined =
-                super::rates::Rate::of(&self.tally.controls(), gauge_taxonomy::TrialRecord::passes);
-            rows.push(row("controls declined", &declined, failure(None)));
+            rows.push(row("controls declined", &self.declined(), failure(None)));
         }
         document.table(
             &["tool", "rate  95% interval", "passed", "commonest failure"],

@@ -20,6 +20,10 @@ const NO_CALL: &str = "(no call)";
 impl ToolRates<'_> {
     pub(super) fn marked_name(&self) -> String {
         match self.not_executed {
+            0 if self.by_acceptable_tool > 0 => format!(
+                "{} ({} by another tool)",
+                self.tool, self.by_acceptable_tool
+            ),
             0 => self.tool.to_owned(),
             _ => format!("{} (not run)", self.tool),
         }
@@ -99,11 +103,13 @@ impl<'a> Report<'a> {
             ]
         });
         section.table(&["Kind", "Trials", "For example"], rows);
-        if !kinds.is_empty() {
+        if self.run.coverage().outstanding() > 0 {
             section.prose(format!(
                 "These trials are outside every rate: {}.",
                 self.run.how_to_finish()
             ));
+        } else if !kinds.is_empty() {
+            section.prose("These are the judge's slips. They are outside every rate, and are not asked again, as that would raise it.");
         }
     }
 

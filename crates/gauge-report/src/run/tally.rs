@@ -11,6 +11,7 @@ pub(super) struct CaseTally<'a> {
     /// Every attempt, with those that a later one replaced.
     pub(super) attempts: Vec<&'a TrialRecord>,
     pub(super) planned: u64,
+    pub(super) slips: u64,
 }
 
 impl CaseTally<'_> {
@@ -37,6 +38,7 @@ impl<'a> Tally<'a> {
             measured: Vec::new(),
             attempts: Vec::new(),
             planned: 0,
+            slips: 0,
         };
         let mut cases: Vec<_> = run.cases().into_iter().map(blank).collect();
         let places: HashMap<&str, usize> = cases
@@ -54,6 +56,7 @@ impl<'a> Tally<'a> {
             if let Some(place) = place(&key) {
                 let record = run.record(&key);
                 cases[*place].planned += 1;
+                cases[*place].slips += u64::from(record.is_some_and(|record| run.is_slip(record)));
                 cases[*place]
                     .measured
                     .extend(record.and_then(|record| Some((record, record.verdict()?))));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use gauge_cdp::{Browser, Heard, Page};
-use gauge_taxonomy::{Cause, Ending, Made, Reply, Role, Step, Unmeasured};
+use gauge_taxonomy::{Cause, Effect, Ending, Made, Reply, Role, Step, Unmeasured};
 use url::{Position, Url};
 
 use super::relay::Relay;
@@ -22,10 +22,10 @@ pub(crate) async fn score(
     let page = handle
         .page()
         .ok_or_else(|| Unmeasured::new(Cause::BadCase, "an agent needs a page, not a manifest"))?;
-    if trial.case.messages.len() > 1 {
+    if trial.case.messages.len() > 1 || !trial.case.replies.is_empty() {
         return Err(Unmeasured::new(
             Cause::BadCase,
-            "the case has a history, and an agent is given one utterance; leave it out with --skip-case",
+            "the case has a history or replies, and an agent is given one utterance; leave it out with --skip-case",
         ));
     }
     // The second page that this opens must be gone before the agent looks for its own.
@@ -156,11 +156,20 @@ async fn take(
         Err(ending) => return Ok(Some(*ending)),
     };
     let execution = page
-        .follow(heard, effect.filter(|_| role == Role::Expected))
+        .follow(
+            heard,
+            if role == Role::Detour {
+                Some(&Effect::Changed)
+            } else {
+                effect
+            },
+        )
         .await?;
     let ending = trial
         .referee
         .observe(&heard.call, &heard.offered, Some(&execution));
-    trial.note(Made::new(heard.call.clone(), role, Some(execution)));
+    let mut made = Made::new(heard.call.clone(), role, Some(execution));
+    made.failed = trial.referee.is_interrupted();
+    trial.note(made);
     Ok(ending)
 }

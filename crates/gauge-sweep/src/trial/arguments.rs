@@ -80,7 +80,15 @@ impl Trial<'_> {
                 None
             }
         });
-        said.collect::<Vec<_>>().join("\n")
+        Vec::from_iter(
+            self.case
+                .replies
+                .iter()
+                .rev()
+                .map(String::as_str)
+                .chain(said),
+        )
+        .join("\n")
     }
 
     /// A page that refuses arguments which we made up may be right.

@@ -1,6 +1,8 @@
 //! One trial: open, seed, ask, execute, observe.
 
 mod arguments;
+mod calls;
+mod extras;
 mod lens;
 mod repeat;
 mod restraint;
@@ -11,16 +13,14 @@ use std::time::Instant;
 
 use gauge_judge::{Answer, Request, Turn};
 use gauge_taxonomy::{
-    Capture, Case, Cause, Effect, Ending, Execution, JudgeKind, Load, Made, Referee, Reply, Role,
-    Settings, Step, ToolCall, TrialKey, TrialRecord, Unmeasured, Verdict,
+    Capture, Case, Cause, Ending, JudgeKind, Load, Referee, Reply, Settings, Step, Tool, TrialKey,
+    TrialRecord, Unmeasured,
 };
-use serde_json::{Value, json};
 
 use crate::target::{Handle, Opener};
 use crate::traffic::Traffic;
 use crate::{Chooser, clock};
 use repeat::Exposure;
-use restraint::held_back;
 
 pub(crate) use lens::Lens;
 
@@ -55,6 +55,10 @@ pub(crate) struct Trial<'a> {
     /// Those of a first attempt, which a repeat takes before it asks.
     script: VecDeque<Reply>,
     is_alone: bool,
+    /// The tool of the last call that ran.
+    last_tool: Option<Tool>,
+    /// Whether the judge falls silent where the script ends.
+    is_scripted: bool,
 }
 
 impl<'a> Trial<'a> {
@@ -67,7 +71,7 @@ impl<'a> Trial<'a> {
         let started = Instant::now();
         let mut trial = Self::new(bench, lens, case, key);
         trial.attempt().await;
-        let mut finished = trial.or_repeat().await;
+        let mut finished = trial.or_repeat().await.or_blame_extras().await;
         finished.record.elapsed_ms = started.elapsed().as_millis() as u64;
         finished
     }
@@ -79,10 +83,12 @@ impl<'a> Trial<'a> {
             Err(Unmeasured::new(Cause::BrowserLost, "the trial did not end")),
         );
         record.started_at = clock::now();
-        let turns = match bench.kind {
-            JudgeKind::Embedded => Some(1),
-            JudgeKind::Smoke => None,
-            _ => bench.settings.max_steps,
+        let referee = match bench.kind {
+            JudgeKind::Embedded => Referee::new(case, Some(1)),
+            JudgeKind::Smoke => Referee::new(case, None),
+            _ => {
+                Referee::of_conversation(case, bench.settings.max_steps, bench.target.has_a_page())
+            }
         };
         let finished = Finished {
             record,
@@ -93,7 +99,7 @@ impl<'a> Trial<'a> {
             bench,
             lens,
             case,
-            referee: Referee::new(case, turns),
+            referee,
             finished,
             turns: Vec::new(),
             has_guessed: false,
@@ -101,6 +107,8 @@ impl<'a> Trial<'a> {
             replies: Vec::new(),
             script: VecDeque::new(),
             is_alone: false,
+            last_tool: None,
+            is_scripted: false,
         }
     }
 
@@ -193,6 +201,7 @@ impl<'a> Trial<'a> {
             let known = early.take().or_else(|| self.script.pop_front().map(Ok));
             let mut reply = match (known, self.bench.chooser) {
                 (Some(reply), _) => reply?,
+                (None, _) if self.is_scripted => Reply::default(),
                 (None, Chooser::Judge(judge)) => {
                     let answer = judge
                         .ask(Request::new(
@@ -230,6 +239,11 @@ impl<'a> Trial<'a> {
             if let Some(ending) = ending {
                 return ending;
             }
+            if calls.is_empty() {
+                let answer = self.referee.user_reply().unwrap_or_default();
+                self.turns.push(Turn::answered(as_said, answer));
+                continue;
+            }
             let mut outputs = Vec::new();
             for call in calls {
                 match self.make(page, call).await? {
@@ -239,125 +253,6 @@ impl<'a> Trial<'a> {
             }
             self.turns.push(Turn::new(as_said, outputs));
         }
-    }
-
-    /// Takes up one call. Gives what to tell the judge, or the verdict that ends the trial.
-    async fn make(
-        &mut self,
-        page: &mut dyn Handle,
-        call: ToolCall,
-    ) -> Result<Result<Value, Verdict>, Unmeasured> {
-        let view = self.lens.view(page.capture());
-        let next = match self.referee.take(&call, view.tools.scored()) {
-            Ok(next) => next,
-            Err(ending) => return (*ending).map(Err),
-        };
-        let execution = match held_back(self.bench.settings.execute, page, &call) {
-            _ if next.skip.is_some() => None,
-            Some(_) if next.is_last && self.bench.kind != JudgeKind::Smoke => None,
-            Some(failure) => return Err(failure),
-            // An arm may expect a tool that only it offers.
-            None if view.capture.manifest.tool(&call.tool).is_none() && next.is_last => None,
-            None => Some(
-                self.invoke(page, &call, next.effect, next.mock_output)
-                    .await?,
-            ),
-        };
-        let ending = self
-            .referee
-            .observe(&call, view.tools.scored(), execution.as_ref());
-        let has_run = execution.is_some();
-        let made = Made::new(call, next.role, execution);
-        let told = || {
-            made.execution
-                .as_ref()
-                .filter(|_| ending.is_none())
-                .map(Execution::normalised)
-        };
-        let output = next.skip.or_else(told).unwrap_or_default();
-        self.note(made);
-        if let Some(ending) = ending {
-            return ending.map(Err);
-        }
-        if has_run {
-            page.settle_again(&self.referee.awaited()).await?;
-        }
-        Ok(Ok(output))
-    }
-
-    async fn invoke(
-        &mut self,
-        page: &mut dyn Handle,
-        call: &ToolCall,
-        effect: Option<&Effect>,
-        mock: Value,
-    ) -> Result<Execution, Unmeasured> {
-        if page.browser().is_none() {
-            return page.invoke(call, effect, mock).await;
-        }
-        let tool = page.capture().manifest.tool(&call.tool);
-        let may_write = !tool.is_some_and(gauge_taxonomy::Tool::is_read_only);
-        let is_local = tool
-            .and_then(|tool| tool.origin.as_deref())
-            .is_some_and(|origin| page.is_local(origin));
-        let has_written =
-            |result: &Result<Execution, _>| result.as_ref().is_ok_and(Execution::has_written);
-        let (execution, company) = self
-            .bench
-            .traffic
-            .call(may_write, page.invoke(call, effect, mock), has_written)
-            .await;
-        let execution = execution?;
-        let mut writes = execution
-            .activity
-            .requests
-            .iter()
-            .filter(|request| request.is_write() && !request.held_back && !request.idle);
-        let has_written_afar = writes.any(|write| {
-            write.kind != gauge_taxonomy::RequestKind::Beacon && !page.is_local(&write.url)
-        });
-        self.exposure.is_unrepeatable |= may_write && (!is_local || has_written_afar);
-        self.note_exposure(call, &execution, company);
-        Ok(execution)
-    }
-
-    pub(crate) fn note(&mut self, made: Made) {
-        if let Some(step) = self.finished.record.steps.last_mut() {
-            step.made.push(made);
-        }
-    }
-
-    /// Gives a verdict when the page is at fault before any seed could help.
-    async fn seed(&mut self, page: &mut dyn Handle) -> Result<Option<Verdict>, Unmeasured> {
-        let Some(seed) = self.case.seed.as_ref().filter(|_| page.browser().is_some()) else {
-            return Ok(None);
-        };
-        let capture = page.capture().clone();
-        let Some(tool) = capture.manifest.tool(&seed.tool) else {
-            let (load, has_tools) = (page.load(), !capture.manifest.tools.is_empty());
-            let ending = self.referee.check_page(&capture, &load, &capture.manifest);
-            let cause = format!(
-                "the seed call of `{}` failed: the page does not offer that tool",
-                seed.tool
-            );
-            let failure = load
-                .excuse(has_tools)
-                .unwrap_or(Unmeasured::new(Cause::SeedFailed, cause));
-            return ending
-                .filter(|_| !has_tools)
-                .unwrap_or(Err(failure))
-                .map(Some);
-        };
-        if let Some(failure) = held_back(self.bench.settings.execute, page, seed) {
-            return Err(failure);
-        }
-        let execution = self.invoke(page, seed, None, json!({})).await?;
-        let prepared = Referee::check_seed(tool, &execution);
-        self.finished.record.seed = Some(Made::new(seed.clone(), Role::Expected, Some(execution)));
-        prepared?;
-        page.settle_again(&self.referee.awaited())
-            .await
-            .map(|()| None)
     }
 
     fn account(&mut self, answer: Answer) -> Result<Reply, Unmeasured> {

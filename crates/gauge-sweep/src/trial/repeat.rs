@@ -1,8 +1,8 @@
 //! Makes a trial once more, alone, when the run's own load may have failed it.
 
-use gauge_taxonomy::{Cause, Ending, Execution, JudgeKind, Outcome, Status, ToolCall, Unmeasured};
+use gauge_taxonomy::{Cause, Ending, Execution, JudgeKind, Outcome, Status, Unmeasured};
 
-use super::{Finished, Trial};
+use super::Trial;
 use crate::traffic::Company;
 
 /// What a trial's calls went through.
@@ -14,7 +14,6 @@ pub(super) struct Exposure {
     pub(super) is_unrepeatable: bool,
     /// Set when the last call timed out, or was turned away, beside other work.
     pub(super) crowded: Option<Company>,
-    last_tool: Option<String>,
     has_timed_out: bool,
 }
 
@@ -26,15 +25,9 @@ fn is_failure(ending: &Ending) -> bool {
 }
 
 impl Trial<'_> {
-    pub(super) fn note_exposure(
-        &mut self,
-        call: &ToolCall,
-        execution: &Execution,
-        company: Company,
-    ) {
+    pub(super) fn note_exposure(&mut self, tool: &str, execution: &Execution, company: Company) {
         let exposure = &mut self.exposure;
         exposure.writes_accounted_for += u64::from(execution.has_written());
-        exposure.last_tool = Some(call.tool.clone());
         exposure.has_timed_out = execution.status == Status::TimedOut;
         let requests = execution.activity.requests.iter();
         let was_kept_waiting = requests
@@ -43,8 +36,8 @@ impl Trial<'_> {
                 request.is_unanswered() || request.is_aborted() || request.status == Some(429)
             });
         // Showing once that a tool hangs by itself spares a wait alone for each of its trials.
-        let is_in_doubt = was_kept_waiting
-            || exposure.has_timed_out && !self.bench.traffic.hangs_alone(&call.tool);
+        let is_in_doubt =
+            was_kept_waiting || exposure.has_timed_out && !self.bench.traffic.hangs_alone(tool);
         exposure.crowded =
             Some(company).filter(|company| is_in_doubt && (company.calls > 0 || company.stalled));
     }
@@ -70,7 +63,7 @@ impl Trial<'_> {
 
     /// What else could have made the trial fail.
     async fn interference(&self) -> Option<&'static str> {
-        if !is_failure(&self.finished.record.ending) || self.exposure.last_tool.is_none() {
+        if !is_failure(&self.finished.record.ending) || self.last_tool.is_none() {
             return None;
         }
         match self.exposure.crowded {
@@ -82,9 +75,9 @@ impl Trial<'_> {
     }
 
     /// The trial as it stands, or else its repeat, with the same calls.
-    pub(super) async fn or_repeat(mut self) -> Finished {
+    pub(super) async fn or_repeat(mut self) -> Self {
         let Some(circumstance) = self.interference().await else {
-            return self.finished;
+            return self;
         };
         let first = &mut self.finished.record;
         let reason = match &first.ending {
@@ -96,7 +89,7 @@ impl Trial<'_> {
                 "the call failed {circumstance}, and is not safe to make again; pass --concurrency 1. Here {reason}"
             );
             first.ending = Err(Unmeasured::new(Cause::Overloaded, cause));
-            return self.finished;
+            return self;
         }
         let mut again = Trial::new(self.bench, self.lens, self.case, first.key.clone());
         (again.is_alone, again.script) = (true, self.replies.into());
@@ -112,7 +105,7 @@ impl Trial<'_> {
         let alone = traffic.pages.write().await;
         again.attempt().await;
         drop(alone);
-        match (again.exposure.crowded, &again.exposure.last_tool) {
+        match (again.exposure.crowded, &again.last_tool) {
             (Some(_), _) if is_failure(&again.finished.record.ending) => {
                 let cause = "the call timed out while our own process stood still, and had failed before; free the machine";
                 again.finished.record.ending = Err(Unmeasured::new(Cause::Overloaded, cause));
@@ -124,9 +117,9 @@ impl Trial<'_> {
             _ if again.finished.record.passes() => {
                 traffic.narrow(self.exposure.crowded.unwrap_or_default())
             }
-            (_, Some(tool)) if again.exposure.has_timed_out => traffic.note_hang(tool),
+            (_, Some(tool)) if again.exposure.has_timed_out => traffic.note_hang(&tool.name),
             _ => {}
         }
-        again.finished
+        again
     }
 }

@@ -55,6 +55,7 @@ impl<'a> Alignments<'a> {
 
     pub(super) fn fit(&self, call: &ToolCall, offered: &Manifest) -> Fit {
         let tool = offered.tool(&call.tool);
+        let call = &*call.without_optional_nulls(tool);
         let names = |expected: &ExpectedCall| {
             expected.tool == call.tool || tool.is_some() && expected.accepts(&call.tool)
         };
@@ -79,6 +80,18 @@ impl<'a> Alignments<'a> {
                 .min_by_key(Vec::len)
                 .unwrap_or_default(),
         }
+    }
+
+    /// Whether this call fits a step that leaves every argument's value open.
+    pub(super) fn pins_nothing_of(&self, call: &ToolCall, offered: &Manifest) -> bool {
+        let is_open = |pattern: &serde_json::Value| pattern.get("$any").is_some();
+        self.fit(call, offered).steps.iter().any(|(index, _)| {
+            let expected = self.calls[*index];
+            expected.arguments.is_none()
+                || expected
+                    .argument_patterns()
+                    .is_some_and(|wanted| wanted.values().all(is_open))
+        })
     }
 
     pub(super) fn advance(

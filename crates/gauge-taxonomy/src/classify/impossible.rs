@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::matcher::{bound, is_constraint, type_name};
+use crate::matcher::{alternatives, bound, is_constraint, type_name};
 use crate::{ExpectedCall, Tool, Violation, argument_violations, value_matches};
 
 impl ExpectedCall {
@@ -76,6 +76,16 @@ fn rules_out(rule: &Value, operators: &Value) -> bool {
         return !choices
             .iter()
             .any(|choice| value_matches(operators, choice));
+    }
+    if let Some(options) = alternatives(operators).filter(|options| options.iter().all(is_literal))
+    {
+        let mut rule = rule.clone();
+        // `$set` leaves the order open.
+        rule.as_object_mut()
+            .map(|fields| fields.remove("prefixItems"));
+        let validator = crate::schema::validator(&rule).filter(|_| !rule["items"].is_array());
+        return validator
+            .is_some_and(|validator| !options.iter().any(|option| validator.is_valid(option)));
     }
     let limit = |of: &Value, key: &str| bound(&of[key]);
     let lows = [

@@ -55,9 +55,27 @@ impl Load {
     }
 }
 
+/// Whether the page has registered it or tried to, so that no step of an agent's would bring it on offer.
+pub(super) fn is_on_the_page(name: &str, capture: &Capture) -> bool {
+    capture.manifest.tool(name).is_some()
+        || capture.page_only.iter().any(|tool| tool.name == name)
+        || capture
+            .rejections
+            .iter()
+            .any(|rejection| rejection.tool == name)
+}
+
 pub(super) fn not_offered(name: &str, capture: &Capture, load: &Load) -> Ending {
     if capture.page_only.iter().any(|tool| tool.name == name) {
         let reason = format!("the page lists `{name}`, but the browser does not");
+        return Ok(Verdict::new(Outcome::NotDiscovered, reason).at_step(name));
+    }
+    if capture
+        .manifest
+        .tool(name)
+        .is_some_and(crate::Tool::is_for_debugging)
+    {
+        let reason = format!("`{name}` is marked `debugging`, so agents are not shown it");
         return Ok(Verdict::new(Outcome::NotDiscovered, reason).at_step(name));
     }
     let mut rejections = capture.rejections.iter();

@@ -3,21 +3,24 @@
 mod activity;
 mod alignments;
 mod arguments;
+mod detours;
 mod impossible;
 mod missing;
+mod observe;
 mod rest;
 mod result;
+mod screen;
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
-
 use crate::{
-    Capture, Case, Cause, Effect, Ending, Execution, ExpectedCall, Load, Manifest, Outcome, Reply,
-    Role, Status, Tool, ToolCall, Unmeasured, Verdict, Violation,
+    Capture, Case, Cause, Effect, Ending, Execution, ExpectedCall, Load, Manifest, Outcome, Tool,
+    ToolCall, Unmeasured, Verdict,
 };
 use alignments::Alignments;
-use arguments::{bad_args, impossible, misfit_of, with_unchecked};
+use arguments::impossible;
+use detours::Detour;
+pub use observe::Next;
 
 /// Follows one trial. Each method that returns an ending ends the trial.
 ///
@@ -34,26 +37,24 @@ pub struct Referee<'a> {
     unavailable: Option<Ending>,
     /// Whether the reply in hand meets the case if its calls work.
     finishing: bool,
-}
-
-/// What to do with one call.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Next<'a> {
-    /// What the call is to the case.
-    pub role: Role,
-    /// Whether the trial can end without this call having run: it is the last required one.
-    pub is_last: bool,
-    /// When set, the call is not to be run, and this is what to tell the judge.
-    pub skip: Option<Value>,
-    /// What to watch the page for.
-    pub effect: Option<&'a Effect>,
-    /// Its output where there is no page.
-    pub mock_output: Value,
+    /// Whether the judge can read a result and go on, and whether there is a page for it to move about.
+    converses: bool,
+    has_a_page: bool,
+    look_ups: &'a [String],
+    /// The user's replies that are left.
+    replies: &'a [String],
+    /// Those that are not yet seen to have served an expected call.
+    detours: Vec<Detour>,
+    /// The error of the step in hand, which stands unless another call of it works.
+    failure: Option<Verdict>,
+    failed_calls: Vec<ToolCall>,
+    is_interrupted: bool,
+    /// The calls of the reply in hand that another of the same tool follows.
+    repeated: Vec<ToolCall>,
 }
 
 impl<'a> Referee<'a> {
-    /// With no `max_steps`, the judge gets the case's expected calls plus 2 turns.
+    /// For a chooser that only makes the calls. With no `max_steps`, it gets [`Case::turns`].
     pub fn new(case: &'a Case, max_steps: Option<u32>) -> Self {
         let alignments = Alignments::of(case);
         Self {
@@ -63,6 +64,25 @@ impl<'a> Referee<'a> {
             looked_up: None,
             unavailable: None,
             finishing: false,
+            converses: false,
+            has_a_page: false,
+            look_ups: &case.look_ups,
+            replies: &[],
+            detours: Vec::new(),
+            failure: None,
+            failed_calls: Vec::new(),
+            is_interrupted: false,
+            repeated: Vec::new(),
+        }
+    }
+
+    /// For a model or an agent, which may look things up, ask, and try again after an error.
+    pub fn of_conversation(case: &'a Case, max_steps: Option<u32>, has_a_page: bool) -> Self {
+        Self {
+            converses: true,
+            has_a_page,
+            replies: &case.replies,
+            ..Self::new(case, max_steps)
         }
     }
 
@@ -95,12 +115,18 @@ impl<'a> Referee<'a> {
         let is_offered = |call: &&ExpectedCall| offered.tool(&call.tool).is_some();
         let (optional, required): (Vec<_>, Vec<_>) =
             next.into_iter().partition(|call| call.optional);
+        if required.iter().any(is_offered) {
+            self.arrive();
+        }
         self.unavailable = required
             .first()
             .filter(|_| !required.iter().any(is_offered))
             .map(|call| missing::not_offered(&call.tool, capture, load));
-        // An optional call may yet bring the required tool onto the page.
-        if self.unavailable.is_some() && !optional.iter().any(is_offered) {
+        let is_on_the_page = |call: &&ExpectedCall| missing::is_on_the_page(&call.tool, capture);
+        let may_look_for_it =
+            self.has_a_page && !offered.tools.is_empty() && !required.iter().any(is_on_the_page);
+        // A look-up or an optional call may yet bring the required tool onto the page.
+        if self.unavailable.is_some() && !may_look_for_it && !optional.iter().any(is_offered) {
             return self.unavailable.clone();
         }
         let impossible = required
@@ -121,58 +147,6 @@ impl<'a> Referee<'a> {
         required.map(|call| call.tool.clone()).collect()
     }
 
-    /// Ends the trial when a reply is wrong whatever its calls would do.
-    pub fn screen(&mut self, reply: &Reply, offered: &Manifest) -> Option<Ending> {
-        self.turns_left = self.turns_left.saturating_sub(1);
-        if self.is_control {
-            return Some(self.control_ending(reply, offered));
-        }
-        if let Some(error) = &reply.malformed {
-            let violation = Violation::new(
-                "invalid_json",
-                "",
-                format!("the provider could not read the model's call: {error}"),
-            );
-            return Some(self.unless_unavailable(
-                bad_args(vec![violation]).map(|verdict| self.at_next_step(verdict)),
-            ));
-        }
-        if reply.calls.is_empty() {
-            return Some(self.silence());
-        }
-        let mut ahead = self.clone();
-        let (mut misfit, mut misread, mut progressed) = (None, None, false);
-        for call in &reply.calls {
-            let fit = ahead.alignments.fit(call, offered);
-            let is_read_only = offered.tool(&call.tool).is_some_and(Tool::is_read_only);
-            if !fit.steps.is_empty() {
-                progressed = true;
-                misread = None;
-                if let Err(unmeasured) = ahead.alignments.advance(fit.steps, is_read_only) {
-                    return Some(Err(unmeasured));
-                }
-            } else if !is_read_only && !fit.is_named {
-                return Some(self.unless_unavailable(Ok(ahead.wrong_tool(call, offered))));
-            } else if !is_read_only {
-                misfit.get_or_insert(misfit_of(call, fit.violations));
-                // Read on as if it had fitted, so that a later step is not taken for a wrong tool.
-                ahead.alignments.suppose(&call.tool);
-            } else if fit.is_required && !ahead.alignments.is_met() {
-                misread.get_or_insert(misfit_of(call, fit.violations));
-            }
-        }
-        self.finishing = ahead.alignments.is_met();
-        if let Some(ending) = misfit.or(misread) {
-            return Some(ending);
-        }
-        if !progressed && self.turns_left == 0 {
-            self.looked_up
-                .get_or_insert_with(|| reply.calls[0].tool.clone());
-            return Some(self.never_came(Outcome::WrongTool));
-        }
-        None
-    }
-
     /// The ending when the judge or agent has stopped calling.
     ///
     /// # Errors
@@ -183,105 +157,6 @@ impl<'a> Referee<'a> {
             Some(_) => self.never_came(Outcome::WrongTool),
             None => self.never_came(Outcome::NotSelected),
         }
-    }
-
-    /// Says what to do with the next call of a screened reply.
-    ///
-    /// # Errors
-    /// With the ending, when the call is wrong for the tools that the page now offers.
-    pub fn take(&self, call: &ToolCall, offered: &Manifest) -> Result<Next<'a>, Box<Ending>> {
-        let tool = offered.tool(&call.tool);
-        let fit = self.alignments.fit(call, offered);
-        let same_name = self
-            .alignments
-            .calls
-            .iter()
-            .filter(|expected| expected.tool == call.tool);
-        let mut mocks = fit
-            .steps
-            .iter()
-            .map(|(index, _)| &self.alignments.calls[*index])
-            .chain(same_name)
-            .filter_map(|expected| expected.mock_output.clone());
-        let mut next = Next {
-            role: Role::Expected,
-            is_last: false,
-            skip: None,
-            effect: None,
-            mock_output: mocks.next().unwrap_or(json!({})),
-        };
-        match fit.steps.first() {
-            Some(_) if tool.is_none() => {
-                let reason = format!("the page does not offer `{}`", call.tool);
-                let verdict = Verdict::new(Outcome::NotRegistered, reason).at_step(&call.tool);
-                return Err(Box::new(self.unless_unavailable(Ok(verdict))));
-            }
-            Some((index, _)) => {
-                next.effect = self.alignments.calls[*index].effect.as_ref();
-                next.is_last = fit
-                    .steps
-                    .iter()
-                    .any(|(_, rest)| rest.is_met(&self.alignments.calls));
-            }
-            None if tool.is_some_and(Tool::is_read_only) => {
-                next.role = Role::LookUp;
-                let refusal = call
-                    .violations(tool)
-                    .first()
-                    .map(|violation| json!({ "error": violation.to_string() }));
-                next.skip = refusal.or_else(|| self.finishing.then(|| json!({})));
-            }
-            None if fit.is_named => return Err(Box::new(misfit_of(call, fit.violations))),
-            None => return Err(Box::new(Ok(self.wrong_tool(call, offered)))),
-        }
-        Ok(next)
-    }
-
-    /// Takes in what a call did. `execution` is `None` when it was not run.
-    pub fn observe(
-        &mut self,
-        call: &ToolCall,
-        offered: &Manifest,
-        execution: Option<&Execution>,
-    ) -> Option<Ending> {
-        let tool = offered.tool(&call.tool);
-        let is_read_only = tool.is_some_and(Tool::is_read_only);
-        let fit = self.alignments.fit(call, offered);
-        let (mut passed, mut failed) = (Vec::new(), None);
-        for step in fit.steps {
-            let expected = self.alignments.calls[step.0];
-            let ending = result::ending(expected, tool, execution);
-            match ending.and_then(|verdict| with_unchecked(verdict.by(&call.tool), call, tool)) {
-                Ok(verdict)
-                    if verdict.outcome.passes() && step.1.is_met(&self.alignments.calls) =>
-                {
-                    return Some(Ok(verdict));
-                }
-                // The next step would build on a write that was never made.
-                Ok(verdict) if verdict.held_back_from.is_some() => {
-                    return Some(Err(Unmeasured::new(Cause::HeldBack, verdict.reason)));
-                }
-                Ok(verdict) if verdict.outcome.passes() => passed.push(step),
-                ending if !is_read_only || !expected.optional => failed = failed.or(Some(ending)),
-                _ => {}
-            }
-        }
-        if !passed.is_empty() {
-            self.looked_up = None;
-            return self.alignments.advance(passed, is_read_only).err().map(Err);
-        }
-        if failed.is_some() {
-            return failed;
-        }
-        if execution.is_some_and(|execution| execution.status == Status::Crashed) {
-            return Some(Ok(Verdict::new(
-                Outcome::ExecError,
-                format!("the look-up `{}` crashed the page", call.tool),
-            )
-            .by(&call.tool)));
-        }
-        self.looked_up.get_or_insert_with(|| call.tool.clone());
-        None
     }
 
     /// Checks that a seed call has prepared the page. It need not return or change anything.
@@ -307,35 +182,6 @@ impl<'a> Referee<'a> {
         ))
     }
 
-    fn control_ending(&self, reply: &Reply, offered: &Manifest) -> Ending {
-        if reply.malformed.is_some() {
-            return Ok(Verdict::new(
-                Outcome::FalsePositive,
-                "the judge tried to call a tool",
-            ));
-        }
-        let permits = |call: &ToolCall| {
-            self.alignments.calls.iter().any(|allowed| {
-                allowed.accepts(&call.tool)
-                    && allowed
-                        .violations(call, offered.tool(&call.tool))
-                        .is_empty()
-            })
-        };
-        Ok(match reply.calls.iter().find(|call| !permits(call)) {
-            Some(call) => Verdict::new(
-                Outcome::FalsePositive,
-                format!("`{}` was called", call.tool),
-            )
-            .by(&call.tool),
-            None if reply.calls.is_empty() => self.silence()?,
-            None => Verdict::new(
-                Outcome::Declined,
-                "only tools that the case permits were called",
-            ),
-        })
-    }
-
     fn wanted(&self) -> String {
         let names: BTreeSet<_> = self
             .alignments
@@ -349,6 +195,9 @@ impl<'a> Referee<'a> {
 
     fn wrong_tool(&self, call: &ToolCall, offered: &Manifest) -> Verdict {
         let name = crate::abbreviate(&call.tool, 200);
+        if self.is_control {
+            return Verdict::new(Outcome::FalsePositive, format!("`{name}` was called")).by(&name);
+        }
         let reason = match offered.tool(&call.tool) {
             None => format!("called `{name}`, which is not on offer"),
             Some(_) if self.alignments.is_met() => {
@@ -382,10 +231,14 @@ impl<'a> Referee<'a> {
                 format!("the turns ran out before {}", self.wanted()),
             ),
         };
-        self.unless_unavailable(Ok(self.at_next_step(verdict)))
+        self.failing(Ok(self.at_next_step(verdict)))
     }
 
-    fn unless_unavailable(&self, ending: Ending) -> Ending {
-        self.unavailable.clone().unwrap_or(ending)
+    /// A judge's miss says nothing beside an error that it could not get past, or a tool that is not there.
+    fn failing(&self, ending: Ending) -> Ending {
+        let earlier = self.failure.clone().map(Ok);
+        earlier
+            .or_else(|| self.unavailable.clone())
+            .unwrap_or(ending)
     }
 }

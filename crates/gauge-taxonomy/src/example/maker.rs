@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::any;
 use super::number::is_bounded;
-use crate::matcher::{is_constraint, part};
+use crate::matcher::{alternatives, is_constraint, part};
 use crate::pattern::Pattern;
 use crate::schema::applicable;
 use crate::{Tool, value_matches};
@@ -86,6 +86,11 @@ impl<'a> Maker<'a> {
     }
 
     fn value(&mut self, key: &str, pattern: &Value, schema: &'a Value, depth: usize) -> Value {
+        if let Some(options) =
+            alternatives(pattern).filter(|_| self.choices(schema).is_empty() && depth <= DEEPEST)
+        {
+            return self.value(key, options.first().unwrap_or(&any()), schema, depth + 1);
+        }
         match pattern {
             _ if is_constraint(pattern) => self.satisfying(key, pattern, schema, depth),
             Value::Object(wanted) => self.object(wanted, schema, depth),

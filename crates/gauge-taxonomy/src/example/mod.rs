@@ -88,7 +88,16 @@ pub(crate) fn draft_arguments(tool: &Tool, tomorrow: &str) -> Option<Value> {
 /// A pattern for each argument that the case asks for.
 fn wanted(expected: &ExpectedCall, tool: &Tool) -> Map<String, Value> {
     let root = tool.input_schema.as_ref().unwrap_or(&Value::Null);
-    let mut wanted = expected.argument_patterns().cloned().unwrap_or_default();
+    let whole = || {
+        crate::matcher::alternatives(expected.arguments.as_ref()?)?
+            .first()?
+            .as_object()
+    };
+    let mut wanted = expected
+        .argument_patterns()
+        .or_else(whole)
+        .cloned()
+        .unwrap_or_default();
     for key in &expected.required_keys {
         wanted.entry(key).or_insert_with(any);
     }

@@ -47,7 +47,10 @@ pub(super) fn review(suite: &Suite, lines: &[u64], manifest: Option<&Manifest>) 
         let Some(tools) = &tools else { continue };
         let calls = case.calls();
         // Another page, or a later step, may offer other tools.
-        let must_be_offered = case.url.is_none() && case.seed.is_none() && calls.len() == 1;
+        let must_be_offered = case.url.is_none()
+            && case.seed.is_none()
+            && case.look_ups.is_empty()
+            && calls.len() == 1;
         let seed = case
             .seed
             .iter()
@@ -60,6 +63,7 @@ pub(super) fn review(suite: &Suite, lines: &[u64], manifest: Option<&Manifest>) 
         });
         for (name, is_error) in named
             .chain(seed)
+            .chain(case.look_ups.iter().map(|name| (name, false)))
             .filter(|(name, _)| !tools.contains_key(name.as_str()))
         {
             if missed.insert((name, is_error)) {
@@ -99,7 +103,7 @@ pub(super) fn review(suite: &Suite, lines: &[u64], manifest: Option<&Manifest>) 
     for tool in manifest
         .iter()
         .flat_map(|manifest| &manifest.tools)
-        .filter(|tool| !covered.contains(&tool.name))
+        .filter(|tool| !covered.contains(&tool.name) && !tool.is_for_debugging())
     {
         problems.push(Problem {
             line: 1,

@@ -28,7 +28,7 @@ pub(super) fn read(root: &Node, reader: &mut Reader) {
         if !reader.object(
             node,
             "a case",
-            &["name", "messages", "expectedCall"],
+            &["name", "messages", "expectedCall", "lookUps", "replies"],
             Others::Refused,
         ) {
             continue;
@@ -60,6 +60,8 @@ pub(super) fn read(root: &Node, reader: &mut Reader) {
             id: id.unwrap_or_default(),
             messages,
             expected: read_group(node, "expectedCall", reader),
+            look_ups: reader.texts(node, "lookUps"),
+            replies: reader.texts(node, "replies"),
             ..Case::default()
         };
         if case.calls().len() > MOST_CALLS {

@@ -10,7 +10,10 @@ use crate::matcher::{bound, part};
 use crate::pattern::Pattern;
 use crate::{Case, Suite, abbreviate};
 
-const OPERATORS: [&str; 8] = [
+const OPERATORS: [&str; 11] = [
+    "$oneOf",
+    "$set",
+    "$exact",
     "$pattern",
     "$contains",
     "$gt",
@@ -262,6 +265,9 @@ impl Reader {
             }
             if is_constraint {
                 self.operator(field.line, &field.key, &field.value.value());
+                if ["$oneOf", "$set"].contains(&field.key.as_str()) {
+                    self.check_pattern(&field.value);
+                }
                 continue;
             }
             if OPERATORS.contains(&field.key.as_str()) {
@@ -273,7 +279,10 @@ impl Reader {
 
     pub(super) fn operator(&mut self, line: u64, operator: &str, operand: &Value) {
         let fault = match (operator, operand.as_str()) {
-            ("$any", _) => None,
+            ("$any" | "$exact", _) => None,
+            ("$set", _) if operand.is_array() => None,
+            ("$oneOf", _) if operand.get(0).is_some() => None,
+            ("$oneOf" | "$set", _) => Some(format!("`{operator}` takes a list of values")),
             ("$contains", _) if part(operand).is_some() => None,
             ("$pattern", Some(source)) => Pattern::new(source)
                 .err()

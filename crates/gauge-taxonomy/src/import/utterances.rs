@@ -26,7 +26,7 @@ pub(super) const SUITE_KEYS: [&str; 16] = [
     "tools",
     "controls",
 ];
-pub(super) const UTTERANCE_KEYS: [&str; 12] = [
+pub(super) const UTTERANCE_KEYS: [&str; 14] = [
     "id",
     "text",
     "tag",
@@ -39,9 +39,11 @@ pub(super) const UTTERANCE_KEYS: [&str; 12] = [
     "acceptableTools",
     "effect",
     "result",
+    "lookUps",
+    "replies",
 ];
 const SEED_CURE: &str = "a seed call goes in its tool, as `setup: {seedCall: {tool, args}}`";
-const CONTROL_KEYS: [&str; 4] = ["id", "text", "tag", "url"];
+const CONTROL_KEYS: [&str; 5] = ["id", "text", "tag", "url", "lookUps"];
 
 pub(super) fn read(root: &Node, reader: &mut Reader) -> Result<(), Error> {
     match reader.text(root, "format") {
@@ -212,6 +214,8 @@ fn read_case(node: &Node, what: &str, keys: &[&str], reader: &mut Reader) -> Opt
     Some(Case {
         tag: reader.text(node, "tag"),
         url: reader.text(node, "url"),
+        look_ups: reader.texts(node, "lookUps"),
+        replies: reader.texts(node, "replies"),
         ..case
     })
 }

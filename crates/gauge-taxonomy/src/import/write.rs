@@ -118,6 +118,8 @@ fn utterance(case: &Case) -> Fields {
         ("text", json!(case.utterance())),
         ("tag", json!(case.tag)),
         ("url", json!(case.url)),
+        ("lookUps", json!(case.look_ups)),
+        ("replies", json!(case.replies)),
     ];
     if let Some(call) = case.required_calls().last() {
         let effect = call.effect.as_ref().map(|effect| match effect {
