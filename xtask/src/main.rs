@@ -6,6 +6,7 @@ mod dist;
 mod fuzz;
 mod generate;
 mod graph;
+mod node;
 mod release;
 mod reports;
 mod setup;
@@ -26,7 +27,7 @@ Usage: cargo xtask <TASK>
   generate       Write the rule pages and the listing of the public API
   graph          Hold the crates to their layers
   bench          Time a sweep against the floor and a peer; `bench --help` lists its options
-  reports [NAME] Make the published runs again: twin, ablation, matrix or budget
+  reports [NAME] Make the published runs again: twin, ablation, matrix or budget; smollm3 only by name
   dist           Build the release archive for this machine
   release-check [--against REVISION]
                  Everything that must hold before a release

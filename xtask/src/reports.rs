@@ -13,6 +13,10 @@ const RUNS: [(&str, &str); 4] = [
     ("matrix", "probe matrix --feature-off"),
     ("budget", "probe budget --max-tools 4096"),
 ];
+/// Needs an Ollama that serves the model, so it is made only when named.
+const REAL_MODEL: &str = "smollm3";
+const REAL_RUN: &str = "run --serve fixtures/twin --suite fixtures/twin/suite.json --judge ollama/smollm3 \
+    --sessions 1 --temperature 0 --judge-timeout 1800 --concurrency 2";
 const BROWSERS: [&str; 5] = [
     "chromium",
     "chromium-headless-shell",
@@ -24,10 +28,10 @@ const BROWSERS: [&str; 5] = [
 pub(crate) fn make(names: &[String]) -> Result {
     if let Some(unknown) = names
         .iter()
-        .find(|name| RUNS.iter().all(|(known, _)| known != name))
+        .find(|name| *name != REAL_MODEL && RUNS.iter().all(|(known, _)| known != name))
     {
         return Err(format!(
-            "there is no report `{unknown}`; name one of {}",
+            "there is no report `{unknown}`; name one of {}, {REAL_MODEL}",
             RUNS.map(|(name, _)| name).join(", ")
         )
         .into());
@@ -39,24 +43,52 @@ pub(crate) fn make(names: &[String]) -> Result {
         .iter()
         .filter(|(name, _)| names.is_empty() || names.iter().any(|wanted| wanted == name))
     {
-        let (folder, draft) = (
-            root().join("reports").join(name),
-            Path::new("artifacts").join(format!("report-{name}")),
-        );
-        remove_folder(&root().join(&draft))?;
         let browsers = BROWSERS
             .iter()
             .filter(|browser| *name == "matrix" && on_path(browser));
-        run(command(&program, arguments)
-            .args(browsers.flat_map(|browser| ["--browser", browser]))
-            .arg("--out")
-            .arg(&draft))?;
-        remove_folder(&folder)?;
-        std::fs::create_dir_all(root().join("reports"))?;
-        std::fs::rename(root().join(draft), &folder)?;
-        keep_sources_and_markdown(&folder)?;
+        replace(name, |draft| {
+            run(command(&program, arguments)
+                .args(browsers.flat_map(|browser| ["--browser", browser]))
+                .arg("--out")
+                .arg(draft))
+        })?;
+    }
+    if names.iter().any(|name| name == REAL_MODEL) {
+        replace(REAL_MODEL, |draft| with_the_real_model(&program, draft))?;
     }
     Ok(())
+}
+
+/// The published run stays until the new one is whole.
+fn replace(name: &str, make: impl FnOnce(&Path) -> Result) -> Result {
+    let folder = root().join("reports").join(name);
+    let draft = Path::new("artifacts").join(format!("report-{name}"));
+    remove_folder(&root().join(&draft))?;
+    make(&draft)?;
+    remove_folder(&folder)?;
+    std::fs::create_dir_all(root().join("reports"))?;
+    std::fs::rename(root().join(draft), &folder)?;
+    keep_sources_and_markdown(&folder)
+}
+
+fn with_the_real_model(program: &Path, draft: &Path) -> Result {
+    let variants = ["clean", "degraded"];
+    for variant in variants {
+        let url = format!("index.html?variant={variant}");
+        run(command(program, REAL_RUN)
+            .args(["--url", &url, "--out"])
+            .arg(draft.join(variant)))?;
+    }
+    let mut compare = command(program, "compare");
+    compare
+        .args(variants.map(|variant| draft.join(variant)))
+        .arg("--out")
+        .arg(draft);
+    // A regression, which exits 1, is a result.
+    match compare.status()?.code() {
+        Some(0 | 1) => Ok(()),
+        _ => Err("the two runs could not be compared".into()),
+    }
 }
 
 /// `report` renders the rest again from the journal.

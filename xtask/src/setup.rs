@@ -45,6 +45,17 @@ pub(crate) fn compiler() -> Result {
     install("a C compiler", "build-essential", "Install gcc or clang")
 }
 
+pub(crate) fn node() -> Result {
+    if on_path("node") && on_path("npm") {
+        return Ok(());
+    }
+    install(
+        "Node",
+        "nodejs npm",
+        "Install Node 20.19 or later, with npm",
+    )
+}
+
 pub(crate) fn rustfmt_and_clippy() -> Result {
     for (subcommand, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
         if output(cargo(subcommand).arg("--version")).is_err() {

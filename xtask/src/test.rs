@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::shell::{Result, cargo, command, root, run, target_folder};
-use crate::{fuzz, generate, graph, setup};
+use crate::{fuzz, generate, graph, node, setup};
 
 pub(crate) fn all() -> Result {
     setup::compiler()?;
@@ -15,6 +15,7 @@ pub(crate) fn all() -> Result {
     run(&mut cargo(
         "clippy --locked --workspace --all-targets -- -D warnings",
     ))?;
+    node::check()?;
     fuzz::check()?;
     graph::check()?;
     run(&mut cargo("test --locked --workspace --no-run"))?;
@@ -94,8 +95,9 @@ fn unread_snapshot(folder: &Path) -> Option<String> {
     std::fs::read_dir(folder).ok()?.flatten().find_map(|entry| {
         let name = entry.file_name().to_string_lossy().into_owned();
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            return (name != "target" && !name.starts_with('.'))
-                .then(|| unread_snapshot(&entry.path()))?;
+            return (!["target", "node_modules"].contains(&name.as_str())
+                && !name.starts_with('.'))
+            .then(|| unread_snapshot(&entry.path()))?;
         }
         (name.ends_with(".snap.new") || name.ends_with(".pending-snap"))
             .then(|| entry.path().display().to_string())

@@ -34,8 +34,8 @@ function hold(hosts) {
   if (!permitted) holdWrites(isHeld, (url) => debug("webmcp-gauge held", url), helpers);
   permitted = hosts;
 }
-// React renders in a task of its own, and runs effects in the one after.
-const afterRendering = async () => window === top && (await nextTask(), await nextTask());
+// React renders in slices, each a task of its own. A background task runs when none is left.
+const afterRendering = async () => window === top && (await nextTask(), await whenIdle());
 const squeeze = (text) => String(text ?? "").replace(/\s+/g, " ").trim();
 
 async function listed(list) {

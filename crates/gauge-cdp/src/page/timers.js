@@ -20,6 +20,9 @@ const frames = new Set();
 let isInFrame = false;
 const now = performance.now.bind(performance);
 const nextTask = ((wait) => () => new Promise((resolve) => wait(resolve)))(setTimeout.bind(globalThis));
+const LONGEST_RENDER = 500;
+const { scheduler } = globalThis;
+const whenIdle = () => Promise.race([{ priority: "background" }, { delay: LONGEST_RENDER }].map((when) => scheduler.postTask(() => {}, when)));
 
 const intercept = (owner, name, handler) => {
   if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply: handler });

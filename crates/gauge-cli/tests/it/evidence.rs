@@ -15,6 +15,12 @@ fn failed_requests_and_errors_fail_a_call_and_are_shown() {
         tool("one_of_two", async () => (await post("/status/500/graphql", "mutation"), await post("/status/200/graphql"), "Brewed"));
         tool("rejects", () => (sleep(50).then(() => kettle.fill()), "Brewed"));
         tool("in_a_frame", () => (requestAnimationFrame(() => null.paint), "Brewed"));
+        tool("in_slices", () => {
+            const { port1, port2 } = new MessageChannel();
+            port1.onmessage = ({ data: left }) => { for (const end = Date.now() + 3; Date.now() < end;); left ? port2.postMessage(left - 1) : null.commit; };
+            port2.postMessage(40);
+            return (pot.textContent = "Brewed");
+        });
         tool("handled_late", () => { const no = Promise.reject(1); setTimeout(() => no.catch(() => {}), 50); return "Brewed"; });
         tool("logs", () => (console.error("the lid is loose"), "Brewed"));
         tool("asks_afar", () => (fetch(`${afar}/status/500`), "Brewed"), readOnly);
@@ -27,7 +33,8 @@ fn failed_requests_and_errors_fail_a_call_and_are_shown() {
     #[rustfmt::skip]
     let ran = assert_endings(&app, "", &[
         ("forgets", "silent_fail"), ("debounced", "silent_fail"), ("by_xhr", "silent_fail"), ("one_of_two", "silent_fail"),
-        ("rejects", "exec_error"), ("in_a_frame", "exec_error"), ("handled_late", "ok"), ("logs", "ok"), ("asks_afar", "ok"),
+        ("rejects", "exec_error"), ("in_a_frame", "exec_error"), ("in_slices", "exec_error"),
+        ("handled_late", "ok"), ("logs", "ok"), ("asks_afar", "ok"),
         ("typed", "exec_error"), ("expired", "signed_out"), ("bounced", "signed_out"), ("lazy", "page_unavailable"),
     ]);
     ran.exits(2)

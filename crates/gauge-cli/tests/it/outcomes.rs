@@ -149,7 +149,8 @@ fn what_smoke_cannot_try_is_not_the_pages_fault() {
     let suite = json!({"tools": [
         {"name": "brew", "utterances": [
             {"text": "Gone.", "url": "gone.html"},
-            {"text": "None at all.", "expectedArgs": {"cups": {"$lt": 0}}}]},
+            {"text": "None at all.", "expectedArgs": {"cups": {"$lt": 0}}},
+            {"text": "A lot.", "expectedArgs": {"cups": {"$gt": 3, "$pattern": "^(?=x)"}}}]},
         {"name": "menu", "setup": {"seedCall": {"tool": "spill", "args": {}}}, "utterances": ["What is there?"]},
     ]});
     project.write("suite.json", suite);
@@ -159,7 +160,12 @@ fn what_smoke_cannot_try_is_not_the_pages_fault() {
         .json();
     assert_eq!(
         endings(&report),
-        ["page_unavailable", "no_arguments", "seed_failed"]
+        [
+            "page_unavailable",
+            "bad_case",
+            "no_arguments",
+            "seed_failed"
+        ]
     );
     assert_eq!(report["invocation"]["overall"]["trials"], 0);
 }

@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde_json::json;
 
-use crate::small_site::{self, endings, files, obedient, obey};
+use crate::small_site::{self, able, endings, files, obedient, obey};
 use crate::support::{ScriptedJudge, calls, says};
 
 const FILES: &str = "--manifest tools.json --suite suite.json";
@@ -72,7 +72,7 @@ fn a_used_folder_is_refused_and_left_as_it_was() {
     let words = format!("run {FILES} {} --sessions 1 --out out", judge.flags());
     project.run(&words).exits(0);
     let before = files(&project, "out");
-    project.run(&words).exits(2).mentions("--resume");
+    project.run(&words).exits(2).mentions("--overwrite");
     let other_judge = format!("{words} --resume --temperature 1");
     project.run(&other_judge).exits(2).mentions("judge");
     project.write("suite.json", "text,tool\nAnything?,menu\n");
@@ -121,7 +121,7 @@ fn a_cost_ceiling_stops_a_run_that_resume_finishes() {
 
 #[test]
 fn sessions_join_one_journal_and_apply_no_gate() {
-    let (project, judge) = (small_site::project(), ScriptedJudge::new(|_| says("No.")));
+    let (project, judge) = (small_site::project(), able(|_| says("No.")));
     let options = format!(
         "{FILES} {} --sessions 2 --fail-under 0.9 --out out",
         judge.flags()
@@ -134,8 +134,9 @@ fn sessions_join_one_journal_and_apply_no_gate() {
     }
     let third = format!("session --session 3 {options}");
     project.run(&third).exits(2).mentions("--sessions");
-    project.run(&format!("run {options} --resume")).exits(1);
-    assert_eq!(judge.asked().len(), 6);
+    project.run("report out --fail-under 0.9").exits(1);
+    // And once in each session, whether it can call at all.
+    assert_eq!(judge.asked().len(), 6 + 2);
 }
 
 #[test]

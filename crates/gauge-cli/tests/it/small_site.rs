@@ -63,8 +63,16 @@ pub(crate) fn obey(asked: &Asked) -> Response {
     call.unwrap_or_else(|| says("I cannot help with that."))
 }
 
+/// A judge that follows `script`, and shows that it can call when it is tested.
+pub(crate) fn able(script: impl Fn(&Asked) -> Response + Send + Sync + 'static) -> ScriptedJudge {
+    ScriptedJudge::new(move |asked| match asked.tools()[..] {
+        [("get_weather", _)] => calls("get_weather", json!({"city": "Paris"})),
+        _ => script(asked),
+    })
+}
+
 pub(crate) fn obedient() -> ScriptedJudge {
-    ScriptedJudge::new(obey)
+    able(obey)
 }
 
 /// How each case of a one-trial report ended: its outcome, or the kind of its failure to measure.

@@ -100,6 +100,10 @@ impl Judge for Scripted {
         })
     }
 
+    fn can_call_tools(&self) -> BoxFuture<'_, Answer> {
+        Box::pin(std::future::ready(calls(&["search"])))
+    }
+
     fn begin_session(&self) {
         self.reconnections.fetch_add(1, Ordering::SeqCst);
     }

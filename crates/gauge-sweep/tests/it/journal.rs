@@ -131,7 +131,7 @@ async fn a_resume_fills_just_what_was_not_measured_and_stores_the_tools_once() {
     let (folder, header) = (Folder::new(), header(searches(3)));
     let flaky = Scripted::new(|asked| {
         if asked.index == 1 {
-            failing(Cause::JudgeBlocked, false)
+            failing(Cause::JudgeUnavailable, false)
         } else {
             calls(&[])
         }

@@ -47,7 +47,7 @@ fn a_full_disk_stops_the_run_with_a_whole_journal() {
     assert_eq!(judge.asked().len(), 3 * CASES + 1);
 
     let report = project.read("run/report.json");
-    with_room_for(1, &project.command(&resume))
+    with_room_for(1, &project.command("report run"))
         .exits(2)
         .mentions("cannot write run/report.json")
         .mentions("free some space");

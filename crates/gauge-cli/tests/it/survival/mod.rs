@@ -204,7 +204,7 @@ fn a_second_run_on_the_same_folder_is_refused_and_the_first_is_unharmed() {
     assert_eq!(findings(&project, "run"), unbroken(&project, FILE));
 
     let journal = project.read("run/sweep.jsonl");
-    project.run(&run).exits(2).mentions("add --resume");
+    project.run(&run).exits(2).mentions("--overwrite");
     assert_eq!(project.read("run/sweep.jsonl"), journal);
     assert_eq!(held.judge.asked().len(), 3 * CASES);
 }

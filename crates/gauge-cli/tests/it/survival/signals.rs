@@ -63,7 +63,13 @@ fn a_run_that_is_killed_again_and_again_ends_with_the_same_report() {
         std::thread::sleep(life);
         child.kill().unwrap();
         if let Some(code) = child.wait().unwrap().code() {
-            assert_eq!(code, 0);
+            if code != 0 {
+                project
+                    .run(&run)
+                    .exits(2)
+                    .mentions("`webmcp-gauge report run`");
+                project.run("report run").exits(0);
+            }
             break;
         }
         (kills, life) = (kills + 1, life.mul_f64(1.15));
