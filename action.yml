@@ -36,12 +36,16 @@ inputs:
     description: Run only part I/N of the plan.
   execute:
     description: "Which tools really run: `all`, `read-only` or `none`."
+  allow-host:
+    description: A host that is not the runner, to which a local page's tools may write.
+  reset:
+    description: A command to run, or an address to POST to, before each trial.
   judge:
-    description: The model that chooses, or `embedded`. Its key is the variable WEBMCP_GAUGE_JUDGE_API_KEY.
+    description: The model that chooses, as PROVIDER/MODEL with that provider's key variable, or `embedded`. With `base-url`, its key is the variable WEBMCP_GAUGE_JUDGE_API_KEY.
   base-url:
     description: The judge's endpoint.
   judge-shape:
-    description: "`openai` or `anthropic`."
+    description: "`openai`, `responses`, `anthropic` or `ollama`."
   badge-label:
     description: The badge's left side.
   out:
@@ -93,6 +97,8 @@ runs:
         INPUT_REPEATS: ${{ inputs.repeats }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_EXECUTE: ${{ inputs.execute }}
+        INPUT_ALLOW_HOST: ${{ inputs.allow-host }}
+        INPUT_RESET: ${{ inputs.reset }}
         INPUT_JUDGE: ${{ inputs.judge }}
         INPUT_BASE_URL: ${{ inputs.base-url }}
         INPUT_JUDGE_SHAPE: ${{ inputs.judge-shape }}

@@ -52,7 +52,7 @@ if [[ $mode == lint ]]; then
   pass_on fail-on
   fault=findings
 else
-  pass_on sessions repeats shard execute badge-label
+  pass_on sessions repeats shard execute allow-host reset badge-label
   fault=breach
 fi
 if [[ $mode == run ]]; then

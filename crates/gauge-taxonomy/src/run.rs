@@ -160,10 +160,9 @@ impl Run {
             cannot_call.filter(|_| !self.attempts.iter().any(TrialRecord::has_a_call))
         {
             // A judge that cannot call has chosen nothing by not calling.
-            let asked = self
-                .attempts
-                .iter_mut()
-                .filter(|earlier| earlier.requests > 0);
+            let asked = self.attempts.iter_mut().filter(|earlier| {
+                earlier.requests > 0 && (earlier.ending.is_ok() || earlier.is_slip())
+            });
             asked.for_each(|earlier| earlier.ending = Err(failure.clone()));
         }
         if self

@@ -124,7 +124,35 @@ impl Tab {
                 json!({ "requestId": id, "responseCode": 200, "responseHeaders": headers, "body": "" }),
             );
         }
-        if self.is_to_be_held(request) {
+        let header = |name: &str| {
+            let mut headers = request["headers"].as_object()?.iter();
+            headers
+                .find(|(own, _)| own.eq_ignore_ascii_case(name))?
+                .1
+                .as_str()
+        };
+        let announced = header("access-control-request-method");
+        if let Some(method) = announced.filter(|method| self.is_to_be_held(method, url)) {
+            // The write comes here only after its preflight, which the other host might fail.
+            let headers = [
+                ("allow-origin", header("origin").unwrap_or("*")),
+                ("allow-methods", method),
+                (
+                    "allow-headers",
+                    header("access-control-request-headers").unwrap_or("*"),
+                ),
+                ("allow-credentials", "true"),
+                ("max-age", "0"),
+            ];
+            let headers = headers.map(
+                |(name, value)| json!({ "name": format!("access-control-{name}"), "value": value }),
+            );
+            return send(
+                "Fetch.fulfillRequest",
+                json!({ "requestId": id, "responseCode": 204, "responseHeaders": headers }),
+            );
+        }
+        if self.is_to_be_held(text(&request["method"]), url) {
             let mut state = self.state();
             state
                 .network
@@ -145,16 +173,14 @@ impl Tab {
         send("Fetch.continueRequest", params);
     }
 
-    fn is_to_be_held(&self, request: &Value) -> bool {
+    fn is_to_be_held(&self, method: &str, url: &str) -> bool {
         let state = self.state();
-        let is_write = !["GET", "HEAD", "OPTIONS"].contains(&text(&request["method"]));
+        let is_write = !["GET", "HEAD", "OPTIONS"].contains(&method);
         is_write
             && match state.hold {
                 Hold::Nothing => false,
                 Hold::All => true,
-                Hold::Remote => {
-                    !state.network.site.permits(text(&request["url"])) && !state.hears_only_reads
-                }
+                Hold::Remote => !state.network.site.permits(url) && !state.hears_only_reads,
             }
     }
 

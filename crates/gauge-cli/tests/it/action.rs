@@ -104,7 +104,7 @@ fn smoke_passes_on_the_twin() {
 
 #[test]
 fn a_run_tells_a_breach_from_a_regression_and_from_a_missing_baseline() {
-    let judge = ScriptedJudge::new(|asked| {
+    let judge = crate::small_site::able(|asked| {
         if asked.tools()[0].1 == "Clear" {
             calls("book", json!({}))
         } else {

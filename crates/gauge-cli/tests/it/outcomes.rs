@@ -87,7 +87,7 @@ fn a_page_that_is_denied_webmcp_is_at_fault() {
 
 #[test]
 fn a_judge_that_fails_is_not_measured_and_outranks_a_breach() {
-    let judge = ScriptedJudge::new(|asked| {
+    let judge = small_site::able(|asked| {
         let ends = |reason: &str| {
             json!({"choices": [{"message": {"content": ""}, "finish_reason": reason}]})
                 .to_string()

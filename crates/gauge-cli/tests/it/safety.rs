@@ -17,6 +17,7 @@ const WRITERS: &str = r#"<iframe name=side></iframe><script>
     };
     opened.then(() => {
       tool("awaits", async () => (await fetch(`${afar}/cancel`, { method: "POST" }), "Cancelled"));
+      tool("preflighted", async () => (await fetch(`${afar}/cancel`, { method: "PUT", credentials: "include", headers: { "x-why": "late" } }), "Cancelled"));
       tool("later", () => (setTimeout(() => post(`${afar}/cancel`), 400), "Cancelled"));
       tool("beacon", () => { navigator.sendBeacon(`${afar}/cancel`); });
       tool("in_worker", () => (worker.postMessage(0), sleep(1000).then(() => "Cancelled")));
@@ -34,7 +35,7 @@ fn a_local_page_writes_to_no_other_host_by_any_route() {
     let app = App::new(WRITERS);
     #[rustfmt::skip]
     let ran = assert_endings(&app, "", &[
-        ("awaits", "held_back"), ("later", "held_back"), ("beacon", "held_back"), ("in_worker", "held_back"), ("by_form", "held_back"),
+        ("awaits", "held_back"), ("preflighted", "held_back"), ("later", "held_back"), ("beacon", "held_back"), ("in_worker", "held_back"), ("by_form", "held_back"),
         ("by_popup", "held_back"), ("by_socket", "held_back"), ("reports_its_crash", "exec_error"), ("counts", "ok"), ("searches", "ok"),
     ]);
     ran.exits(2).mentions("--allow-host api.tea.example");

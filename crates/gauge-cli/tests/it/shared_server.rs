@@ -44,7 +44,8 @@ fn what_other_trials_used_up_is_not_the_pages_fault_and_a_reset_measures_it() {
             vec!["shared_state"; 2]
         )
     );
-    assert_eq!(judge.asked().len(), 6);
+    // It is shown each of the two errors.
+    assert_eq!(judge.asked().len(), 6 + 2);
 
     let report = app
         .run(&format!("{run} --resume --reset {}/bake", app.origin))

@@ -25,9 +25,10 @@ const FILE: &str = "run --manifest tools.json --suite suite.json";
 const PAGE: &str = "run --serve site --suite suite.json --sessions 1";
 
 /// A page, its manifest, and a suite on which [`choose`] is right, wrong and silent.
+/// Its tools are never run as detours, so each trial is one request.
 fn shop() -> Project {
     let tools = ["add", "pay"]
-        .map(|name| json!({"name": name, "description": name, "inputSchema": {"type": "object"}}));
+        .map(|name| json!({"name": name, "description": name, "inputSchema": {"type": "object"}, "annotations": {"consequentialHint": true}}));
     let page = format!(
         "<body><script>for (const tool of {}) document.modelContext.registerTool({{...tool, execute: () => document.body.id = tool.name}})</script>",
         json!(tools)
