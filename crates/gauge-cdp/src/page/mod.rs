@@ -140,6 +140,15 @@ impl Page {
                     "Browser.setDownloadBehavior",
                     merged(&context, json!({ "behavior": "deny" })),
                 );
+                // A user's browser lets a page copy. A headless one has a clipboard of its own.
+                if browser.stamp().headless {
+                    let permission = json!({ "permission": { "name": "clipboard-write", "allowWithoutSanitization": true }, "setting": "granted" });
+                    wire.send(
+                        BROWSER,
+                        "Browser.setPermission",
+                        merged(&context, permission),
+                    );
+                }
                 context
             }
             // An application's embedded browser may have one context only. Its stamp says that it is not isolated.

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::{Project, Ran, ScriptedJudge, TWIN, calls, says};
+use crate::support::{Project, Ran, TWIN, calls, says};
 
 const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 

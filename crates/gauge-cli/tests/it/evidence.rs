@@ -22,6 +22,8 @@ fn failed_requests_and_errors_fail_a_call_and_are_shown() {
             return (pot.textContent = "Brewed");
         });
         tool("handled_late", () => { const no = Promise.reject(1); setTimeout(() => no.catch(() => {}), 50); return "Brewed"; });
+        tool("copies", async () => (await navigator.clipboard.writeText("tea"), "Copied"));
+        tool("needs_a_user", () => (Promise.reject(new DOMException("Needs a gesture", "NotAllowedError")), "Brewed"));
         tool("logs", () => (console.error("the lid is loose"), "Brewed"));
         tool("asks_afar", () => (fetch(`${afar}/status/500`), "Brewed"), readOnly);
         tool("typed", () => ({ cups: "two" }), { outputSchema: { properties: { cups: { type: "integer" } } } });
@@ -34,7 +36,8 @@ fn failed_requests_and_errors_fail_a_call_and_are_shown() {
     let ran = assert_endings(&app, "", &[
         ("forgets", "silent_fail"), ("debounced", "silent_fail"), ("by_xhr", "silent_fail"), ("one_of_two", "silent_fail"),
         ("rejects", "exec_error"), ("in_a_frame", "exec_error"), ("in_slices", "exec_error"),
-        ("handled_late", "ok"), ("logs", "ok"), ("asks_afar", "ok"),
+        ("handled_late", "ok"), ("logs", "ok"),
+        ("copies", "ok"), ("needs_a_user", "ok"), ("asks_afar", "ok"),
         ("typed", "exec_error"), ("expired", "signed_out"), ("bounced", "signed_out"), ("lazy", "page_unavailable"),
     ]);
     ran.exits(2)

@@ -90,6 +90,8 @@ impl Activity {
             !(error.kind == PageErrorKind::Console
                 || error.third_party
                 || error.idle
+                // It wanted a permission or a click, which a browser with no user cannot give.
+                || error.message.starts_with("NotAllowedError")
                 || only_others_are_down && is_lost_request(error))
         })
     }

@@ -140,11 +140,11 @@ impl Call<'_> {
         if failed.is_none() && self.held_back().any(is_stopped) {
             return Ok(Some(self.selected()));
         }
-        let mut related = activity.own_failures().chain(
-            activity
-                .unrecovered()
-                .filter(|request| request.kind == RequestKind::Data && !request.idle),
-        );
+        let mut related = activity
+            .own_failures()
+            .chain(activity.unrecovered().filter(|request| {
+                request.kind == RequestKind::Data && (request.awaited || !request.idle)
+            }));
         let related = related.next().or_else(|| {
             let mut requests = activity.requests.iter();
             requests.find(|request| {
