@@ -106,5 +106,22 @@ pub(crate) fn journal_of(run: &Path) -> PathBuf {
 
 pub(crate) fn read_run(run: &Path) -> Result<Run> {
     let journal = journal_of(run);
+    if let Some(judges) = judges_in(run).filter(|_| !journal.exists()) {
+        let folders = Vec::from_iter(
+            judges
+                .iter()
+                .map(|name| run.join(name).display().to_string()),
+        );
+        return Err(format!(
+            "it holds several judges' runs; name one of them: {}",
+            folders.join(", ")
+        ))
+        .at(run.display());
+    }
     Run::read_abridged(open(&journal)?).at(journal.display())
+}
+
+/// The judges' folders, if this is the folder of a run with several.
+pub(crate) fn judges_in(folder: &Path) -> Option<Vec<String>> {
+    gauge_report::Judges::folders_in(&text(&folder.join("report.json")).ok()?)
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::pattern::Pattern;
 use crate::schema::applicable;
@@ -58,15 +58,39 @@ impl<'a> Leeway<'a> {
         let Self::FreeText(root, schemas) = self else {
             return self.clone();
         };
-        let inner =
+        let parts = |schema: &'a Map<String, Value>| -> Vec<&'a Value> {
+            let Some(key) = key else {
+                let items = ["items", "prefixItems"]
+                    .into_iter()
+                    .filter_map(|keyword| schema.get(keyword));
+                return items
+                    .flat_map(|items| {
+                        items
+                            .as_array()
+                            .map_or(std::slice::from_ref(items), Vec::as_slice)
+                    })
+                    .collect();
+            };
+            match schema.get("properties").and_then(|named| named.get(key)) {
+                Some(named) => vec![named],
+                None => {
+                    let by_pattern = schema.get("patternProperties").and_then(Value::as_object);
+                    by_pattern
+                        .into_iter()
+                        .flat_map(Map::values)
+                        .chain(schema.get("additionalProperties"))
+                        .collect()
+                }
+            }
+        };
+        Self::FreeText(
+            root,
             applicable(root, schemas)
                 .into_iter()
                 .flatten()
-                .filter_map(|schema| match key {
-                    Some(key) => schema.get("properties")?.get(key),
-                    None => schema.get("items"),
-                });
-        Self::FreeText(root, inner.collect())
+                .flat_map(parts)
+                .collect(),
+        )
     }
 
     fn fold<'t>(&self, text: &'t str) -> Cow<'t, str> {

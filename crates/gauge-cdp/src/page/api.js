@@ -75,8 +75,9 @@ const functions = {
 
   // A write that a detour has put off must not go out with the next call.
   dropTimers() {
-    for (const [id, timer] of timers) if (timer.born === era) clearTimeout(id);
-    return {};
+    const own = [...timers].filter(([, timer]) => timer.born === era);
+    for (const [id] of own) clearTimeout(id);
+    return { pending: own.length > 0 };
   },
 
   mark(options) {

@@ -110,7 +110,11 @@ impl Page {
         };
         let mut changes = self.watch_changes(grace).await?;
         let is_a_detour = self.tab.state().hold == Hold::All;
-        if (has_worked || is_a_detour) && self.wait_for_aftermath(returned).await? {
+        let has_waited = match is_a_detour {
+            true => self.wait_out_detour(returned).await?,
+            false => has_worked && self.wait_for_aftermath(returned).await?,
+        };
+        if has_waited {
             // Of a detour, every kind of change matters.
             if changes.is_empty() || is_a_detour {
                 let mut later = self.watch_changes(grace.once()).await?;

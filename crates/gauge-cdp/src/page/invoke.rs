@@ -58,28 +58,11 @@ impl Page {
             effect,
             held_before,
         };
-        self.make(call, demand).await
-    }
-
-    /// Calls a tool to see whether it only looks things up. No write of it reaches any server.
-    ///
-    /// # Errors
-    /// As [`Page::invoke`].
-    pub async fn invoke_as_detour(&mut self, call: &ToolCall) -> Result<Execution> {
-        self.tab.hold(Hold::All).await?;
-        let demand = Demand {
-            is_read_only: false,
-            effect: Some(&Effect::Changed),
-            held_before: false,
-        };
         let execution = self.make(call, demand).await?;
-        if execution.status == Status::Completed || execution.status == Status::Threw {
-            self.look("dropTimers").await?;
-        }
-        Ok(execution)
+        self.check_undisturbed(&execution).map(|()| execution)
     }
 
-    async fn make(&mut self, call: &ToolCall, demand: Demand<'_>) -> Result<Execution> {
+    pub(super) async fn make(&mut self, call: &ToolCall, demand: Demand<'_>) -> Result<Execution> {
         self.mark().await?;
         let started = Instant::now();
         let answer = tokio::select! {

@@ -1,6 +1,7 @@
 //! One page in a context of its own.
 
 mod console;
+mod detour;
 mod drawing;
 mod effect;
 mod evidence;

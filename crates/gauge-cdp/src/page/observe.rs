@@ -28,6 +28,8 @@ pub(super) struct Watch {
     pub(super) next_timer: Option<Duration>,
     pub(super) was_fetching: bool,
     pub(super) has_stirred: bool,
+    /// Whether timers that a detour left behind were cancelled.
+    pub(super) has_dropped_timers: bool,
     /// The longest timer that was pending at the mark.
     longest_timer: Duration,
     /// Whether a request or a stream was open at the mark, whose answer may change the page.
@@ -40,7 +42,7 @@ pub(super) struct Watch {
 
 pub(super) struct Look {
     pub(super) seen: Vec<Seen>,
-    is_busy: bool,
+    pub(super) is_busy: bool,
     /// Whether a timer from before the mark has run since.
     has_ticked: bool,
     /// Whether one of those was set off by an earlier call.
@@ -170,7 +172,7 @@ impl Page {
         Ok(look)
     }
 
-    fn is_fetching(&self, state: &State) -> bool {
+    pub(super) fn is_fetching(&self, state: &State) -> bool {
         state.requests_since(self.watch.marked_at).next().is_some()
     }
 

@@ -12,7 +12,11 @@ use crate::resolve::sweep::{Existing, Setup, Who};
 use crate::{files, publish};
 
 pub(super) async fn run(args: &SweepArgs, judge: &JudgeArgs, gates: &GateArgs) -> Result<u8> {
-    let names: Vec<_> = judge.judge.iter().map(|name| folder_name(name)).collect();
+    let names: Vec<_> = judge
+        .judge
+        .iter()
+        .map(|name| Judges::folder_of(name))
+        .collect();
     if let Some((_, name)) = names
         .iter()
         .enumerate()
@@ -40,6 +44,7 @@ pub(super) async fn run(args: &SweepArgs, judge: &JudgeArgs, gates: &GateArgs) -
         let plan = setup.plan(&args.plan, earlier.as_deref())?;
         headers.push(setup.header(plan)?);
         if args.plan.dry_run {
+            crate::console::note(&format!("The plan for {name}:"));
             super::sweep::dry_run(
                 &setup,
                 &headers[index],
@@ -61,6 +66,13 @@ pub(super) async fn run(args: &SweepArgs, judge: &JudgeArgs, gates: &GateArgs) -
         )
         .into());
     }
+    let mut others = files::judges_in(&folder).into_iter().flatten();
+    if let Some(other) =
+        others.find(|other| existing != Existing::Overwrite && !names.contains(other))
+    {
+        let folder = folder.display();
+        return Err(format!("{folder} holds a run with the judge `{other}`; name it too, pass --overwrite, or choose another --out").into());
+    }
     let journals = names
         .iter()
         .zip(headers)
@@ -71,29 +83,14 @@ pub(super) async fn run(args: &SweepArgs, judge: &JudgeArgs, gates: &GateArgs) -
             .iter()
             .all(|journal| journal.check_unfinished().is_err())
     {
-        journals[0].check_unfinished()?;
+        let folder = folder.display();
+        return Err(format!(
+            "the run in {folder} is complete; `webmcp-gauge report {folder}` gives its verdict, and --overwrite in the place of --resume measures again"
+        ).into());
     }
     publish::remove_report(&folder)?;
     setup.fill(&sweep, &mut journals).await?;
     conclude(&folder, &folder, &names, &|_| {}, args.format.get())
-}
-
-fn folder_name(judge: &str) -> String {
-    let name = judge.replace(|c: char| !c.is_alphanumeric() && !".-_".contains(c), "-");
-    name.trim_start_matches('.').to_owned()
-}
-
-/// The judges' folders, if this is the folder of such a run.
-pub(super) fn named_in(folder: &Path) -> Option<Vec<String>> {
-    let report: serde_json::Value =
-        serde_json::from_str(&files::text(&folder.join("report.json")).ok()?).ok()?;
-    let judges = report["judges"]
-        .as_array()
-        .filter(|_| report["schema"] == Judges::SCHEMA)?;
-    judges
-        .iter()
-        .map(|judge| judge["folder"].as_str().map(folder_name))
-        .collect()
 }
 
 /// Reads the journals below `folder`, and writes their reports below `out`.

@@ -47,7 +47,7 @@ pub(super) fn snapshot_of(path: &Path) -> Option<PathBuf> {
 }
 
 pub(super) fn run(args: &Args, config: &Config) -> Result<u8> {
-    if let Some(names) = super::judges::named_in(&args.run) {
+    if let Some(names) = crate::files::judges_in(&args.run) {
         let (out, render) = (args.out.as_ref().unwrap_or(&args.run), &args.render);
         return super::judges::conclude(
             &args.run,

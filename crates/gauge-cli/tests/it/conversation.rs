@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::app::App;
 use crate::small_site::{able, endings, obey};
-use crate::support::{ScriptedJudge, says};
+use crate::support::{ScriptedJudge, calls_all, says};
 
 const TEA_ROOM: &str = r#"<p id=list></p><script>
 const takes = (properties, required = Object.keys(properties)) => ({ inputSchema: { type: "object", properties, required } });
@@ -21,6 +21,11 @@ tool("decorate", () => (list.textContent = "Flowers"));
 tool("remember", () => ((localStorage.last = "mint"), [{ id: "tea-17" }]));
 tool("reserve", async () => (await post("/status/200/reserve"), [{ id: "tea-17" }]));
 tool("reserve_later", () => (setTimeout(() => post("/status/200/reserve"), 3500), [{ id: "tea-17" }]));
+tool("reserve_much_later", () => (setTimeout(() => post("/status/200/reserve"), 9000), [{ id: "tea-17" }]));
+tool("reserve_after_reading", () => (fetch("/oven/3500").then(() => post("/status/200/reserve")), [{ id: "tea-17" }]));
+tool("cool_down", () => ((window.ready = sleep(4000)), "Open"));
+tool("sizes", () => ((list.textContent = "Sizes"), [{ size: "XL", name: "Blue Pot" }]));
+tool("pour", async ({ size }) => (await window.ready, size === "none" ? "Poured" : (pot.textContent = size)), takes({ size: text, lid: text }, ["size"]));
 tool("pay", () => (post("/status/200/reserve"), [{ id: "tea-17" }]), { annotations: { consequentialHint: true } });
 tool("upstairs", () => (history.pushState(0, "", "/up"), tool("ring", () => (pot.textContent = "Rung")), "Upstairs"));
 </script>"#;
@@ -72,8 +77,13 @@ fn a_detour_is_judged_by_what_it_did_and_never_writes() {
         ("order", r#"remember {}; order {"id": "tea-17"}"#, Value::Null, "wrong_tool"),
         ("order", r#"reserve {}; order {"id": "tea-17"}"#, Value::Null, "wrong_tool"),
         ("order", r#"reserve {}; order {"id": "tea-4"}"#, json!({"lookUps": ["reserve"]}), "wrong_tool"),
-        ("order", r#"reserve_later {}; order {"id": "tea-17"}"#, Value::Null, "ok"),
+        ("order", r#"reserve_later {}; order {"id": "tea-17"}"#, Value::Null, "wrong_tool"),
+        ("order", r#"reserve_much_later {}; order {"id": "tea-17"}"#, Value::Null, "ok"),
+        ("order", r#"reserve_after_reading {}; order {"id": "tea-17"}"#, Value::Null, "wrong_tool"),
         ("order", r#"pay {}; order {"id": "tea-17"}"#, Value::Null, "wrong_tool"),
+        ("pour", r#"cool_down {}; pour {"size": "S"}"#, Value::Null, "ok"),
+        ("pour", r#"sizes {}; pour {"size": "XL"}"#, Value::Null, "ok"),
+        ("pour", r#"sizes {}; pour {"size": "blue pot"}"#, Value::Null, "ok"),
         ("ring", "upstairs {}; ring {}", Value::Null, "ok"),
         ("ring", "hours {}", Value::Null, "not_registered"),
     ]);
@@ -98,6 +108,7 @@ fn the_judge_may_try_again_and_may_ask() {
         ("order", r#"order {"id": "mint"}; order {"id": "tea-17"}"#, Value::Null, "ok"),
         ("order", r#"order {"id": "mint"}; order {"id": "mint"}; order {"id": "tea-17"}"#, Value::Null, "exec_error"),
         ("order", r#"order {"id": "sage"}"#, Value::Null, "exec_error"),
+        ("order", r#"order {"id": "rue"}; hours {}"#, json!({"acceptableTools": ["hours"]}), "exec_error"),
         ("order", "Some tea, please.", json!({"replies": [r#"order {"id": "tea-17"}"#]}), "ok"),
         ("order", "Some tea for me.", Value::Null, "not_selected"),
     ]);
@@ -136,5 +147,22 @@ fn arguments_are_read_as_a_person_would_read_them() {
         ("note", r#"note {"words": "a", "sign": null}"#, Value::Null, "ok"),
         ("note", r#"note {"words": null}"#, Value::Null, "bad_args"),
         ("note", r##"note {"words": "b", "loud": true}"##, json!({"expectedArgs": {"words": "b"}, "effect": [{"selector": "#pot", "text": "b"}]}), "bad_args"),
+    ]);
+}
+
+#[test]
+fn of_several_calls_in_one_reply_each_must_work_and_none_may_repeat() {
+    let app = App::new(TEA_ROOM);
+    let judge = able(|asked| {
+        let (tool, each) = asked.utterance().split_once(' ').unwrap();
+        calls_all(tool, serde_json::from_str(each).unwrap())
+    });
+    let changes = || json!({"effect": "changed"});
+    #[rustfmt::skip]
+    converse(&app, &judge, &[
+        ("pour", r#"pour [{"size": "S"}, {"size": "M"}]"#, changes(), "ok"),
+        ("pour", r#"pour [{"size": "none"}, {"size": "M"}]"#, changes(), "silent_fail"),
+        ("pour", r#"pour [{"size": "M"}, {"size": "M"}]"#, changes(), "wrong_tool"),
+        ("pour", r#"pour [{"size": "M"}, {"size": "M", "lid": null}]"#, Value::Null, "wrong_tool"),
     ]);
 }

@@ -38,6 +38,14 @@ fn each_judge_has_a_column_a_folder_and_a_verdict() {
     assert!(project.read("out/report.html").contains("lab-shy"));
 
     project.run("compare out/scripted out/scripted").exits(0);
+    project
+        .run("compare out out")
+        .exits(2)
+        .mentions("out/lab-shy");
+    project
+        .run(&words.replace("lab/shy", "other"))
+        .exits(2)
+        .mentions("--overwrite");
     project.run("report out --fail-under 0").exits(0);
     project
         .run(&format!("{words} --resume"))

@@ -1,15 +1,15 @@
 //! Finds a call that a model wrote in its text, in whatever dialect, and its server did not parse.
 
+use gauge_taxonomy::Tool;
 use serde_json::Value;
 
 use super::prompt::Offer;
 use crate::prose::json_values;
 
-const CALL_MARKUP: [&str; 14] = [
+const CALL_MARKUP: [&str; 13] = [
     "<tool_call",
     "<|tool_call",
     ":tool_call>",
-    "<tools>",
     "<function=",
     "<function_call",
     "<start_function_call>",
@@ -42,6 +42,8 @@ const LINKING_WORDS: [&str; 16] = [
 ];
 /// What may label a tool's name, as in `Action: search`.
 const LABELS: [&str; 6] = ["action", "call", "function", "tool", "tool_call", "name"];
+/// What a tool may be written as a method of, as in `functions.search("tea")`.
+const NAMESPACES: [&str; 5] = ["function", "tool", "api", "mcp", "page"];
 /// How far from a name its arguments may begin, in bytes.
 const REACH: usize = 160;
 
@@ -49,19 +51,22 @@ pub(super) fn holds_a_call(text: &str, offer: &Offer) -> bool {
     let mut names = offer
         .tools
         .iter()
-        .flat_map(|(alias, tool)| [alias, &tool.name]);
+        .flat_map(|(alias, tool)| [(alias, *tool), (&tool.name, *tool)]);
+    let mut in_tools_tags = text.split("<tools>").skip(1);
     CALL_MARKUP.iter().any(|markup| text.contains(markup))
         || json_values(text).any(|value| is_call(&value, offer))
-        || names.any(|name| is_applied(name, text))
+        || in_tools_tags.any(|body| body.trim_start().starts_with(['{', '[']))
+        || names.any(|(name, tool)| is_applied(name, tool, text))
 }
 
 fn is_call(value: &Value, offer: &Offer) -> bool {
     let name = ["name", "tool", "function", "tool_name", "action"]
         .iter()
         .find_map(|key| value[key].as_str());
-    let has_arguments = ["arguments", "parameters", "args", "input"]
+    let has_arguments = ["arguments", "parameters", "args"]
         .iter()
-        .any(|key| value.get(key).is_some());
+        .any(|key| value.get(key).is_some())
+        || value["input"].is_object();
     let mut inside = value
         .as_object()
         .into_iter()
@@ -75,7 +80,7 @@ fn is_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
 
-fn is_applied(name: &str, text: &str) -> bool {
+fn is_applied(name: &str, tool: &Tool, text: &str) -> bool {
     text.match_indices(name).any(|(start, _)| {
         let end = start + name.len();
         let before = &text[text.floor_char_boundary(start.saturating_sub(REACH))..start];
@@ -83,19 +88,43 @@ fn is_applied(name: &str, text: &str) -> bool {
         let is_whole =
             !name.is_empty() && !before.ends_with(is_word) && !after.starts_with(is_word);
         is_whole
-            && (has_argument_list(before, after)
+            && (has_a_parameter(tool, after)
+                || has_argument_list(before, after)
                 || has_argument_object(after)
                 || is_a_tag(name, before, after)
                 || is_labelled(before, after))
     })
 }
 
-/// `name(a=1)`, `name("x")`, `name()` and `name a=1`; but not `name (a search)` or `name(s)`.
+/// `name a=1`, `name a: 1`, `name --a 1` and YAML's `name:` above `a: 1`, where `a` is one of the tool's parameters.
+fn has_a_parameter(tool: &Tool, after: &str) -> bool {
+    let rest = after.trim_start_matches(|c: char| c.is_whitespace() || "(:".contains(c));
+    let parameters = tool
+        .input_schema
+        .as_ref()
+        .and_then(|schema| schema["properties"].as_object());
+    parameters.into_iter().flatten().any(|(key, _)| {
+        let flag = rest
+            .strip_prefix("--")
+            .and_then(|flag| flag.strip_prefix(key.as_str()));
+        flag.is_some_and(|value| !value.starts_with(is_word))
+            || rest
+                .strip_prefix(key.as_str())
+                .is_some_and(|value| value.trim_start().starts_with([':', '=']))
+    })
+}
+
+/// `name(a=1)`, `name("x")` and `name()`; but not `name (a search)`, `name(s)` or `set.name("x")`.
 fn has_argument_list(before: &str, after: &str) -> bool {
-    let inline = after.trim_start_matches([' ', '(']);
-    if inline.len() < after.len() && starts_with_key(inline, '=') {
-        return true;
-    }
+    let owner = before
+        .strip_suffix('.')
+        .and_then(|path| path.rsplit(|c| !is_word(c)).next());
+    let is_a_method = owner.is_some_and(|owner| {
+        !owner.is_empty()
+            && !NAMESPACES
+                .iter()
+                .any(|word| owner.to_lowercase().contains(word))
+    });
     let Some(list) = after.strip_prefix('(').map(str::trim_start) else {
         return false;
     };
@@ -104,7 +133,7 @@ fn has_argument_list(before: &str, after: &str) -> bool {
     let line = after.lines().next().unwrap_or_default();
     let is_the_whole_line = !line_start.trim_start().contains(' ')
         && line.trim_end_matches([' ', '`', ']', ';']).ends_with(')');
-    list.starts_with(is_value)
+    list.starts_with(is_value) && !is_a_method
         || starts_with_key(list, '=')
         || starts_with_key(list, ':')
         || is_the_whole_line
@@ -151,7 +180,8 @@ fn is_a_tag(name: &str, before: &str, after: &str) -> bool {
         }
         Some(tag) => {
             let tag = tag.trim_end().strip_suffix('>').unwrap_or_default();
-            (LABELS.contains(&tag) || tag.ends_with("_name")) && after.trim_start().starts_with('<')
+            (LABELS.contains(&tag) || tag == "tools" || tag.ends_with("_name"))
+                && after.trim_start().starts_with('<')
         }
         None => false,
     }
@@ -172,7 +202,7 @@ fn is_labelled(before: &str, after: &str) -> bool {
                 .is_some_and(|rest| rest.starts_with(':'))
         });
     LABELS.contains(&label.to_lowercase().replace(' ', "_").as_str())
-        && (has_arguments || rest.is_empty())
+        && (has_arguments || rest.is_empty() || after.starts_with('['))
 }
 
 fn starts_with_key(text: &str, separator: char) -> bool {

@@ -100,6 +100,14 @@ async fn an_offered_name_applied_to_arguments_is_a_call_in_text() {
         "<use_tool><tool_name>get_hours</tool_name></use_tool>",
         "{\"add_item\": {\"item\": \"tea\"}}",
         "{\"action\": \"add_item\", \"item\": \"tea\"}",
+        "Action: add_item[tea]",
+        "```yaml\ntool: add_item\nitem: tea\n```",
+        "add_item:\n  item: tea",
+        "add_item --item tea",
+        "<tools>{\"name\": \"brew\"",
+        // Written by SmolLM3-3B, with the tool's name changed.
+        "To get the number of rows in the dataset, you can call the `get_hours` tool.\n\n```\n{\n  \"name\": \"get_hours\",\n  \"arguments\": {\n    \"type\": \"object\",\n    \"properties\": {},\n    \"required\": []\n  }\n}\n```",
+        "To get an overview of what the data covers, including the first and last dates, you can call:\n\n{\"name\": \"get_hours\", \"arguments\": {}}\n\nThis will return information",
         "これです：add_item{item:\"茶\"}",
     ] {
         assert_eq!(
@@ -121,6 +129,12 @@ async fn words_about_a_tool_are_an_answer() {
         "Try readd_item(item=1) or add_items{item: 1} in your own code.",
         "Use <b>get_hours</b> for that, or tell me the add_item(s) you mean.",
         "Tell add_item {your item} and I will.",
+        "Here is a sample: {\"name\": \"Bob\", \"input\": \"hi\"}",
+        "Your Maven file needs <tools>jdk</tools>",
+        "Use basket.add_item(\"x\") in Python.",
+        "To add_item x=3 and y=4, sum them.",
+        // Written by SmolLM3-3B, with the tools' names changed.
+        "Sure! Here's a brief overview of the tools available:\n\n1. **add_item**: Removes all highlights and resets the view to show all expenses without any filtering.\n2. **get_hours**: Provides",
     ] {
         assert_eq!(slip_of(saying(text), 9).await, None, "{text}");
     }

@@ -76,7 +76,7 @@ impl Report<'_> {
                 )
             }),
             tools_where(&|tool| tool.by_acceptable_tool > 0).map(|tools| format!("Passed at times by one of the case's `acceptableTools`: {tools}.")),
-            tools_where(&|tool| tool.recovered > 0).map(|tools| format!("Recovered, by another call after an error: {tools}.")),
+            tools_where(&|tool| tool.recovered > 0).map(|tools| format!("Recovered from an error, by another call, in cases of {tools}.")),
             unexecuted,
             tools_where(&|tool| held_back(tool.tool) > 0).map(|tools| {
                 format!(

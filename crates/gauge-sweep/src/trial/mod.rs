@@ -210,7 +210,8 @@ impl<'a> Trial<'a> {
                             &self.turns,
                         ))
                         .await;
-                    self.account(answer)?
+                    self.account(answer)
+                        .map_err(|failure| self.referee.explain(failure))?
                 }
                 (None, Chooser::Smoke) => self.next_required_call(&view)?,
                 #[cfg(feature = "chrome")]

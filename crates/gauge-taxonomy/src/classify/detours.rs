@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Execution, RequestKind, Status, ToolCall};
+use crate::{Execution, Request, RequestKind, Status, ToolCall};
 
 /// Changes that outlast what is shown.
 const LASTING: [&str; 4] = ["storage", "cookies", "download", "request"];
@@ -31,8 +31,11 @@ pub(super) fn seen(
     is_searching: bool,
 ) -> Seen {
     let mut requests = execution.activity.requests.iter();
-    let write = requests
-        .find(|request| request.held_back && !request.idle && request.kind != RequestKind::Beacon);
+    // Of a tool that the case vouches for, what it sends to another site in passing is analytics.
+    let is_aside = |request: &Request| {
+        request.kind == RequestKind::Beacon || is_listed && request.third_party && !request.awaited
+    };
+    let write = requests.find(|request| request.held_back && !request.idle && !is_aside(request));
     let lasting = execution
         .changes
         .iter()
@@ -68,7 +71,7 @@ fn leaves<'a>(key: &'a str, value: &'a Value, found: &mut Vec<(&'a str, &'a Valu
 }
 
 impl Detour {
-    /// Whether its result holds an argument of `later`. An echo of its own arguments is none, nor is a small number.
+    /// Whether its result holds an argument of `later`. An echo of its own arguments is none, nor is a small number under another key.
     pub(super) fn supplied(&self, later: &ToolCall) -> bool {
         let [wanted, given, own] =
             [&later.arguments, &self.output, &self.call.arguments].map(|value| {
@@ -90,19 +93,24 @@ impl Detour {
                 .last()
                 .is_some_and(|word| ["id", "ids", "number", "index"].contains(&word.as_str()));
             let is_telling = (value.is_string() || value.is_number())
-                && !text.is_empty()
-                && (text.len() > 2 || is_an_id);
+                && (text.len() > 2 || is_an_id && !text.is_empty());
             let is_an_echo = !lists(&self.output) && own.iter().any(|(_, own)| own == value);
-            is_telling && !is_an_echo && given.iter().any(|(_, given)| holds(given, &text))
+            let is_it = |(own_key, given): &(&str, &Value)| {
+                let is_the_same_field = given == value
+                    && (own_key.contains(key) && value.is_number()
+                        || !text.is_empty() && value.is_string());
+                is_the_same_field || is_telling && holds(given, &text.to_lowercase())
+            };
+            !is_an_echo && given.iter().any(is_it)
         })
     }
 }
 
-/// As a whole word.
+/// As a whole word, in any letter case.
 fn holds(value: &Value, wanted: &str) -> bool {
     let text = value
         .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned);
+        .map_or_else(|| value.to_string(), str::to_lowercase);
     text.match_indices(wanted).any(|(start, _)| {
         !text[..start].ends_with(char::is_alphanumeric)
             && !text[start + wanted.len()..].starts_with(char::is_alphanumeric)

@@ -48,6 +48,8 @@ pub struct Referee<'a> {
     /// The error of the step in hand, which stands unless another call of it works.
     failure: Option<Verdict>,
     failed_calls: Vec<ToolCall>,
+    /// Writes that worked, as one of several calls for the step in hand.
+    written: Vec<ToolCall>,
     is_interrupted: bool,
     /// The calls of the reply in hand that another of the same tool follows.
     repeated: Vec<ToolCall>,
@@ -71,6 +73,7 @@ impl<'a> Referee<'a> {
             detours: Vec::new(),
             failure: None,
             failed_calls: Vec::new(),
+            written: Vec::new(),
             is_interrupted: false,
             repeated: Vec::new(),
         }
@@ -157,6 +160,14 @@ impl<'a> Referee<'a> {
             Some(_) => self.never_came(Outcome::WrongTool),
             None => self.never_came(Outcome::NotSelected),
         }
+    }
+
+    /// Adds the error that the judge was being shown when it failed, which would otherwise go unsaid.
+    pub fn explain(&self, mut failure: Unmeasured) -> Unmeasured {
+        if let Some(error) = &self.failure {
+            failure.cause += &format!(". Before that, a call had failed: {}", error.reason);
+        }
+        failure
     }
 
     /// Checks that a seed call has prepared the page. It need not return or change anything.

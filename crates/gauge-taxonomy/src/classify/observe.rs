@@ -66,7 +66,8 @@ impl<'a> Referee<'a> {
             }
             Some((index, _)) if !self.is_control => {
                 let effect = self.alignments.calls[*index].effect.as_ref();
-                next.effect = effect.filter(|_| !self.repeated.contains(call));
+                next.effect = effect
+                    .filter(|effect| **effect == Effect::Changed || !self.repeated.contains(call));
                 next.is_last = fit
                     .steps
                     .iter()
@@ -138,21 +139,39 @@ impl<'a> Referee<'a> {
         if steps.is_empty() && !is_read_only {
             return self.observe_detour(call, offered, execution);
         }
-        // Of several calls of one tool, the last is held to the case's `effect` and `result`.
-        let bare = self
-            .repeated
-            .contains(call)
-            .then(|| ExpectedCall::new(&call.tool));
         let (mut passed, mut failed) = (Vec::new(), None);
         for step in steps {
             let expected = self.alignments.calls[step.0];
             let is_last = step.1.is_met(&self.alignments.calls);
+            // Of several calls of one tool, only the last is held to the case's checks and `result`.
+            let bare = self.repeated.contains(call).then(|| ExpectedCall {
+                effect: expected
+                    .effect
+                    .clone()
+                    .filter(|effect| *effect == Effect::Changed),
+                ..ExpectedCall::new(&call.tool)
+            });
+            // Another tool that works does not make up for the error of the one that is being measured.
+            let unmended = self.failure.clone().filter(|failure| {
+                let failed = failure.chosen.as_deref().unwrap_or_default();
+                failed != call.tool && !(expected.accepts(failed) && call.tool == expected.tool)
+            });
             match ending_of(call, bare.as_ref().unwrap_or(expected), tool, execution) {
+                Ok(verdict)
+                    if verdict.outcome.passes()
+                        && unmended.is_some()
+                        && (is_last || call.tool != expected.tool) =>
+                {
+                    return unmended.map(Ok);
+                }
                 Ok(verdict)
                     if verdict.outcome.passes()
                         && bare.is_some()
                         && verdict.held_back_from.is_none() =>
                 {
+                    self.written.extend(
+                        (!is_read_only).then(|| call.without_optional_nulls(tool).into_owned()),
+                    );
                     return None;
                 }
                 Ok(mut verdict) if verdict.outcome.passes() && is_last => {
@@ -164,13 +183,17 @@ impl<'a> Referee<'a> {
                 Ok(verdict) if verdict.held_back_from.is_some() => {
                     return Some(Err(Unmeasured::new(Cause::HeldBack, verdict.reason)));
                 }
-                Ok(verdict) if verdict.outcome.passes() => passed.push(step),
+                Ok(verdict) if verdict.outcome.passes() => {
+                    self.failure = unmended;
+                    passed.push(step);
+                }
                 ending if !is_read_only || !expected.optional => failed = failed.or(Some(ending)),
                 _ => {}
             }
         }
         if !passed.is_empty() {
-            (self.looked_up, self.failure, self.detours) = (None, None, self.idle_detours(call));
+            (self.looked_up, self.detours) = (None, self.idle_detours(call));
+            self.written.clear();
             return self.alignments.advance(passed, is_read_only).err().map(Err);
         }
         // The judge sees an error that the call threw or returned, and may try again.
@@ -247,7 +270,11 @@ fn ending_of(
     let verdict = result::ending(expected, tool, execution)?.by(&call.tool);
     let has_worked = matches!(verdict.outcome, Outcome::Ok | Outcome::AwaitingUser);
     if !has_worked && *call.without_optional_nulls(tool) != *call {
-        return misfit_of(call, call.violations(tool));
+        let mut misfit = misfit_of(call, call.violations(tool))?;
+        if !verdict.outcome.passes() {
+            misfit.reason += &format!("; as it was sent, {}", verdict.reason);
+        }
+        return Ok(misfit);
     }
     with_unchecked(verdict, call, tool)
 }

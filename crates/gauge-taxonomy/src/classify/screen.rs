@@ -58,7 +58,11 @@ impl<'a> Referee<'a> {
                 .as_ref()
                 .filter(|(_, last)| last.tool == call.tool && !fit.is_named && self.converses);
             let again = again.filter(|(before, last)| before.pins_nothing_of(last, offered));
-            if self.failed_calls.contains(call) {
+            let plain = |call: &ToolCall| {
+                call.without_optional_nulls(offered.tool(&call.tool))
+                    .into_owned()
+            };
+            if self.failed_calls.contains(call) || self.written.contains(&plain(call)) {
                 return self.failure.clone().map(Ok);
             } else if !fit.steps.is_empty() {
                 (progressed, misread) = (true, None);
@@ -69,7 +73,10 @@ impl<'a> Referee<'a> {
             } else if let Some((before, last)) = again {
                 let (fit, is_the_same) = (
                     before.fit(call, offered),
-                    call == *last || self.repeated.contains(call),
+                    self.repeated
+                        .iter()
+                        .chain([*last])
+                        .any(|earlier| plain(earlier) == plain(call)),
                 );
                 if is_the_same && !is_read_only {
                     let reason = format!("called `{}` twice with the same arguments", call.tool);

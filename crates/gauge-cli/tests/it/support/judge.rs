@@ -87,9 +87,16 @@ impl ScriptedJudge {
 }
 
 pub(crate) fn calls(tool: &str, arguments: Value) -> Response {
-    let call = json!({"id": "call_1", "type": "function", "function": {"name": tool, "arguments": arguments.to_string()}});
+    calls_all(tool, vec![arguments])
+}
+
+/// One call for each set of arguments, in one reply.
+pub(crate) fn calls_all(tool: &str, each: Vec<Value>) -> Response {
+    let calls = each.iter().zip(1..).map(|(arguments, number)| {
+        json!({"id": format!("call_{number}"), "type": "function", "function": {"name": tool, "arguments": arguments.to_string()}})
+    });
     completion(
-        json!({"role": "assistant", "content": null, "tool_calls": [call]}),
+        json!({"role": "assistant", "content": null, "tool_calls": Vec::from_iter(calls)}),
         "tool_calls",
     )
 }

@@ -9,7 +9,7 @@ use std::process::{Command, Output, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub(crate) use self::judge::{Asked, ScriptedJudge, calls, says};
+pub(crate) use self::judge::{Asked, ScriptedJudge, calls, calls_all, says};
 pub(crate) use self::server::{Serving, serve};
 
 /// The twin page's folder.
