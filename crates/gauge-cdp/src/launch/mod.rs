@@ -15,7 +15,7 @@ use crate::error::{Error, ErrorKind, Result};
 pub(crate) use find::{HOW_TO_GET_ONE, none_found};
 use profile::Profile;
 
-const SWITCHES: [&str; 17] = [
+const SWITCHES: [&str; 18] = [
     "--remote-debugging-port=0",
     "--no-first-run",
     "--no-default-browser-check",
@@ -25,6 +25,7 @@ const SWITCHES: [&str; 17] = [
     "--disable-extensions",
     "--disable-sync",
     "--disable-breakpad",
+    "--disable-in-process-stack-traces",
     "--disable-dev-shm-usage",
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",

@@ -91,6 +91,7 @@ function count(kind, key, detail) {
 const helpers = { intercept, count, pathOf, labelOf, isInOldTimer: () => runningEra !== null && runningEra < era };
 let snapshotDisplay = null;
 watchCanvases(helpers);
+const editsOfSheet = watchRules();
 
 function modals() {
   const added = [...mutations.values()].flatMap((aspects) => [...aspects.values()].flatMap((entry) => entry.added));
@@ -114,7 +115,7 @@ function snapshot() {
       keep(field, "form", labelOf(field), `${field.value}|${chosen}`);
     }
   }
-  (snapshotDisplay ??= watchDisplay(helpers))(roots, keep);
+  (snapshotDisplay ??= watchDisplay(helpers, editsOfSheet))(roots, keep);
   try {
     for (const store of ["localStorage", "sessionStorage"]) {
       for (const [name, value] of Object.entries(globalThis[store])) keep(`${store}.${name}`, "storage", `${store}.${name}`, value);

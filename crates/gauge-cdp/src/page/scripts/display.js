@@ -1,4 +1,4 @@
-/* exported watchCanvases, watchDisplay */
+/* exported watchCanvases, watchDisplay, watchRules */
 
 /**
  * A kind of context is wrapped when the page first asks for it, as loading them all costs milliseconds.
@@ -29,12 +29,45 @@ function watchCanvases({ intercept, count, pathOf, labelOf }) {
 }
 
 /**
+ * A rule can be edited only by a script that has read its sheet's rules, so other sheets are never read: that is slow.
+ * @returns {(sheet: CSSStyleSheet) => number} How far a sheet's digest has moved since then.
+ */
+function watchRules() {
+  const MOST_RULES = 3000;
+  const { prototype } = CSSStyleSheet;
+  const rulesOf = Object.getOwnPropertyDescriptor(prototype, "cssRules")?.get;
+  if (!rulesOf) return () => 0;
+  /** @type {WeakMap<CSSStyleSheet, number>} */
+  const firstDigests = new WeakMap();
+  /** @param {CSSStyleSheet} sheet */
+  const digestOf = (sheet) => {
+    let digest = 0;
+    for (const { cssText } of Array.prototype.slice.call(Reflect.apply(rulesOf, sheet, []), 0, MOST_RULES)) {
+      for (let at = 0; at < cssText.length; at += 1) digest = (digest * 31 + cssText.charCodeAt(at)) | 0;
+    }
+    return digest;
+  };
+  const get = new Proxy(rulesOf, {
+    apply(original, sheet) {
+      const rules = Reflect.apply(original, sheet, []);
+      if (!firstDigests.has(sheet)) firstDigests.set(sheet, digestOf(sheet));
+      return rules;
+    },
+  });
+  for (const name of ["cssRules", "rules"]) Object.defineProperty(prototype, name, { get });
+  return (sheet) => {
+    const first = firstDigests.get(sheet);
+    return first === undefined ? 0 : digestOf(sheet) - first;
+  };
+}
+
+/**
  * Watches what changes with no mutation of the DOM.
  * @param {Helpers} helpers
+ * @param {(sheet: CSSStyleSheet) => number} editsOf
  * @returns {(roots: Iterable<Document | ShadowRoot>, keep: (place: string, kind: string, detail: string, value: string) => void) => void} Takes a snapshot.
  */
-function watchDisplay({ intercept, count, pathOf, labelOf }) {
-  const MOST_RULES = 3000;
+function watchDisplay({ intercept, count, pathOf, labelOf }, editsOf) {
   for (const [owner, kind, detail, names] of /** @type {[string, string, string, string[]][]} */ ([
     ["CSSStyleSheet", "style", "a style sheet", ["insertRule", "deleteRule", "addRule", "removeRule", "replace", "replaceSync"]],
     ["HTMLMediaElement", "media", "a media element", ["play"]],
@@ -56,24 +89,10 @@ function watchDisplay({ intercept, count, pathOf, labelOf }) {
     { capture: true, passive: true },
   );
 
-  /** @param {CSSStyleSheet} sheet */
-  function digestOf(sheet) {
-    let digest = Number(sheet.disabled);
-    try {
-      for (const rule of Array.prototype.slice.call(sheet.cssRules, 0, MOST_RULES)) {
-        const text = rule.cssText;
-        for (let at = 0; at < text.length; at += 1) digest = (digest * 31 + text.charCodeAt(at)) | 0;
-      }
-    } catch {
-      // Another origin's rules cannot be read, nor changed.
-    }
-    return digest;
-  }
-
   return (roots, keep) => {
     for (const [index, root] of [...roots].entries()) {
       const sheets = [...root.styleSheets, ...root.adoptedStyleSheets];
-      const digests = sheets.map((sheet) => (index === 0 ? digestOf(sheet) : sheet.disabled));
+      const digests = sheets.map((sheet) => `${sheet.disabled} ${index === 0 && editsOf(sheet)}`);
       if (sheets.length > 0) keep(`sheets ${index}`, "style", "a style sheet", digests.join());
       for (const element of root.querySelectorAll("audio, video, [popover]")) {
         if (element instanceof HTMLMediaElement) {
