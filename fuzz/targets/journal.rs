@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use gauge_taxonomy::Run;
+use gauge_taxonomy::run::Run;
 
 /// Ten million trials are a valid plan, and too many to walk for each input.
 const MOST_TRIALS: usize = 1_000;

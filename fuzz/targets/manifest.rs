@@ -3,7 +3,8 @@
 #![no_main]
 
 use gauge_lint::Linter;
-use gauge_taxonomy::{Manifest, decode_text};
+use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::text::decode_text;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(text) = decode_text(bytes) else {

@@ -2,7 +2,8 @@
 
 #![no_main]
 
-use gauge_taxonomy::{SuiteFile, decode_text};
+use gauge_taxonomy::suite::SuiteFile;
+use gauge_taxonomy::text::decode_text;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(file) = SuiteFile::parse(bytes) else {

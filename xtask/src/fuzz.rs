@@ -12,7 +12,7 @@ const USAGE: &str = "usage: cargo xtask fuzz [suite|manifest|journal|reply] [--s
 
 /// Each target, and the folder under `crates/` whose string literals are its dictionary.
 const TARGETS: [(&str, &str); 4] = [
-    ("suite", "gauge-taxonomy/src/import"),
+    ("suite", "gauge-taxonomy/src/suite/file"),
     ("manifest", "gauge-lint/src"),
     ("journal", "gauge-taxonomy/src"),
     ("reply", "gauge-judge/src/remote"),

@@ -1,37 +1,32 @@
-//! Files that are made from the code and committed.
+//! The pages on the lint rules, which are made from the rules and their tests.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::api;
 use crate::shell::{Result, cargo, remove_folder, root, run, target_folder};
 
 const RULES: &str = "docs/rules";
-const API: &str = "docs/api";
 
-type Files = BTreeMap<String, String>;
-
-pub(crate) fn all() -> Result {
-    write(RULES, &rule_pages()?)?;
-    write(API, &api::listings()?.into_iter().collect())
+pub(crate) fn rule_pages() -> Result {
+    write_to(&root().join(RULES))
 }
 
 pub(crate) fn check_rule_pages() -> Result {
-    check(RULES, &rule_pages()?)
+    let fresh = target_folder()?.join("rules");
+    write_to(&fresh)?;
+    if read(&root().join(RULES)).ok() != Some(read(&fresh)?) {
+        return Err(format!("{RULES} is not what the code gives; run `cargo xtask generate`, and read the difference").into());
+    }
+    Ok(())
 }
 
-pub(crate) fn check_api() -> Result {
-    check(API, &api::listings()?.into_iter().collect())
+fn write_to(folder: &Path) -> Result {
+    run(&mut cargo("build --locked --quiet --example rule_pages"))?;
+    remove_folder(folder)?;
+    run(cargo("run --locked --quiet --example rule_pages --").arg(folder))
 }
 
-fn rule_pages() -> Result<Files> {
-    let folder = target_folder()?.join("rules");
-    remove_folder(&folder)?;
-    run(cargo("run --locked --quiet --example rule_pages --").arg(&folder))?;
-    read(&folder)
-}
-
-fn read(folder: &Path) -> Result<Files> {
+fn read(folder: &Path) -> Result<BTreeMap<String, String>> {
     let file = |entry: std::io::Result<std::fs::DirEntry>| {
         let entry = entry?;
         Ok((
@@ -40,20 +35,4 @@ fn read(folder: &Path) -> Result<Files> {
         ))
     };
     std::fs::read_dir(folder)?.map(file).collect()
-}
-
-fn write(folder: &str, files: &Files) -> Result {
-    let folder = root().join(folder);
-    remove_folder(&folder)?;
-    std::fs::create_dir_all(&folder)?;
-    files
-        .iter()
-        .try_for_each(|(name, content)| Ok(std::fs::write(folder.join(name), content)?))
-}
-
-fn check(folder: &str, fresh: &Files) -> Result {
-    match read(&root().join(folder)) {
-        Ok(committed) if committed == *fresh => Ok(()),
-        _ => Err(format!("{folder} is not what the code gives; run `cargo xtask generate`, and read the difference").into()),
-    }
 }

@@ -48,6 +48,12 @@ pub(crate) fn check() -> Result {
         )))?;
         faults.extend(weight_faults(name, most, &tree));
     }
+    let lean = "tree --locked --package gauge-lint --no-default-features --edges normal,build --prefix none";
+    faults.extend(weight_faults(
+        "lint without its default features",
+        Some(30),
+        &output(&mut cargo(lean))?,
+    ));
     if faults.is_empty() {
         Ok(())
     } else {

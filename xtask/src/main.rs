@@ -1,12 +1,12 @@
 //! Set-up and release checks: `cargo xtask help`.
 
-mod api;
 mod bench;
 mod dist;
 mod fuzz;
 mod generate;
 mod graph;
 mod node;
+mod promise;
 mod release;
 mod reports;
 mod setup;
@@ -22,9 +22,10 @@ Usage: cargo xtask <TASK>
 
   demo           Install what is missing, build, and run the demo
   test           Install what is missing, then check format, lints and the crate graph, and run every test
+  test --fast    Run only the tests that need no browser
   fuzz [TARGET] [--seconds N]
                  Fuzz the readers, 600 seconds each: suite, manifest, journal or reply
-  generate       Write the rule pages and the listing of the public API
+  generate       Write the pages on the lint rules
   graph          Hold the crates to their layers
   bench          Time a sweep against the floor and a peer; `bench --help` lists its options
   reports [NAME] Make the published runs again: twin, ablation, matrix or budget; smollm3 only by name
@@ -43,11 +44,11 @@ fn main() -> ExitCode {
         "demo" => demo(rest),
         "dist" => dist::archive(),
         "fuzz" => fuzz::main(rest),
-        "generate" => generate::all(),
+        "generate" => generate::rule_pages(),
         "graph" => graph::check(),
         "release-check" => release::check(rest),
         "reports" => reports::make(rest),
-        "test" => test::all(),
+        "test" => test::main(rest),
         "help" | "--help" | "-h" => {
             print!("{HELP}");
             Ok(())

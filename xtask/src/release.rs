@@ -1,7 +1,7 @@
 //! Everything that must hold before a release.
 
 use crate::shell::{Result, cargo, command, on_path, output, remove_folder, run, target_folder};
-use crate::{api, generate, graph, test};
+use crate::{graph, promise, test};
 
 pub(crate) fn check(arguments: &[String]) -> Result {
     let revision = match arguments {
@@ -21,16 +21,13 @@ pub(crate) fn check(arguments: &[String]) -> Result {
             "clippy --locked --package {library} --no-default-features -- -D warnings"
         )))?;
     }
-    generate::check_api()?;
     packages()?;
     let mut unchecked = Vec::from_iter(dependencies()?);
     match revision {
-        Some(revision) => {
-            install("cargo-semver-checks")?;
-            api::check_against(&revision)?;
+        Some(revision) => promise::check(&revision)?,
+        None => {
+            unchecked.push("the manual of an earlier release, as there is no tag and no --against")
         }
-        None => unchecked
-            .push("compatibility with an earlier release, as there is no tag and no --against"),
     }
     eprintln!("release-check passed");
     for what in unchecked {

@@ -4,8 +4,47 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::Command;
 
-use crate::shell::{Result, cargo, command, root, run, target_folder};
+use crate::shell::{Result, cargo, command, output, root, run, target_folder};
 use crate::{fuzz, generate, graph, node, setup};
+
+/// Their integration tests drive a browser.
+const WITH_A_BROWSER: [&str; 2] = ["gauge-cdp", "gauge-cli"];
+
+pub(crate) fn main(arguments: &[String]) -> Result {
+    match arguments {
+        [] => all(),
+        [flag] if flag == "--fast" => fast(),
+        _ => Err("usage: cargo xtask test [--fast]".into()),
+    }
+}
+
+/// It runs the programs of the whole workspace's build, since `--package` would compile them again with other features.
+fn fast() -> Result {
+    setup::compiler()?;
+    run(&mut cargo("test --locked --workspace --no-run"))?;
+    let built = output(&mut cargo(
+        "test --locked --workspace --no-run --message-format json",
+    ))?;
+    for line in built.lines() {
+        let artifact: serde_json::Value = serde_json::from_str(line)?;
+        let (Some(program), Some(manifest)) = (
+            artifact["executable"].as_str(),
+            artifact["manifest_path"].as_str(),
+        ) else {
+            continue;
+        };
+        let folder = Path::new(manifest).with_file_name("");
+        let needs_a_browser = artifact["target"]["kind"][0] == "test"
+            && WITH_A_BROWSER.iter().any(|name| folder.ends_with(name));
+        if artifact["profile"]["test"] == true && !needs_a_browser {
+            run(command(program, "--quiet")
+                .current_dir(&folder)
+                .env("CARGO_MANIFEST_DIR", &folder)
+                .env("INSTA_UPDATE", "no"))?;
+        }
+    }
+    Ok(())
+}
 
 pub(crate) fn all() -> Result {
     setup::compiler()?;

@@ -1,14 +1,16 @@
-//! What each arm of an experiment cost.
+//! Which change to the tools lowered the rate. [`Arms`] designs the experiment, and [`Ablation`] reads its run.
 
 use std::collections::HashMap;
 
-use gauge_taxonomy::{JudgeKind, Run};
+use gauge_taxonomy::run::{JudgeKind, Run};
 use serde::Serialize;
 
+pub use crate::arms::Arms;
 use crate::arms::{ALL_CHANGES, pair_name};
+use crate::compare::{Difference, Differences};
 use crate::difference::Correction;
 use crate::results::{ArmResult, Pair};
-use crate::{Difference, Differences, Error, Verdict};
+use crate::{Error, Verdict};
 
 /// Each arm of a run against its first.
 #[derive(Debug, Clone, Serialize)]

@@ -1,10 +1,12 @@
 //! The arms of an experiment on what the judge sees.
 
-use gauge_taxonomy::{Arm, Manifest, Patch};
+use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::run::{Arm, Patch};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::{Error, ErrorKind, ManifestChange};
+use crate::compare::ManifestChange;
+use crate::{Error, ErrorKind};
 
 /// Twenty changes make 190 pairs, each of them a whole sweep.
 const MAX_PAIRED_CHANGES: usize = 20;
@@ -149,10 +151,11 @@ impl Arms {
     pub fn alone_and_in_pairs(&self) -> Result<Vec<Arm>, Error> {
         let count = self.changes.len();
         if count > MAX_PAIRED_CHANGES {
-            let message = format!(
-                "{count} changes is over the limit of {MAX_PAIRED_CHANGES} for pairs; pass --no-pairs"
+            let message =
+                format!("{count} changes is over the limit of {MAX_PAIRED_CHANGES} for pairs");
+            return Err(
+                Error::new(ErrorKind::Limit, message).with_hint(gauge_taxonomy::Hint::NoPairs)
             );
-            return Err(Error::new(ErrorKind::Limit, message));
         }
         let mut arms = self.alone();
         for (index, first) in self.changes.iter().enumerate() {

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use gauge_taxonomy::{Case, Outcome, Run, TrialRecord};
+use gauge_taxonomy::run::Run;
+use gauge_taxonomy::suite::Case;
+use gauge_taxonomy::trial::{Outcome, TrialRecord};
 use serde::Serialize;
 
 use crate::results::{ArmResult, commonest_failure};

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use gauge_taxonomy::{Manifest, Patch, Tool};
+use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::run::Patch;
 use serde::Serialize;
 use serde_json::Value;
 

@@ -1,9 +1,12 @@
-/// Why a comparison was refused. The message names the place and the cure.
+use gauge_taxonomy::Hint;
+
+/// Why a comparison was refused. The message names the place and the fix.
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    hint: Option<Hint>,
 }
 
 /// The kinds of [`Error`].
@@ -33,7 +36,18 @@ impl Error {
         Self {
             kind,
             message: printable,
+            hint: None,
         }
+    }
+
+    pub(crate) fn with_hint(mut self, hint: impl Into<Option<Hint>>) -> Self {
+        self.hint = hint.into();
+        self
+    }
+
+    /// The change of a setting that would help, if one would.
+    pub fn hint(&self) -> Option<Hint> {
+        self.hint
     }
 
     /// What kind of fault this is.

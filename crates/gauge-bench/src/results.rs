@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gauge_taxonomy::{Arm, Case, Execute, Manifest, Outcome, Run, TrialRecord};
+use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::run::{Arm, Execute, Run};
+use gauge_taxonomy::suite::Case;
+use gauge_taxonomy::trial::{Outcome, TrialRecord};
 
 use crate::{Error, ErrorKind};
 
@@ -121,12 +124,12 @@ impl<'a> ArmResult<'a> {
             _ => Err(Error::new(
                 ErrorKind::Incomplete,
                 format!(
-                    "{name} is incomplete: {} of its {} trials were not measured; {}",
+                    "{name} is incomplete: {} of its {} trials were not measured",
                     coverage.outstanding(),
-                    coverage.expected,
-                    run.how_to_finish()
+                    coverage.expected
                 ),
-            )),
+            )
+            .with_hint(run.how_to_finish())),
         }
     }
 

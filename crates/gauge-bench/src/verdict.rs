@@ -1,9 +1,9 @@
-use std::fmt;
-
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 /// The answer of a comparison. Each result says which of these it can hold.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, strum::Display)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 pub enum Verdict {
     /// Shown to be worse.
@@ -28,35 +28,4 @@ pub enum Verdict {
     InsufficientData,
     /// Samples that were declared deterministic differ.
     Nondeterministic,
-}
-
-impl Verdict {
-    /// The name in every output, such as `NON_INFERIOR`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Regression => "REGRESSION",
-            Self::Inconclusive => "INCONCLUSIVE",
-            Self::NonInferior => "NON_INFERIOR",
-            Self::Improvement => "IMPROVEMENT",
-            Self::ImprovementBelowTarget => "IMPROVEMENT_BELOW_TARGET",
-            Self::SupportsTarget => "SUPPORTS_TARGET",
-            Self::NoRatio => "NO_RATIO",
-            Self::Pass => "PASS",
-            Self::Fail => "FAIL",
-            Self::InsufficientData => "INSUFFICIENT_DATA",
-            Self::Nondeterministic => "NONDETERMINISTIC",
-        }
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
-impl Serialize for Verdict {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
-    }
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use bare::{Bare, Result};
 use gauge_cdp::{Browser, Launch};
-use gauge_taxonomy::ToolCall;
+use gauge_taxonomy::suite::ToolCall;
 use serde_json::Value;
 
 const DEADLINE: Duration = Duration::from_secs(30);

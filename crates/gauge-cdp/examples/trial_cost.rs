@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use bare::{Bare, Result};
 use gauge_cdp::{Browser, Launch, PageOptions, Server};
-use gauge_taxonomy::ToolCall;
+use gauge_taxonomy::suite::ToolCall;
 use serde_json::json;
 
 const TWIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/twin");

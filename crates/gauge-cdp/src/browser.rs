@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use gauge_taxonomy::BrowserStamp;
+use gauge_taxonomy::trial::BrowserStamp;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
@@ -86,13 +86,15 @@ impl Browser {
                     "{} is {build}, too old for WebMCP; {HOW_TO_GET_ONE}",
                     program.display()
                 ),
-            ));
+            )
+            .with_hint(gauge_taxonomy::Hint::NameBrowser));
         }
         connected.stamp.binary = program
             .file_name()
             .map(|name| name.to_string_lossy().into_owned());
         connected.stamp.isolated = true;
         connected.forced = launch.webmcp;
+        tracing::debug!("started {} ({build})", program.display());
         connected.process = Mutex::new(Some(process));
         Ok(Self(Arc::new(connected)))
     }
@@ -212,14 +214,19 @@ impl Browser {
     }
 
     pub(crate) fn lacks_webmcp(&self) -> Error {
-        let cure = if self.stamp().isolated {
+        let fix = if self.stamp().isolated {
             HOW_TO_GET_ONE
         } else {
             "start it with --enable-features=WebMCP; it must be version 151 or later"
         };
         Error::new(
             ErrorKind::NoWebmcp,
-            format!("the browser ({}) has no WebMCP; {cure}", self.stamp().build),
+            format!("the browser ({}) has no WebMCP; {fix}", self.stamp().build),
+        )
+        .with_hint(
+            self.stamp()
+                .isolated
+                .then_some(gauge_taxonomy::Hint::NameBrowser),
         )
     }
 

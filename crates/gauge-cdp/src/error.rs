@@ -1,6 +1,10 @@
 //! The one error type of this crate.
 
-use gauge_taxonomy::{Cause, Unmeasured};
+use std::sync::Arc;
+
+use gauge_taxonomy::Hint;
+
+use gauge_taxonomy::trial::{Cause, Unmeasured};
 
 /// A failure to observe or drive a page. It is never a finding about the page's tools.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -8,6 +12,9 @@ use gauge_taxonomy::{Cause, Unmeasured};
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    hint: Option<Hint>,
+    #[source]
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
     /// Whether the page did not load because nobody is signed in.
     pub(crate) is_signed_out: bool,
 }
@@ -41,6 +48,8 @@ impl Error {
         Self {
             kind,
             message: message.into(),
+            hint: None,
+            source: None,
             is_signed_out: false,
         }
     }
@@ -56,6 +65,24 @@ impl Error {
 
     pub(crate) fn closed() -> Self {
         Self::new(ErrorKind::Page, "the page was closed")
+    }
+
+    pub(crate) fn with_hint(mut self, hint: impl Into<Option<Hint>>) -> Self {
+        self.hint = hint.into();
+        self
+    }
+
+    pub(crate) fn caused_by(
+        mut self,
+        source: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        self.source = Some(Arc::new(source));
+        self
+    }
+
+    /// The change of a setting that would help, if one would.
+    pub fn hint(&self) -> Option<Hint> {
+        self.hint
     }
 
     /// The sort of error.
@@ -77,7 +104,11 @@ impl From<Error> for Unmeasured {
             ErrorKind::Invalid => Cause::BadCase,
             ErrorKind::Canceled => Cause::AgentFailed,
         };
-        Self::new(cause, error.message)
+        let why = match error.source {
+            Some(source) => format!("{}: {source}", error.message),
+            None => error.message,
+        };
+        Self::new(cause, why).with_hint(error.hint)
     }
 }
 

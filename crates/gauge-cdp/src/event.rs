@@ -64,7 +64,7 @@ impl<'de> Deserialize<'de> for Output {
             .map_err(Error::custom)?;
         Ok(Self(match text.len() > LARGE && !text.starts_with('"') {
             true => text.into(),
-            false => gauge_taxonomy::parse_foreign_json(&text).unwrap_or_default(),
+            false => gauge_taxonomy::text::parse_foreign_json(&text).unwrap_or_default(),
         }))
     }
 }

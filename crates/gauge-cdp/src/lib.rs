@@ -17,7 +17,7 @@ pub use browser::Browser;
 pub use error::{Error, ErrorKind};
 pub use launch::Launch;
 pub use options::PageOptions;
-pub use page::{Heard, Page, Settled};
+pub use page::{ObservedCall, Page, Settled};
 pub use serve::Server;
 pub use sign_in::SignIn;
 pub use site::{is_local, parse_host};

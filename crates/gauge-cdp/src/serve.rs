@@ -1,14 +1,16 @@
-//! Serves a folder, or files held in memory, on loopback.
+//! Serves a folder on loopback.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode, Uri, header};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use percent_encoding::percent_decode_str;
+use tempfile::TempDir;
+use tower_http::services::ServeDir;
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -17,11 +19,7 @@ use crate::error::{Error, ErrorKind, Result};
 pub struct Server {
     port: u16,
     task: tokio::task::JoinHandle<()>,
-}
-
-enum Files {
-    Folder(PathBuf),
-    Memory(HashMap<String, Vec<u8>>),
+    _copies: Option<TempDir>,
 }
 
 impl Server {
@@ -37,32 +35,36 @@ impl Server {
                 format!("cannot serve {}: it is not a folder", folder.display()),
             )
         })?;
-        Self::start(Files::Folder(root)).await
+        Self::start(root).await
     }
 
     /// Serves these contents under these paths.
     ///
     /// # Errors
-    /// When no port is free.
+    /// When no port is free, or the temporary folder cannot be written.
     pub async fn memory(
         files: impl IntoIterator<Item = (impl Into<String>, impl Into<Vec<u8>>)>,
     ) -> Result<Self> {
-        Self::start(Files::Memory(
-            files
-                .into_iter()
-                .map(|(path, content)| (path.into(), content.into()))
-                .collect(),
-        ))
-        .await
+        let write = || {
+            let folder = tempfile::tempdir()?;
+            for (path, content) in files {
+                let file = folder.path().join(path.into());
+                file.parent().map(std::fs::create_dir_all).transpose()?;
+                std::fs::write(file, content.into())?;
+            }
+            Ok(folder)
+        };
+        let folder = write().map_err(|error: std::io::Error| {
+            Error::new(ErrorKind::Invalid, "cannot write a page to TMPDIR").caused_by(error)
+        })?;
+        let mut server = Self::folder(folder.path()).await?;
+        server._copies = Some(folder);
+        Ok(server)
     }
 
-    async fn start(files: Files) -> Result<Self> {
-        let failed = |error| {
-            Error::new(
-                ErrorKind::Invalid,
-                format!("cannot listen on 127.0.0.1: {error}"),
-            )
-        };
+    async fn start(root: PathBuf) -> Result<Self> {
+        let failed =
+            |error| Error::new(ErrorKind::Invalid, "cannot listen on 127.0.0.1").caused_by(error);
         let listener = tokio::net::TcpListener::bind(("127.0.0.1", 0))
             .await
             .map_err(failed)?;
@@ -70,10 +72,11 @@ impl Server {
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let routes = axum::Router::new()
             .fallback(answer)
-            .with_state(Arc::new(files));
+            .with_state(Arc::new(root));
         Ok(Self {
             port,
             task: tokio::spawn(async move { drop(axum::serve(listener, routes).await) }),
+            _copies: None,
         })
     }
 
@@ -93,60 +96,66 @@ impl Drop for Server {
     }
 }
 
-async fn answer(State(files): State<Arc<Files>>, uri: Uri, headers: HeaderMap) -> Response {
-    let mut path = percent_decode_str(uri.path())
-        .decode_utf8_lossy()
-        .trim_start_matches('/')
-        .to_owned();
-    if path.split(['/', '\\']).any(|part| part.starts_with('.')) {
+async fn answer(State(root): State<Arc<PathBuf>>, mut request: Request) -> Response {
+    let path = percent_decode_str(request.uri().path()).decode_utf8_lossy();
+    let file = root.join(path.trim_start_matches('/'));
+    let is_private = |file: PathBuf| {
+        file.canonicalize()
+            .is_ok_and(|real| !is_public(&root, &real))
+    };
+    if path.split(['/', '\\']).any(|part| part.starts_with('.'))
+        || is_private(file.join("index.html"))
+        || is_private(file)
+    {
         return (StatusCode::FORBIDDEN, "Forbidden").into_response();
     }
-    if path.is_empty() || path.ends_with('/') {
-        path.push_str("index.html");
+    // A redirect from `//name` to `//name/` would lead to another host.
+    if let Some(rest) = request.uri().to_string().strip_prefix("//") {
+        *request.uri_mut() = format!("/{}", rest.trim_start_matches('/'))
+            .parse()
+            .unwrap_or_default();
     }
-    let content = match &*files {
-        Files::Memory(files) => files.get(&path).cloned(),
-        Files::Folder(root) => match root.join(&path).canonicalize() {
-            Ok(file) if !is_public(root, &file) => {
-                return (StatusCode::FORBIDDEN, "Forbidden").into_response();
-            }
-            Ok(file) if file.is_dir() => {
-                let query = uri
-                    .query()
-                    .map(|query| format!("?{query}"))
-                    .unwrap_or_default();
-                return Redirect::temporary(&format!("/{}/{query}", uri.path().trim_matches('/')))
-                    .into_response();
-            }
-            Ok(file) if file.is_file() => tokio::fs::read(file).await.ok(),
-            _ => None,
-        },
-    };
-    let Some(content) = content else {
-        // An empty answer spares the browser a page that nobody sees.
-        let is_page = headers
-            .get(header::ACCEPT)
-            .is_some_and(|accepted| accepted.as_bytes().starts_with(b"text/html"));
-        return (
+    // A static page's form may post to a file.
+    if request.method() != Method::HEAD {
+        *request.method_mut() = Method::GET;
+    }
+    let accepted = request.headers().get(header::ACCEPT);
+    let is_page = accepted.is_some_and(|accepted| accepted.as_bytes().starts_with(b"text/html"));
+    match ServeDir::new(&*root).try_call(request).await {
+        Ok(found) if found.status() != StatusCode::NOT_FOUND => {
+            labelled(found.map(Body::new)).await
+        }
+        // With no body, the browser would show a page of its own.
+        _ => (
             StatusCode::NOT_FOUND,
             if is_page { "Not found" } else { "" },
         )
-            .into_response();
+            .into_response(),
+    }
+}
+
+/// Keeps a file from the cache, and names its encoding, which a browser would otherwise guess.
+async fn labelled(response: Response) -> Response {
+    let (mut head, body) = response.into_parts();
+    head.headers
+        .insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    let kind = head
+        .headers
+        .get(header::CONTENT_TYPE)
+        .and_then(|kind| kind.to_str().ok());
+    let Some(kind) = kind.filter(|kind| kind.starts_with("text/")) else {
+        return Response::from_parts(head, body);
     };
-    let kind = mime_guess::from_path(&path).first_or_octet_stream();
-    let charset = if kind.type_() == "text" && std::str::from_utf8(&content).is_ok() {
-        "; charset=utf-8"
-    } else {
-        ""
-    };
-    (
-        [
-            (header::CONTENT_TYPE, format!("{kind}{charset}")),
-            (header::CACHE_CONTROL, "no-store".to_owned()),
-        ],
-        content,
-    )
-        .into_response()
+    let content = axum::body::to_bytes(body, usize::MAX)
+        .await
+        .unwrap_or_default();
+    if let (Ok(_), Ok(kind)) = (
+        std::str::from_utf8(&content),
+        format!("{kind}; charset=utf-8").parse(),
+    ) {
+        head.headers.insert(header::CONTENT_TYPE, kind);
+    }
+    Response::from_parts(head, content.into())
 }
 
 /// Judges the file that links lead to.

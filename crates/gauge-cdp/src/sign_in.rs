@@ -142,8 +142,8 @@ impl SignIn {
             })?;
         // The shell has split an unquoted header, or a variable in it is not set.
         if value.is_empty() {
-            let cure = "a header has no value; put it all in quotes, as 'Name: value'";
-            return Err(Error::new(ErrorKind::Invalid, cure));
+            let fix = "a header has no value; put it all in quotes, as 'Name: value'";
+            return Err(Error::new(ErrorKind::Invalid, fix));
         }
         self.headers.push((name.to_owned(), value.to_owned()));
         Ok(())

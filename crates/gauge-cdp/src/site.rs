@@ -1,6 +1,7 @@
 //! Which addresses are the page's own, and which a call may write to.
 
-use url::{Host, Url};
+use gauge_taxonomy::page::is_local_host;
+use url::Url;
 
 /// Whether an address is a file, or on loopback.
 pub fn is_local(address: &str) -> bool {
@@ -8,12 +9,7 @@ pub fn is_local(address: &str) -> bool {
 }
 
 fn is_on_this_machine(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => url.scheme() == "file",
-    }
+    url.host_str().map_or(url.scheme() == "file", is_local_host)
 }
 
 /// A host as people write it, in a form that [`crate::PageOptions::allowed_hosts`] takes: `NAME` or `NAME:PORT`.

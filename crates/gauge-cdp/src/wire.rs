@@ -21,7 +21,7 @@ const METHOD_NOT_FOUND: i64 = -32601;
 
 /// Is told of a session's events, and of its children's, before any later reply is delivered.
 pub(crate) trait Listener: Send + Sync {
-    fn hear(&self, event: &Event);
+    fn handle(&self, event: &Event);
     /// The error for a command of a session whose renderer has died.
     fn crash(&self) -> Error;
     fn disconnected(&self);
@@ -150,8 +150,8 @@ impl Driver {
                 message = self.connection.next() => match message {
                     Some(Ok(message)) => self.receive(message),
                     Some(Err(CdpError::InvalidMessage(text, _))) => {
-                        let mended = gauge_taxonomy::parse_foreign_json(&text).and_then(|value| serde_json::from_value(value).ok());
-                        mended.into_iter().for_each(|message| self.receive(message));
+                        let fixed = gauge_taxonomy::text::parse_foreign_json(&text).and_then(|value| serde_json::from_value(value).ok());
+                        fixed.into_iter().for_each(|message| self.receive(message));
                     }
                     Some(Err(_)) | None => break,
                 },
@@ -214,7 +214,7 @@ impl Driver {
             }
             // It names a target and no session, so each page looks whether it is meant.
             Message::Event(event) if event.method == "Target.targetCrashed" => {
-                self.listeners.values().for_each(|page| page.hear(&event))
+                self.listeners.values().for_each(|page| page.handle(&event))
             }
             Message::Event(event) => self.deliver(&event),
             Message::Response(response) => match self.crashes.remove(&response.id) {
@@ -256,7 +256,7 @@ impl Driver {
             self.listeners.get(&event.session).cloned()
         };
         if let Some(listener) = listener {
-            listener.hear(event);
+            listener.handle(event);
             if event.method == "Target.attachedToTarget" {
                 self.listeners.insert(child.to_owned(), listener);
             } else if event.method == "Inspector.targetCrashed" {

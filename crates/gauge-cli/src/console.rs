@@ -1,83 +1,95 @@
-//! Results go to stdout and notes to stderr, with no secret in either.
+//! Results go to stdout, and notes and the log to stderr, with no secret in any.
 
-use std::io::{ErrorKind, IsTerminal, Write};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::io::{self, ErrorKind, Write};
 
+use anyhow::{Context, Result};
 use gauge_report::{Terminal, printable};
 use gauge_sweep::Secrets;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
-use crate::environment::variable;
-use crate::failure::Result;
-
-static SECRETS: LazyLock<Mutex<Secrets>> = LazyLock::new(Mutex::default);
-
-pub(crate) fn keep_secret(values: impl IntoIterator<Item = String>) {
-    with_secrets(|secrets| secrets.extend(values));
+#[derive(Clone, Default)]
+pub(crate) struct Console {
+    pub(crate) secrets: Secrets,
 }
 
-pub(crate) fn with_secrets<T>(change: impl FnOnce(&mut Secrets) -> T) -> T {
-    change(&mut SECRETS.lock().unwrap_or_else(PoisonError::into_inner))
-}
-
-/// Text with no secret in it, that is already safe to show.
-pub(crate) fn masked(text: &str) -> String {
-    with_secrets(|secrets| secrets.redact(text).into_owned())
-}
-
-pub(crate) fn secrets() -> Secrets {
-    with_secrets(|secrets| secrets.clone())
-}
-
-/// What came from a page or a judge, without any secret that it echoed.
-pub(crate) fn redacted<T: Serialize + DeserializeOwned>(value: &T) -> Result<T> {
-    Ok(serde_json::from_str(&secrets().to_json(value))?)
-}
-
-pub(crate) fn wants_colour() -> bool {
-    variable("NO_COLOR").is_none() && variable("TERM").is_none_or(|term| term != "dumb")
-}
-
-pub(crate) fn terminal() -> Terminal {
-    let mut terminal = Terminal::default();
-    if std::io::stdout().is_terminal() {
-        terminal.colour = wants_colour();
-        terminal.width = terminal_size::terminal_size().map(|(width, _)| width.0.into());
+impl Console {
+    pub(crate) fn terminal(&self) -> Terminal {
+        let mut terminal = Terminal::default();
+        terminal.colour =
+            anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+        terminal.width =
+            terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+        terminal
     }
-    terminal
-}
 
-/// A reader that has gone, such as `head`, changes no verdict.
-pub(crate) fn print(text: &str) -> Result<()> {
-    let mut stdout = std::io::stdout().lock();
-    match stdout
-        .write_all(text.as_bytes())
-        .and_then(|()| stdout.flush())
-    {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(format!("cannot write the result: {error}").into())
+    /// Prints what is masked already. A reader that has gone, such as `head`, changes no verdict.
+    pub(crate) fn print_as_is(&self, text: &str) -> Result<()> {
+        let mut stdout = io::stdout().lock();
+        match stdout
+            .write_all(text.as_bytes())
+            .and_then(|()| stdout.flush())
+        {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            written => written.context("cannot write the result"),
         }
-        _ => Ok(()),
+    }
+
+    /// Prints a rendered document.
+    pub(crate) fn print(&self, text: &str) -> Result<()> {
+        self.print_as_is(&self.secrets.redact(text))
+    }
+
+    /// Prints a line that may quote a page.
+    pub(crate) fn say(&self, text: &str) -> Result<()> {
+        self.print_as_is(&(printable(&self.secrets.redact(text.trim_end())) + "\n"))
+    }
+
+    pub(crate) fn note(&self, text: &str) {
+        let _ = writeln!(
+            io::stderr(),
+            "{}",
+            printable(&self.secrets.redact(text.trim_end()))
+        );
+    }
+
+    pub(crate) fn error(&self, text: &str) {
+        self.note(&format!(
+            "error: {}",
+            text.strip_prefix("error: ").unwrap_or(text)
+        ));
+    }
+
+    pub(crate) fn start_log(&self, is_verbose: bool) -> Result<()> {
+        // Other programs read RUST_LOG too, so a filter that only they know is no error.
+        let asked = std::env::var("RUST_LOG")
+            .ok()
+            .filter(|filter| !filter.is_empty());
+        let mut filter: Targets = asked
+            .and_then(|filter| filter.parse().ok())
+            .unwrap_or_default();
+        if is_verbose {
+            filter = filter
+                .with_targets(["gauge", "webmcp_gauge"].map(|ours| (ours, tracing::Level::DEBUG)));
+        }
+        let console = self.clone();
+        let lines =
+            tracing_subscriber::fmt::layer().with_timer(tracing_subscriber::fmt::time::uptime());
+        let lines = lines
+            .with_writer(move || console.clone())
+            .with_filter(filter);
+        Ok(tracing_subscriber::registry().with(lines).try_init()?)
     }
 }
 
-pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
-    print(&gauge_report::pretty_json(value))
-}
+/// The log writes each event whole, so no secret is split between two writes.
+impl Write for Console {
+    fn write(&mut self, event: &[u8]) -> io::Result<usize> {
+        self.note(&String::from_utf8_lossy(event));
+        Ok(event.len())
+    }
 
-/// Text that is safe to show.
-pub(crate) fn shown(text: &str) -> String {
-    printable(&masked(text))
-}
-
-pub(crate) fn note(text: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", shown(text.trim_end()));
-}
-
-pub(crate) fn error(text: &str) {
-    note(&format!(
-        "error: {}",
-        text.strip_prefix("error: ").unwrap_or(text)
-    ));
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

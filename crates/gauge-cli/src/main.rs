@@ -1,44 +1,56 @@
 //! `webmcp-gauge`: flags, environment, signals and the exit code.
+//!
+//! Each module uses only those after it: `commands`, `setup` and `publish`, `context`, `settings`, `args`, `console`.
 
 mod args;
 mod commands;
 mod console;
-mod defaults;
-mod environment;
-mod failure;
-mod files;
-mod folder;
+mod context;
+mod exit;
+mod hints;
 mod progress;
 mod publish;
-mod resolve;
+mod settings;
+mod setup;
 mod signals;
-mod trust;
-mod twin;
+mod usage;
 
 use std::process::ExitCode;
 
-use failure::{NO_ANSWER, Result};
+use anyhow::{Result, anyhow};
+use clap::FromArgMatches;
+
+use commands::Cli;
+use console::Console;
+use context::Context;
+use exit::Exit;
 
 fn main() -> ExitCode {
+    let console = Console::default();
     // A panic would exit 101, and an `Err` 1, which means that the page is at fault.
-    let code = std::panic::catch_unwind(run)
-        .unwrap_or_else(|_| Err("this is a fault of webmcp-gauge, not of the page".into()));
-    ExitCode::from(code.unwrap_or_else(|failure| {
-        console::error(&failure.to_string());
-        NO_ANSWER
-    }))
+    let exit = std::panic::catch_unwind(|| run(&console));
+    let exit =
+        exit.unwrap_or_else(|_| Err(anyhow!("this is a fault of webmcp-gauge, not of the page")));
+    ExitCode::from(exit.unwrap_or_else(|error| {
+        console.error(&hints::explain(&error));
+        Exit::NoAnswer
+    }) as u8)
 }
 
-fn run() -> Result<u8> {
-    let Some((command, config)) = defaults::parse()? else {
-        return Ok(0);
+fn run(console: &Console) -> Result<Exit> {
+    let Some(typed) = usage::parse(commands::definition(), console)? else {
+        return Ok(Exit::Pass);
     };
+    console.start_log(typed.get_flag("verbose"))?;
+    let settings = settings::resolve(commands::definition(), &typed, console)?;
+    let cli = Cli::from_arg_matches(&settings.matches)?;
+    let cx = Context::new(console.clone(), settings);
+    if cli.trust {
+        cx.accept(None);
+    }
     let runtime = tokio::runtime::Runtime::new()?;
-    let code = runtime.block_on(signals::guard(async {
-        trust::check_commands()?;
-        commands::run(command, config).await
-    }));
+    let exit = runtime.block_on(cx.interrupt.guard(commands::run(cli.command, &cx)));
     // A thread that waits for input would hold the exit up.
     runtime.shutdown_timeout(std::time::Duration::from_millis(500));
-    code
+    exit
 }

@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use gauge_sweep::{Event, Observer};
+use gauge_sweep::schedule::{Event, Observer};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-use crate::console;
+use crate::console::Console;
+use crate::hints::with_flags;
 
 const BETWEEN_LINES: Duration = Duration::from_secs(10);
 const MAX_NOTED_FAILURES: u64 = 3;
@@ -18,45 +19,35 @@ pub(crate) struct Progress {
     unit: &'static str,
     last_line: Mutex<Instant>,
     failures: AtomicU64,
-    hides_results: bool,
+    console: Console,
+    pub(crate) hides_results: bool,
 }
 
 impl Progress {
-    /// `unit` is a plural noun, or `bytes`.
-    pub(crate) fn new(unit: &'static str) -> Self {
-        let bar = if std::io::stderr().is_terminal() {
-            ProgressBar::no_length()
-        } else {
-            ProgressBar::hidden()
-        };
-        let count = if unit == "bytes" {
-            "{bytes}/{total_bytes}".to_owned()
-        } else {
-            format!("{{pos}}/{{len}} {unit}")
-        };
-        if let Ok(style) =
-            ProgressStyle::with_template(&format!("{{bar:30}} {count}, {{eta}} left {{msg}}"))
+    /// `unit` is a plural noun, or `bytes`. With `has_prompts`, a bar would draw over them.
+    pub(crate) fn new(console: &Console, unit: &'static str, has_prompts: bool) -> Self {
+        let bar = match std::io::stderr().is_terminal()
+            && !has_prompts
+            && !tracing::enabled!(tracing::Level::DEBUG)
         {
-            bar.set_style(style);
-        }
+            true => ProgressBar::no_length(),
+            false => ProgressBar::hidden(),
+        };
+        let count = match unit {
+            "bytes" => "{bytes}/{total_bytes}".to_owned(),
+            _ => format!("{{pos}}/{{len}} {unit}"),
+        };
+        let style =
+            ProgressStyle::with_template(&format!("{{bar:30}} {count}, {{eta}} left {{msg}}"));
+        style.into_iter().for_each(|style| bar.set_style(style));
         Self {
             bar,
             unit,
             last_line: Mutex::new(Instant::now()),
             failures: AtomicU64::new(0),
+            console: console.clone(),
             hides_results: false,
         }
-    }
-
-    pub(crate) fn hiding_results(mut self, hides_results: bool) -> Self {
-        self.hides_results = hides_results;
-        self
-    }
-
-    pub(crate) fn in_lines(self) -> Self {
-        self.bar
-            .set_draw_target(indicatif::ProgressDrawTarget::hidden());
-        self
     }
 
     pub(crate) fn start(&self, total: u64) {
@@ -83,22 +74,20 @@ impl Progress {
         } else {
             String::new()
         };
-        console::note(&format!("{done}/{total} {}{left}", self.unit));
+        self.console
+            .note(&format!("{done}/{total} {}{left}", self.unit));
         *self.last_line() = Instant::now();
     }
 
     fn note(&self, text: &str) {
-        self.bar.suspend(|| console::note(text));
+        self.bar.suspend(|| self.console.note(text));
     }
 
     pub(crate) fn not_measured(&self, what: &str, why: &str) {
         let failures = self.failures.fetch_add(1, Ordering::Relaxed) + 1;
         self.bar.set_message(format!("({failures} not measured)"));
         if failures <= MAX_NOTED_FAILURES {
-            self.note(&format!(
-                "not measured: {what}: {}",
-                gauge_taxonomy::abbreviate(why, 300)
-            ));
+            self.note(&format!("not measured: {what}: {why}"));
         }
     }
 
@@ -113,21 +102,24 @@ impl Observer for Progress {
     fn notice(&self, event: Event<'_>) {
         match event {
             Event::Planned(trials) => self.start(trials),
-            Event::Waiting(gap) => self.note(&format!(
-                "Waiting {} for the next session.",
-                HumanDuration(gap)
-            )),
-            Event::Retrying(record) => self.note(&format!(
-                "The browser was lost under {}; starting it again.",
-                record.key
-            )),
+            Event::Waiting(gap) => self.note(&format!("Next session in {}.", HumanDuration(gap))),
+            Event::Retrying(record) => {
+                let key = &record.key;
+                self.note(&format!(
+                    "The browser was lost under {key}; starting it again."
+                ));
+            }
             Event::Trial(record) => {
                 if let Err(failure) = &record.ending {
-                    let cause = match self.hides_results {
-                        true => gauge_taxonomy::without_result(&failure.cause),
-                        false => failure.cause.clone(),
+                    let failure = if self.hides_results {
+                        &failure.without_result()
+                    } else {
+                        failure
                     };
-                    self.not_measured(&record.key.to_string(), &cause);
+                    self.not_measured(
+                        &record.key.to_string(),
+                        &failure.explain_within(300, with_flags),
+                    );
                 }
                 self.advance(1);
             }

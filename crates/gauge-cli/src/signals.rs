@@ -1,87 +1,61 @@
 //! Ctrl-C and SIGTERM. Every command ends its browser and exits 2; a sweep writes its report first.
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
+use anyhow::{Result, bail};
 use tokio::sync::watch::Sender;
 
-use crate::failure::{NO_ANSWER, Result};
+use crate::exit::Exit;
 
 /// How long work that cannot be cancelled may hold the exit up.
-const PATIENCE: Duration = Duration::from_secs(10);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
-static INTERRUPTED: LazyLock<Sender<bool>> = LazyLock::new(|| Sender::new(false));
+#[derive(Default)]
+pub(crate) struct Interrupt(Sender<bool>);
 
-pub(crate) async fn interrupt() {
-    let _ = INTERRUPTED
-        .subscribe()
-        .wait_for(|is_interrupted| *is_interrupted)
-        .await;
-}
-
-/// Runs a command until it ends or is interrupted. The command is polled first, so one that waits
-/// on [`interrupt`] itself gets to do all that it can without waiting again.
-pub(crate) async fn guard(command: impl Future<Output = Result<u8>>) -> Result<u8> {
-    let mut signals = Signals::listen()?;
-    tokio::spawn(async move {
-        signals.next().await;
-        INTERRUPTED.send_replace(true);
-        tokio::time::sleep(PATIENCE).await;
-        std::process::exit(NO_ANSWER.into());
-    });
-    let wind_down = async {
-        interrupt().await;
-        // The signal may have come between the two polls.
-        tokio::task::yield_now().await;
-    };
-    let code = tokio::select! {
-        biased;
-        code = command => code?,
-        () = wind_down => return Err("interrupted".into()),
-    };
-    Ok(if *INTERRUPTED.borrow() {
-        NO_ANSWER
-    } else {
-        code
-    })
-}
-
-#[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
-
-#[cfg(unix)]
-impl Signals {
-    fn listen() -> std::io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        // With a handler, which stays, a limit on the size of files is an error and not a sudden death.
-        drop(signal(SignalKind::from_raw(
-            rustix::process::Signal::XFSZ.as_raw(),
-        ))?);
-        Ok(Self([
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-        ]))
+impl Interrupt {
+    pub(crate) async fn wait(&self) {
+        let _ = self.0.subscribe().wait_for(|has_come| *has_come).await;
     }
 
-    async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
+    /// Runs a command until it ends or is interrupted. The command is polled first, so one that
+    /// [waits](Self::wait) itself gets to do all that it can without waiting again.
+    pub(crate) async fn guard(&self, command: impl Future<Output = Result<Exit>>) -> Result<Exit> {
+        let (signal, sender) = (listen()?, self.0.clone());
+        tokio::spawn(async move {
+            signal.await;
+            sender.send_replace(true);
+            tokio::time::sleep(SHUTDOWN_GRACE).await;
+            std::process::exit(Exit::NoAnswer as i32);
+        });
+        let wind_down = async {
+            self.wait().await;
+            // The signal may have come between the two polls.
+            tokio::task::yield_now().await;
+        };
         tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
+            biased;
+            exit = command => if *self.0.borrow() { exit.map(|_| Exit::NoAnswer) } else { exit },
+            () = wind_down => bail!("interrupted"),
         }
     }
 }
 
-#[cfg(windows)]
-struct Signals(tokio::signal::windows::CtrlC);
+/// Listens from now on, and resolves at the first signal.
+#[cfg(unix)]
+fn listen() -> std::io::Result<impl Future<Output = Option<()>>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    // With a handler, which stays, a limit on the size of files is an error and not a sudden death.
+    drop(signal(rustix::process::Signal::XFSZ.as_raw().into())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! { got = interrupt.recv() => got, got = terminate.recv() => got }
+    })
+}
 
 #[cfg(windows)]
-impl Signals {
-    fn listen() -> std::io::Result<Self> {
-        tokio::signal::windows::ctrl_c().map(Self)
-    }
-
-    async fn next(&mut self) {
-        self.0.recv().await;
-    }
+fn listen() -> std::io::Result<impl Future<Output = Option<()>>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { interrupt.recv().await })
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use gauge_taxonomy::{Case, Example, ExpectedCall, Manifest, Message, Tool, argument_violations};
+use gauge_taxonomy::page::{Manifest, Tool, argument_violations};
+use gauge_taxonomy::suite::{Case, Example, ExpectedCall, Message, Suite};
 use serde_json::{Value, json};
 
 use crate::prose::{after_thinking, json_values};
@@ -129,10 +130,39 @@ impl<'a> Author<'a> {
             Some(error) if draft.cases.is_empty() => Err(error),
             None if draft.cases.is_empty() => Err(Error::new(
                 ErrorKind::Author,
-                "the author wrote nothing usable in three tries; choose a stronger --author",
-            )),
+                "the author wrote nothing usable in three tries",
+            )
+            .with_hint(gauge_taxonomy::Hint::StrongerAuthor)),
             _ => Ok(draft),
         }
+    }
+
+    /// A model-labelled suite with utterances for each tool, and controls. `on_part` is called after each tool's, and the controls.
+    /// With it come how many utterances were dropped, and any failure: what was drafted before one has been paid for.
+    pub async fn draft_suite(
+        &self,
+        manifest: &Manifest,
+        on_part: impl Fn(),
+    ) -> (Suite, usize, Option<Error>) {
+        let (mut cases, mut dropped, mut failure) = (Vec::new(), 0, None);
+        for tool in manifest.tools.iter().map(Some).chain([None]) {
+            match self.draft(manifest, tool).await {
+                Ok(mut draft) => {
+                    draft.drop_duplicates_of(&cases);
+                    on_part();
+                    dropped += draft.dropped.len();
+                    cases.extend(draft.cases);
+                }
+                Err(error) => {
+                    failure = Some(error);
+                    break;
+                }
+            }
+        }
+        let mut suite = Suite::numbered(cases);
+        suite.author = Some(self.model.stamp().model);
+        suite.labelling = Some("model-labelled".to_owned());
+        (suite, dropped, failure)
     }
 
     /// New descriptions by tool name, from `misses`: one line of evidence for each failed trial.
@@ -178,6 +208,7 @@ impl<'a> Author<'a> {
                 ErrorKind::Author,
                 format!("the author gave no answer: {}", failure.cause),
             )
+            .with_hint(failure.hint)
         })?;
         let values: Vec<_> = json_values(after_thinking(&reply.text)).collect();
         Ok(values

@@ -1,11 +1,18 @@
 //! The one error type of this crate.
 
+use std::sync::Arc;
+
+use gauge_taxonomy::Hint;
+
 /// Why a judge could not be set up, or an author gave nothing usable.
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    hint: Option<Hint>,
+    #[source]
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 /// The sort of an [`Error`].
@@ -25,7 +32,27 @@ impl Error {
         Self {
             kind,
             message: message.into(),
+            hint: None,
+            source: None,
         }
+    }
+
+    pub(crate) fn with_hint(mut self, hint: impl Into<Option<Hint>>) -> Self {
+        self.hint = hint.into();
+        self
+    }
+
+    pub(crate) fn caused_by(
+        mut self,
+        source: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        self.source = Some(Arc::new(source));
+        self
+    }
+
+    /// The change of a setting that would help, if one would.
+    pub fn hint(&self) -> Option<Hint> {
+        self.hint
     }
 
     /// The sort of error.

@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use url::{Host, Url};
+use url::Url;
 
 pub(crate) fn client(url: &Url) -> reqwest::ClientBuilder {
     // It fails only when a provider is already installed, which serves as well.
@@ -27,12 +27,8 @@ pub(crate) fn client(url: &Url) -> reqwest::ClientBuilder {
 }
 
 pub(crate) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
+    url.host_str()
+        .is_some_and(gauge_taxonomy::page::is_local_host)
 }
 
 /// The innermost cause, which names the fault and not the address: an address may hold a key.

@@ -2,7 +2,10 @@
 
 use std::pin::Pin;
 
-use gauge_taxonomy::{JudgeStamp, Manifest, Message, Reply, Unmeasured, Usage};
+use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::run::JudgeStamp;
+use gauge_taxonomy::suite::Message;
+use gauge_taxonomy::trial::{Reply, Unmeasured, Usage};
 use serde_json::Value;
 
 /// Chooses calls, given a conversation and tools.
@@ -15,7 +18,7 @@ pub trait Judge: Send + Sync {
     -> Pin<Box<dyn Future<Output = Answer> + Send + 'a>>;
 
     /// Asks for the weather, with one tool for it. The reply has a call, or else is
-    /// [`Cause::JudgeCannotCall`](gauge_taxonomy::Cause::JudgeCannotCall), which is fatal. Any other
+    /// [`Cause::JudgeCannotCall`](gauge_taxonomy::trial::Cause::JudgeCannotCall), which is fatal. Any other
     /// cause means that the judge did not answer.
     fn can_call_tools(&self) -> Pin<Box<dyn Future<Output = Answer> + Send + '_>> {
         Box::pin(crate::tool_check::ask(self))
@@ -23,6 +26,16 @@ pub trait Judge: Send + Sync {
 
     /// Called before each session, which is to have connections of its own.
     fn begin_session(&self) {}
+
+    /// About how many tokens a request would cost.
+    fn estimate_tokens(&self, _request: Request<'_>) -> u64 {
+        0
+    }
+
+    /// Its key and the like, which no output may show.
+    fn secrets(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// A conversation, and the tools on offer.

@@ -24,4 +24,4 @@ pub use judge::{Answer, Judge, Request, Turn};
 pub use local::{Embedded, ModelFiles};
 pub use provider::Provider;
 #[cfg(feature = "remote")]
-pub use remote::{Budget, Endpoint, Mode, ModelChoice, Remote, Shape, Variables, ollama_models};
+pub use remote::{CostLimit, Endpoint, Mode, ModelChoice, Remote, Shape, Variables, ollama_models};

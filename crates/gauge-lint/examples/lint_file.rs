@@ -1,21 +1,9 @@
-//! Prints the findings on a manifest file, or on a small sample when none is named.
-
-use gauge_lint::{Linter, Manifest};
-
-const SAMPLE: &str = r#"[{"name": "cart.add", "description": "Adds things."}]"#;
+//! Lints a manifest file: `cargo run -p gauge-lint --example lint_file -- tools.json`.
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let text = std::env::args()
-        .nth(1)
-        .map_or(Ok(SAMPLE.to_owned()), std::fs::read_to_string)?;
-    for finding in Linter::default().lint(&Manifest::from_json(&text)?) {
-        println!(
-            "{}[{}]: {}\n  cure: {}",
-            finding.severity(),
-            finding.rule(),
-            finding.detail().escape_debug(),
-            finding.cure()
-        );
+    let path = std::env::args().nth(1).ok_or("name a manifest file")?;
+    for finding in gauge_lint::Linter::default().lint_json(&std::fs::read_to_string(&path)?)? {
+        println!("{path}:{finding}\n  fix: {}", finding.fix());
     }
     Ok(())
 }

@@ -4,10 +4,26 @@ use std::collections::BTreeSet;
 
 use crate::Linter;
 
-/// A rule, a preset or a threshold that does not exist, or a value out of range.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(String);
+/// Why a [`Config`] cannot be made.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No preset has this name.
+    #[error("there is no preset `{0}`; use `default` or `classic`")]
+    UnknownPreset(String),
+    /// No threshold has this name.
+    #[error("there is no threshold `{0}`; use one of: {names}", names = THRESHOLDS.map(|(name, ..)| name).join(", "))]
+    UnknownThreshold(String),
+    /// No rule has this id.
+    #[error("there is no rule `{0}`")]
+    UnknownRule(String),
+    /// This threshold is a similarity, and its value is not.
+    #[error("`{0}` is a similarity above 0 and at most 1, such as 0.7")]
+    NotASimilarity(String),
+    /// This threshold's value is negative, or no number.
+    #[error("`{0}` must be a number, 0 or more")]
+    NotACount(String),
+}
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Threshold {
@@ -27,20 +43,21 @@ pub(crate) enum Threshold {
 }
 
 /// In the order of [`Threshold`].
-const THRESHOLDS: [(&str, f64); 13] = [
-    ("min-description", 60.0),
-    ("max-description", 500.0),
-    ("max-properties", 6.0),
-    ("max-property-description", 150.0),
-    ("max-name", 30.0),
-    ("max-depth", 4.0),
-    ("max-tools", 40.0),
-    ("max-manifest-tokens", 8000.0),
-    ("budget-warn", 129.0),
-    ("budget-break", 296.0),
-    ("near-duplicate", 0.7),
-    ("name-similarity", 0.4),
-    ("late-ms", 1000.0),
+#[rustfmt::skip]
+const THRESHOLDS: [(&str, f64, &str); 13] = [
+    ("min-description", 60.0, "Minimum characters in a description"),
+    ("max-description", 500.0, "Maximum characters in a description"),
+    ("max-properties", 6.0, "Maximum parameters of a tool"),
+    ("max-property-description", 150.0, "Maximum characters in a parameter's description"),
+    ("max-name", 30.0, "Maximum characters in a name"),
+    ("max-depth", 4.0, "Maximum nesting of a schema"),
+    ("max-tools", 40.0, "Maximum tools that are advised"),
+    ("max-manifest-tokens", 8000.0, "Maximum tokens in all the tools together"),
+    ("budget-warn", 129.0, "The count of tools that providers refuse"),
+    ("budget-break", 296.0, "The count of tools at which discovery is said to break"),
+    ("near-duplicate", 0.7, "The similarity, from 0 to 1, of descriptions that are too alike"),
+    ("name-similarity", 0.4, "The similarity, from 0 to 1, of names that are alike"),
+    ("late-ms", 1000.0, "The milliseconds after which a registration is late"),
 ];
 const CLASSIC_BUDGET_WARN: f64 = 64.0;
 
@@ -57,7 +74,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             is_classic: false,
-            thresholds: THRESHOLDS.map(|(_, value)| value),
+            thresholds: THRESHOLDS.map(|(_, value, _)| value),
             disabled: BTreeSet::new(),
         }
     }
@@ -76,9 +93,7 @@ impl Config {
                 ..Self::default()
             }
             .set("budget-warn", CLASSIC_BUDGET_WARN),
-            other => Err(Error(format!(
-                "there is no preset `{other}`; use `default` or `classic`"
-            ))),
+            other => Err(Error::UnknownPreset(other.to_owned())),
         }
     }
 
@@ -96,21 +111,15 @@ impl Config {
     /// # Errors
     /// For an unknown name, a negative value, or a similarity outside (0, 1].
     pub fn set(mut self, threshold: &str, value: f64) -> Result<Self, Error> {
-        let Some(index) = THRESHOLDS.iter().position(|(name, _)| *name == threshold) else {
-            return Err(Error(format!(
-                "there is no threshold `{threshold}`; use one of: {}",
-                THRESHOLDS.map(|(name, _)| name).join(", ")
-            )));
+        let Some(index) = THRESHOLDS.iter().position(|(name, ..)| *name == threshold) else {
+            return Err(Error::UnknownThreshold(threshold.to_owned()));
         };
         let is_similarity = THRESHOLDS[index].1 < 1.0;
         if is_similarity && !(value > 0.0 && value <= 1.0) {
-            return Err(Error(format!(
-                "`{threshold}` is a similarity above 0 and at most 1, such as {}",
-                THRESHOLDS[index].1
-            )));
+            return Err(Error::NotASimilarity(threshold.to_owned()));
         }
         if !(value.is_finite() && value >= 0.0) {
-            return Err(Error(format!("`{threshold}` must be a number, 0 or more")));
+            return Err(Error::NotACount(threshold.to_owned()));
         }
         self.thresholds[index] = value;
         Ok(self)
@@ -119,9 +128,17 @@ impl Config {
     /// Each threshold's name and value.
     pub fn thresholds(&self) -> impl Iterator<Item = (&'static str, f64)> {
         THRESHOLDS
-            .map(|(name, _)| name)
+            .map(|(name, ..)| name)
             .into_iter()
             .zip(self.thresholds)
+    }
+
+    /// What one of [`Config::thresholds`] limits.
+    pub fn describe(threshold: &str) -> &'static str {
+        THRESHOLDS
+            .iter()
+            .find(|(name, ..)| *name == threshold)
+            .map_or("", |(.., meaning)| meaning)
     }
 
     /// Switches a rule off, or a whole family as `schema/*`.
@@ -151,9 +168,7 @@ impl Config {
             .filter(is_meant)
             .collect();
         if meant.is_empty() {
-            return Err(Error(format!(
-                "there is no rule `{pattern}`; `webmcp-gauge lint --explain all` lists them"
-            )));
+            return Err(Error::UnknownRule(pattern.to_owned()));
         }
         self.disabled
             .extend(meant.into_iter().map(|id| (id, tool.map(str::to_owned))));

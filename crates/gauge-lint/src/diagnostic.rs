@@ -1,11 +1,13 @@
 //! One finding.
 
-use gauge_taxonomy::Source;
+use gauge_taxonomy::page::Source;
+use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use crate::RuleInfo;
+use crate::{Position, RuleInfo};
 
 /// How much a finding matters. An error is the greatest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
     /// Advice.
@@ -35,6 +37,7 @@ pub struct Diagnostic {
     pub(crate) detail: String,
     pub(crate) pointer: Option<String>,
     pub(crate) source: Option<Source>,
+    pub(crate) position: Option<Position>,
 }
 
 impl Diagnostic {
@@ -59,8 +62,8 @@ impl Diagnostic {
     }
 
     /// How to fix it.
-    pub fn cure(&self) -> &'static str {
-        self.rule.cure
+    pub fn fix(&self) -> &'static str {
+        self.rule.fix
     }
 
     /// Why the rule exists.
@@ -76,5 +79,58 @@ impl Diagnostic {
     /// The script that registered a live tool.
     pub fn source(&self) -> Option<&Source> {
         self.source.as_ref()
+    }
+
+    /// Its line and column: in the text given to [`Linter::lint_json`](crate::Linter::lint_json), or in [`Diagnostic::source`].
+    pub fn position(&self) -> Option<&Position> {
+        self.position.as_ref()
+    }
+
+    /// What is wrong, in one sentence that names its tools.
+    pub fn message(&self) -> String {
+        // A name may be shown cut short or escaped, but always between backticks.
+        match self.tools.is_empty() || self.detail.contains('`') {
+            true => self.detail.clone(),
+            false => format!("{}: {}", crate::rule::listed(&self.tools), self.detail),
+        }
+    }
+}
+
+/// One line, such as `2:3: error[name/duplicate]: …`, with any control character escaped.
+impl std::fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let place = self
+            .source
+            .as_ref()
+            .map(ToString::to_string)
+            .or(self.position.as_ref().map(ToString::to_string));
+        let place = place.map(|place| place + ": ").unwrap_or_default();
+        let line = format!(
+            "{place}{}[{}]: {}",
+            self.severity,
+            self.rule.id,
+            self.message()
+        );
+        line.chars()
+            .try_for_each(|letter| match letter.is_control() {
+                true => write!(f, "{}", letter.escape_default()),
+                false => write!(f, "{letter}"),
+            })
+    }
+}
+
+impl Serialize for Diagnostic {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Diagnostic", 9)?;
+        fields.serialize_field("rule", self.rule.id)?;
+        fields.serialize_field("severity", &self.severity)?;
+        fields.serialize_field("tools", &self.tools)?;
+        fields.serialize_field("detail", &self.detail)?;
+        fields.serialize_field("fix", self.rule.fix)?;
+        fields.serialize_field("evidence", self.rule.evidence)?;
+        fields.serialize_field("pointer", &self.pointer)?;
+        fields.serialize_field("source", &self.source)?;
+        fields.serialize_field("position", &self.position)?;
+        fields.end()
     }
 }

@@ -4,6 +4,7 @@ mod alike;
 mod config;
 mod diagnostic;
 mod linter;
+mod position;
 mod rule;
 mod rules;
 mod walk;
@@ -11,6 +12,8 @@ mod words;
 
 pub use config::{Config, Error};
 pub use diagnostic::{Diagnostic, Severity};
-pub use gauge_taxonomy::{Capture, Manifest, Tool};
+pub use gauge_taxonomy::page::{self, Capture, Manifest, Source, Tool};
+pub use gauge_taxonomy::{Error as ManifestError, ErrorKind as ManifestErrorKind};
 pub use linter::Linter;
+pub use position::Position;
 pub use rule::RuleInfo;

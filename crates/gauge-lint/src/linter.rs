@@ -1,10 +1,11 @@
 //! Runs the rules.
 
-use gauge_taxonomy::{Capture, Manifest, Tool};
+use gauge_taxonomy::page::{Capture, Manifest, Tool};
 
+use crate::position::Positions;
 use crate::rule::{Check, Findings};
 use crate::rules::{ALL, classic};
-use crate::{Config, Diagnostic, RuleInfo};
+use crate::{Config, Diagnostic, ManifestError, RuleInfo};
 
 /// Finds what will stop agents from using a page's tools.
 #[derive(Debug, Clone, Default)]
@@ -31,6 +32,25 @@ impl Linter {
     /// The findings on a list of tools: errors first, then by rule.
     pub fn lint(&self, manifest: &Manifest) -> Vec<Diagnostic> {
         self.run(&manifest.tools, None)
+    }
+
+    /// Reads a manifest in any shape that [`Manifest::from_json`] takes, and gives its findings with their positions.
+    ///
+    /// # Errors
+    /// When the text is no manifest.
+    pub fn lint_json(&self, json: &str) -> Result<Vec<Diagnostic>, ManifestError> {
+        Ok(self.lint_in(json, &Manifest::from_json(json)?))
+    }
+
+    /// The findings on a manifest that was read from `json`, with their positions there.
+    pub fn lint_in(&self, json: &str, manifest: &Manifest) -> Vec<Diagnostic> {
+        let (positions, mut found) = (Positions::new(json), self.lint(manifest));
+        for finding in &mut found {
+            finding.position = finding
+                .pointer()
+                .and_then(|pointer| positions.find(pointer));
+        }
+        found
     }
 
     /// The findings on a live page, with those that only a browser shows.

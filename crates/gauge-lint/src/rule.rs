@@ -1,20 +1,21 @@
 //! What a rule is, and how it reports.
 
-use gauge_taxonomy::{Capture, SchemaWire, Source, Tool, abbreviate};
+use gauge_taxonomy::page::{Capture, SchemaWire, Source, Tool};
+use gauge_taxonomy::text::abbreviate;
 
 use crate::config::Threshold;
-use crate::{Config, Diagnostic, Severity};
+use crate::{Config, Diagnostic, Position, Severity};
 
 const NAMES_SHOWN: usize = 6;
 
-/// A rule: what it finds, why that matters, and the cure.
+/// A rule: what it finds, why that matters, and the fix.
 #[derive(Debug)]
 pub struct RuleInfo {
     pub(crate) id: &'static str,
     pub(crate) severity: Severity,
     pub(crate) summary: &'static str,
     pub(crate) evidence: &'static str,
-    pub(crate) cure: &'static str,
+    pub(crate) fix: &'static str,
     pub(crate) check: Check,
 }
 
@@ -47,8 +48,8 @@ impl RuleInfo {
     }
 
     /// How to fix a finding.
-    pub fn cure(&self) -> &'static str {
-        self.cure
+    pub fn fix(&self) -> &'static str {
+        self.fix
     }
 
     /// Whether it needs a live page.
@@ -62,6 +63,23 @@ impl RuleInfo {
             .iter()
             .find(|rule| rule.rule.id == self.id)
             .map(|rule| (rule.severity, rule.trigger))
+    }
+}
+
+/// Its section of the manual, in Markdown that reads well as text too.
+impl std::fmt::Display for RuleInfo {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let scope = if self.needs_page() {
+            ", on a live page only"
+        } else {
+            ""
+        };
+        writeln!(f, "## {}\n\n{}\n", self.id, self.summary)?;
+        writeln!(f, "- Level: {}{scope}.", self.severity)?;
+        writeln!(f, "- Fix: {}.\n- Evidence: {}", self.fix, self.evidence)?;
+        self.in_classic().map_or(Ok(()), |(severity, trigger)| {
+            writeln!(f, "- In the preset `classic` ({severity}): {trigger}")
+        })
     }
 }
 
@@ -110,13 +128,19 @@ impl Findings<'_> {
         if tools.iter().filter(|tool| self.is_on_for(tool)).count() < tools.len().min(2) {
             return;
         }
+        let source = tools.first().and_then(|tool| tool.source.clone());
         self.found.push(Diagnostic {
+            position: source.as_ref().map(|source| Position {
+                line: source.line,
+                column: source.column,
+                span: None,
+            }),
             rule: self.rule,
             severity,
             tools: tools.iter().map(|tool| tool.name.clone()).collect(),
             detail,
             pointer: tools.first().and_then(|tool| pointer(tool, part)),
-            source: tools.first().and_then(|tool| tool.source.clone()),
+            source,
         });
     }
 

@@ -1,6 +1,6 @@
 //! Visits every schema inside a tool's schema.
 
-use gauge_taxonomy::Tool;
+use gauge_taxonomy::page::Tool;
 use serde_json::Value;
 
 /// One schema inside a tool's.

@@ -1,20 +1,26 @@
 #![doc = include_str!("../README.md")]
 
 mod census;
-mod checkup;
 mod document;
 mod experiments;
 mod lint;
 mod own_files;
 mod plan_size;
+mod probes;
+mod reportable;
 mod run;
+mod suite_check;
+mod trial;
 mod words;
 
 pub use census::{Census, SiteReport};
-pub use checkup::Checkup;
 pub use document::{Document, Terminal};
-pub use lint::{LintReport, ManifestFile, explain_rule};
+pub use lint::{LintReport, ManifestFile};
 pub use own_files::foreign_file;
 pub use plan_size::PlanSize;
-pub use run::{Judges, Report};
+pub use probes::{Checkup, Matrix, ToolLimitReport};
+pub use reportable::Reportable;
+pub use run::{Judges, Report, ToolRate};
+pub use suite_check::SuiteCheck;
+pub use trial::{call_line, trial_json};
 pub use words::{pretty_json, printable};

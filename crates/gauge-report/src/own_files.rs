@@ -8,12 +8,12 @@ pub fn foreign_file<'a>(
     read: impl Fn(&str) -> Option<String>,
 ) -> Option<&'a str> {
     let is_own = |name: &str, text: &str| match name.rsplit_once('.') {
-        Some(("badge", _)) | Some((_, "txt")) => None,
+        Some(("badge", _)) => None,
         Some(("report", "md")) => Some(text.contains("Measured by")),
-        Some((_, "md")) => None,
         Some((_, "html")) => Some(text.contains("· webmcp-gauge</title>")),
         Some((_, "xml")) => Some(text.contains(r#"<testsuite name="gate""#)),
-        _ => Some(text.contains(r#""webmcp-gauge"#)),
+        Some((_, "json" | "sarif")) => Some(text.contains(r#""webmcp-gauge"#)),
+        _ => None,
     };
     let marks: Vec<_> = names
         .iter()

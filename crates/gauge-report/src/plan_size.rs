@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use gauge_taxonomy::{Case, Header, Manifest, Run};
+use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::run::{Header, Run};
+use gauge_taxonomy::suite::Case;
 use serde::Serialize;
 
 use crate::Document;
@@ -93,9 +95,12 @@ impl<'a> PlanSize<'a> {
         }
         Self { requests, ..self }
     }
+}
 
-    /// The counts as a table.
-    pub fn document(&self) -> Document {
+impl crate::Reportable for PlanSize<'_> {
+    const NAME: &'static str = "plan";
+
+    fn document(&self) -> Document {
         let Requests {
             min_requests,
             max_requests,

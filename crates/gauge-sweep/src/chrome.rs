@@ -6,16 +6,16 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use gauge_cdp::{Browser, ErrorKind, Launch, Page, PageOptions, Settled, is_local};
-use gauge_taxonomy::{
-    BrowserStamp, Capture, Case, Cause, Effect, Execute, Execution, Load, Referee, Settings,
-    ToolCall, Unmeasured,
-};
+use gauge_cdp::{Browser, ErrorKind, Page, PageOptions, Settled, is_local};
+use gauge_taxonomy::page::Capture;
+use gauge_taxonomy::run::{Execute, Settings};
+use gauge_taxonomy::suite::{Case, Effect, ToolCall};
+use gauge_taxonomy::trial::{BrowserStamp, Cause, Execution, Load, Referee, Unmeasured};
 use serde_json::Value;
 use tokio::sync::{Notify, OnceCell, OwnedSemaphorePermit, Semaphore, SetOnce};
 
-use crate::target::{Handle, Opener};
-use crate::{Reset, Target};
+use crate::page::LivePage;
+use crate::target::{Handle, Target};
 
 /// After this many failed loads in a row, a page is not tried again in its session.
 const TRIES_OF_A_NEW_PAGE: u32 = 2;
@@ -23,103 +23,13 @@ const TRIES_OF_A_KNOWN_PAGE: u32 = 20;
 /// The longest that the first load of a page has the processors to itself. No judge is asked before it has settled.
 const HEAD_START: Duration = Duration::from_millis(500);
 
-/// Where a browser comes from. Its `Debug` form shows no address, as one may hold a token.
-#[derive(Clone)]
-#[non_exhaustive]
-pub enum BrowserSource {
-    /// A new process.
-    Launch(Launch),
-    /// A running one, at this address.
-    Attach(String),
-}
-
-impl std::fmt::Debug for BrowserSource {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Launch(launch) => f.debug_tuple("Launch").field(launch).finish(),
-            Self::Attach(_) => f.debug_tuple("Attach").finish_non_exhaustive(),
-        }
-    }
-}
-
-impl BrowserSource {
-    /// Starts the browser, or attaches to it.
-    ///
-    /// # Errors
-    /// When that fails.
-    pub async fn connect(&self) -> Result<Browser, gauge_cdp::Error> {
-        match self {
-            Self::Launch(launch) => Browser::launch(launch).await,
-            Self::Attach(address) => Browser::attach(address, Duration::from_secs(30)).await,
-        }
-    }
-}
-
-/// A page, and the browser to open it in.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct LivePage {
-    /// The browser.
-    pub browser: BrowserSource,
-    /// The page's address. A case's own is relative to it.
-    pub url: String,
-    /// Deadlines and identity.
-    pub options: PageOptions,
-    /// Whether trials take turns in a tab that is already open there, reloaded for each.
-    pub in_open_tab: bool,
-    /// What restores its server's state before each trial. Trials then take turns.
-    pub reset: Option<Reset>,
-}
-
-impl LivePage {
-    /// A page that is opened afresh for each trial.
-    pub fn new(browser: BrowserSource, url: impl Into<String>, options: PageOptions) -> Self {
-        Self {
-            browser,
-            url: url.into(),
-            options,
-            in_open_tab: false,
-            reset: None,
-        }
-    }
-
-    /// Loads the page once, and gives what it offers.
-    ///
-    /// # Errors
-    /// When there is no browser, or the page does not load or settle.
-    pub async fn capture(&self) -> Result<Arc<Capture>, gauge_cdp::Error> {
-        let browser = self.browser.connect().await?;
-        let mut page = browser.open(&self.url, &self.options).await?;
-        let settled = page.settle(&[]).await;
-        page.close().await;
-        browser.close();
-        Ok(settled?.capture().clone())
-    }
-
-    /// Whether the page, and every page that a case names, is on this machine.
-    pub fn is_local(&self, cases: &[Case]) -> bool {
-        is_local(&self.url) && cases.iter().all(|case| is_local(&self.address_of(case)))
-    }
-
-    fn address_of(&self, case: &Case) -> String {
-        let joined = case.url.as_ref().map(|own| {
-            url::Url::parse(&self.url)
-                .and_then(|base| base.join(own))
-                .map_or(own.clone(), String::from)
-        });
-        joined.unwrap_or_else(|| self.url.clone())
-    }
-}
-
-impl Target {
-    /// A page in a real browser.
-    pub fn live(page: LivePage) -> Self {
-        Self(Box::new(Chrome {
-            page,
-            session: Mutex::new(None),
-            left_at: Arc::default(),
-        }))
-    }
+/// `page` has its whole address.
+pub(crate) fn target(page: LivePage) -> Box<dyn Target> {
+    Box::new(Chrome {
+        page,
+        session: Mutex::new(None),
+        left_at: Arc::default(),
+    })
 }
 
 struct Chrome {
@@ -308,7 +218,7 @@ impl Memory {
     }
 }
 
-impl Opener for Chrome {
+impl Target for Chrome {
     fn begin_session<'a>(
         &'a self,
         cases: &'a [&'a Case],

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 /// Tomorrow, as `YYYY-MM-DD`.
-pub(crate) fn tomorrow() -> String {
+pub fn tomorrow() -> String {
     (Timestamp::now() + SignedDuration::from_hours(24))
         .strftime("%F")
         .to_string()

@@ -1,14 +1,15 @@
-//! Writes `sweep.jsonl`.
+//! `sweep.jsonl`: a header, then a line for each trial as it ends. Every report is worked out from it.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use gauge_taxonomy::{
-    Case, Cause, Entry, Header, Manifest, Run, SharedState, Suspect, TrialKey, TrialRecord,
-};
+use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::run::{Entry, Header, Run, SharedState, Suspect, TrialKey};
+use gauge_taxonomy::suite::Case;
+use gauge_taxonomy::trial::{Cause, TrialRecord};
 
 use crate::line_file::LineFile;
-use crate::{Error, ErrorKind, Secrets};
+use crate::{Error, Occupant, Secrets};
 
 /// A run's journal, locked for as long as this lives.
 #[derive(Debug)]
@@ -36,13 +37,11 @@ impl Journal {
     /// # Errors
     /// When the folder holds a run already, or cannot be written.
     pub fn create(folder: &Path, header: Header, secrets: Secrets) -> Result<Self, Error> {
-        let cure = match reported_trials(folder) {
-            Some(_) => "add --overwrite to replace it, or choose another --out",
-            None => {
-                "add --resume to go on with it or --overwrite to replace it, or choose another --out"
-            }
+        let occupant = match reported_trials(folder) {
+            Some(_) => Occupant::FinishedRun,
+            None => Occupant::UnfinishedRun,
         };
-        Self::read(Self::lock_unused(folder, cure)?, header, secrets)
+        Self::read(Self::lock_unused(folder, occupant)?, header, secrets)
     }
 
     /// Begins a journal in `folder`, in the place of any that is there.
@@ -52,59 +51,38 @@ impl Journal {
     pub fn overwrite(folder: &Path, header: Header, secrets: Secrets) -> Result<Self, Error> {
         let mut file = LineFile::lock(folder, Self::FILE)?;
         if !file.is_empty_or_opens_with("webmcp-gauge/journal/") {
-            let message = format!(
-                "{} is not a journal of ours, and is never replaced; choose another --out",
-                file.path().display()
-            );
-            return Err(Error::new(ErrorKind::InUse, message));
+            return Err(Error::occupied(
+                file.path(),
+                Occupant::Other("is not a journal of ours, and is never replaced"),
+            ));
         }
         file.clear()?;
         Self::read(file, header, secrets)
     }
 
-    /// Refuses a run that is complete and reported: resuming it would give its old verdict as today's.
-    ///
-    /// # Errors
-    /// When it is so.
-    pub fn check_unfinished(&self) -> Result<(), Error> {
-        let folder = self.file.path().parent().unwrap_or(Path::new(""));
+    /// Whether the run is complete and reported.
+    pub(crate) fn is_finished(&self) -> bool {
         let planned = || self.header.plan.keys();
-        if reported_trials(folder) != Some(planned().count() as u64)
-            || !planned().all(|key| self.has_measured(&key))
-        {
-            return Ok(());
-        }
-        let folder = folder.display();
-        let message = format!(
-            "the run in {folder} is complete, so resuming it would measure nothing; \
-             `webmcp-gauge report {folder}` gives its verdict, and --overwrite in the place of --resume measures again"
-        );
-        Err(Error::new(ErrorKind::InUse, message))
+        let reported = self.file.path().parent().and_then(reported_trials);
+        reported == Some(planned().count() as u64) && planned().all(|key| self.has_measured(&key))
     }
 
-    fn lock_unused(folder: &Path, cure: &str) -> Result<LineFile, Error> {
+    fn lock_unused(folder: &Path, occupant: Occupant) -> Result<LineFile, Error> {
         let is_used = |name: &str| {
             folder
                 .join(name)
                 .metadata()
                 .is_ok_and(|data| data.len() > 0)
         };
-        let used = || {
-            Error::new(
-                ErrorKind::InUse,
-                format!("{} holds a run already; {cure}", folder.display()),
-            )
-        };
         if is_used("report.json") && !is_used(Self::FILE) {
-            let message = format!(
-                "{} holds a report.json already; choose another --out",
-                folder.display()
-            );
-            return Err(Error::new(ErrorKind::InUse, message));
+            return Err(Error::occupied(
+                folder,
+                Occupant::Other("holds a report.json already"),
+            ));
         }
         let file = LineFile::lock(folder, Self::FILE)?;
         if is_used(Self::FILE) {
-            return Err(used());
+            return Err(Error::occupied(folder, occupant));
         }
         Ok(file)
     }
@@ -122,7 +100,7 @@ impl Journal {
     /// # Errors
     /// As [`Journal::create`].
     pub fn store(folder: &Path, run: &Run) -> Result<Self, Error> {
-        let mut file = Self::lock_unused(folder, "choose another --out")?;
+        let mut file = Self::lock_unused(folder, Occupant::Other("holds a run already"))?;
         file.is_all_or_nothing = true;
         let mut journal = Self::read(file, run.header().clone(), Secrets::default())?;
         for record in run.attempts() {
@@ -222,11 +200,11 @@ impl Journal {
     }
 
     pub(crate) fn refusal(&self, why: &str) -> Error {
-        let message = format!(
-            "cannot resume {}: {why}; to start again, pass --overwrite in the place of --resume, or another --out",
-            self.file.path().display()
-        );
-        Error::new(ErrorKind::Mismatch, message)
+        Error::Mismatch {
+            path: self.file.path().to_owned(),
+            why: why.to_owned(),
+            hint: gauge_taxonomy::Hint::StartOver,
+        }
     }
 
     pub(crate) fn header(&self) -> &Header {
@@ -347,4 +325,20 @@ fn reported_trials(folder: &Path) -> Option<u64> {
     coverage["expectedTrials"]
         .as_u64()
         .filter(|_| coverage["missingTrials"] == coverage["slips"].as_u64().unwrap_or(0))
+}
+
+/// What a stored run was last said to be. Damage is left for [`Journal::resume`] to report.
+pub(crate) fn last_header(folder: &Path) -> Option<Header> {
+    let mut lines =
+        gauge_taxonomy::run::Lines::new(crate::files::open(&folder.join(Journal::FILE)).ok()?);
+    let header = |entry| {
+        if let Entry::Header(header) = entry {
+            Some(*header)
+        } else {
+            None
+        }
+    };
+    std::iter::from_fn(|| lines.next_entry().ok()?)
+        .filter_map(header)
+        .last()
 }

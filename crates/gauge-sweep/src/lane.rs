@@ -1,12 +1,14 @@
 //! One chooser's share of a sweep.
 
-use gauge_taxonomy::{Header, JudgeKind, TrialKey, TrialRecord, Unmeasured};
+use gauge_taxonomy::run::{Header, JudgeKind, TrialKey};
+use gauge_taxonomy::trial::{TrialRecord, Unmeasured};
 
-use crate::trial::Bench;
-use crate::{Chooser, Error, Journal, clock};
+use crate::chooser::Chooser;
+use crate::trial::TrialContext;
+use crate::{Error, Journal, clock};
 
 pub(crate) struct Lane<'a> {
-    pub(crate) bench: &'a Bench<'a>,
+    pub(crate) context: &'a TrialContext<'a>,
     pub(crate) header: &'a Header,
     pub(crate) journal: &'a mut Journal,
 }
@@ -33,7 +35,7 @@ impl Lane<'_> {
 
     /// Whether a model has answered so often, and never with a call.
     pub(crate) fn is_unproven_after(&self, replies: usize) -> bool {
-        self.bench.kind == JudgeKind::Model && self.journal.unproven_trials().len() >= replies
+        self.context.kind == JudgeKind::Model && self.journal.unproven_trials().len() >= replies
     }
 }
 
@@ -46,7 +48,7 @@ pub(crate) async fn check_judges(
         .iter_mut()
         .filter(|lane| lane.is_unproven_after(replies))
     {
-        let failure = match lane.bench.chooser {
+        let failure = match lane.context.chooser {
             Chooser::Judge(judge) => judge.can_call_tools().await.reply.err(),
             _ => None,
         };
@@ -54,12 +56,13 @@ pub(crate) async fn check_judges(
             lane.journal.prove_judge();
             continue;
         };
-        if failure.kind != gauge_taxonomy::Cause::JudgeCannotCall {
+        if failure.kind != gauge_taxonomy::trial::Cause::JudgeCannotCall {
             let cause = format!(
                 "no reply of the run held a call, and a test of whether the judge can call failed: {}",
                 failure.cause
             );
-            failure = Unmeasured::new(gauge_taxonomy::Cause::JudgeCannotCall, cause);
+            failure = Unmeasured::new(gauge_taxonomy::trial::Cause::JudgeCannotCall, cause)
+                .with_hint(failure.hint);
         }
         let key = lane.journal.unproven_trials()[0].clone();
         lane.note_failure(key, failure.clone())?;

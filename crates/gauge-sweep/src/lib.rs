@@ -1,41 +1,42 @@
 #![doc = include_str!("../README.md")]
 
 #[cfg(feature = "chrome")]
-mod agent;
+pub mod agent;
+#[cfg(feature = "census")]
+pub mod census;
+pub mod clock;
 #[cfg(feature = "chrome")]
-mod census;
+pub mod doctor;
+pub mod files;
+pub mod journal;
+pub mod page;
+pub mod schedule;
+pub mod secrets;
+pub mod sweep;
+pub mod trust;
+
 mod chooser;
 #[cfg(feature = "chrome")]
 mod chrome;
-mod clock;
+mod command_line;
 mod error;
 #[cfg(feature = "chrome")]
 mod http;
-mod journal;
 mod lane;
 mod line_file;
-#[cfg(feature = "chrome")]
-mod reset;
-mod schedule;
-mod secrets;
 #[cfg(feature = "chrome")]
 mod shell;
 mod target;
 mod traffic;
 mod trial;
-mod trust;
 
-pub use chooser::Chooser;
-pub use error::{Error, ErrorKind};
+#[cfg(feature = "census")]
+pub use census::{Census, Harvest, Snapshot, read_targets};
+pub use error::{Error, Occupant};
+#[cfg(feature = "remote")]
+pub use gauge_judge::Remote;
+pub use gauge_taxonomy::suite::Suite;
 pub use journal::Journal;
-pub use schedule::{Event, Observer, Stop, Sweep};
+pub use page::Page;
 pub use secrets::Secrets;
-pub use target::Target;
-pub use trust::{Setting, Trust};
-#[cfg(feature = "chrome")]
-pub use {
-    agent::{Agent, CommandAgent, Errand},
-    census::{Census, CensusEvent, Crawler, Harvest, Harvested, Snapshot, read_targets},
-    chrome::{BrowserSource, LivePage},
-    reset::Reset,
-};
+pub use sweep::Sweep;

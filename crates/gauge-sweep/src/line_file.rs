@@ -4,9 +4,9 @@ use std::fs::{self, File, TryLockError};
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use gauge_taxonomy::Lines;
+use gauge_taxonomy::run::Lines;
 
-use crate::{Error, ErrorKind};
+use crate::{Error, Occupant};
 
 #[derive(Debug)]
 pub(crate) struct LineFile {
@@ -31,24 +31,10 @@ impl LineFile {
                 .truncate(false)
                 .open(&path)
         });
-        let file = opened.map_err(|error| {
-            Error::new(
-                ErrorKind::Io,
-                format!(
-                    "cannot write {}: {error}; choose another --out",
-                    path.display()
-                ),
-            )
-        })?;
+        let file = opened.map_err(Error::writing(&path))?;
         // Where a file system has no locks, going without is better than not running.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            return Err(Error::new(
-                ErrorKind::InUse,
-                format!(
-                    "another run is writing to {}; wait for it, or choose another --out",
-                    folder.display()
-                ),
-            ));
+            return Err(Error::occupied(folder, Occupant::Writer));
         }
         Ok(Self {
             path,
@@ -69,7 +55,7 @@ impl LineFile {
         visit: impl FnOnce(&mut Lines<BufReader<&File>>) -> Result<T, gauge_taxonomy::Error>,
     ) -> Result<T, Error> {
         let mut lines = Lines::new(BufReader::new(&self.file));
-        let found = visit(&mut lines).map_err(|error| Error::in_file(&self.path, &error))?;
+        let found = visit(&mut lines).map_err(Error::in_file(&self.path))?;
         self.length = lines.whole_bytes();
         Ok(found)
     }
@@ -83,7 +69,7 @@ impl LineFile {
 
     pub(crate) fn clear(&mut self) -> Result<(), Error> {
         let cleared = self.file.set_len(0).and_then(|()| self.file.rewind());
-        cleared.map_err(|error| self.unwritable(&error))
+        cleared.map_err(|error| self.unwritable(error))
     }
 
     pub(crate) fn append(&mut self, mut line: String) -> Result<(), Error> {
@@ -98,14 +84,14 @@ impl LineFile {
             // Should this fail too, readers drop the torn line.
             let _ = self.file.set_len(self.length);
             self.is_trimmed = false;
-            return Err(self.unwritable(&error));
+            return Err(self.unwritable(error));
         }
         self.length += line.len() as u64;
         Ok(())
     }
 
     /// Puts what `write` appends in the place of all the lines, at one stroke.
-    #[cfg(feature = "chrome")]
+    #[cfg(feature = "census")]
     pub(crate) fn replace(
         &mut self,
         write: impl FnOnce(&mut Self) -> Result<(), Error>,
@@ -116,7 +102,7 @@ impl LineFile {
         let replaced = write(&mut draft)
             .and_then(|()| draft.sync())
             .and_then(|()| {
-                fs::rename(&draft.path, &self.path).map_err(|error| self.unwritable(&error))
+                fs::rename(&draft.path, &self.path).map_err(|error| self.unwritable(error))
             });
         if replaced.is_ok() {
             draft.path = std::mem::take(&mut self.path);
@@ -148,15 +134,14 @@ impl LineFile {
     pub(crate) fn sync(&self) -> Result<(), Error> {
         self.file
             .sync_data()
-            .map_err(|error| self.unwritable(&error))
+            .map_err(|error| self.unwritable(error))
     }
 
-    fn unwritable(&self, error: &std::io::Error) -> Error {
-        let then = if self.is_all_or_nothing {
-            "try again"
-        } else {
-            "--resume"
-        };
-        Error::unwritable(&self.path, error, then)
+    fn unwritable(&self, source: std::io::Error) -> Error {
+        Error::Write {
+            path: self.path.clone(),
+            source,
+            is_resumable: !self.is_all_or_nothing,
+        }
     }
 }

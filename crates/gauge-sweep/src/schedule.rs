@@ -1,16 +1,20 @@
-//! Runs what a journal still lacks: sessions in turn, trials side by side, one writer.
+//! How a sweep proceeds: sessions in turn, trials side by side, one writer. An [`Observer`] is told of each step.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::Duration;
 
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
-use gauge_taxonomy::{Case, Cause, Header, JudgeKind, TrialKey, TrialRecord, Unmeasured};
+use gauge_taxonomy::run::{Header, JudgeKind, TrialKey};
+use gauge_taxonomy::suite::Case;
+use gauge_taxonomy::trial::{Cause, TrialRecord, Unmeasured};
 
+use crate::chooser::Chooser;
 use crate::lane::{Lane, check_judges};
+use crate::target::Target;
 use crate::traffic::Traffic;
-use crate::trial::{Bench, Lens, Trial};
-use crate::{Chooser, Error, ErrorKind, Journal, Target};
+use crate::trial::{ArmView, Trial, TrialContext};
+use crate::{Error, Journal};
 
 /// So many trials in a row, or twice the concurrency, and the judge or the browser is down.
 const FEWEST_FOR_AN_OUTAGE: usize = 10;
@@ -58,82 +62,35 @@ pub enum Stop {
 }
 
 /// A target and one or more choosers, each ready to fill a journal.
-#[derive(Debug)]
-pub struct Sweep {
-    target: Target,
-    choosers: Vec<Chooser>,
-    only_session: Option<u32>,
+pub(crate) struct Scheduler<'s> {
+    pub(crate) target: Box<dyn Target>,
+    pub(crate) choosers: Vec<&'s Chooser>,
+    pub(crate) only_session: Option<u32>,
 }
 
-impl Sweep {
-    /// A sweep of every session.
-    pub fn new(target: Target, chooser: Chooser) -> Self {
-        Self {
-            target,
-            choosers: vec![chooser],
-            only_session: None,
-        }
-    }
-
-    /// Adds a chooser, whose trials take turns with those of the others. It needs [`Sweep::run_each`].
-    #[must_use]
-    pub fn and(mut self, chooser: Chooser) -> Self {
-        self.choosers.push(chooser);
-        self
-    }
-
-    /// Runs just this session, which counts from 1.
-    #[must_use]
-    pub fn only_session(mut self, session: u32) -> Self {
-        self.only_session = Some(session);
-        self
-    }
-
-    /// Makes the planned trials that `journal` has not measured, until `interrupt` resolves.
-    ///
-    /// # Errors
-    /// When the journal cannot be written, or the page's tools are not those that it was begun with.
-    pub async fn run(
-        &self,
-        journal: &mut Journal,
-        observer: &dyn Observer,
-        interrupt: impl Future<Output = ()>,
-    ) -> Result<Option<Stop>, Error> {
-        self.run_each(std::slice::from_mut(journal), observer, interrupt)
-            .await
-    }
-
-    /// As [`Sweep::run`], with a journal for each chooser, in their order. All are of one suite and page.
-    ///
-    /// # Errors
-    /// As [`Sweep::run`], and when the journals are not one for each chooser.
-    pub async fn run_each(
+impl Scheduler<'_> {
+    /// Makes the planned trials that each chooser's journal has not measured, until `interrupt` resolves.
+    pub(crate) async fn run(
         &self,
         journals: &mut [Journal],
         observer: &dyn Observer,
         interrupt: impl Future<Output = ()>,
     ) -> Result<Option<Stop>, Error> {
-        if journals.len() != self.choosers.len() {
-            return Err(Error::new(
-                ErrorKind::Invalid,
-                "a sweep needs one journal for each chooser",
-            ));
-        }
         let headers: Vec<_> = journals
             .iter()
             .map(|journal| journal.header().clone())
             .collect();
         let traffic = Traffic::new(journals.iter().any(Journal::has_written));
-        let benches: Vec<_> = self
+        let contexts: Vec<_> = self
             .choosers
             .iter()
             .zip(&headers)
-            .map(|(chooser, header)| self.bench(chooser, header, &traffic))
+            .map(|(chooser, header)| self.context(chooser, header, &traffic))
             .collect();
-        let lanes = benches.iter().zip(&headers).zip(&mut *journals);
+        let lanes = contexts.iter().zip(&headers).zip(&mut *journals);
         let mut lanes: Vec<_> = lanes
-            .map(|((bench, header), journal)| Lane {
-                bench,
+            .map(|((context, header), journal)| Lane {
+                context,
                 header,
                 journal,
             })
@@ -143,7 +100,7 @@ impl Sweep {
             () = interrupt => Ok(Some(Stop::Interrupted)),
             stopped = self.sessions(&mut lanes, observer) => stopped.map(|failure| failure.map(Stop::Failed)),
         };
-        self.target.0.end_session();
+        self.target.end_session();
         let stopped = stopped?;
         for lane in lanes {
             lane.journal.write_header()?;
@@ -153,33 +110,33 @@ impl Sweep {
     }
 
     /// Makes one trial of `header`'s plan, and stores nothing. The record holds the page's tools.
-    pub async fn trial(&self, header: &Header, case: &Case) -> TrialRecord {
-        let arm = gauge_taxonomy::Arm::main();
+    pub(crate) async fn trial(&self, header: &Header, case: &Case) -> TrialRecord {
+        let arm = gauge_taxonomy::run::Arm::main();
         let key = TrialKey::new(&arm.name, 1, 1, &case.id);
-        if let Err(failure) = self.target.0.begin_session(&[case], &header.settings).await {
+        if let Err(failure) = self.target.begin_session(&[case], &header.settings).await {
             return TrialRecord::new(key, case.tool(), Err(failure));
         }
         let traffic = Traffic::new(false);
         let mut finished = Trial::run(
-            &self.bench(&self.choosers[0], header, &traffic),
-            &Lens::new(&arm),
+            &self.context(self.choosers[0], header, &traffic),
+            &ArmView::new(&arm),
             case,
             key,
         )
         .await;
-        self.target.0.end_session();
+        self.target.end_session();
         finished.record.manifest = finished.capture.map(|capture| capture.manifest.clone());
         finished.record
     }
 
-    fn bench<'a>(
+    fn context<'a>(
         &'a self,
         chooser: &'a Chooser,
         header: &'a Header,
         traffic: &'a Traffic,
-    ) -> Bench<'a> {
-        Bench {
-            target: self.target.0.as_ref(),
+    ) -> TrialContext<'a> {
+        TrialContext {
+            target: self.target.as_ref(),
             chooser,
             kind: header.judge.kind,
             settings: &header.settings,
@@ -224,7 +181,7 @@ impl Sweep {
             .filter(|case| planned.contains(&case.id))
             .collect();
         // A client sees every page of its browser.
-        let concurrency = if header.judge.kind == JudgeKind::Agent || self.target.0.resets() {
+        let concurrency = if header.judge.kind == JudgeKind::Agent || self.target.resets() {
             1
         } else {
             header.settings.concurrency.max(1) as usize
@@ -236,7 +193,7 @@ impl Sweep {
                 tokio::time::sleep(gap).await;
             }
             observer.notice(Event::Session(session));
-            if let Err(failure) = self.target.0.begin_session(&cases, &header.settings).await {
+            if let Err(failure) = self.target.begin_session(&cases, &header.settings).await {
                 for lane in lanes {
                     // The report takes the cause from the first trial that it kept from running.
                     let first = lane.lacking(session).next();
@@ -249,12 +206,12 @@ impl Sweep {
             for lane in &*lanes {
                 if position == 0 {
                     self.check_same_tools(&cases, lane.journal).await?;
-                } else if let Chooser::Judge(judge) = lane.bench.chooser {
+                } else if let Chooser::Judge(judge) = lane.context.chooser {
                     judge.begin_session();
                 }
             }
             let failure = Self::trials(lanes, session, concurrency, observer).await?;
-            self.target.0.end_session();
+            self.target.end_session();
             if failure.is_some() {
                 return Ok(failure);
             }
@@ -270,7 +227,7 @@ impl Sweep {
             .filter(|case| journal.has_seen_page_of(case) && pages.insert(&case.url))
         {
             // What cannot be told now shows in the report, which has no answer for a run that was edited midway.
-            let Ok(page) = self.target.0.open(case).await else {
+            let Ok(page) = self.target.open(case).await else {
                 continue;
             };
             let (capture, load) = (page.capture().clone(), page.load());
@@ -302,11 +259,11 @@ impl Sweep {
             .iter()
             .map(|case| (&case.id, case))
             .collect();
-        let lenses: HashMap<_, _> = header
+        let arm_views: HashMap<_, _> = header
             .plan
             .arms
             .iter()
-            .map(|arm| (&arm.name, Lens::new(arm)))
+            .map(|arm| (&arm.name, ArmView::new(arm)))
             .collect();
         let mut keys: Vec<_> = lanes
             .iter()
@@ -339,9 +296,9 @@ impl Sweep {
                     break;
                 };
                 turn = index + 1;
-                if let Some((case, lens)) = cases.get(&key.case).zip(lenses.get(&key.arm)) {
+                if let Some((case, arm_view)) = cases.get(&key.case).zip(arm_views.get(&key.arm)) {
                     in_flight.push(
-                        Trial::run(lanes[index].bench, lens, case, key)
+                        Trial::run(lanes[index].context, arm_view, case, key)
                             .map(move |finished| (index, *case, finished)),
                     );
                 }

@@ -1,15 +1,16 @@
 //! Runs the user's shell commands.
 
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 
 pub(crate) const KEPT_BYTES: usize = 4000;
 
-/// In a process group of its own, with no input and with its errors piped.
+/// With no input, and with its errors piped.
 pub(crate) fn command(line: &str, folder: Option<&Path>) -> Command {
     let (shell, flag) = if cfg!(windows) {
         ("cmd", "/C")
@@ -20,13 +21,10 @@ pub(crate) fn command(line: &str, folder: Option<&Path>) -> Command {
     command
         .args([flag, line])
         .stdin(Stdio::null())
-        .stderr(Stdio::piped())
-        .kill_on_drop(true);
+        .stderr(Stdio::piped());
     if let Some(folder) = folder {
         command.current_dir(folder);
     }
-    #[cfg(unix)]
-    command.process_group(0);
     command
 }
 
@@ -56,17 +54,36 @@ pub(crate) async fn tail(pipe: Option<impl AsyncRead + Unpin>, limit: Duration) 
         .to_owned()
 }
 
-/// Ends a process group when it is dropped.
-pub(crate) struct Group(pub(crate) Option<u32>);
+/// A program and all that it starts, which end when this is dropped.
+pub(crate) struct Group {
+    pub(crate) child: Box<dyn ChildWrapper>,
+    pub(crate) is_left_running: bool,
+}
+
+impl Group {
+    pub(crate) fn spawn(command: Command) -> std::io::Result<Self> {
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::tokio::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::tokio::JobObject);
+        Ok(Self {
+            child: command.spawn()?,
+            is_left_running: false,
+        })
+    }
+
+    /// Waits for the program alone.
+    pub(crate) async fn wait(&mut self) -> std::io::Result<ExitStatus> {
+        self.child.inner_mut().wait().await
+    }
+}
 
 impl Drop for Group {
     fn drop(&mut self) {
-        #[cfg(unix)]
-        if let Some(group) = self
-            .0
-            .and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?))
-        {
-            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        if !self.is_left_running {
+            // It fails when all have ended already.
+            let _ = self.child.start_kill();
         }
     }
 }

@@ -3,29 +3,19 @@
 use std::sync::Arc;
 
 use futures_util::future::{BoxFuture, ready};
-use gauge_taxonomy::{
-    BrowserStamp, Capture, Case, Effect, Execution, Load, Manifest, Settings, Status, ToolCall,
-    Unmeasured,
-};
+use gauge_taxonomy::page::{Capture, Manifest};
+use gauge_taxonomy::run::Settings;
+use gauge_taxonomy::suite::{Case, Effect, ToolCall};
+use gauge_taxonomy::trial::{BrowserStamp, Execution, Load, Status, Unmeasured};
 use serde_json::Value;
 
+/// Tools with no page behind them. A call's output is its mock.
+pub(crate) fn of_manifest(manifest: Manifest) -> Box<dyn Target> {
+    Box::new(Listing(Arc::new(Capture::of(manifest))))
+}
+
 /// What trials are made on: a page in a browser, or a manifest alone.
-pub struct Target(pub(crate) Box<dyn Opener>);
-
-impl Target {
-    /// Tools with no page behind them. A call's output is its mock.
-    pub fn manifest(manifest: Manifest) -> Self {
-        Self(Box::new(Listing(Arc::new(Capture::of(manifest)))))
-    }
-}
-
-impl std::fmt::Debug for Target {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Target").finish_non_exhaustive()
-    }
-}
-
-pub(crate) trait Opener: Send + Sync {
+pub(crate) trait Target: Send + Sync {
     /// `cases` are those of the session, whose tools a page is given time to register.
     fn begin_session<'a>(
         &'a self,
@@ -116,7 +106,7 @@ pub(crate) trait Handle: Send + Sync {
 #[derive(Clone)]
 struct Listing(Arc<Capture>);
 
-impl Opener for Listing {
+impl Target for Listing {
     fn known<'a>(&'a self, _case: &'a Case) -> BoxFuture<'a, Arc<Capture>> {
         Box::pin(ready(self.0.clone()))
     }

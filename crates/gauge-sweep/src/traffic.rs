@@ -32,7 +32,7 @@ struct State {
 
 /// What went on beside a call.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Company {
+pub(crate) struct Overlap {
     /// The calls of other trials that it overlapped.
     pub(crate) calls: usize,
     pub(crate) stalled: bool,
@@ -67,7 +67,7 @@ impl Traffic {
         may_write: bool,
         call: impl Future<Output = T>,
         has_written: impl Fn(&T) -> bool,
-    ) -> (T, Company) {
+    ) -> (T, Overlap) {
         let mut changes = self.state.subscribe();
         let mut admitted = None;
         let (number, already_running) = loop {
@@ -95,7 +95,7 @@ impl Traffic {
         self.state
             .send_modify(|state| state.writes += u64::from(has_written(&result)));
         let calls = already_running + (self.state.borrow().started - number) as usize;
-        (result, Company { calls, stalled })
+        (result, Overlap { calls, stalled })
     }
 
     pub(crate) fn writes(&self) -> u64 {
@@ -119,8 +119,8 @@ impl Traffic {
     }
 
     /// A call has failed in this company, and worked alone.
-    pub(crate) fn narrow(&self, company: Company) {
-        let width = company.calls.div_ceil(2).max(1);
+    pub(crate) fn narrow(&self, overlap: Overlap) {
+        let width = overlap.calls.div_ceil(2).max(1);
         self.state.send_modify(|state| {
             state.width = Some(state.width.map_or(width, |old| width.min(old / 2).max(1)))
         });

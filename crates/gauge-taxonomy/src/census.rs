@@ -4,8 +4,10 @@ use std::io::BufRead;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
 use crate::json::is_default;
-use crate::{Capture, Error, Lines};
+use crate::page::Capture;
+use crate::run::Lines;
 
 const CENSUS_FORMAT: &str = "webmcp-gauge/census/1";
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::Manifest;
+use crate::page::Manifest;
 
 pub(crate) fn sha256(text: &str) -> [u8; 32] {
     Sha256::digest(text.as_bytes()).into()
@@ -23,7 +23,7 @@ pub(crate) fn of(value: &impl Serialize) -> String {
 impl Manifest {
     /// A fingerprint of what a judge sees: names, descriptions, schemas and hints.
     pub fn digest(&self) -> String {
-        let seen = |tool: &crate::Tool| {
+        let seen = |tool: &crate::page::Tool| {
             json!([tool.name, tool.description, tool.input_schema, tool.hints()])
         };
         of(&self.tools.iter().map(seen).collect::<Vec<Value>>())

@@ -1,11 +1,18 @@
 //! The one error type of this crate.
 
-/// Why an input was refused. The message names the place and the cure.
+use std::sync::Arc;
+
+use crate::Hint;
+
+/// Why an input was refused. The message names the place and the fix.
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    hint: Option<Hint>,
+    #[source]
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 /// The sort of an [`Error`].
@@ -31,11 +38,31 @@ impl Error {
         Self {
             kind,
             message: message.into(),
+            hint: None,
+            source: None,
         }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Invalid, message)
+    }
+
+    pub(crate) fn with_hint(mut self, hint: impl Into<Option<Hint>>) -> Self {
+        self.hint = hint.into();
+        self
+    }
+
+    pub(crate) fn caused_by(
+        mut self,
+        source: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        self.source = Some(Arc::new(source));
+        self
+    }
+
+    /// The change of a setting that would help, if one would.
+    pub fn hint(&self) -> Option<Hint> {
+        self.hint
     }
 
     /// The sort of error.

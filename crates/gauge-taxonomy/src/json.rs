@@ -12,10 +12,13 @@ const SALVAGE_DEPTH: usize = 100;
 ///
 /// Half a surrogate pair becomes U+FFFD, and what is nested over 100 levels deep becomes text.
 pub fn parse_foreign_json(text: &str) -> Option<Value> {
-    let value = serde_json::from_str(text)
-        .ok()
-        .filter(|value| depth(value) <= SALVAGE_DEPTH);
-    value.or_else(|| serde_json::from_str(&flatten(&mend_surrogates(text))).ok())
+    let value = serde_json::from_str(text).ok().filter(is_shallow);
+    value.or_else(|| serde_json::from_str(&flatten(&fix_surrogates(text))).ok())
+}
+
+/// Whether a value is nested little enough to be stored in a record, and read back.
+pub fn is_shallow(value: &Value) -> bool {
+    depth(value) <= SALVAGE_DEPTH
 }
 
 pub(crate) fn depth(value: &Value) -> usize {
@@ -71,27 +74,27 @@ fn flatten(text: &str) -> String {
 }
 
 /// Keeps every offset, so that positions in the result are positions in `text`.
-pub(crate) fn mend_surrogates(text: &str) -> String {
+pub(crate) fn fix_surrogates(text: &str) -> String {
     let unit = |rest: &str| u16::from_str_radix(rest.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let mut mended = String::with_capacity(text.len());
+    let mut fixed = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(start) = rest.find('\\') {
-        mended.push_str(&rest[..start]);
+        fixed.push_str(&rest[..start]);
         rest = &rest[start..];
         let length = match unit(rest) {
             Some(0xD800..=0xDBFF) if matches!(unit(&rest[6..]), Some(0xDC00..=0xDFFF)) => 12,
             Some(0xD800..=0xDFFF) => {
-                mended.push_str("\\ufffd");
+                fixed.push_str("\\ufffd");
                 rest = &rest[6..];
                 continue;
             }
             _ if rest.starts_with("\\\\") => 2,
             _ => 1,
         };
-        mended.push_str(&rest[..length]);
+        fixed.push_str(&rest[..length]);
         rest = &rest[length..];
     }
-    mended + rest
+    fixed + rest
 }
 
 /// One step of a JSON Pointer.

@@ -3,7 +3,7 @@
 use gauge_stats::{Confidence, pearson, wilson};
 use serde::Serialize;
 
-use crate::Differences;
+use crate::compare::Differences;
 use crate::results::Pair;
 
 /// A figure with its 95% interval.

@@ -1,11 +1,12 @@
 //! Latency and tokens, judged as timings are.
 
 use gauge_stats::median;
-use gauge_taxonomy::TrialRecord;
+use gauge_taxonomy::trial::TrialRecord;
 use serde::Serialize;
 
 use crate::results::{CaseResult, Pair};
-use crate::{Bench, Cap, Direction, Side, Verdict};
+use crate::timings::{Cap, Direction, Side};
+use crate::{Bench, Verdict};
 
 /// The exact interval needs a sample's square in pairs, so a large suite is thinned evenly to this.
 const MAX_SAMPLES: usize = 200;

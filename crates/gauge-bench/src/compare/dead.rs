@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gauge_taxonomy::{Outcome, Role, TrialRecord};
+use gauge_taxonomy::trial::{Outcome, Role, TrialRecord};
 
 use crate::results::Pair;
 

@@ -1,4 +1,4 @@
-//! The paired comparison of two runs.
+//! Whether one run is better or worse than another, case by case: [`Compare`] gives a [`Comparison`].
 
 mod agreement;
 mod cost;
@@ -8,14 +8,16 @@ mod warnings;
 use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashSet};
 
-use gauge_taxonomy::{JudgeKind, Run};
+use gauge_taxonomy::run::{JudgeKind, Run};
 use serde::Serialize;
 
 pub use self::agreement::{Agreement, Estimate};
 pub use self::cost::Cost;
+pub use crate::change::ManifestChange;
 use crate::difference::Correction;
+pub use crate::difference::{Difference, Differences};
 use crate::results::{ArmResult, Pair};
-use crate::{Differences, Error, ErrorKind, ManifestChange, Verdict};
+use crate::{Error, ErrorKind, Verdict};
 
 /// Two runs to compare.
 #[derive(Debug, Clone)]
@@ -110,15 +112,15 @@ impl<'a> Compare<'a> {
             .tolerance
             .is_some_and(|tolerance| !(0.0..=1.0).contains(&tolerance))
         {
-            let cure = "the tolerance is a rate between 0 and 1: write 0.05 for five points";
-            return Err(Error::new(ErrorKind::Invalid, cure));
+            let fix = "the tolerance is a rate between 0 and 1: write 0.05 for five points";
+            return Err(Error::new(ErrorKind::Invalid, fix));
         }
         if [self.base, self.head]
             .iter()
             .any(|run| run.header().plan.shard.is_some())
         {
-            let cure = "a shard is only part of a run; join the shards with `merge`, and compare the whole";
-            return Err(Error::new(ErrorKind::Incomplete, cure));
+            let fix = "a shard is only part of a run; join the shards with `merge`, and compare the whole";
+            return Err(Error::new(ErrorKind::Incomplete, fix));
         }
         let older = match self.base.header().cmp_classifier(self.head.header()) {
             Ordering::Less => Some("base"),
@@ -126,18 +128,18 @@ impl<'a> Compare<'a> {
             Ordering::Equal => None,
         };
         if let Some(older) = older {
-            let cure = format!(
+            let fix = format!(
                 "the {older} run's outcomes are by an older version of the classifier, so a difference could be ours and not the page's; \
                  run the {older} again with this release"
             );
-            return Err(Error::new(ErrorKind::Invalid, cure));
+            return Err(Error::new(ErrorKind::Invalid, fix));
         }
         let (base, _) = ArmResult::complete(self.base, "the base run")?;
         let (head, _) = ArmResult::complete(self.head, "the head run")?;
         let pairs = Pair::all(&base, &head);
         if pairs.is_empty() {
-            let cure = "the two runs share no case; make both with the same suite";
-            return Err(Error::new(ErrorKind::Invalid, cure));
+            let fix = "the two runs share no case; make both with the same suite";
+            return Err(Error::new(ErrorKind::Invalid, fix));
         }
         let mut differences = Differences::of(&pairs, Correction::Bonferroni, self.tolerance);
         let dead_tools = dead::dead_tools(&pairs);

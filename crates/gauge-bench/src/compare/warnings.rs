@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gauge_stats::between_sessions;
-use gauge_taxonomy::TrialRecord;
+use gauge_taxonomy::trial::TrialRecord;
 
-use crate::Differences;
+use crate::compare::Differences;
 use crate::results::{ArmResult, Pair};
 
 pub(super) fn all(

@@ -16,11 +16,11 @@ pub(super) fn invalid(place: &str, problem: impl std::fmt::Display) -> Error {
     let name = if place.is_empty() { "the input" } else { place };
     Error::new(
         ErrorKind::Invalid,
-        format!("{name}: {problem}. {}", cure(place)),
+        format!("{name}: {problem}. {}", fix(place)),
     )
 }
 
-fn cure(place: &str) -> &'static str {
+fn fix(place: &str) -> &'static str {
     match place.split(['.', '[']).next().unwrap_or_default() {
         "direction" => {
             r#"Write exactly "lower_is_better" (times, sizes) or "higher_is_better" (throughput)"#

@@ -42,7 +42,7 @@ struct Loads {
 impl Bench {
     /// Reads the JSON input of `webmcp-gauge bench`. An unknown key is refused as a typo.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        let file = parse(text.trim_start_matches('\u{feff}'))?;
+        let file = parse(text)?;
         if let Some(schema) = file.schema.filter(|schema| schema != SCHEMA) {
             return Err(invalid(
                 "schema",

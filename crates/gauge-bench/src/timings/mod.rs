@@ -1,4 +1,4 @@
-//! The verdict on two sets of timings.
+//! Whether one set of timings is faster than another: [`Bench`] gives a [`BenchResult`].
 
 mod budget;
 mod caps;

@@ -1,7 +1,11 @@
 //! Arms, what they cost, and the audit over them.
 
-use gauge_bench::{Ablation, Arms, Audit, ErrorKind, Verdict};
-use gauge_taxonomy::{Case, Manifest, Outcome, Tool};
+use gauge_bench::ablate::{Ablation, Arms};
+use gauge_bench::audit::Audit;
+use gauge_bench::{ErrorKind, Verdict};
+use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::suite::Case;
+use gauge_taxonomy::trial::Outcome;
 use serde_json::json;
 
 use crate::runs::{edited, manifest, number, once, plan, suite, sweep};

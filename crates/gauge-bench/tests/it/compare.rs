@@ -1,7 +1,9 @@
 //! The paired comparison of two runs.
 
-use gauge_bench::{Compare, Comparison, ErrorKind, Verdict};
-use gauge_taxonomy::{BrowserStamp, Cause, JudgeKind, Outcome, Run, Unmeasured, Usage};
+use gauge_bench::compare::{Compare, Comparison};
+use gauge_bench::{ErrorKind, Verdict};
+use gauge_taxonomy::run::{JudgeKind, Run};
+use gauge_taxonomy::trial::{BrowserStamp, Cause, Outcome, Unmeasured, Usage};
 use rand_pcg::Pcg64;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 
@@ -58,7 +60,7 @@ fn one_tool_that_regresses_is_not_hidden_by_another_that_improves() {
 
 #[test]
 fn verdicts_are_corrected_for_the_number_of_tests_and_the_bounds_are_not() {
-    let worse = |case: &gauge_taxonomy::Case| case.tool() != Some("a") || number(case) >= 5;
+    let worse = |case: &gauge_taxonomy::suite::Case| case.tool() != Some("a") || number(case) >= 5;
     let tool_a = |tools: &[&str]| {
         let suite = suite(tools, 20, 0);
         compare(&once(&suite, |_| true), &once(&suite, worse))
@@ -164,15 +166,20 @@ fn an_incomplete_run_is_refused() {
     for (base, head, named) in [(&gap, &whole, "base"), (&whole, &gap, "head")] {
         let error = Compare::new(base, head).evaluate().unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Incomplete);
-        assert!(error.to_string().contains(named) && error.to_string().contains("--resume"));
+        assert!(
+            error.to_string().contains(named)
+                && error.hint() == Some(gauge_taxonomy::Hint::FixThenResume)
+        );
     }
 }
 
 #[test]
 fn cases_pair_by_their_question_and_not_by_their_id() {
     let base = suite(&["a"], 4, 0);
-    let mut head = gauge_taxonomy::Suite::numbered(base.cases[1..].to_vec());
-    head.cases[2].messages = vec![gauge_taxonomy::Message::User("reworded 9".to_owned())];
+    let mut head = gauge_taxonomy::suite::Suite::numbered(base.cases[1..].to_vec());
+    head.cases[2].messages = vec![gauge_taxonomy::suite::Message::User(
+        "reworded 9".to_owned(),
+    )];
     let found = compare(&once(&base, |_| true), &once(&head, |_| true));
     assert_eq!(found.differences.overall.unwrap().utterances, 2);
     assert_eq!(
@@ -280,7 +287,7 @@ fn tokens_get_a_verdict_only_when_the_runs_were_interleaved_and_decide_nothing()
 #[test]
 fn a_judge_and_an_agent_get_their_agreement() {
     let suite = suite(&["a", "b", "c", "d"], 10, 0);
-    let cut = |case: &gauge_taxonomy::Case| 2 * usize::from(case.id.as_bytes()[0] - b'a');
+    let cut = |case: &gauge_taxonomy::suite::Case| 2 * usize::from(case.id.as_bytes()[0] - b'a');
     let judge = once(&suite, |case| number(case) >= cut(case));
     let agent = edited(
         &once(&suite, |case| number(case) > cut(case)),

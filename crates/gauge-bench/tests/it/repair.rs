@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use gauge_bench::{Need, Repair, RepairResult};
-use gauge_taxonomy::{Case, Manifest, Plan, Selection};
+use gauge_bench::repair::{Need, Repair, RepairResult};
+use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::run::{Plan, Selection};
+use gauge_taxonomy::suite::Case;
 
 use crate::runs::{manifest, number, once, plan, suite, sweep};
 

@@ -1,6 +1,8 @@
 //! Runs made up for a test.
 
-use gauge_taxonomy::*;
+use gauge_taxonomy::run::*;
+use gauge_taxonomy::trial::*;
+use gauge_taxonomy::{Case, ExpectedCall, Manifest, Suite, Tool};
 
 pub(crate) fn suite(tools: &[&str], utterances: usize, controls: usize) -> Suite {
     let asks = tools.iter().flat_map(|tool| {

@@ -1,4 +1,5 @@
-use gauge_bench::{Bench, BenchResult, Cap};
+use gauge_bench::Bench;
+use gauge_bench::timings::{BenchResult, Cap};
 use serde_json::{Value, json};
 
 /// Evenly spread values within 5% of `centre`.

@@ -1,4 +1,5 @@
-use gauge_bench::{Bench, Budget, Direction, ErrorKind, ErrorRates, Load, Side};
+use gauge_bench::timings::{Budget, Direction, ErrorRates, Load, Side};
+use gauge_bench::{Bench, ErrorKind};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -107,7 +108,7 @@ fn code_builds_what_a_file_says() {
         .budget(Budget::new(4.0).quantile(0.75).deterministic(true))
         .error_rates(ErrorRates::new(vec![0.0], vec![0.5], 0.1).requests(2))
         .load(Load::new(4.0, 3.0), Load::new(2.0, 1.0));
-    assert_eq!(Bench::from_json(&format!("\u{feff}{file}")).unwrap(), built);
+    assert_eq!(Bench::from_json(&format!("{file}")).unwrap(), built);
 }
 
 fn any_samples() -> impl Strategy<Value = Vec<f64>> {

@@ -6,7 +6,7 @@ use chromiumoxide::conn::Connection;
 use chromiumoxide::types::{CdpJsonEventMessage, Message, Response};
 use futures_util::StreamExt;
 use gauge_cdp::Browser;
-use gauge_taxonomy::ToolCall;
+use gauge_taxonomy::suite::ToolCall;
 use serde_json::{Value, json};
 
 pub(crate) type Result<T> = std::result::Result<T, Box<dyn Error>>;

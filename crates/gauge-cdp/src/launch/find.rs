@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use crate::error::{Error, ErrorKind};
 
 pub(crate) const HOW_TO_GET_ONE: &str = "install Chrome, Chromium, Edge or Brave, version 151 or later \
-     (on Debian: `apt-get install chromium-headless-shell`; anywhere: `npx @puppeteer/browsers install chrome-headless-shell`), \
-     and name it with --browser or WEBMCP_GAUGE_CHROME if it is not found";
+     (on Debian: `apt-get install chromium-headless-shell`; anywhere: `npx @puppeteer/browsers install chrome-headless-shell`)";
 
 /// First, because a trial costs half as much in them.
 const SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-shell"];
@@ -49,13 +48,8 @@ const WINDOWS: [&str; 5] = [
 /// Every browser found, the best first. A headless shell cannot show a window.
 pub(crate) fn installed(headful: bool) -> Vec<PathBuf> {
     let variable = |name: &str| std::env::var_os(name).map(PathBuf::from);
-    let path: Vec<_> =
-        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
     let names = SHELLS.iter().filter(|_| !headful).chain(&PROGRAMS);
-    let on_path = names.flat_map(|name| {
-        path.iter()
-            .map(move |folder| folder.join(format!("{name}{}", std::env::consts::EXE_SUFFIX)))
-    });
+    let on_path = names.flat_map(|name| which::which_all(name).into_iter().flatten());
     let applications = [
         Some("/Applications".into()),
         variable("HOME").map(|home| home.join("Applications")),
@@ -83,4 +77,5 @@ pub(crate) fn none_found() -> Error {
         ErrorKind::Launch,
         format!("found no browser; {HOW_TO_GET_ONE}"),
     )
+    .with_hint(gauge_taxonomy::Hint::NameBrowser)
 }

@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use gauge_taxonomy::{PageError, PageErrorKind, abbreviate};
+use gauge_taxonomy::text::abbreviate;
+use gauge_taxonomy::trial::{PageError, PageErrorKind};
 use serde_json::Value;
 
 use super::noise::shape;

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::{Effect, Execution, Status, ToolCall};
+use gauge_taxonomy::suite::{Effect, ToolCall};
+use gauge_taxonomy::trial::{Execution, Status};
 
 use super::Page;
 use super::intercept::Hold;

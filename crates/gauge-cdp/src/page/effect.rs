@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::{Check, abbreviate};
+use gauge_taxonomy::suite::Check;
+use gauge_taxonomy::text::abbreviate;
 use serde_json::json;
 
 use super::Page;
@@ -60,7 +61,7 @@ impl Page {
             {
                 return Err(Error::new(
                     ErrorKind::Invalid,
-                    format!("the effect's selector `{selector}` is not valid CSS; mend the case"),
+                    format!("the effect's selector `{selector}` is not valid CSS; fix the case"),
                 ));
             }
             let count: u64 = answers
@@ -114,7 +115,7 @@ impl Page {
                 Err(Error::new(
                     ErrorKind::Invalid,
                     format!(
-                        "the effect `{script}` is not a JavaScript expression ({thrown}); mend the case"
+                        "the effect `{script}` is not a JavaScript expression ({thrown}); fix the case"
                     ),
                 ))
             }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::{Activity, Load, PageError, PageErrorKind, Request, RequestKind};
+use gauge_taxonomy::trial::{Activity, Load, PageError, PageErrorKind, Request, RequestKind};
 
 use super::Page;
 use super::console::is_alike;
@@ -248,7 +248,7 @@ impl Page {
             let is_own = request.is_to_own_server()
                 || !request.third_party && request.kind == RequestKind::Script;
             let is_troubled = request.has_failed()
-                || request.is_write() && (self.watch.has_stirred || request.is_unanswered());
+                || request.is_write() && (self.watch.had_own_activity || request.is_unanswered());
             !request.idle && (request.held_back || is_own && is_troubled)
         };
         let is_fault = |error: &PageError| {

@@ -3,7 +3,8 @@
 use std::io::Read;
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::{Effect, Execution, Status};
+use gauge_taxonomy::suite::Effect;
+use gauge_taxonomy::trial::{Execution, Status};
 use serde_json::json;
 
 use super::Page;

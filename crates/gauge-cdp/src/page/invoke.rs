@@ -4,7 +4,8 @@ use std::pin::pin;
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
-use gauge_taxonomy::{Effect, Execution, Status, ToolCall};
+use gauge_taxonomy::suite::{Effect, ToolCall};
+use gauge_taxonomy::trial::{Execution, Status};
 use serde_json::{Value, json};
 
 use super::Page;
@@ -24,7 +25,7 @@ pub(super) struct Pending {
     pub(super) started: Instant,
     pub(super) waits_for_user: bool,
     /// Whether another client made the call, and may cancel it.
-    pub(super) is_heard: bool,
+    pub(super) is_observed: bool,
 }
 
 /// What a call is to bring about.
@@ -134,14 +135,14 @@ impl Page {
             session,
             started,
             waits_for_user: tool.form.is_some_and(|form| !form.auto_submit),
-            is_heard: false,
+            is_observed: false,
         })
         .await
     }
 
     pub(super) async fn await_response(&self, pending: &Pending) -> Result<Execution> {
         let find = |state: &mut State| match state.responses.remove(&pending.id) {
-            Some(response) if pending.is_heard && response.is_canceled => {
+            Some(response) if pending.is_observed && response.is_canceled => {
                 let why =
                     "the client canceled its call before the tool answered; give it more time";
                 Some(Err(Error::new(ErrorKind::Canceled, why)))
@@ -236,7 +237,7 @@ impl Page {
         };
         let answer = answer
             .as_str()
-            .and_then(gauge_taxonomy::parse_foreign_json)
+            .and_then(gauge_taxonomy::text::parse_foreign_json)
             .unwrap_or_default();
         match answer["error"].as_str() {
             Some(error) => Ok(Execution::stopped(Status::Threw, error)),
@@ -246,7 +247,7 @@ impl Page {
                 Ok(Execution::returned(
                     output
                         .as_str()
-                        .and_then(gauge_taxonomy::parse_foreign_json)
+                        .and_then(gauge_taxonomy::text::parse_foreign_json)
                         .unwrap_or_else(|| output.clone()),
                 ))
             }

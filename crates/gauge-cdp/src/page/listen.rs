@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::{Effect, Execution, Manifest, Status, ToolCall};
+use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::suite::{Effect, ToolCall};
+use gauge_taxonomy::trial::{Execution, Status};
 
 use super::Page;
 use super::intercept::Hold;
@@ -13,7 +15,7 @@ use crate::error::{Error, ErrorKind, Result};
 /// A call that some client made.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
-pub struct Heard {
+pub struct ObservedCall {
     /// The call.
     pub call: ToolCall,
     /// The page's tools at that moment.
@@ -47,31 +49,31 @@ impl Page {
     ///
     /// # Errors
     /// When the page or the browser is gone.
-    pub async fn next_call(&self, timeout: Duration) -> Result<Option<Heard>> {
+    pub async fn next_call(&self, timeout: Duration) -> Result<Option<ObservedCall>> {
         let take = |state: &mut State| {
-            let heard = state
+            let observed = state
                 .invocations
                 .as_mut()
-                .filter(|heard| !heard.is_empty())?
+                .filter(|observed| !observed.is_empty())?
                 .remove(0);
             let session = state
-                .locate(&heard.tool)
+                .locate(&observed.tool)
                 .map_or_else(|| state.session.clone(), |(session, ..)| session);
-            let waits_for_user = heard
+            let waits_for_user = observed
                 .offered
-                .tool(&heard.tool)
+                .tool(&observed.tool)
                 .and_then(|tool| tool.form.as_ref())
                 .is_some_and(|form| !form.auto_submit);
             let pending = Pending {
-                id: heard.id,
+                id: observed.id,
                 session,
-                started: heard.at,
+                started: observed.at,
                 waits_for_user,
-                is_heard: true,
+                is_observed: true,
             };
-            Some(Heard {
-                call: ToolCall::from_text(heard.tool, &heard.input),
-                offered: heard.offered,
+            Some(ObservedCall {
+                call: ToolCall::from_text(observed.tool, &observed.input),
+                offered: observed.offered,
                 pending,
             })
         };
@@ -82,22 +84,28 @@ impl Page {
     ///
     /// # Errors
     /// As [`Page::invoke`], and when the client cancels the call.
-    pub async fn follow(&mut self, heard: &Heard, effect: Option<&Effect>) -> Result<Execution> {
+    pub async fn follow(
+        &mut self,
+        observed: &ObservedCall,
+        effect: Option<&Effect>,
+    ) -> Result<Execution> {
         let answer = tokio::select! {
             biased;
-            answer = self.await_response(&heard.pending) => answer,
-            blocked = self.blocked(heard.pending.started) => Ok(blocked),
+            answer = self.await_response(&observed.pending) => answer,
+            blocked = self.blocked(observed.pending.started) => Ok(blocked),
         };
-        let is_read_only = heard
+        let is_read_only = observed
             .offered
-            .tool(&heard.call.tool)
+            .tool(&observed.call.tool)
             .is_some_and(|tool| tool.is_read_only());
         let demand = Demand {
             is_read_only,
             effect,
             held_before: false,
         };
-        let execution = self.gather(answer, heard.pending.started, demand).await?;
+        let execution = self
+            .gather(answer, observed.pending.started, demand)
+            .await?;
         // A later call that has already begun keeps its changes.
         let is_last = self
             .tab

@@ -9,6 +9,7 @@ mod gather;
 mod intercept;
 mod invoke;
 mod listen;
+mod navigate;
 mod network;
 mod noise;
 mod observe;
@@ -23,7 +24,7 @@ mod view;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::Manifest;
+use gauge_taxonomy::page::Manifest;
 use serde_json::{Value, json};
 use tokio::sync::Notify;
 
@@ -36,7 +37,7 @@ use intercept::BLANK_PATH;
 use state::State;
 use tab::Tab;
 
-pub use listen::Heard;
+pub use listen::ObservedCall;
 pub use settle::Settled;
 
 const RESTORE_DATABASES: &str = include_str!("scripts/indexed_db.js");
@@ -281,103 +282,6 @@ impl Page {
             Err(error) => return Err(error),
         };
         Ok(page)
-    }
-
-    /// Loads an address afresh in this page, even one that differs only in its fragment.
-    ///
-    /// # Errors
-    /// As [`Browser::open`].
-    pub async fn go_to(&self, url: &str) -> Result<()> {
-        self.navigate("about:blank").await?;
-        self.navigate(url).await
-    }
-
-    /// Returns once the document is parsed.
-    async fn navigate(&self, url: &str) -> Result<()> {
-        let timeout = self.tab.options.load_timeout;
-        let deadline = Instant::now() + timeout;
-        let too_slow = || {
-            Error::new(
-                ErrorKind::Page,
-                format!(
-                    "{url} did not load in {timeout:.0?}; raise --load-timeout if it is only slow"
-                ),
-            )
-        };
-        let (session, documents) = {
-            let state = self.tab.state();
-            (state.session.clone(), state.documents)
-        };
-        let started = tokio::time::timeout(
-            timeout,
-            self.tab
-                .wire
-                .call(&session, "Page.navigate", json!({ "url": url })),
-        )
-        .await;
-        let started = started
-            .map_err(|_| too_slow())?
-            .map_err(|error| match error.kind() {
-                ErrorKind::Refused => {
-                    Error::new(ErrorKind::Page, format!("{url} did not load: {error}"))
-                }
-                _ => error,
-            })?;
-        if let Some(why) = started["errorText"].as_str().filter(|why| !why.is_empty()) {
-            if why.contains("HTTP_RESPONSE_CODE") || why.contains("AUTH") {
-                self.tab
-                    .until(Instant::now() + Duration::from_secs(1), |state| {
-                        state.status
-                    })
-                    .await?;
-            }
-            // The browser's error page may already be showing, and says less than `why` does.
-            if self.tab.state().status >= Some(400) {
-                self.check_status()?;
-            }
-            let cure = if why.contains("ERR_CERT_") {
-                "trust its certificate, or pass --browser-arg=--ignore-certificate-errors"
-            } else {
-                "check the address, and that its server runs"
-            };
-            let why = if started["isDownload"] == true {
-                "it is a download, not a page"
-            } else {
-                why
-            };
-            return Err(Error::new(
-                ErrorKind::Page,
-                format!("{url} did not load: {why}; {cure}"),
-            ));
-        }
-        let is_parsed = |state: &mut State| {
-            (state.documents > documents && (state.parsed.is_some() || state.status >= Some(400)))
-                .then_some(())
-        };
-        self.tab
-            .until(deadline, is_parsed)
-            .await?
-            .ok_or_else(too_slow)?;
-        self.check_status()
-    }
-
-    fn check_status(&self) -> Result<()> {
-        let state = self.tab.state();
-        let url = if state.url.is_empty() {
-            &self.start_url
-        } else {
-            &state.url
-        };
-        let why = match state.status {
-            Some(status @ (401 | 403)) => {
-                format!("{url} answered HTTP {status}; sign in with --storage-state or --header")
-            }
-            Some(status @ 400..) => format!("{url} answered HTTP {status}; check the address"),
-            _ if state.unreachable => format!("the page went on to {url}, which did not load"),
-            _ => return Ok(()),
-        };
-        drop(state);
-        Err(self.explained(Error::new(ErrorKind::Page, why)))
     }
 
     /// The browser's view once it holds `tool`, or once `timeout` is over. `None` without the domain.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
-use gauge_taxonomy::{Request, RequestKind};
+use gauge_taxonomy::trial::{Request, RequestKind};
 use serde_json::Value;
 
 use super::noise::shape;

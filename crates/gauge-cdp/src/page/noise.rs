@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gauge_taxonomy::{Change, PageError};
+use gauge_taxonomy::trial::{Change, PageError};
 use serde::Deserialize;
 
 use super::network::Exchange;
@@ -59,22 +59,24 @@ impl Noise {
 
     /// A place that keeps changing explains any change. One that changed once explains the same
     /// change, and the same with other figures only if the page `has_stirred` by itself since the mark.
-    pub(super) fn explains(&self, seen: &Seen, has_stirred: bool) -> bool {
+    pub(super) fn explains(&self, seen: &Seen, had_own_activity: bool) -> bool {
         let has_its_shape = |value: &String| shape(value) == shape(&seen.value);
         self.places.get(&seen.place()).is_some_and(|changes| {
             changes.times > 2
                 || changes.values.contains(&seen.value)
-                || has_stirred && changes.values.iter().any(has_its_shape)
+                || had_own_activity && changes.values.iter().any(has_its_shape)
         })
     }
 }
 
 pub(super) fn reported(seen: Vec<Seen>) -> Vec<Change> {
     let mut changes = Vec::new();
-    for change in seen
-        .into_iter()
-        .map(|seen| Change::new(seen.kind, gauge_taxonomy::abbreviate(&seen.detail, 160)))
-    {
+    for change in seen.into_iter().map(|seen| {
+        Change::new(
+            seen.kind,
+            gauge_taxonomy::text::abbreviate(&seen.detail, 160),
+        )
+    }) {
         let is_a_new_kind = changes
             .iter()
             .all(|other: &Change| other.kind != change.kind);

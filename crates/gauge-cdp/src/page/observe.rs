@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::Change;
+use gauge_taxonomy::trial::Change;
 use serde_json::{Value, json};
 
 use super::Page;
@@ -27,7 +27,7 @@ pub(super) struct Watch {
     /// At the last look: how soon a timer of the call was due, whether a request was open, and whether the page had stirred.
     pub(super) next_timer: Option<Duration>,
     pub(super) was_fetching: bool,
-    pub(super) has_stirred: bool,
+    pub(super) had_own_activity: bool,
     /// Whether timers that a detour left behind were cancelled.
     pub(super) has_dropped_timers: bool,
     /// The longest timer that was pending at the mark.
@@ -48,7 +48,7 @@ pub(super) struct Look {
     /// Whether one of those was set off by an earlier call.
     has_echoed: bool,
     /// Whether the page had its own reason to change: such a timer, or an answer that it awaited.
-    pub(super) has_stirred: bool,
+    pub(super) had_own_activity: bool,
     longest_timer: Duration,
     /// How soon a timer or an animation frame that the call asked for is due.
     pub(super) next_timer: Option<Duration>,
@@ -57,7 +57,7 @@ pub(super) struct Look {
 impl Look {
     pub(super) fn discount(&mut self, noise: Option<&Noise>) {
         self.seen
-            .retain(|seen| !noise.is_some_and(|noise| noise.explains(seen, self.has_stirred)));
+            .retain(|seen| !noise.is_some_and(|noise| noise.explains(seen, self.had_own_activity)));
     }
 }
 
@@ -141,7 +141,7 @@ impl Page {
             is_busy: self.is_fetching(&self.tab.state()),
             has_ticked: false,
             has_echoed: false,
-            has_stirred: self.watch.was_receiving,
+            had_own_activity: self.watch.was_receiving,
             longest_timer: Duration::ZERO,
             next_timer: None,
         };
@@ -168,7 +168,7 @@ impl Page {
         }
         look.seen.extend(state.happenings.iter().cloned());
         look.is_busy |= self.is_fetching(&state);
-        look.has_stirred |= look.has_ticked;
+        look.had_own_activity |= look.has_ticked;
         Ok(look)
     }
 
@@ -186,7 +186,8 @@ impl Page {
             let asked_at = Instant::now();
             self.watch.was_fetching = self.is_fetching(&self.tab.state());
             let mut look = self.look("look").await?;
-            (self.watch.next_timer, self.watch.has_stirred) = (look.next_timer, look.has_stirred);
+            (self.watch.next_timer, self.watch.had_own_activity) =
+                (look.next_timer, look.had_own_activity);
             let noise = learned.and_then(|noise| noise.get());
             look.discount(Some(&self.watch.noise));
             look.discount(noise);
@@ -220,19 +221,19 @@ impl Page {
         }
         // What goes on changing may be this call's own work, unless an earlier call can have begun it.
         let changed_earlier = std::mem::take(&mut self.watch.changed_earlier);
-        let may_be_an_echo =
+        let may_be_left_over =
             |seen: &Seen| look.has_echoed || changed_earlier.contains(&seen.place());
         if grace.is_decisive
             && self.watch.marks > 1
             && !self.watch.longest_timer.is_zero()
-            && look.seen.iter().any(may_be_an_echo)
+            && look.seen.iter().any(may_be_left_over)
             && !self.tab.is_attended
         {
             let marked_at = self.watch.marked_at;
             self.watch.noise = self.idle().await?;
             self.watch.marked_at = marked_at;
             look.seen
-                .retain(|seen| !(may_be_an_echo(seen) && self.watch.noise.explains(seen, true)));
+                .retain(|seen| !(may_be_left_over(seen) && self.watch.noise.explains(seen, true)));
         }
         Ok(reported(look.seen))
     }
@@ -261,7 +262,8 @@ impl Page {
             Err(error) if error.kind() == ErrorKind::Page => Err(Error::new(
                 ErrorKind::Unsettled,
                 format!("cannot tell what changes on the page by itself: {error}"),
-            )),
+            )
+            .with_hint(error.hint())),
             learned => learned.map(drop),
         }
     }

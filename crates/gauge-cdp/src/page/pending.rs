@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::{Execution, Status};
+use gauge_taxonomy::trial::{Execution, Status};
 
 use super::Page;
 use super::noise::Seen;
@@ -40,7 +40,7 @@ impl Page {
                 );
             }
             look.seen.retain(|seen| seen.kind == "modal" && !is_working);
-            if !look.seen.is_empty() && look.has_stirred && self.learn_noise().await.is_err() {
+            if !look.seen.is_empty() && look.had_own_activity && self.learn_noise().await.is_err() {
                 continue;
             }
             look.discount(self.known_noise());

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Seek, Write};
 use std::time::Instant;
 
-use gauge_taxonomy::{Change, Execution, Status};
+use gauge_taxonomy::trial::{Change, Execution, Status};
 use serde_json::Value;
 
 use super::tab::describe_exception;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Instant;
 
-use gauge_taxonomy::{Manifest, Tool};
+use gauge_taxonomy::page::{Manifest, Tool};
 use serde_json::Value;
 
 use super::console::Console;
@@ -99,7 +99,7 @@ pub(super) fn text(value: &Value) -> &str {
 
 /// Without the query, which may hold a secret and differs on every poll.
 pub(super) fn place(url: &Value) -> String {
-    gauge_taxonomy::abbreviate(text(url).split(['?', '#']).next().unwrap_or_default(), 200)
+    gauge_taxonomy::text::abbreviate(text(url).split(['?', '#']).next().unwrap_or_default(), 200)
 }
 
 /// As [`place`], but with a fragment that is a client-side route.
@@ -272,7 +272,7 @@ impl State {
                 let shown = format!(
                     "{}({:?})",
                     text(&params["type"]),
-                    gauge_taxonomy::abbreviate(text(&params["message"]), 120)
+                    gauge_taxonomy::text::abbreviate(text(&params["message"]), 120)
                 );
                 if params["type"] == "confirm" || params["type"] == "prompt" {
                     self.asked_user

@@ -195,8 +195,9 @@ impl Tab {
         let mut values = Vec::new();
         for (index, (frame, answer)) in frames.into_iter().zip(answers).enumerate() {
             match answer {
-                Ok(Ok(Value::String(text))) => values
-                    .extend(gauge_taxonomy::parse_foreign_json(&text).map(|value| (frame, value))),
+                Ok(Ok(Value::String(text))) => values.extend(
+                    gauge_taxonomy::text::parse_foreign_json(&text).map(|value| (frame, value)),
+                ),
                 Ok(Err(thrown)) if index == 0 => {
                     let why =
                         format!("the page cannot be watched, as looking at it threw {thrown}");
@@ -263,7 +264,7 @@ pub(super) fn describe_exception(exception: &Value) -> String {
 }
 
 impl Listener for Tab {
-    fn hear(&self, event: &Event) {
+    fn handle(&self, event: &Event) {
         self.state().apply(event);
         let params = &event.params;
         match event.method.as_str() {

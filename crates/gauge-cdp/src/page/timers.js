@@ -20,9 +20,17 @@ const frames = new Set();
 let isInFrame = false;
 const now = performance.now.bind(performance);
 const nextTask = ((wait) => () => new Promise((resolve) => wait(resolve)))(setTimeout.bind(globalThis));
-const LONGEST_RENDER = 500;
+const LONGEST_RENDER = 2500;
+const MOST_SLICES = 100;
 const { scheduler } = globalThis;
-const whenIdle = () => Promise.race([{ priority: "background" }, { delay: LONGEST_RENDER }].map((when) => scheduler.postTask(() => {}, when)));
+// A page that is never idle is waited for by its turns, as a busy machine stretches the time that they take.
+async function whenIdle() {
+  let isIdle = false;
+  const idle = scheduler.postTask(() => (isIdle = true), { priority: "background" });
+  for (let slices = 0, end = now() + LONGEST_RENDER; !isIdle && slices < MOST_SLICES && now() < end; slices += 1) {
+    await Promise.race([idle, scheduler.postTask(() => {}, { delay: 5 })]);
+  }
+}
 
 const intercept = (owner, name, handler) => {
   if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply: handler });

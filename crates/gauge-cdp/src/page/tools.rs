@@ -1,6 +1,6 @@
 //! Tools as the browser and the page describe them.
 
-use gauge_taxonomy::{Form, Source, Tool};
+use gauge_taxonomy::page::{Form, Source, Tool};
 use serde_json::Value;
 
 /// The protocol's name for each hint, and the page's.

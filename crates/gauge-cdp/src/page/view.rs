@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use gauge_taxonomy::{Capture, Form, MAX_TOOLS, Manifest, Rejection, Support, Tool};
+use gauge_taxonomy::page::{Capture, Form, MAX_TOOLS, Manifest, Rejection, Support, Tool};
 use serde_json::{Value, json};
 
 use super::Page;
@@ -87,7 +87,8 @@ impl Page {
                 ),
             ));
         }
-        capture.title = gauge_taxonomy::abbreviate(top["title"].as_str().unwrap_or_default(), 300);
+        capture.title =
+            gauge_taxonomy::text::abbreviate(top["title"].as_str().unwrap_or_default(), 300);
         capture.support = match top["error"].as_str() {
             Some(error) if DENIALS.iter().any(|name| error.starts_with(name)) => {
                 Support::Blocked(error.to_owned())

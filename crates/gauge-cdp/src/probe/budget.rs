@@ -2,10 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::MAX_TOOLS;
-use serde::Serialize;
+use gauge_taxonomy::page::MAX_TOOLS;
+use gauge_taxonomy::probe::{Holds, ToolCountResult, ToolLimit};
 
-use super::Verdict;
 use super::experiment::{Path, call, open_page};
 use crate::error::{Error, ErrorKind, Result};
 use crate::{Browser, Page, PageOptions};
@@ -15,60 +14,19 @@ const GROWTH: usize = 4;
 /// On top of the deadline for a call, because the browser registers tools one by one.
 const TIME_PER_TOOL: Duration = Duration::from_millis(10);
 
-/// How many tools a page can offer in a browser.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Budget {
-    /// Where the search was told to stop.
-    pub maximum: usize,
-    /// The largest count that held, or 0.
-    pub largest: usize,
-    /// The smallest count that did not.
-    pub breaks_at: Option<usize>,
-    /// False when a count could not be measured, so that `largest` is only a lower bound.
-    pub complete: bool,
-    /// Each count, in the order tried.
-    pub attempts: Vec<Attempt>,
-}
-
-/// One fresh page with so many tools.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Attempt {
-    /// How many were registered.
-    pub count: usize,
-    /// Whether every view listed them all, and the last one could be called.
-    pub verdict: Verdict,
-    /// How many the page listed, if it can.
-    pub in_page: Option<usize>,
-    /// How many the browser listed, if it can.
-    pub in_browser: Option<usize>,
-    /// What was seen, or why nothing was.
-    pub detail: String,
-    /// From opening the page to the verdict.
-    pub elapsed_ms: u64,
-}
-
 /// Raises the count of tools until discovery breaks or `maximum` is reached, then bisects.
 ///
 /// # Errors
 /// When `maximum` is not from 1 to 20,000, or the browser has no WebMCP.
-pub async fn budget(browser: &Browser, options: &PageOptions, maximum: usize) -> Result<Budget> {
+pub async fn budget(browser: &Browser, options: &PageOptions, maximum: usize) -> Result<ToolLimit> {
     if !(1..=MAX_TOOLS).contains(&maximum) {
         return Err(Error::new(
             ErrorKind::Invalid,
             format!("the most tools to try must be from 1 to 20,000, not {maximum}"),
         ));
     }
-    let mut budget = Budget {
-        maximum,
-        largest: 0,
-        breaks_at: None,
-        complete: true,
-        attempts: Vec::new(),
-    };
+    let mut budget = ToolLimit::default();
+    (budget.maximum, budget.complete) = (maximum, true);
     while budget.complete {
         let count = match budget.breaks_at {
             Some(broken) => budget.largest.midpoint(broken),
@@ -79,25 +37,23 @@ pub async fn budget(browser: &Browser, options: &PageOptions, maximum: usize) ->
         }
         let attempt = attempt(browser, options, count).await?;
         match attempt.verdict {
-            Verdict::Yes => budget.largest = count,
-            Verdict::No => budget.breaks_at = Some(count),
-            Verdict::CouldNotMeasure => budget.complete = false,
+            Holds::Yes => budget.largest = count,
+            Holds::No => budget.breaks_at = Some(count),
+            _ => budget.complete = false,
         }
         budget.attempts.push(attempt);
     }
     Ok(budget)
 }
 
-async fn attempt(browser: &Browser, options: &PageOptions, count: usize) -> Result<Attempt> {
+async fn attempt(
+    browser: &Browser,
+    options: &PageOptions,
+    count: usize,
+) -> Result<ToolCountResult> {
     let start = Instant::now();
-    let mut attempt = Attempt {
-        count,
-        verdict: Verdict::CouldNotMeasure,
-        in_page: None,
-        in_browser: None,
-        detail: String::new(),
-        elapsed_ms: 0,
-    };
+    let mut attempt = ToolCountResult::default();
+    attempt.count = count;
     let mut options = options.clone();
     options.tool_timeout += TIME_PER_TOOL * count as u32;
     let finding = match open_page(browser, &options).await {
@@ -116,16 +72,14 @@ async fn attempt(browser: &Browser, options: &PageOptions, count: usize) -> Resu
         Err(error) => Err(error),
     };
     match finding {
-        Ok((holds, detail)) => {
-            (attempt.verdict, attempt.detail) = (Verdict::of(Some(holds)), detail)
-        }
+        Ok((holds, detail)) => (attempt.verdict, attempt.detail) = (Some(holds).into(), detail),
         Err(error) => attempt.detail = error.to_string(),
     }
     attempt.elapsed_ms = start.elapsed().as_millis() as u64;
     Ok(attempt)
 }
 
-async fn flood(page: &Page, attempt: &mut Attempt) -> Result<(bool, String)> {
+async fn flood(page: &Page, attempt: &mut ToolCountResult) -> Result<(bool, String)> {
     let (count, last) = (attempt.count, format!("{PREFIX}{}", attempt.count));
     let flooded = page
         .evaluate(&format!("probe.flood('{PREFIX}', {count})"))

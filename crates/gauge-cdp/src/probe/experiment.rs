@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
-use gauge_taxonomy::{Manifest, Tool, ToolCall};
+use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::suite::ToolCall;
 use serde_json::{Value, json};
 
-use super::answer::Finding;
 use crate::error::{Error, ErrorKind, Result};
 use crate::{Browser, Page, PageOptions};
+
+/// Whether something holds, if that can be told, and the detail.
+type Finding = (Option<bool>, String);
 
 const TOOL: &str = "echo";
 /// How long the browser may take to report a tool whose registration has ended.
@@ -84,7 +87,7 @@ pub(super) async fn call(page: &Page, tool: &str, path: Path) -> Result<(bool, S
             false,
             format!(
                 "it returned {}",
-                gauge_taxonomy::abbreviate(&output.to_string(), 200)
+                gauge_taxonomy::text::abbreviate(&output.to_string(), 200)
             ),
         ),
     })

@@ -1,4 +1,4 @@
-//! Every question, with its experiment and its cure.
+//! Every question, with its experiment and its fix.
 
 use super::experiment::Experiment::{self, Call, Discovery, Domain, Frame, Name, Presence, Script};
 use super::experiment::Path;
@@ -7,7 +7,7 @@ pub(super) struct Question {
     pub(super) id: &'static str,
     pub(super) text: &'static str,
     pub(super) experiment: Experiment,
-    pub(super) cure: &'static str,
+    pub(super) fix: &'static str,
     pub(super) required: bool,
 }
 
@@ -15,13 +15,13 @@ const fn ask(
     id: &'static str,
     text: &'static str,
     experiment: Experiment,
-    cure: &'static str,
+    fix: &'static str,
 ) -> Question {
     Question {
         id,
         text,
         experiment,
-        cure,
+        fix,
         required: false,
     }
 }
@@ -30,11 +30,11 @@ const fn require(
     id: &'static str,
     text: &'static str,
     experiment: Experiment,
-    cure: &'static str,
+    fix: &'static str,
 ) -> Question {
     Question {
         required: true,
-        ..ask(id, text, experiment, cure)
+        ..ask(id, text, experiment, fix)
     }
 }
 
@@ -45,7 +45,7 @@ const PLAIN_NAMES: &str = "name tools with ASCII letters, digits and underscores
 const SHORT_NAMES: &str = "keep tool names to 64 characters";
 const TOP_FRAME: &str = "register the tools in the top frame";
 const NEEDS_DOMAIN: &str =
-    "calls go through the page's API instead; `watch` and --agent-cmd need a newer browser";
+    "calls go through the page's API instead; `watch` and real agents need a newer browser";
 
 pub(super) const ESSENTIALS: &[Question] = &[
     require(

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use gauge_cdp::{Browser, ErrorKind};
-use gauge_taxonomy::{Status, ToolCall};
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::trial::Status;
 use serde_json::json;
 
 use crate::harness::{Rig, call, call_with, kinds, launch, names};

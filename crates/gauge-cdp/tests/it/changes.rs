@@ -1,6 +1,6 @@
 //! What counts as a change, and what does not.
 
-use gauge_taxonomy::ToolCall;
+use gauge_taxonomy::suite::ToolCall;
 use serde_json::Value;
 
 use crate::harness::{Rig, call, kinds};

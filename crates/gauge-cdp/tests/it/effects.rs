@@ -1,7 +1,8 @@
 //! What a case says that a call must bring about.
 
 use gauge_cdp::{Error, ErrorKind};
-use gauge_taxonomy::{Effect, Execution, ToolCall};
+use gauge_taxonomy::suite::{Effect, ToolCall};
+use gauge_taxonomy::trial::Execution;
 use serde_json::{Value, json};
 
 use crate::harness::{Rig, kinds};

@@ -1,6 +1,7 @@
 //! `<form toolname>` tools.
 
-use gauge_taxonomy::{Form, Status};
+use gauge_taxonomy::page::Form;
+use gauge_taxonomy::trial::Status;
 use serde_json::json;
 
 use crate::harness::{Rig, call_with, kinds};

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use gauge_cdp::{Browser, Launch, Page, PageOptions, Settled};
-use gauge_taxonomy::{Capture, Execution, ToolCall};
+use gauge_taxonomy::page::Capture;
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::trial::Execution;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 

@@ -1,7 +1,7 @@
 //! Starting, attaching to, losing and ending a browser.
 
 use gauge_cdp::{Browser, ErrorKind};
-use gauge_taxonomy::ToolCall;
+use gauge_taxonomy::suite::ToolCall;
 use serde_json::json;
 
 use crate::harness::{PATIENCE, Rig, call, eventually, launch};

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use gauge_cdp::{Browser, ErrorKind, Page};
-use gauge_taxonomy::{Cause, Status, ToolCall, Unmeasured};
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::trial::{Cause, Status, Unmeasured};
 use serde_json::json;
 
 use crate::harness::{PATIENCE, Rig, call, call_with, kinds};
@@ -30,16 +31,19 @@ async fn another_clients_calls_are_heard_in_order_with_their_evidence() {
     call_with(&mut agent, "note", json!({ "text": "milk" })).await;
     call(&mut agent, "fails").await;
 
-    let heard = page.next_call(PATIENCE).await.unwrap().unwrap();
-    assert_eq!(heard.call, ToolCall::new("note", json!({ "text": "milk" })));
-    assert_eq!(heard.offered.tools.len(), 2);
+    let observed = page.next_call(PATIENCE).await.unwrap().unwrap();
     assert_eq!(
-        page.follow(&heard, None).await.unwrap().output,
+        observed.call,
+        ToolCall::new("note", json!({ "text": "milk" }))
+    );
+    assert_eq!(observed.offered.tools.len(), 2);
+    assert_eq!(
+        page.follow(&observed, None).await.unwrap().output,
         Some(json!({ "saved": "milk" }))
     );
-    let heard = page.next_call(PATIENCE).await.unwrap().unwrap();
+    let observed = page.next_call(PATIENCE).await.unwrap().unwrap();
     assert_eq!(
-        page.follow(&heard, None).await.unwrap().status,
+        page.follow(&observed, None).await.unwrap().status,
         Status::Threw
     );
 }
@@ -52,9 +56,9 @@ async fn a_joined_tab_is_heard_and_outlives_its_listener() {
     listener.listen().await.unwrap();
     let by_the_page = "document.modelContext.getTools().then((all) => document.modelContext.executeTool(all[1], { text: 'tea' }))";
     page.evaluate(by_the_page).await.unwrap();
-    let heard = listener.next_call(PATIENCE).await.unwrap().unwrap();
+    let observed = listener.next_call(PATIENCE).await.unwrap().unwrap();
     assert_eq!(
-        kinds(&listener.follow(&heard, None).await.unwrap()),
+        kinds(&listener.follow(&observed, None).await.unwrap()),
         ["dom"]
     );
     let error = listener
@@ -114,8 +118,8 @@ async fn a_question_to_the_user_is_not_held_against_later_calls() {
     page.listen().await.unwrap();
     for (tool, status) in [("asks", Status::AwaitingUser), ("fails", Status::Threw)] {
         page.evaluate(&by_the_page(tool, "")).await.unwrap();
-        let heard = page.next_call(PATIENCE).await.unwrap().unwrap();
-        assert_eq!(page.follow(&heard, None).await.unwrap().status, status);
+        let observed = page.next_call(PATIENCE).await.unwrap().unwrap();
+        assert_eq!(page.follow(&observed, None).await.unwrap().status, status);
     }
 }
 
@@ -130,9 +134,9 @@ async fn a_call_that_its_client_cancels_is_no_failure_of_the_tool() {
     ))
     .await
     .unwrap();
-    let heard = page.next_call(PATIENCE).await.unwrap().unwrap();
+    let observed = page.next_call(PATIENCE).await.unwrap().unwrap();
     page.evaluate("client.abort()").await.unwrap();
-    let failure = Unmeasured::from(page.follow(&heard, None).await.unwrap_err());
+    let failure = Unmeasured::from(page.follow(&observed, None).await.unwrap_err());
     assert_eq!(failure.kind, Cause::AgentFailed);
 }
 

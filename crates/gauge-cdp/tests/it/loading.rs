@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use gauge_cdp::ErrorKind;
-use gauge_taxonomy::Support;
+use gauge_taxonomy::page::Support;
 
 use crate::harness::{INSECURE_HOST, Rig, browser_without_webmcp, call, names};
 
@@ -23,10 +23,10 @@ async fn a_page_that_does_not_load_is_an_error_with_its_cause() {
         (rig.site.url("?status=404"), "HTTP 404"),
         (rig.site.url("empty?status=404"), "HTTP 404"),
         (rig.site.url("?status=500"), "HTTP 500"),
-        (rig.site.url("?status=403"), "--storage-state"),
+        (rig.site.url("?status=403"), "SignIn"),
         (
             rig.site.url("?status=401&header=www-authenticate:Basic"),
-            "--storage-state",
+            "SignIn",
         ),
         (
             rig.site.url("?header=content-disposition:attachment"),
@@ -36,7 +36,8 @@ async fn a_page_that_does_not_load_is_an_error_with_its_cause() {
     ] {
         let error = rig.browser.open(&url, &rig.options).await.expect_err(&url);
         assert!(
-            error.kind() == ErrorKind::Page && error.to_string().contains(cause),
+            error.kind() == ErrorKind::Page
+                && format!("{error} {:?}", error.hint()).contains(cause),
             "{url}: {error}"
         );
     }
@@ -53,7 +54,11 @@ async fn a_silent_server_and_a_spinning_script_meet_the_deadline() {
             .open(&rig.site.url(path), &hasty)
             .await
             .unwrap_err();
-        assert!(error.to_string().contains("--load-timeout"), "{error}");
+        assert_eq!(
+            error.hint(),
+            Some(gauge_taxonomy::Hint::RaiseLoadTimeout),
+            "{error}"
+        );
     }
     assert_eq!(rig.trial("search").await.normalised(), "search");
 }

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use gauge_cdp::probe::{self, Answer, Verdict};
+use gauge_cdp::probe;
 use gauge_cdp::{Browser, ErrorKind, PageOptions};
+use gauge_taxonomy::probe::{Holds, ProbeResult};
 use serde_json::json;
 
 use crate::builds::{AS_IN_151, AS_IN_152};
@@ -23,7 +24,7 @@ const ALWAYS_NO: [&str; 11] = [
     "frame/cross-origin-plain",
 ];
 
-fn ids(answers: &[Answer], verdict: Verdict) -> Vec<&'static str> {
+fn ids(answers: &[ProbeResult], verdict: Holds) -> Vec<&'static str> {
     answers
         .iter()
         .filter(|answer| answer.verdict == verdict)
@@ -53,16 +54,12 @@ async fn a_healthy_browser_gives_the_known_matrix_launched_or_attached() {
         .unwrap();
     let options = PageOptions::default();
     let matrix = probe::matrix(&launched, &options).await;
-    assert_eq!(
-        ids(&matrix, Verdict::CouldNotMeasure),
-        [""; 0],
-        "{matrix:#?}"
-    );
-    assert_eq!(ids(&matrix, Verdict::No), ALWAYS_NO);
+    assert_eq!(ids(&matrix, Holds::CouldNotMeasure), [""; 0], "{matrix:#?}");
+    assert_eq!(ids(&matrix, Holds::No), ALWAYS_NO);
     assert!(
         matrix
             .iter()
-            .all(|answer| answer.cure.is_some() == (answer.verdict == Verdict::No))
+            .all(|answer| answer.fix.is_some() == (answer.verdict == Holds::No))
     );
     let essentials = probe::essentials(&attached, &options).await;
     assert_eq!(essentials, matrix[..15]);
@@ -82,7 +79,7 @@ async fn a_healthy_browser_gives_the_known_matrix_launched_or_attached() {
     );
     assert_eq!(
         json!(essentials[0]),
-        json!({ "id": "api/present", "question": "Does it have WebMCP?", "required": true, "verdict": "yes", "detail": "on document", "cure": null })
+        json!({ "id": "api/present", "question": "Does it have WebMCP?", "required": true, "verdict": "yes", "detail": "on document", "fix": null })
     );
 }
 
@@ -95,14 +92,14 @@ async fn without_the_feature_nothing_is_there_and_the_rest_is_not_measured() {
         assert_eq!(
             answer.verdict,
             if is_presence {
-                Verdict::No
+                Holds::No
             } else {
-                Verdict::CouldNotMeasure
+                Holds::CouldNotMeasure
             },
             "{answer:?}"
         );
     }
-    assert!(matrix[0].cure.unwrap().contains("--enable-features=WebMCP"));
+    assert!(matrix[0].fix.unwrap().contains("--enable-features=WebMCP"));
     assert_eq!(
         probe::budget(&browser, &options, 10)
             .await
@@ -114,7 +111,7 @@ async fn without_the_feature_nothing_is_there_and_the_rest_is_not_measured() {
     assert_eq!(
         ids(
             &probe::matrix(&browser, &options).await,
-            Verdict::CouldNotMeasure
+            Holds::CouldNotMeasure
         )
         .len(),
         matrix.len()
@@ -172,8 +169,8 @@ async fn each_probe_says_no_to_its_own_defect() {
         ),
     ] {
         let matrix = probe::matrix(&browser, &options).await;
-        let is_unmeasured = |answer: &&Answer| {
-            answer.verdict == Verdict::CouldNotMeasure && !answer.detail.contains("never")
+        let is_unmeasured = |answer: &&ProbeResult| {
+            answer.verdict == Holds::CouldNotMeasure && !answer.detail.contains("never")
         };
         assert_eq!(
             matrix.iter().find(is_unmeasured),
@@ -181,13 +178,13 @@ async fn each_probe_says_no_to_its_own_defect() {
             "{:?}",
             options.preload
         );
-        let mut refused = ids(&matrix, Verdict::No);
+        let mut refused = ids(&matrix, Holds::No);
         refused.retain(|id| !ALWAYS_NO.contains(id));
         assert_eq!(refused, expected, "{:?}", options.preload);
     }
     let swallowed = probe::essentials(&browser, &guarded("return")).await;
     assert!(
-        ids(&swallowed, Verdict::No).ends_with(&[
+        ids(&swallowed, Holds::No).ends_with(&[
             "protocol/domain",
             "tool/discovered",
             "tool/called"
@@ -199,7 +196,7 @@ async fn each_probe_says_no_to_its_own_defect() {
 #[tokio::test]
 async fn what_an_older_build_has_is_a_yes() {
     let answers = probe::essentials(&browser().await, &preloaded(AS_IN_151)).await;
-    let held = ids(&answers, Verdict::Yes);
+    let held = ids(&answers, Holds::Yes);
     for id in [
         "api/navigator",
         "api/testing",
@@ -280,5 +277,5 @@ async fn a_count_that_runs_out_of_time_is_not_a_limit() {
         (budget.largest, budget.breaks_at, budget.complete),
         (0, None, false)
     );
-    assert_eq!(budget.attempts[0].verdict, Verdict::CouldNotMeasure);
+    assert_eq!(budget.attempts[0].verdict, Holds::CouldNotMeasure);
 }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use gauge_cdp::{Page, PageOptions, Server};
-use gauge_taxonomy::{Capture, Status};
+use gauge_taxonomy::page::Capture;
+use gauge_taxonomy::trial::Status;
 use serde_json::{Value, json};
 
 use crate::harness::{browser, call_with, kinds, names};

@@ -5,24 +5,24 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::seconds;
+use super::values::seconds;
 
 #[derive(Args)]
 #[command(next_help_heading = "Page")]
 pub(crate) struct PageArgs {
-    /// The page, as with --url
+    /// The page; short for --url
     #[arg(value_name = "URL", conflicts_with = "url")]
     pub(crate) page: Option<String>,
-    /// The page. With --serve, a path and query inside that folder
+    /// The page's address. With --serve, a path and query inside that folder
     #[arg(long)]
     pub(crate) url: Option<String>,
-    /// Serve this folder on loopback
+    /// Serve this folder on localhost
     #[arg(long, value_name = "DIR")]
     pub(crate) serve: Option<PathBuf>,
     /// Read the tools from a file, with no browser
     #[arg(long, value_name = "FILE", conflicts_with_all = ["page", "url", "serve"])]
     pub(crate) manifest: Option<PathBuf>,
-    /// Which of the file's variants
+    /// Which variant to read, if the manifest holds several
     #[arg(long, value_name = "NAME", conflicts_with_all = ["page", "url", "serve"])]
     pub(crate) variant: Option<String>,
     /// Cookies and storage of a signed-in user, in Playwright's format
@@ -59,7 +59,7 @@ pub(crate) struct BrowserArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Browser")]
 pub(crate) struct LaunchArgs {
-    /// One more switch for the browser. Can be repeated
+    /// An extra argument for the browser. Can be repeated
     #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     pub(crate) browser_arg: Vec<String>,
     /// Show the browser's window
@@ -70,13 +70,13 @@ pub(crate) struct LaunchArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Browser")]
 pub(crate) struct DeadlineArgs {
-    /// Seconds for the page to load
+    /// Seconds to wait for the page to load
     #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
     pub(crate) load_timeout: Duration,
-    /// Seconds for its tools to stop changing
+    /// Seconds to wait for its tools to stop changing
     #[arg(long, value_name = "S", default_value = "15", value_parser = seconds)]
     pub(crate) settle_timeout: Duration,
-    /// Seconds for a tool to return
+    /// Seconds to wait for a tool to return
     #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
     pub(crate) tool_timeout: Duration,
 }

@@ -5,10 +5,16 @@ use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ValueEnum, value_parser};
-use gauge_taxonomy::{Execute, Settings, Shard};
+use gauge_taxonomy::run::{Execute, Settings, Shard};
 
-use super::values::{pause, rate};
-use super::{FormatArgs, PageArgs};
+use super::page::PageArgs;
+use super::values::{one_of, pause, rate};
+
+const WHICH: &[(&str, Execute)] = &[
+    ("all", Execute::All),
+    ("read-only", Execute::ReadOnly),
+    ("none", Execute::None),
+];
 
 #[derive(Args)]
 pub(crate) struct SweepArgs {
@@ -22,22 +28,15 @@ pub(crate) struct SweepArgs {
     pub(crate) format: FormatArgs,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Which {
-    All,
-    ReadOnly,
-    None,
-}
-
 #[derive(Args)]
 #[command(next_help_heading = "Plan")]
 pub(crate) struct TrialArgs {
-    /// The cases: an utterance file, an evals.json, or a CSV
+    /// Suite of test cases: YAML, JSON, an evals.json or a CSV
     #[arg(long, visible_alias = "fixture", value_name = "FILE")]
     pub(crate) suite: Option<PathBuf>,
-    /// Which tools really run [default: all on loopback and files, read-only elsewhere]
-    #[arg(long, value_name = "WHICH", value_enum)]
-    execute: Option<Which>,
+    /// Which tools are really called [default: all on localhost and files, read-only elsewhere]
+    #[arg(long, value_name = "WHICH", value_parser = one_of(WHICH))]
+    execute: Option<Execute>,
     /// Let a local page's tools write to this host, and count it as the page's own. Can be repeated
     #[arg(long, value_name = "HOST", value_parser = gauge_cdp::parse_host)]
     allow_host: Vec<String>,
@@ -47,31 +46,24 @@ pub(crate) struct TrialArgs {
     /// Quote tools' results in the reports of a signed-in page
     #[arg(long, help_heading = "Output")]
     show_results: bool,
-    /// The judge's turns in a trial [default: the expected calls and the replies, plus 2]
+    /// Maximum judge turns in a trial [default: the case's calls and replies, plus 2]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_steps: Option<u32>,
 }
 
 impl TrialArgs {
-    pub(crate) fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
+    pub(crate) fn apply_to(&self, settings: &mut Settings) {
         settings.max_steps = self.max_steps;
         settings.allowed_hosts = self.allow_host.clone();
         settings.show_results = self.show_results;
-        settings.execute = match self.execute {
-            Some(Which::All) => Execute::All,
-            Some(Which::ReadOnly) => Execute::ReadOnly,
-            Some(Which::None) => Execute::None,
-            None => Execute::ByOrigin,
-        };
-        settings
+        settings.execute = self.execute.unwrap_or_default();
     }
 }
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Plan")]
 pub(crate) struct PlanArgs {
-    /// Browser processes, one after another [default: 3; 1 with no model]
+    /// Times to run the suite, each in a fresh browser [default: 3; 1 with no model]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub(crate) sessions: Option<u32>,
     /// Trials of each case in a session [default: 1]
@@ -80,16 +72,16 @@ pub(crate) struct PlanArgs {
     /// Seconds between sessions [default: 0]
     #[arg(long, value_name = "SECONDS", value_parser = pause)]
     pub(crate) gap: Option<Duration>,
-    /// Trials in flight; 1 is strictly serial [default: 16]
+    /// Trials to run at once [default: 16]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=4096))]
     pub(crate) concurrency: Option<u32>,
-    /// Only these tools' cases
+    /// Run only these tools' cases
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub(crate) tools: Vec<String>,
-    /// Leave the controls out
+    /// Skip the controls (utterances that should call no tool)
     #[arg(long)]
     pub(crate) no_controls: bool,
-    /// Leave this case out. Can be repeated
+    /// Skip this case. Can be repeated
     #[arg(long, value_name = "ID")]
     pub(crate) skip_case: Vec<String>,
     /// Run part I of N, counted from 1, for `merge` to join
@@ -98,13 +90,13 @@ pub(crate) struct PlanArgs {
     /// The folder to write [default: a new one under artifacts/]
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     pub(crate) out: Option<PathBuf>,
-    /// Make only the trials that --out, or else the newest run, lacks
+    /// Resume the run in --out [default: the latest run]
     #[arg(long, help_heading = "Output")]
     pub(crate) resume: bool,
     /// Replace the run in --out
     #[arg(long, conflicts_with = "resume", help_heading = "Output")]
     pub(crate) overwrite: bool,
-    /// Print the plan and its size, and stop
+    /// Print how many trials and requests it would take, and stop
     #[arg(long, help_heading = "Output")]
     pub(crate) dry_run: bool,
 }
@@ -141,4 +133,30 @@ pub(crate) struct AgentArgs {
     /// WEBMCP_GAUGE_UTTERANCE, WEBMCP_GAUGE_CDP_URL and WEBMCP_GAUGE_PAGE_URL set
     #[arg(long, value_name = "CMD", conflicts_with_all = ["judge", "manifest"])]
     pub(crate) agent_cmd: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    #[value(alias = "md")]
+    Markdown,
+    Html,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct FormatArgs {
+    /// Output format
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Short for --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+}
+
+impl FormatArgs {
+    pub(crate) fn get(&self) -> Format {
+        if self.json { Format::Json } else { self.format }
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Map, Value};
 
 const A_YEAR: f64 = 365.0 * 24.0 * 3600.0;
@@ -39,4 +40,18 @@ pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
 pub(super) fn json_object(text: &str) -> Result<Map<String, Value>, String> {
     serde_json::from_str(text)
         .map_err(|error| format!(r#"{error}; write a JSON object, such as {{"top_p": 0.9}}"#))
+}
+
+/// One of these names, for a library's enum.
+pub(super) fn one_of<T: Copy + Send + Sync>(
+    names: &'static [(&str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let value = |given: String| {
+        names
+            .iter()
+            .find(|(name, _)| *name == given)
+            .map(|(_, value)| *value)
+            .ok_or("it is not known")
+    };
+    PossibleValuesParser::new(names.iter().map(|(name, _)| *name)).try_map(value)
 }

@@ -1,20 +1,18 @@
-//! `ablate`, and the sweep of several arms that the probes share with it.
+//! `ablate`, and the sweep of several arms that `repair` and the probes share with it.
 
 use std::path::{Path, PathBuf};
 
-use gauge_bench::{Ablation, Arms};
-use gauge_report::Document;
-use gauge_taxonomy::{Arm, Manifest};
+use anyhow::{Context as _, Result, bail};
+use gauge_bench::ablate::Arms;
+use gauge_sweep::page::is_same_origin;
+use gauge_sweep::{Sweep, files};
+use gauge_taxonomy::page::Manifest;
 
-use super::sweep::{self, Experiment};
 use crate::args::{JudgeArgs, SweepArgs};
-use crate::failure::{At, Result};
-use crate::files;
-use crate::resolve::page::{are_of_different_origins, read_manifest};
-use crate::resolve::sweep::{Setup, Who};
+use crate::context::{Context, Exit};
+use crate::setup::{Job, read_manifest};
 
 #[derive(clap::Args)]
-#[group(skip)]
 pub(crate) struct Args {
     /// Another version of the tools, as a manifest file or a page. Each difference becomes an arm
     #[arg(long, value_name = "FILE|URL", required_unless_present_any = ["arms", "against_variant"])]
@@ -25,7 +23,7 @@ pub(crate) struct Args {
     /// Arms of your own: {"arms": [{"name", "patches": [{"tool", "description", ...}]}]}
     #[arg(long, value_name = "FILE", conflicts_with_all = ["against", "against_variant"])]
     arms: Option<PathBuf>,
-    /// Try each change alone only
+    /// Try each change alone, and no pairs of them
     #[arg(long)]
     no_pairs: bool,
     /// Try the arms of --arms in pairs too
@@ -43,21 +41,29 @@ pub(crate) struct ExperimentArgs {
     pub(super) judge: JudgeArgs,
 }
 
-pub(super) async fn run(args: Args) -> Result<u8> {
-    let setup = args.experiment.setup().await?;
-    let other = match &args.arms {
-        Some(_) => Manifest::default(),
-        None => other_manifest(&args, &setup.page.subject.url).await?,
-    };
-    let page = setup.page.manifest().await?;
-    let arms = match &args.arms {
-        Some(path) => Arms::from_json(&files::text(path)?, &page).at(path.display())?,
-        None => Arms::between(&page, &other)?,
-    };
-    let in_pairs = if args.arms.is_some() {
-        args.pairs
+impl ExperimentArgs {
+    pub(super) async fn sweep(&self, cx: &Context) -> Result<Sweep> {
+        let sweep = cx.sweep(&self.sweep.page, &self.sweep.trial)?;
+        cx.with_one_judge(sweep, &self.judge).await
+    }
+
+    pub(super) async fn run(&self, sweep: Sweep, job: Job<'_>, cx: &Context) -> Result<Exit> {
+        cx.run_sweep(sweep, job, &self.sweep.plan, self.sweep.format.get())
+            .await
+    }
+}
+
+pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
+    let sweep = args.experiment.sweep(cx).await?;
+    let (arms, in_pairs) = if let Some(path) = &args.arms {
+        let arms = Arms::from_json(&files::read_text(path)?, &sweep.page().tools().await?);
+        (arms.context(path.display().to_string())?, args.pairs)
     } else {
-        !args.no_pairs
+        let other = other_tools(args, &sweep.page().subject()?.url, cx).await?;
+        (
+            Arms::between(&sweep.page().tools().await?, &other)?,
+            !args.no_pairs,
+        )
     };
     let arms = if in_pairs {
         arms.alone_and_in_pairs()?
@@ -65,50 +71,25 @@ pub(super) async fn run(args: Args) -> Result<u8> {
         arms.alone()
     };
     args.experiment
-        .sweep(setup, arms, "ablate", Document::of_ablation)
+        .run(sweep.arms(arms), Job::named("ablate"), cx)
         .await
 }
 
-async fn other_manifest(args: &Args, own_url: &str) -> Result<Manifest> {
+async fn other_tools(args: &Args, own_url: &str, cx: &Context) -> Result<Manifest> {
     let (page, variant) = (&args.experiment.sweep.page, args.against_variant.as_deref());
     match (&args.against, &page.manifest) {
         (Some(file), _) if file.ends_with(".json") || variant.is_some() => {
             Ok(read_manifest(Path::new(file), variant)?.1)
         }
-        (Some(url), _) if !page.header.is_empty() && page.serve.is_none() && are_of_different_origins(url, own_url) => {
-            Err("--header is for the page's origin, and --against is on another origin; save its tools with `manifest`, and name that file".into())
+        (Some(url), _)
+            if !page.header.is_empty() && page.serve.is_none() && !is_same_origin(url, own_url) =>
+        {
+            bail!(
+                "--header is for the page's origin, and --against is on another origin; save its tools with `manifest`, and name that file"
+            )
         }
-        (Some(url), _) => page.live(Some(url)).await?.manifest().await,
+        (Some(url), _) => Ok(cx.live_page(page, Some(url))?.tools().await?),
         (None, Some(file)) => Ok(read_manifest(file, variant)?.1),
-        (None, None) => Err("--against-variant picks from a file; add --against FILE".into()),
-    }
-}
-
-impl ExperimentArgs {
-    pub(super) async fn setup(&self) -> Result<Setup> {
-        Setup::resolve(
-            &self.sweep.page,
-            &self.sweep.trial,
-            Who::Judge(&self.judge, &self.judge.budget()),
-        )
-        .await
-    }
-
-    pub(super) async fn sweep(
-        &self,
-        setup: Setup,
-        arms: Vec<Arm>,
-        kind: &str,
-        describe: fn(&Ablation) -> Document,
-    ) -> Result<u8> {
-        let experiment = Some(Experiment { arms, describe });
-        sweep::run(
-            setup,
-            experiment,
-            kind,
-            &self.sweep.plan,
-            self.sweep.format.get(),
-        )
-        .await
+        (None, None) => bail!("--against-variant picks from a file; add --against FILE"),
     }
 }

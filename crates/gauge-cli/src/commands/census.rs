@@ -1,18 +1,25 @@
-//! `census`.
+//! `census` and `census harvest`.
 
-use std::io::{BufWriter, Write};
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::{Context as _, Result, bail};
 use gauge_lint::Linter;
-use gauge_sweep::{Census, CensusEvent, Crawler, Snapshot};
-use gauge_taxonomy::{Lines, Shard, Visit};
+use gauge_sweep::census::{
+    Census, CensusEvent, Crawler, Harvest, Harvested, Snapshot, read_targets,
+};
+use gauge_sweep::page::parse_address;
+use gauge_sweep::schedule::Stop;
+use gauge_sweep::{files, secrets};
+use gauge_taxonomy::census::Visit;
+use gauge_taxonomy::run::Shard;
+use gauge_taxonomy::text::abbreviate;
 
-use crate::args::{BrowserArgs, Format, FormatArgs, RuleArgs};
-use crate::defaults::Config;
-use crate::failure::{At, NO_ANSWER, Result};
+use crate::args::{BrowserArgs, Format, FormatArgs, RuleArgs, example};
+use crate::context::{Context, Exit};
 use crate::progress::Progress;
-use crate::{console, files, folder, publish, signals};
+use crate::setup::choose_folder;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -35,11 +42,11 @@ pub(crate) struct Args {
     /// The folder to write [default: a new one under artifacts/]
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     out: Option<PathBuf>,
-    /// Visit only the sites that --out, or else the newest census, lacks or found unreachable
+    /// Resume the census in --out, and retry unreachable sites [default: the latest census]
     #[arg(long, help_heading = "Output")]
     resume: bool,
     #[command(flatten)]
-    manners: CrawlArgs,
+    crawl: CrawlArgs,
     #[command(flatten)]
     rules: RuleArgs,
     #[command(flatten)]
@@ -50,14 +57,14 @@ pub(crate) struct Args {
 enum Command {
     /// Walk a paged gallery by CSS selectors into a list of targets
     #[command(
-        after_help = "Example:\n  webmcp-gauge census harvest https://example.com/gallery --item a.project --next a.next"
+        after_help = example("census harvest https://example.com/gallery --item a.project --next a.next")
     )]
-    Harvest(super::harvest::Args),
+    Harvest(HarvestArgs),
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Manners")]
-pub(super) struct CrawlArgs {
+#[command(next_help_heading = "Crawling")]
+struct CrawlArgs {
     /// Milliseconds between two visits to one host
     #[arg(long, value_name = "MS", default_value_t = 2000)]
     delay: u32,
@@ -68,110 +75,152 @@ pub(super) struct CrawlArgs {
     browser: BrowserArgs,
 }
 
-impl CrawlArgs {
-    pub(super) fn crawler(&self) -> Result<Crawler> {
-        let mut crawler = Crawler::new(self.browser.source()?, self.browser.deadlines.options());
-        crawler.delay = Duration::from_millis(self.delay.into());
-        crawler.contact = self.contact.clone();
-        Ok(crawler)
-    }
+#[derive(clap::Args)]
+struct HarvestArgs {
+    /// The gallery's first page
+    #[arg(value_name = "URL")]
+    gallery: String,
+    /// The link of each item
+    #[arg(long, value_name = "CSS")]
+    item: String,
+    /// On an item's own page, the link to its site [default: the item's link is the site]
+    #[arg(long, value_name = "CSS")]
+    detail: Option<String>,
+    /// The link to the gallery's next page
+    #[arg(long, value_name = "CSS")]
+    next: Option<String>,
+    /// The most pages of the gallery to read
+    #[arg(long, value_name = "N", default_value_t = 40, value_parser = clap::value_parser!(u32).range(1..))]
+    max_pages: u32,
+    /// The list to write. It is never overwritten
+    #[arg(long, value_name = "FILE", default_value = "targets.json")]
+    out: PathBuf,
+    #[command(flatten)]
+    crawl: CrawlArgs,
 }
 
-pub(super) async fn run(args: Args, config: &Config) -> Result<u8> {
+fn crawler(args: &CrawlArgs, cx: &Context) -> Result<Crawler> {
+    let mut crawler = Crawler::new(cx.browser(&args.browser)?, args.browser.deadlines.options());
+    crawler.delay = Duration::from_millis(args.delay.into());
+    crawler.contact = args.contact.clone();
+    Ok(crawler)
+}
+
+pub(super) async fn run(args: Args, cx: &Context) -> Result<Exit> {
     if let Some(Command::Harvest(args)) = args.command {
-        return super::harvest::run(args).await;
+        return harvest(args, cx).await;
     }
-    let linter = args.rules.linter(config)?;
+    let linter = cx.linter(&args.rules)?;
     let sites = match &args.targets {
-        Some(path) => gauge_sweep::read_targets(&files::bytes(path)?).at(path.display())?,
-        None => gauge_sweep::read_targets(&serde_json::to_vec(&args.url)?).at("--url")?,
+        Some(path) => read_targets(&files::read(path)?).context(path.display().to_string())?,
+        None => read_targets(&serde_json::to_vec(&args.url)?).context("--url")?,
     };
-    let census = Census::new(args.manners.crawler()?).concurrency(args.concurrency.into());
+    let census = Census::new(crawler(&args.crawl, cx)?).concurrency(args.concurrency.into());
     let census = args.shard.into_iter().fold(census, Census::shard);
-    let folder = folder::choose("census", args.out.as_deref(), args.resume)?;
-    let mut snapshot = if args.resume {
-        Snapshot::resume(&folder, sites)
-    } else {
-        Snapshot::create(&folder, sites)
-    }?;
-    let progress = Progress::new("sites");
+    let folder = choose_folder("census", args.out.as_deref(), args.resume)?;
+    let mut snapshot = match args.resume {
+        true => Snapshot::resume(&folder, sites)?,
+        false => Snapshot::create(&folder, sites)?,
+    };
+    let progress = Progress::new(&cx.console, "sites", false);
     let observer = |event: CensusEvent| match event {
         CensusEvent::Planned(sites) => progress.start(sites),
         CensusEvent::Site(record) => {
-            if record.visit == Visit::NotMeasured {
-                progress.not_measured(
-                    &record.site.url,
-                    record.error.as_deref().unwrap_or_default(),
-                );
+            if let (Visit::NotMeasured, Some(why)) = (record.visit, &record.error) {
+                progress.not_measured(&record.site.url, &abbreviate(why, 300));
             }
             progress.advance(1);
         }
         _ => {}
     };
     let stop = census
-        .run(&mut snapshot, observer, signals::interrupt())
+        .run(&mut snapshot, observer, cx.interrupt.wait())
         .await?;
     drop(progress);
-    crate::resolve::sweep::note_stop(stop.as_ref());
+    cx.note_stop(stop);
     let missing = Some(census.missing(&snapshot));
-    summarise(snapshot.path(), missing, &folder, linter, args.format.get())
+    summarise(
+        snapshot.path(),
+        missing,
+        &folder,
+        linter,
+        args.format.get(),
+        cx,
+    )
 }
 
-/// Streams the captures into the files that are made from them. A shard answers for its own part
-/// alone, which only the crawl knows; without that count, the whole list is expected.
+/// A shard answers for its own part alone, which only the crawl knows; without that count, the whole list is expected.
 pub(super) fn summarise(
     snapshot: &Path,
-    missing_from_part: Option<u64>,
+    missing: Option<u64>,
     folder: &Path,
     linter: Linter,
     format: Format,
-) -> Result<u8> {
-    let (scorecards, public) = (folder.join("scorecards"), folder.join("publishable.json"));
-    files::make_folder(&scorecards)?;
-    let cannot_write = format!("cannot write {}", public.display());
-    let mut publishable = BufWriter::new(std::fs::File::create(&public).at(&cannot_write)?);
-    write!(
-        publishable,
-        r#"{{"schema": "webmcp-gauge/census-publishable/1", "sites": ["#
-    )
-    .at(&cannot_write)?;
-    let (mut census, mut lines, mut separator) = (
-        gauge_report::Census::new(linter),
-        Lines::new(files::open(snapshot)?),
-        "",
-    );
-    while let Some(record) = lines.next_site().at(snapshot.display())? {
-        let Some(site) = census.add(&record) else {
-            continue;
-        };
-        write!(publishable, "{separator}\n{}", site.publishable()).at(&cannot_write)?;
-        separator = ",";
-        if let Some(scorecard) = site.scorecard() {
-            files::write(
-                &scorecards.join(site.file_stem() + ".md"),
-                &scorecard.markdown(),
-            )?;
-        }
+    cx: &Context,
+) -> Result<Exit> {
+    let (scorecards, mut census) = (folder.join("scorecards"), gauge_report::Census::new(linter));
+    let records = files::open(snapshot)?;
+    let answers = std::fs::create_dir_all(&scorecards).and_then(|()| {
+        let publishable = BufWriter::new(std::fs::File::create(folder.join("publishable.json"))?);
+        census.add_all(records, publishable, |name, text| {
+            std::fs::write(scorecards.join(name), text)
+        })
+    });
+    match answers.context(format!(
+        "cannot summarise {} in {}",
+        snapshot.display(),
+        folder.display()
+    ))? {
+        0 if missing == Some(0) => cx.note("No site falls to this shard."),
+        0 => bail!("no site was measured"),
+        _ => cx.publish_as(
+            &census.summary(),
+            &census.document(),
+            Some((folder, "summary")),
+            format,
+        )?,
     }
-    writeln!(publishable, "\n]}}")
-        .and_then(|()| publishable.flush())
-        .at(&cannot_write)?;
-    let is_complete = match (separator.is_empty(), missing_from_part) {
-        (true, Some(0)) => {
-            console::note("No site falls to this shard.");
-            true
-        }
-        (true, _) => return Err("no site was measured".into()),
-        (false, missing) => {
-            publish::write_and_print(
-                &census.summary(),
-                &census.document(),
-                Some(folder),
-                "summary",
-                format,
-            )?;
-            missing.unwrap_or(census.missing()) == 0
-        }
+    match missing.unwrap_or(census.missing()) {
+        0 => Ok(Exit::Pass),
+        _ => Ok(Exit::NoAnswer),
+    }
+}
+
+async fn harvest(args: HarvestArgs, cx: &Context) -> Result<Exit> {
+    files::check_unused(&args.out)?;
+    let (console, gallery) = (&cx.console, parse_address(&args.gallery)?);
+    console.secrets.extend(secrets::in_address(&gallery));
+    let harvest = Harvest::new(crawler(&args.crawl, cx)?, gallery, args.item);
+    let harvest = args.detail.into_iter().fold(harvest, Harvest::detail);
+    let harvest = args
+        .next
+        .into_iter()
+        .fold(harvest, Harvest::next_page)
+        .max_pages(args.max_pages);
+    let progress = |found: &Harvested| {
+        console.note(&format!(
+            "pages {}, sites {}",
+            found.pages,
+            found.sites.len()
+        ))
     };
-    Ok(if is_complete { 0 } else { NO_ANSWER })
+    let found = harvest.run(progress, cx.interrupt.wait()).await?;
+    let (sites, skipped, pages) = (found.sites.len(), found.skipped.len(), found.pages);
+    if sites > 0 {
+        files::check_unused(&args.out)?;
+        files::write(&args.out, &gauge_report::pretty_json(&found.to_json()))?;
+        let out = args.out.display();
+        console.say(&format!(
+            "Wrote {out}: sites {sites}, items skipped {skipped}, pages {pages}."
+        ))?;
+    }
+    if let Some(page) = &found.unread {
+        console.note(&format!("The gallery goes on at {page}"));
+    }
+    match found.stop {
+        Some(Stop::Failed(failure)) => Err(gauge_sweep::Error::Stopped(failure).into()),
+        Some(_) => Ok(Exit::NoAnswer),
+        None if sites == 0 => bail!("no item led to a site; check --item and --detail"),
+        None => Ok(Exit::Pass),
+    }
 }

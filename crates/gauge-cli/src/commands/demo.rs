@@ -1,28 +1,33 @@
-//! `demo`.
+//! `demo`, on the twin page that the binary carries.
 
 use std::path::PathBuf;
 
-use gauge_bench::Compare;
-use gauge_cdp::Server;
-use gauge_report::{Document, Report};
-use gauge_sweep::{Chooser, LivePage};
-use gauge_taxonomy::{Settings, Subject, SuiteFile};
+use anyhow::Result;
+use gauge_bench::compare::Compare;
+use gauge_report::{Document, Reportable};
+use gauge_sweep::sweep::Existing;
+use gauge_sweep::{Page, Suite, Sweep, files};
 
-use crate::args::{BrowserArgs, FormatArgs, ModelArgs, PlanArgs};
-use crate::failure::Result;
-use crate::resolve::page::{Page, Source};
-use crate::resolve::sweep::{Existing, Setup};
-use crate::{console, folder, publish, twin};
+use crate::args::{BrowserArgs, FormatArgs, ModelArgs};
+use crate::context::{Context, Exit};
+use crate::publish::write_report;
+use crate::setup::choose_folder;
 
+macro_rules! twin {
+    ($($name:literal)*) => {
+        [$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("TWIN_FOLDER"), "/", $name)))),*]
+    };
+}
+
+const TWIN: [(&str, &str); 7] = twin!("suite.json" "index.html" "page.js" "ledger.js" "flood.js" "widget.html" "manifests.json");
 const VARIANTS: [&str; 2] = ["clean", "degraded"];
 
 #[derive(clap::Args)]
-#[group(skip)]
 pub(crate) struct Args {
     /// The folder to write [default: a new one under artifacts/]
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     out: Option<PathBuf>,
-    /// Make only the trials that --out, or else the newest demo, lacks
+    /// Resume the demo in --out [default: the latest demo]
     #[arg(long, help_heading = "Output")]
     resume: bool,
     #[command(flatten)]
@@ -33,12 +38,18 @@ pub(crate) struct Args {
     browser: BrowserArgs,
 }
 
-pub(super) async fn run(args: Args) -> Result<u8> {
-    let suite = SuiteFile::parse(twin::SUITE.as_bytes())?.into_suite()?;
-    args.browser.source()?.connect().await?.close();
-    let judge = Chooser::Judge(args.model.embedded().await?);
-    let server = Server::memory(twin::PAGE).await?;
-    let folder = folder::choose("demo", args.out.as_deref(), args.resume)?;
+pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
+    let (console, format) = (&cx.console, args.format.get());
+    let (suite, browser) = (Suite::from_yaml(TWIN[0].1)?, cx.browser(&args.browser)?);
+    browser.connect().await?.close();
+    let (judge, temporary) = (cx.embedded(&args.model).await?, tempfile::tempdir()?);
+    let twin = temporary.path().join("twin");
+    TWIN.iter()
+        .try_for_each(|(name, text)| files::write(&twin.join(name), text))?;
+    let twin = Page::folder(twin)
+        .browser(browser)
+        .options(args.browser.deadlines.options());
+    let folder = choose_folder("demo", args.out.as_deref(), args.resume)?;
     let existing = if args.resume {
         Existing::Continue
     } else {
@@ -46,54 +57,37 @@ pub(super) async fn run(args: Args) -> Result<u8> {
     };
     let mut runs = Vec::new();
     for variant in VARIANTS {
-        console::note(&format!(
+        console.note(&format!(
             "Measuring one page's tools in their {variant} wording."
         ));
-        let mut subject = Subject::default();
-        subject.name = format!("{} ({variant})", suite.name.as_deref().unwrap_or("twin"));
-        subject.url = format!("index.html?variant={variant}");
-        subject.served_from = Some("twin".to_owned());
-        let live = LivePage::new(
-            args.browser.source()?,
-            server.url(&subject.url),
-            args.browser.deadlines.options(),
+        let page = twin.clone().at(&format!("index.html?variant={variant}"));
+        let page = page.named(
+            suite
+                .name
+                .as_ref()
+                .map(|name| format!("{name} ({variant})")),
         );
-        let page = Page {
-            subject,
-            is_signed_in: false,
-            source: Source::Live(Box::new(live), None),
-        };
-        let mut setup = Setup::new(page, suite.clone(), judge.clone(), Settings::default());
-        let plan = setup.plan(&PlanArgs::default(), None)?;
-        let run = setup
-            .measure(setup.header(plan)?, &folder.join(variant), existing)
-            .await?
-            .run;
-        let report = Report::new(&run);
-        if report.exit_code() != 0 {
-            return publish::report(&report, &folder.join(variant), args.format.get())
-                .map(|()| report.exit_code());
+        let (sweep, out) = (Sweep::new(page, suite.clone()), folder.join(variant));
+        let sweep = sweep
+            .default_judge(judge.clone())
+            .secrets(&console.secrets)
+            .out(&out, existing);
+        let recording = cx.record(&sweep, &out, false, false).await?;
+        let run = recording.runs()?.remove(0);
+        if write_report(&run, &out)?.exit_code() != 0 {
+            return cx.publish_run(&run, None, &out, format);
         }
-        publish::write_report(&report, &folder.join(variant))?;
         runs.push(run);
     }
     let comparison = Compare::new(&runs[0], &runs[1]).evaluate()?;
-    publish::write(
-        &comparison,
-        &Document::of_comparison(&comparison),
-        &folder,
-        "compare",
-    )?;
-    console::note("");
-    publish::print(
-        &comparison,
-        &Document::of_comparison_in_brief(&comparison, VARIANTS),
-        args.format.get(),
-    )?;
-    console::note(&format!(
+    cx.write_as(&comparison, &comparison.document(), (&folder, "compare"))?;
+    console.note("");
+    let brief = Document::of_comparison_in_brief(&comparison, VARIANTS);
+    cx.publish_as(&comparison, &brief, None, format)?;
+    console.note(&format!(
         "\nWhy each trial failed: {}\nWhat differs:          {}\nNext, on your own page: webmcp-gauge lint URL",
         folder.join(VARIANTS[1]).join("report.html").display(),
         folder.join("compare.html").display()
     ));
-    Ok(0)
+    Ok(Exit::Pass)
 }

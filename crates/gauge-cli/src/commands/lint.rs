@@ -1,14 +1,13 @@
-//! `lint`.
+//! `lint` and `manifest`.
 
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 use gauge_lint::{Linter, Severity};
-use gauge_report::LintReport;
+use gauge_report::{LintReport, Terminal};
 
 use crate::args::{PageArgs, RuleArgs};
-use crate::console;
-use crate::defaults::Config;
-use crate::failure::Result;
-use crate::resolve::page::Source;
+use crate::context::{Context, Exit};
+use crate::setup::read_manifest;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
@@ -26,7 +25,6 @@ enum Level {
 }
 
 #[derive(clap::Args)]
-#[group(skip)]
 pub(crate) struct Args {
     /// Say what a rule means and why it holds, and stop
     #[arg(long, value_name = "RULE")]
@@ -34,10 +32,10 @@ pub(crate) struct Args {
     /// Exit 1 on a finding at this level or above
     #[arg(long, value_name = "LEVEL", value_enum, default_value = "error")]
     fail_on: Level,
-    /// What is printed
+    /// Output format
     #[arg(long, value_enum, default_value = "text", help_heading = "Output")]
     format: Format,
-    /// The same as --format json
+    /// Short for --format json
     #[arg(long, conflicts_with = "format", help_heading = "Output")]
     json: bool,
     /// Also write lint.txt, lint.json and lint.sarif here
@@ -57,70 +55,68 @@ pub(crate) struct Args {
     rules: RuleArgs,
 }
 
-pub(super) async fn run(args: Args, config: &Config) -> Result<u8> {
+pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
+    let console = &cx.console;
     if let Some(id) = &args.explain {
-        return explain(id);
+        let Some(rule) = Linter::rules().find(|rule| rule.id() == id) else {
+            let ids = Vec::from_iter(Linter::rules().map(|rule| rule.id())).join("\n  ");
+            bail!("there is no rule `{id}`; the rules are:\n  {ids}");
+        };
+        return console.print(&rule.to_string()).map(|()| Exit::Pass);
     }
-    let linter = args.rules.linter(config)?;
-    let suite = args
-        .suite
-        .as_deref()
-        .filter(|_| !args.page.names_a_page())
-        .map(crate::resolve::suite::read)
-        .transpose()?;
-    let page = args.page.resolve(suite.as_ref()).await?;
-    let capture;
-    let report = match &page.source {
-        Source::File(file, manifest) => {
-            let report = LintReport::of_file(&linter, file, manifest);
-            match &args.page.subject {
-                Some(name) => report.named(name),
-                None => report,
-            }
-        }
-        Source::Live(..) => {
-            capture = page.capture().await?;
-            LintReport::of_page(&linter, &page.subject.url, &capture, |address| {
-                page.file_of(address)
-            })
-            .named(&page.subject.name)
-        }
+    let linter = cx.linter(&args.rules)?;
+    let (file, subject, capture);
+    let report = if let Some(path) = &args.page.manifest {
+        file = read_manifest(path, args.page.variant.as_deref())?;
+        let report = LintReport::of_file(&linter, &file.0, &file.1);
+        args.page
+            .subject
+            .as_deref()
+            .into_iter()
+            .fold(report, LintReport::named)
+    } else {
+        let suite = args.suite.as_ref().filter(|_| !args.page.names_a_page());
+        let suite = suite.map(|path| cx.suite(path)).transpose()?;
+        let page = cx.page(&args.page, suite.as_ref())?;
+        (subject, capture) = (page.subject()?, page.capture().await?);
+        LintReport::of_page(&linter, &subject.url, &capture, |address| {
+            page.file_of(address)
+        })
+        .named(&subject.name)
     };
-    let now = jiff::Timestamp::now().to_string();
+    let json = report.json(&jiff::Timestamp::now().to_string());
     if let Some(folder) = &args.out {
-        let text = report.text(&gauge_report::Terminal::default());
-        let files = [
-            ("lint.json", report.json(&now)),
-            ("lint.txt", text),
-            ("lint.sarif", report.sarif()),
-        ];
-        crate::publish::write_together(folder, &files)?;
+        let text = report.text(&Terminal::default());
+        cx.write_files(
+            folder,
+            &[
+                ("lint.json", json.clone()),
+                ("lint.txt", text),
+                ("lint.sarif", report.sarif()),
+            ],
+        )?;
     }
     let format = if args.json { Format::Json } else { args.format };
-    console::print(&console::masked(&match format {
-        Format::Text => report.text(&console::terminal()),
-        Format::Json => report.json(&now),
+    console.print(&match format {
+        Format::Text => report.text(&console.terminal()),
+        Format::Json => json,
         Format::Sarif => report.sarif(),
         Format::Github => report.github(),
-    }))?;
+    })?;
     if let Some(why) = report.no_answer().filter(|_| format != Format::Text) {
-        console::error(why);
+        console.error(why);
     }
-    Ok(report.exit_code(match args.fail_on {
+    let fail_on = match args.fail_on {
         Level::Error => Severity::Error,
         Level::Warning => Severity::Warning,
         Level::Note => Severity::Note,
-    }))
+    };
+    Ok(report.exit_code(fail_on).into())
 }
 
-fn explain(id: &str) -> Result<u8> {
-    let page = gauge_report::explain_rule(id).ok_or_else(|| {
-        let ids: Vec<_> = Linter::rules().map(|rule| rule.id()).collect();
-        format!(
-            "there is no rule `{id}`; the rules are:\n  {}",
-            ids.join("\n  ")
-        )
-    })?;
-    console::print(&page)?;
-    Ok(0)
+pub(super) async fn manifest(args: &PageArgs, cx: &Context) -> Result<Exit> {
+    let tools = cx.page(args, None)?.tools_to_store().await?;
+    let tools = cx.console.secrets.redacted(&tools)?;
+    cx.console.print_as_is(&gauge_report::pretty_json(&tools))?;
+    Ok(Exit::Pass)
 }

@@ -1,18 +1,18 @@
-//! `report`.
+//! `report` and `merge`.
 
 use std::path::{Path, PathBuf};
 
-use gauge_report::Document;
-use gauge_sweep::{Journal, Snapshot};
-use gauge_taxonomy::{Run, Settings};
+use anyhow::{Result, bail};
+use gauge_report::{Judges, Report};
+use gauge_sweep::{Journal, Snapshot, files};
+use gauge_taxonomy::run::Run;
 
+use super::census::summarise;
 use crate::args::{FormatArgs, GateArgs, RuleArgs};
-use crate::defaults::Config;
-use crate::failure::Result;
-use crate::files;
+use crate::context::{Context, Exit};
+use crate::publish::check_replaceable;
 
 #[derive(clap::Args)]
-#[group(skip)]
 pub(crate) struct Args {
     /// The folder of a run or a census, or its journal
     run: PathBuf,
@@ -24,7 +24,7 @@ pub(crate) struct Args {
 }
 
 #[derive(clap::Args)]
-pub(super) struct RenderArgs {
+struct RenderArgs {
     #[command(flatten)]
     gates: GateArgs,
     /// Quote tools' results in the reports of a signed-in page
@@ -36,75 +36,74 @@ pub(super) struct RenderArgs {
     format: FormatArgs,
 }
 
-/// The captures that `path` names, if it is a census.
-pub(super) fn snapshot_of(path: &Path) -> Option<PathBuf> {
-    let file = if path.is_dir() {
-        path.join(Snapshot::FILE)
-    } else {
-        path.to_owned()
-    };
-    (file.is_file() && file.ends_with(Snapshot::FILE)).then_some(file)
+#[derive(clap::Args)]
+pub(crate) struct MergeArgs {
+    /// The shards' folders, in any order
+    #[arg(value_name = "RUN", required = true)]
+    runs: Vec<PathBuf>,
+    /// The folder to write the merged run to
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    out: PathBuf,
+    #[command(flatten)]
+    render: RenderArgs,
 }
 
-pub(super) fn run(args: &Args, config: &Config) -> Result<u8> {
-    if let Some(names) = crate::files::judges_in(&args.run) {
-        let (out, render) = (args.out.as_ref().unwrap_or(&args.run), &args.render);
-        return super::judges::conclude(
-            &args.run,
-            out,
-            &names,
-            &|settings| render.apply_to(settings),
-            render.format.get(),
-        );
+pub(super) fn run(Args { run, out, render }: &Args, cx: &Context) -> Result<Exit> {
+    let json = files::read_text(&run.join("report.json")).unwrap_or_default();
+    if let Some(names) = Judges::folders_in(&json) {
+        let read = |name| Ok(render.adjust(files::read_run(&run.join(name))?));
+        let runs = names.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let out = out.as_ref().unwrap_or(run);
+        let folders = Vec::from_iter(names.iter().map(|name| out.join(name)));
+        return cx.publish_judges(&runs, &folders, out, render.format.get());
     }
-    let snapshot = snapshot_of(&args.run);
-    let journal = snapshot
-        .clone()
-        .unwrap_or_else(|| files::journal_of(&args.run));
-    let beside = journal
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
-    let folder = args.out.as_deref().unwrap_or(beside);
-    let is_another = |name| {
-        folder
-            .join(name)
-            .canonicalize()
-            .is_ok_and(|found| journal.canonicalize().is_ok_and(|own| own != found))
-    };
-    if args.out.is_some() && [Journal::FILE, Snapshot::FILE].into_iter().any(is_another) {
-        return Err(format!(
-            "{} holds another journal, whose reports these would replace; choose another --out",
-            folder.display()
-        )
-        .into());
+    let snapshot = Snapshot::find(run);
+    let journal = snapshot.clone().unwrap_or_else(|| files::journal_of(run));
+    let folder = out.as_deref().or(journal.parent()).unwrap_or(Path::new(""));
+    if let Some(out) = out {
+        files::check_no_other_journal(out, &journal)?;
     }
-    if let Some(snapshot) = snapshot {
-        return args.render.census(&snapshot, folder, config);
+    match snapshot {
+        Some(snapshot) => render.census(&snapshot, folder, cx),
+        None => render.run(&render.adjust(files::read_run(run)?), folder, cx),
     }
-    let mut run = files::read_run(&journal)?;
-    args.render.apply_to(&mut run.header_mut().settings);
-    args.render.run(&run, folder)
+}
+
+pub(super) fn merge(MergeArgs { runs, out, render }: &MergeArgs, cx: &Context) -> Result<Exit> {
+    let snapshots = Vec::from_iter(runs.iter().filter_map(|run| Snapshot::find(run)));
+    if snapshots.len() == runs.len() {
+        return render.census(Snapshot::merge(&snapshots, out)?.path(), out, cx);
+    } else if !snapshots.is_empty() {
+        bail!("a census cannot be joined with a run; name shards of one of them");
+    }
+    check_replaceable(out, &Report::file_names())?;
+    let _lock = Journal::store(
+        out,
+        &render.adjust(files::merge_runs(&runs[0], &runs[1..])?),
+    )?;
+    render.run(&files::read_run(out)?, out, cx)
 }
 
 impl RenderArgs {
-    pub(super) fn apply_to(&self, settings: &mut Settings) {
+    fn adjust(&self, mut run: Run) -> Run {
+        let settings = &mut run.header_mut().settings;
         self.gates.apply_to(settings);
         settings.show_results |= self.show_results;
+        run
     }
 
-    pub(super) fn census(&self, snapshot: &Path, folder: &Path, config: &Config) -> Result<u8> {
-        let linter = self.rules.linter(config)?;
-        super::census::summarise(snapshot, None, folder, linter, self.format.get())
+    fn census(&self, snapshot: &Path, folder: &Path, cx: &Context) -> Result<Exit> {
+        let linter = cx.linter(&self.rules)?;
+        summarise(snapshot, None, folder, linter, self.format.get(), cx)
     }
 
-    pub(super) fn run(&self, run: &Run, folder: &Path) -> Result<u8> {
-        let is_experiment = run.header().plan.arms.len() > 1;
+    fn run(&self, run: &Run, folder: &Path, cx: &Context) -> Result<Exit> {
         let gates = &run.header().settings.gates;
-        if is_experiment && gates.fail_under.or(gates.max_false_positive_rate).is_some() {
-            return Err("an experiment of several arms takes no gate; gate a plain `run`".into());
+        if run.header().plan.arms.len() > 1
+            && gates.fail_under.or(gates.max_false_positive_rate).is_some()
+        {
+            bail!("an experiment of several arms takes no gate; gate a plain `run`");
         }
-        let describe = is_experiment.then_some(Document::of_ablation as _);
-        super::sweep::conclude(run, describe, None, folder, self.format.get())
+        cx.publish_run(run, None, folder, self.format.get())
     }
 }

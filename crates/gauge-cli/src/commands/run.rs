@@ -1,9 +1,11 @@
-//! `run`, `session` and `smoke`.
+//! `run`, `session`, `smoke` and `trial`.
 
-use crate::args::{AgentArgs, GateArgs, JudgeArgs, SweepArgs};
-use crate::failure::Result;
-use crate::folder;
-use crate::resolve::sweep::{Setup, Who};
+use anyhow::{Result, bail};
+
+use crate::args::{AgentArgs, GateArgs, JudgeArgs, PageArgs, SweepArgs, TrialArgs};
+use crate::context::{Context, Exit};
+use crate::hints::with_flags;
+use crate::setup::{Job, latest};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -36,29 +38,76 @@ pub(crate) struct SmokeArgs {
     badge_label: Option<String>,
 }
 
-pub(super) async fn run(mut args: Args, only_session: Option<u32>) -> Result<u8> {
-    if args.judge.judge.len() > 1 && only_session.is_none() {
-        return super::judges::run(&args.sweep, &args.judge, &args.gates).await;
+#[derive(clap::Args)]
+pub(crate) struct OneTrialArgs {
+    /// The case's id
+    #[arg(long, value_name = "ID")]
+    utterance: Option<String>,
+    /// Take this tool's first case
+    #[arg(long, value_name = "NAME", required_unless_present = "utterance")]
+    tool: Option<String>,
+    #[command(flatten)]
+    page: PageArgs,
+    #[command(flatten)]
+    trial: TrialArgs,
+    #[command(flatten)]
+    judge: JudgeArgs,
+    #[command(flatten)]
+    agent: AgentArgs,
+}
+
+pub(super) async fn run(args: Args, only_session: Option<u32>, cx: &Context) -> Result<Exit> {
+    let SweepArgs {
+        page,
+        trial,
+        mut plan,
+        format,
+    } = args.sweep;
+    let sweep = cx
+        .sweep(&page, &trial)?
+        .configure(|settings| args.gates.apply_to(settings));
+    let sweep = cx.with_agent_or_judge(sweep, &args.agent, &args.judge, only_session.is_none());
+    let joins_a_run = |session| plan.out.is_some() || session > 1 && latest("run").is_some();
+    plan.resume |= !plan.overwrite && only_session.is_some_and(joins_a_run);
+    let job = Job {
+        only_session,
+        ..Job::named("run")
+    };
+    cx.run_sweep(sweep.await?, job, &plan, format.get()).await
+}
+
+pub(super) async fn smoke(args: SmokeArgs, cx: &Context) -> Result<Exit> {
+    let SweepArgs {
+        page,
+        trial,
+        plan,
+        format,
+    } = &args.sweep;
+    if page.manifest.is_some() {
+        bail!(
+            "this runs the tools, which a manifest file cannot; name the page with --url or --serve"
+        );
     }
-    let budget = args.judge.budget();
-    let who = args.agent.or_judge(&args.judge, &budget);
-    let mut setup = Setup::resolve(&args.sweep.page, &args.sweep.trial, who).await?;
-    args.gates.apply_to(&mut setup.settings);
-    setup.only_session = only_session;
-    let plan = &mut args.sweep.plan;
-    plan.resume |= !plan.overwrite
-        && only_session.is_some_and(|session| {
-            plan.out.is_some() || (session > 1 && folder::newest("run").is_some())
-        });
-    sweep(setup, &args.sweep, "run").await
+    let sweep = cx
+        .sweep(page, trial)?
+        .configure(|settings| settings.badge_label = args.badge_label);
+    cx.run_sweep(sweep, Job::named("smoke"), plan, format.get())
+        .await
 }
 
-pub(super) async fn smoke(args: SmokeArgs) -> Result<u8> {
-    let mut setup = Setup::resolve(&args.sweep.page, &args.sweep.trial, Who::Smoke).await?;
-    setup.settings.badge_label = args.badge_label;
-    sweep(setup, &args.sweep, "smoke").await
-}
-
-async fn sweep(setup: Setup, args: &SweepArgs, kind: &str) -> Result<u8> {
-    super::sweep::run(setup, None, kind, &args.plan, args.format.get()).await
+pub(super) async fn trial(args: &OneTrialArgs, cx: &Context) -> Result<Exit> {
+    let sweep = cx.sweep(&args.page, &args.trial)?;
+    let sweep = cx
+        .with_agent_or_judge(sweep, &args.agent, &args.judge, false)
+        .await?;
+    let (header, record) = sweep
+        .trial(args.utterance.as_deref(), args.tool.as_deref())
+        .await?;
+    cx.console
+        .print_as_is(&gauge_report::trial_json(&header, &record))?;
+    match record.ending {
+        Ok(verdict) if verdict.outcome.passes() => Ok(Exit::Pass),
+        Ok(_) => Ok(Exit::Fail),
+        Err(failure) => bail!("not measured: {}", failure.explain(with_flags)),
+    }
 }

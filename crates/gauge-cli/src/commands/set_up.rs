@@ -2,31 +2,35 @@
 
 use std::path::Path;
 
-use crate::args::{self, ModelArgs};
-use crate::failure::{At, Result};
-use crate::{console, files};
+use anyhow::{Context as _, Result};
+use clap::Command;
+use clap_complete::Shell;
 
-pub(super) async fn model(args: &ModelArgs) -> Result<u8> {
-    console::print(&format!("{}\n", args.fetch().await?.folder().display()))?;
-    Ok(0)
+use crate::args::ModelArgs;
+use crate::context::{Context, Exit};
+
+pub(super) async fn model(args: &ModelArgs, cx: &Context) -> Result<Exit> {
+    let files = cx.fetch_model(args).await?;
+    cx.console.say(&files.folder().display().to_string())?;
+    Ok(Exit::Pass)
 }
 
-pub(super) fn completions(shell: clap_complete::Shell) -> Result<u8> {
+pub(super) fn completions(mut all: Command, shell: Shell, cx: &Context) -> Result<Exit> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut args::command(), "webmcp-gauge", &mut script);
-    console::print(&String::from_utf8(script)?)?;
-    Ok(0)
+    clap_complete::generate(shell, &mut all, "webmcp-gauge", &mut script);
+    cx.console.print(&String::from_utf8(script)?)?;
+    Ok(Exit::Pass)
 }
 
-pub(super) fn man(folder: Option<&Path>) -> Result<u8> {
+pub(super) fn man(all: Command, folder: Option<&Path>, cx: &Context) -> Result<Exit> {
     if let Some(folder) = folder {
-        files::make_folder(folder)?;
-        clap_mangen::generate_to(args::command(), folder)
-            .at(format!("cannot write in {}", folder.display()))?;
+        let written =
+            std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(all, folder));
+        written.context(format!("cannot write in {}", folder.display()))?;
     } else {
         let mut page = Vec::new();
-        clap_mangen::Man::new(args::command()).render(&mut page)?;
-        console::print(&String::from_utf8(page)?)?;
+        clap_mangen::Man::new(all).render(&mut page)?;
+        cx.console.print(&String::from_utf8(page)?)?;
     }
-    Ok(0)
+    Ok(Exit::Pass)
 }

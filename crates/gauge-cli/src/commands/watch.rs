@@ -1,33 +1,27 @@
 //! `watch`.
 
-use std::path::{Path, PathBuf};
-use std::pin::Pin;
-use std::sync::Arc;
-use std::time::Duration;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-use gauge_sweep::{Agent, BrowserSource, Chooser, Errand, LivePage};
-use gauge_taxonomy::{Execute, Execution, Settings, Subject, ToolCall, abbreviate};
-use serde_json::json;
-use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
-use tokio::sync::Mutex;
-use url::Url;
+use anyhow::{Context as _, Result};
+use gauge_sweep::agent::Person;
+use gauge_sweep::page::{BrowserSource, Watcher};
+use gauge_sweep::{Page, Sweep};
+use gauge_taxonomy::run::Execute;
 
 use crate::args::{DeadlineArgs, Format, FormatArgs, GateArgs, PlanArgs, seconds};
-use crate::console;
-use crate::failure::Result;
-use crate::resolve::page::{Page, Source};
-use crate::resolve::sweep::Setup;
-use crate::resolve::{self, browser};
+use crate::console::Console;
+use crate::context::{Context, Exit};
+use crate::setup::Job;
 
 const POLL: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args)]
-#[group(skip)]
 pub(crate) struct Args {
-    /// The page to listen to, which is open in the browser. No other tab is heard
+    /// The page to listen to, which is open in the browser. Other tabs are ignored
     #[arg(long)]
     url: Option<String>,
-    /// The page, as with --url
+    /// The page; short for --url
     #[arg(value_name = "URL", conflicts_with = "url")]
     page: Option<String>,
     /// The browser's debugging port [env: CDP_PORT]
@@ -58,150 +52,57 @@ pub(crate) struct Args {
     format: FormatArgs,
 }
 
-pub(super) async fn run(mut args: Args) -> Result<u8> {
-    let source = args
-        .cdp_url
-        .as_deref()
-        .map(browser::attached)
-        .or(args.port.map(browser::at_port));
-    let source =
-        source.ok_or("watch attaches to a running browser; pass --port N or --cdp-url URL")?;
+pub(super) async fn run(mut args: Args, cx: &Context) -> Result<Exit> {
+    let browser = args.cdp_url.as_ref().map(|address| cx.attach(address));
+    let browser = browser.or(args.port.map(BrowserSource::at_port));
+    let browser =
+        browser.context("watch attaches to a running browser; pass --port N or --cdp-url URL")?;
     let url = args
         .page
-        .clone()
-        .or(args.url.clone())
-        .ok_or("name the page to listen to with --url")?;
-    match args.suite.take() {
-        Some(suite) => record(args, source, &url, &suite).await,
-        None => show(&args, &source, &url).await,
-    }
+        .as_ref()
+        .or(args.url.as_ref())
+        .context("name the page to listen to with --url")?;
+    let Some(suite) = &args.suite else {
+        return show(&args, &browser, url, &cx.console).await;
+    };
+    let page = Page::url(url)?
+        .browser(browser)
+        .options(args.deadlines.options())
+        .in_open_tab();
+    let console = cx.console.clone();
+    let person = Person::new(args.agent_name, move |text| console.note(text));
+    let sweep = Sweep::new(page, cx.suite(suite)?)
+        .agent(person)
+        .execute(Execute::All);
+    let sweep = sweep
+        .secrets(&cx.console.secrets)
+        .configure(|settings| args.gates.apply_to(settings));
+    args.plan.sessions = args.plan.sessions.or((!args.plan.resume).then_some(1));
+    cx.run_sweep(sweep, Job::named("watch"), &args.plan, args.format.get())
+        .await
 }
 
-async fn show(args: &Args, source: &BrowserSource, url: &str) -> Result<u8> {
-    let browser = source.connect().await?;
-    let mut page = browser.join(url, &args.deadlines.options()).await?;
-    page.listen().await?;
-    console::note(&format!("Listening to {}. Ctrl-C stops.", page.url()));
-    let origin =
-        |address: String| Url::parse(&address).map(|url| url.origin().ascii_serialization());
-    let home = origin(page.url());
-    let (started, mut calls) = (std::time::Instant::now(), 0);
-    while args.calls.is_none_or(|wanted| calls < wanted)
-        && args.duration.is_none_or(|limit| started.elapsed() < limit)
+async fn show(args: &Args, browser: &BrowserSource, url: &str, console: &Console) -> Result<Exit> {
+    let mut watcher = Watcher::join(browser, url, &args.deadlines.options()).await?;
+    console.note(&format!("Listening to {}. Ctrl-C stops.", watcher.url()));
+    let (started, mut calls) = (Instant::now(), 0);
+    while calls < args.calls.unwrap_or(u64::MAX)
+        && started.elapsed() < args.duration.unwrap_or(Duration::MAX)
     {
-        let Some(heard) = page.next_call(POLL).await? else {
+        let Some((call, execution)) = watcher.next_call(POLL, |why| console.note(why)).await?
+        else {
             continue;
         };
-        if origin(page.url()) != home {
-            console::note("A call is not shown, as the tab is on another origin.");
-            continue;
-        }
         let at = jiff::Timestamp::now();
-        let execution = match page.follow(&heard, None).await {
-            Err(error) if error.kind() == gauge_cdp::ErrorKind::Canceled => {
-                console::note(&format!("{}: {error}", heard.call.tool));
-                continue;
-            }
-            followed => followed?,
-        };
-        console::print(&match args.format.get() {
-            Format::Json => {
-                console::secrets()
-                    .to_json(&json!({"at": at, "call": heard.call, "execution": execution}))
-                    + "\n"
-            }
-            _ => {
-                console::shown(&format!(
-                    "{} {}",
-                    at.strftime("%H:%M:%SZ"),
-                    describe(&heard.call, &execution)
-                )) + "\n"
-            }
-        })?;
+        if let Format::Json = args.format.get() {
+            let line = serde_json::json!({"at": at, "call": call, "execution": execution});
+            console.print_as_is(&(console.secrets.to_json(&line) + "\n"))?;
+        } else {
+            let line = gauge_report::call_line(&call, &execution);
+            console.say(&format!("{} {line}", at.strftime("%H:%M:%SZ")))?;
+        }
         calls += 1;
     }
-    page.close().await;
-    Ok(0)
-}
-
-fn describe(call: &ToolCall, execution: &Execution) -> String {
-    let result = match (&execution.error, &execution.output) {
-        (Some(error), _) => format!("failed: {error}"),
-        (None, Some(output)) => output.to_string(),
-        (None, None) => "nothing".to_owned(),
-    };
-    let line = format!(
-        "{}({}) → {} in {:.0} ms",
-        call.tool,
-        abbreviate(&call.arguments.to_string(), 400),
-        abbreviate(&result, 400),
-        execution.elapsed_ms
-    );
-    line.replace('\n', " ")
-}
-
-async fn record(mut args: Args, source: BrowserSource, url: &str, suite: &Path) -> Result<u8> {
-    let suite = resolve::suite::read(suite)?;
-    let mut subject = Subject::default();
-    subject.url = resolve::page::address(url)?.into();
-    subject.name = suite.name.clone().unwrap_or_else(|| subject.url.clone());
-    let mut live = LivePage::new(source, &subject.url, args.deadlines.options());
-    live.in_open_tab = true;
-    let person = Person {
-        assistant: args.agent_name,
-        input: Mutex::new(BufReader::new(tokio::io::stdin()).lines()),
-    };
-    let mut settings = Settings::default();
-    settings.execute = Execute::All;
-    args.gates.apply_to(&mut settings);
-    let mut setup = Setup::new(
-        Page {
-            subject,
-            // It is the person's own browser.
-            is_signed_in: true,
-            source: Source::Live(Box::new(live), None),
-        },
-        suite,
-        Chooser::Agent(Arc::new(person)),
-        settings,
-    );
-    setup.asks_a_person = true;
-    args.plan.sessions = args.plan.sessions.or((!args.plan.resume).then_some(1));
-    super::sweep::run(setup, None, "watch", &args.plan, args.format.get()).await
-}
-
-/// Someone at the keyboard, who passes each utterance on to an assistant.
-struct Person {
-    assistant: String,
-    input: Mutex<Lines<BufReader<Stdin>>>,
-}
-
-impl Agent for Person {
-    fn name(&self) -> String {
-        self.assistant.clone()
-    }
-
-    /// An Enter that came after the next prompt would end that trial.
-    fn farewell(&self) -> Duration {
-        Duration::MAX
-    }
-
-    fn act(
-        &self,
-        errand: Errand,
-    ) -> Pin<Box<dyn Future<Output = std::result::Result<String, String>> + Send + '_>> {
-        Box::pin(async move {
-            console::note(&format!(
-                "\nType this into a new conversation with your assistant:\n\n    {}\n\nPress Enter when it has finished, or type s and Enter to skip.",
-                errand.utterance
-            ));
-            match self.input.lock().await.next_line().await {
-                Ok(Some(answer)) if answer.trim().eq_ignore_ascii_case("s") => {
-                    Err("it was skipped".to_owned())
-                }
-                Ok(Some(_)) => Ok(String::new()),
-                _ => Err("the input ended".to_owned()),
-            }
-        })
-    }
+    watcher.close().await;
+    Ok(Exit::Pass)
 }

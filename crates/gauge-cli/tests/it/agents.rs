@@ -51,14 +51,14 @@ async fn attend(
     let mut left_open = Vec::new();
     while !run.is_finished() {
         tokio::time::sleep(Duration::from_millis(20)).await;
-        let Ok(errand) = std::fs::read_to_string(project.path("errand")) else {
+        let Ok(task) = std::fs::read_to_string(project.path("errand")) else {
             continue;
         };
         std::fs::remove_file(project.path("errand")).unwrap();
-        let errand: Vec<_> = errand.splitn(4, '\n').collect();
-        let mut page = client::join(errand[0], errand[1]).await;
-        left_open.extend(act(errand[3], &mut page).await);
-        project.write(errand[2], "");
+        let task: Vec<_> = task.splitn(4, '\n').collect();
+        let mut page = client::join(task[0], task[1]).await;
+        left_open.extend(act(task[3], &mut page).await);
+        project.write(task[2], "");
     }
     run.join().unwrap().into()
 }

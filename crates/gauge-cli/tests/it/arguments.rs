@@ -9,9 +9,9 @@ use crate::support::{Ran, ScriptedJudge, serve};
 const FILES: &str = "--manifest tools.json --suite suite.json";
 
 #[test]
-fn a_wrong_command_line_exits_2_with_the_cure_and_writes_nothing() {
+fn a_wrong_command_line_exits_2_with_the_fix_and_writes_nothing() {
     let project = small_site::project();
-    for (words, cure) in [
+    for (words, fix) in [
         ("run FILES --fail-under 90", "0.9"),
         ("run FILES --max-false-positive-rate 5%", "0.05"),
         ("run FILES --fail-undr 0.9", "--fail-under"),
@@ -37,7 +37,7 @@ fn a_wrong_command_line_exits_2_with_the_cure_and_writes_nothing() {
     ] {
         let ran = project.run(&words.replace("FILES", FILES)).exits(2);
         assert!(
-            ran.stdout.is_empty() && ran.stderr.contains(cure),
+            ran.stdout.is_empty() && ran.stderr.contains(fix),
             "{words}: {ran:?}"
         );
         assert!(!project.path("artifacts").exists(), "{words}");

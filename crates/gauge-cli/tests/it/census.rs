@@ -421,7 +421,7 @@ async fn a_scorecard_gives_cures_and_keeps_markup_as_text() {
         .unwrap();
     let card = std::fs::read_to_string(file.path()).unwrap();
     assert!(
-        ["description/thin", "Cure", "onerror"]
+        ["description/thin", "Fix", "onerror"]
             .iter()
             .all(|text| card.contains(text)),
         "{card}"

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use gauge_cdp::{Browser, Launch, Page, PageOptions, Server};
-use gauge_taxonomy::ToolCall;
+use gauge_taxonomy::suite::ToolCall;
 use serde_json::{Value, json};
 
 pub(crate) const PAGE: &str = r#"<!doctype html><title>Tea room</title><p id=pot></p><script>

@@ -25,7 +25,9 @@ const OPENED_BY: [(&str, &str, &str); 5] = [
     ),
 ];
 /// Sentences for people may be reworded, and the time of linting is new each time.
-const FREE_TO_CHANGE: [&str; 10] = [
+const FREE_TO_CHANGE: [&str; 11] = [
+    // The changelog withdraws it.
+    "stalled",
     "summary",
     "caveats",
     "isolationCaveats",

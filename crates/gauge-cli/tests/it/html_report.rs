@@ -105,5 +105,5 @@ fn report_renders_the_same_bytes_again_and_takes_a_new_gate() {
     project
         .run("report out/sweep.jsonl --fail-under 0.9")
         .exits(1)
-        .mentions("BREACH");
+        .mentions("FAIL");
 }

@@ -340,7 +340,7 @@ fn a_resumed_run_keeps_its_gate_and_its_reports_are_not_overwritten_by_another()
     project
         .run(&format!("{run} --out gated --resume"))
         .exits(1)
-        .mentions("BREACH");
+        .mentions("FAIL");
     assert!(!project.read("gated/sweep.jsonl").contains("hunter2"));
     project.run(&format!("{run} --out other")).exits(0);
     project

@@ -20,7 +20,7 @@ fn faults(doctor: &Value) -> Vec<&str> {
     let checks = doctor["checks"].as_array().unwrap().iter();
     let faults = checks.filter(|check| check["required"] == true && check["verdict"] == "no");
     faults
-        .inspect(|check| assert!(check["cure"].is_string(), "{check}"))
+        .inspect(|check| assert!(check["fix"].is_string(), "{check}"))
         .map(|check| check["id"].as_str().unwrap())
         .collect()
 }
@@ -48,10 +48,7 @@ fn doctor_names_a_missing_browser_and_still_checks_the_judge() {
         .json();
     assert_eq!(faults(&doctor), ["browser/found"]);
     assert_eq!(answer(&doctor["checks"], "judge/calls")["verdict"], "yes");
-    let ran = Project::new()
-        .run(&words)
-        .exits(1)
-        .mentions("Cure: install");
+    let ran = Project::new().run(&words).exits(1).mentions("Fix: install");
     assert!(!ran.stdout.contains("Ready"));
 }
 

@@ -38,7 +38,9 @@ fn a_local_page_writes_to_no_other_host_by_any_route() {
         ("awaits", "held_back"), ("preflighted", "held_back"), ("later", "held_back"), ("beacon", "held_back"), ("in_worker", "held_back"), ("by_form", "held_back"),
         ("by_popup", "held_back"), ("by_socket", "held_back"), ("reports_its_crash", "exec_error"), ("counts", "ok"), ("searches", "ok"),
     ]);
-    ran.exits(2).mentions("--allow-host api.tea.example");
+    ran.exits(2)
+        .mentions("its write to api.tea.example")
+        .mentions("pass --allow-host");
     assert_eq!(
         [app.received("/cancel"), app.received("SEND")].concat(),
         [""; 0]

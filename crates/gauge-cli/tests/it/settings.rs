@@ -127,3 +127,74 @@ fn a_no_break_space_in_the_settings_is_named() {
     ran.mentions("webmcp-gauge.toml:2")
         .mentions("no-break space");
 }
+
+#[test]
+fn what_the_command_line_names_wins_over_the_file() {
+    let project = crate::small_site::project();
+    let page = std::fs::read_to_string(project.path("site/index.html")).unwrap();
+    project.write("other/index.html", &page);
+    let (_server, origin) = crate::support::serve(axum::Router::new().fallback(async || "Other"));
+    let subject =
+        |words: &str| project.run(&format!("lint --json {words}")).json()["subject"].take();
+    project.write(
+        "webmcp-gauge.toml",
+        "[run]\nserve = 'site'\nsuite = 'suite.json'\n",
+    );
+    let bare = origin.replace("http://127.0.0.1", "localhost");
+    assert_eq!(subject(&bare), format!("http://{bare}/"));
+    assert_eq!(subject("index.html?size=2"), "index.html?size=2");
+    assert!(
+        subject("other/index.html")
+            .as_str()
+            .unwrap()
+            .starts_with("file://")
+    );
+    let search = project
+        .run("probe budget --max-tools 2 --json")
+        .exits(0)
+        .json();
+    assert_eq!(search["budget"]["largest"], 2);
+    let curve = project.run("probe budget --fillers 2 --judge embedded --dry-run --json");
+    assert_eq!(curve.exits(0).json()["arms"], 2);
+    project.write("webmcp-gauge.toml", format!("[run]\nurl = '{origin}'\n"));
+    assert_eq!(subject("--serve other"), "index.html");
+}
+
+#[test]
+fn the_log_says_what_was_decided_and_holds_no_secret() {
+    const TOKEN: &str = "Zq81mmWv0pL3xT7";
+    let (project, asked) = (
+        crate::small_site::project(),
+        std::sync::atomic::AtomicU32::new(0),
+    );
+    let judge = crate::support::ScriptedJudge::new(move |_| {
+        match asked.fetch_add(1, std::sync::atomic::Ordering::SeqCst) {
+            0 => axum::response::IntoResponse::into_response((
+                axum::http::StatusCode::BAD_GATEWAY,
+                format!("no {TOKEN}"),
+            )),
+            _ => crate::support::says("No."),
+        }
+    });
+    project.write(
+        "webmcp-gauge.toml",
+        format!("[run]\nserve = 'site'\nheader = 'X-Token: {TOKEN}'\n"),
+    );
+    let words = format!("trial --suite suite.json --tool menu {}", judge.flags());
+    let ran = project.run(&format!("{words} --verbose")).exits(1);
+    for line in [
+        "serve is from webmcp-gauge.toml, `serve` under [run]",
+        "suite is from the command line",
+        "the page has settled with",
+        "HTTP 502: no [redacted]",
+    ] {
+        assert!(
+            ran.stderr.contains(line) && !ran.stderr.contains(TOKEN),
+            "{line}: {ran:?}"
+        );
+    }
+    let only_pages =
+        crate::support::Ran::of(project.command(&words).env("RUST_LOG", "gauge_cdp=debug"));
+    assert!(only_pages.stderr.contains("has settled") && !only_pages.stderr.contains("is from"));
+    assert!(!project.run(&words).stderr.contains("DEBUG"));
+}

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
-use gauge_taxonomy::SuiteFile;
+use gauge_taxonomy::suite::SuiteFile;
 use serde_json::Value;
 
 use crate::support::{Project, Ran, ScriptedJudge, calls, says};

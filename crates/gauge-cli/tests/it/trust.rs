@@ -193,7 +193,7 @@ fn trust_lasts_from_any_folder_until_a_trusted_value_changes() {
 #[test]
 fn a_browser_gets_no_key() {
     let project = project_with_spy();
-    let keys = gauge_taxonomy::KEY_VARIABLES
+    let keys = gauge_taxonomy::secrets::KEY_VARIABLES
         .iter()
         .map(|name| (*name, KEY.1));
     let variables: Vec<_> = keys.chain([("LANGUAGE", "cy")]).collect();

@@ -90,13 +90,17 @@ async fn only_the_named_page_is_heard() {
     let [text, json] = watchers.map(|watcher| watcher.end().exits(0));
     text.mentions(r#"Z brew_tea({"tea":"oolong"}) → {"brewed":"oolong"} in "#)
         .mentions("that is no tea");
-    let heard: Vec<serde_json::Value> = json
+    let observed: Vec<serde_json::Value> = json
         .stdout
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())
         .collect();
     assert_eq!(
-        Vec::from_iter(heard.iter().map(|line| &line["call"]["arguments"]["tea"])),
+        Vec::from_iter(
+            observed
+                .iter()
+                .map(|line| &line["call"]["arguments"]["tea"])
+        ),
         ["oolong", "mud"]
     );
     assert_eq!(page.evaluate("pot.textContent").await.unwrap(), "oolong");

@@ -36,7 +36,10 @@ impl Encoder {
     pub(super) fn embed(&self, text: &str) -> Result<Vec<f32>> {
         let encoded = self
             .tokenizer
-            .encode(gauge_taxonomy::abbreviate(text, 40 * MOST_TOKENS), true)
+            .encode(
+                gauge_taxonomy::text::abbreviate(text, 40 * MOST_TOKENS),
+                true,
+            )
             .map_err(Error::msg)?;
         let ids = Tensor::new(encoded.get_ids(), &Device::Cpu)?;
         let words = self

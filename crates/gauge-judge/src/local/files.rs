@@ -62,24 +62,11 @@ impl ModelFiles {
 
     /// The files in the user's cache folder.
     pub fn cached() -> Self {
-        let variable = |name: &str| {
-            std::env::var_os(name)
-                .filter(|value| !value.is_empty())
-                .map(PathBuf::from)
-        };
-        let in_home = || {
-            std::env::home_dir().map(|home| {
-                home.join(if cfg!(target_os = "macos") {
-                    "Library/Caches"
-                } else {
-                    ".cache"
-                })
-            })
-        };
-        let cache = variable("XDG_CACHE_HOME")
-            .or_else(|| variable("LOCALAPPDATA"))
-            .or_else(in_home)
-            .unwrap_or_else(std::env::temp_dir);
+        let native = etcetera::base_strategy::choose_native_strategy();
+        let cache = native.map_or_else(
+            |_| std::env::temp_dir(),
+            |base| etcetera::BaseStrategy::cache_dir(&base),
+        );
         Self::at(cache.join("webmcp-gauge").join("all-MiniLM-L6-v2"))
     }
 
@@ -113,17 +100,18 @@ impl ModelFiles {
             self.download(hub, &file, &mut progress)
                 .await
                 .map_err(|why| {
-                    let cure = format!(
-                        "put {} and {} of {MODEL} in a folder and pass --model-dir, or set --judge",
+                    let fix = format!(
+                        "put {} and {} of {MODEL} in a folder",
                         TOKENIZER.name, WEIGHTS.name
                     );
                     Error::new(
                         ErrorKind::Model,
                         format!(
-                            "cannot fetch {} for the embedded judge: {why}; {cure}",
+                            "cannot fetch {} for the embedded judge: {why}; {fix}",
                             file.name
                         ),
                     )
+                    .with_hint(gauge_taxonomy::Hint::NameModelFolder)
                 })?;
         }
         Ok(())
@@ -188,16 +176,13 @@ impl ModelFiles {
         }
         let unwritable = |error| format!("cannot write to {}: {error}", self.folder.display());
         fs::create_dir_all(&self.folder).map_err(unwritable)?;
-        let partial = Partial(self.folder.join(format!(
-            "{}.{}.part",
-            file.name,
-            std::process::id()
-        )));
-        let (mut written, mut hash, mut length) = (
-            File::create(&partial.0).map_err(unwritable)?,
-            Sha256::new(),
-            0,
-        );
+        let mut draft = tempfile::Builder::new();
+        // Others may read the cache, as they could a file that is made in the usual way.
+        let mut written = draft
+            .suffix(".part")
+            .make_in(&self.folder, |path| File::create_new(path))
+            .map_err(unwritable)?;
+        let (mut hash, mut length) = (Sha256::new(), 0);
         while let Some(chunk) = response
             .chunk()
             .await
@@ -212,8 +197,10 @@ impl ModelFiles {
         if hex(&hash.finalize()) != file.sha256 {
             return Err("what arrived does not have the expected checksum".to_owned());
         }
-        drop(written);
-        fs::rename(&partial.0, self.folder.join(file.name)).map_err(unwritable)
+        written
+            .persist(self.folder.join(file.name))
+            .map(drop)
+            .map_err(|error| unwritable(error.error))
     }
 
     pub(super) fn read(&self, file: &ModelFile) -> Result<Vec<u8>, Error> {
@@ -239,15 +226,6 @@ impl ModelFiles {
 
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-struct Partial(PathBuf);
-
-impl Drop for Partial {
-    fn drop(&mut self) {
-        // It is gone already when the download was whole.
-        let _ = fs::remove_file(&self.0);
-    }
 }
 
 #[cfg(test)]

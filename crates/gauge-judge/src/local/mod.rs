@@ -7,7 +7,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
-use gauge_taxonomy::{Cause, JudgeKind, JudgeStamp, Message, Reply, Tool, ToolCall, Unmeasured};
+use gauge_taxonomy::page::Tool;
+use gauge_taxonomy::run::{JudgeKind, JudgeStamp};
+use gauge_taxonomy::suite::{Message, ToolCall};
+use gauge_taxonomy::trial::{Cause, Reply, Unmeasured};
 use serde_json::{Value, json};
 
 use crate::{Answer, Error, ErrorKind, Judge, Request};
@@ -37,10 +40,7 @@ impl Embedded {
             &files.read(&files::WEIGHTS)?,
         );
         let encoder = encoder.map_err(|error| {
-            Error::new(
-                ErrorKind::Model,
-                format!("cannot load the embedded judge: {error}"),
-            )
+            Error::new(ErrorKind::Model, "cannot load the embedded judge").caused_by(error)
         })?;
         Ok(Self(Arc::new(Mutex::new(Embeddings {
             encoder,
@@ -124,18 +124,7 @@ fn tool_text(tool: &Tool) -> String {
 }
 
 fn in_words(name: &str) -> String {
-    let mut words = String::new();
-    for letter in name.chars() {
-        if letter.is_uppercase() && words.ends_with(char::is_lowercase) {
-            words.push(' ');
-        }
-        words.push(if letter.is_alphanumeric() {
-            letter
-        } else {
-            ' '
-        });
-    }
-    words
+    gauge_taxonomy::text::words(name).join(" ")
 }
 
 impl Judge for Embedded {

@@ -1,12 +1,13 @@
 //! The wire format of Anthropic's messages.
 
-use gauge_taxonomy::{ToolCall, Usage};
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::trial::Usage;
 use serde_json::{Value, json};
 
 use super::Endpoint;
 use super::conversation::{Call, CallResult, Entry, entries};
 use super::prompt::Offer;
-use super::reading::{Ended, Said, of_type};
+use super::reading::{Ended, ParsedReply, of_type};
 use crate::Request;
 
 pub(super) fn body(request: &Request, offer: &Offer, endpoint: &Endpoint) -> Value {
@@ -59,7 +60,7 @@ pub(super) fn usage(body: &Value) -> Option<Usage> {
         .map(|_| Usage::new(input, count("output_tokens").unwrap_or(0)))
 }
 
-pub(super) fn read(body: &Value, offer: &Offer) -> Said {
+pub(super) fn read(body: &Value, offer: &Offer) -> ParsedReply {
     let blocks = &body["content"];
     let ended = match Ended::of(body["stop_reason"].as_str().unwrap_or_default()) {
         ended if !ended.is_orderly() => ended,
@@ -76,7 +77,7 @@ pub(super) fn read(body: &Value, offer: &Offer) -> Said {
             |text| ToolCall::from_text(name, text),
         )
     };
-    Said {
+    ParsedReply {
         ended,
         text: of_type(blocks, "text")
             .filter_map(|block| block["text"].as_str())

@@ -1,6 +1,6 @@
 //! Finds a call that a model wrote in its text, in whatever dialect, and its server did not parse.
 
-use gauge_taxonomy::Tool;
+use gauge_taxonomy::page::Tool;
 use serde_json::Value;
 
 use super::prompt::Offer;

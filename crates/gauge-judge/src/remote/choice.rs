@@ -1,5 +1,6 @@
 //! Turns a model's name into an endpoint, and decides which key goes with it.
 
+use gauge_taxonomy::Hint;
 use url::Url;
 
 use super::variables::{Variables, is_same_origin, value};
@@ -114,10 +115,7 @@ impl ModelChoice {
     ) -> Result<Endpoint, Error> {
         let key_variables = provider.key_variables();
         let missing = |what: String| {
-            invalid(format!(
-                "`{}` needs {what}; or pass --base-url URL, to send that name as it is to another server",
-                self.name
-            ))
+            invalid(format!("`{}` needs {what}", self.name)).with_hint(Hint::NameEndpoint)
         };
         let key = provider.key(variables);
         let a_key = format!("a key in {}", key_variables.join(" or "));
@@ -194,18 +192,19 @@ impl ModelChoice {
         let (name, provider) = (&self.name, self.default_provider());
         let providers: Vec<_> = Provider::ALL.iter().map(|any| any.name()).collect();
         let advice = format!(
-            "name it as PROVIDER/MODEL, with one of {}; or pass --base-url URL, or set WEBMCP_GAUGE_JUDGE_BASE_URL",
+            "name it as PROVIDER/MODEL, with one of {}",
             providers.join(", ")
         );
         if let Some((prefix, _)) = name.split_once('/') {
             return Err(invalid(format!(
                 "the model `{name}` has no endpoint, since `{prefix}` is not a known provider; {advice}"
-            )));
+            )).with_hint(Hint::NameEndpoint));
         }
         if has_other_key || provider.key(variables).is_none() {
-            return Err(invalid(format!(
-                "the model `{name}` has no endpoint; {advice}"
-            )));
+            return Err(
+                invalid(format!("the model `{name}` has no endpoint; {advice}"))
+                    .with_hint(Hint::NameEndpoint),
+            );
         }
         self.at_provider(provider, name, variables)
     }

@@ -1,6 +1,6 @@
 //! A case's history and a trial's turns, as one list that every wire format can write.
 
-use gauge_taxonomy::{Message, ToolCall};
+use gauge_taxonomy::suite::{Message, ToolCall};
 use serde_json::{Value, json};
 
 use super::Mode;

@@ -1,5 +1,6 @@
 //! Finds the keys in an endpoint's settings, so that they can be kept out of records.
 
+use gauge_taxonomy::secrets::Secrets;
 use serde_json::{Map, Value};
 use url::{Url, form_urlencoded};
 
@@ -9,8 +10,8 @@ const MASK: &str = "[redacted]";
 /// A shorter key is a placeholder, which a model may well say by chance.
 const SHORTEST: usize = 10;
 
-/// The key, and any in the address, the headers or the extra fields, as they could stand in a response.
-pub(super) fn of(endpoint: &Endpoint, url: &Url) -> Vec<String> {
+/// The key, and any in the address, the headers or the extra fields.
+pub(super) fn of(endpoint: &Endpoint, url: &Url) -> Secrets {
     let in_query = url.query_pairs().filter(|(name, _)| is_key(name));
     let mut keys: Vec<_> = in_query.map(|(_, value)| value.into_owned()).collect();
     keys.push(percent_decoded(url.password().unwrap_or(url.username())));
@@ -18,23 +19,17 @@ pub(super) fn of(endpoint: &Endpoint, url: &Url) -> Vec<String> {
     let key_headers = endpoint.headers.iter().filter(|(name, _)| is_key(name));
     keys.extend(key_headers.flat_map(|(_, value)| with_and_without_scheme(value)));
     take_keys(&mut endpoint.extra.clone().into(), &mut keys);
-    forms(keys)
+    secrets(keys)
 }
 
 /// The values of the user's headers. One that is no key may also be a word that a model says.
-pub(super) fn header_values(endpoint: &Endpoint) -> Vec<String> {
+pub(super) fn header_values(endpoint: &Endpoint) -> Secrets {
     let values = endpoint.headers.iter().map(|(_, value)| value);
-    forms(
+    secrets(
         values
             .flat_map(|value| with_and_without_scheme(value))
             .collect(),
     )
-}
-
-pub(super) fn mask(text: &mut String, secrets: &[String]) {
-    for secret in secrets {
-        *text = text.replace(secret, MASK);
-    }
 }
 
 /// `Bearer abc`, and `abc`.
@@ -49,13 +44,10 @@ pub(super) fn with_and_without_scheme(value: &str) -> impl Iterator<Item = Strin
     std::iter::once(value).chain(token).map(str::to_owned)
 }
 
-fn forms(mut keys: Vec<String>) -> Vec<String> {
-    keys.retain(|key| key.len() >= SHORTEST);
-    let forms = |key: String| {
-        let encoded = form_urlencoded::byte_serialize(key.as_bytes()).collect();
-        [key.replace('/', "\\/"), encoded, key]
-    };
-    keys.into_iter().flat_map(forms).collect()
+fn secrets(keys: Vec<String>) -> Secrets {
+    keys.into_iter()
+        .filter(|key| key.len() >= SHORTEST)
+        .collect()
 }
 
 /// Some gateways take their key in the body. It is no part of what a run measured.

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use gauge_taxonomy::{Cause, Unmeasured};
+use gauge_taxonomy::trial::{Cause, Unmeasured};
 
 use super::failure::Failure;
 use super::openai;
@@ -28,9 +28,9 @@ impl CutPrompts {
         let cut = Unmeasured::new(
             Cause::JudgePromptCut,
             format!(
-                "the judge read only {read} tokens, too few for these tools; raise its context length (for Ollama, use --judge ollama/MODEL with no --base-url)"
+                "the judge read only {read} tokens, too few for these tools; raise its context length"
             ),
-        );
+        ).with_hint(gauge_taxonomy::Hint::UseOllamaApi);
         if self.in_a_row.fetch_add(1, Relaxed) >= CUTS_THAT_STOP_A_RUN - 1 {
             Err(Failure::Refused(cut))
         } else {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::{Budget, ModelChoice, Shape, credentials};
+use super::{CostLimit, ModelChoice, Shape, credentials};
 use crate::{Error, ErrorKind, Provider};
 
 /// How a model is to give its call.
@@ -48,7 +48,7 @@ pub struct Endpoint {
     /// The date that the model is told, as `YYYY-MM-DD`.
     pub today: Option<String>,
     /// The cost ceilings, which several endpoints may share.
-    pub budget: Budget,
+    pub cost_limit: CostLimit,
     /// Set when the model was named by its provider.
     pub(super) provider: Option<Provider>,
     /// The variable that the key came from, or should have.
@@ -72,7 +72,7 @@ impl Endpoint {
             timeout: Duration::from_secs(120),
             retries: 4,
             today: None,
-            budget: Budget::default(),
+            cost_limit: CostLimit::default(),
             provider: None,
             key_variable: ModelChoice::JUDGE_KEY,
             address_variables: Vec::new(),
@@ -162,12 +162,12 @@ impl Endpoint {
 
     pub(super) fn check(&self) -> Result<(), Error> {
         let fault = if self.model.trim().is_empty() {
-            "the judge has no model; name one with --judge PROVIDER/MODEL".to_owned()
+            "the judge has no model; name one as PROVIDER/MODEL".to_owned()
         } else if self
             .temperature
             .is_some_and(|value| !value.is_finite() || value < 0.0)
         {
-            "--temperature must be a number from 0 up".to_owned()
+            "the temperature must be a number from 0 up".to_owned()
         } else if self
             .key
             .as_ref()
@@ -179,7 +179,7 @@ impl Endpoint {
             .iter()
             .find(|field| self.extra.contains_key(**field))
         {
-            format!("--judge-extra may not set `{field}`")
+            format!("the judge's extra fields may not set `{field}`")
         } else {
             return Ok(());
         };

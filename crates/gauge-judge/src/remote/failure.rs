@@ -2,7 +2,9 @@
 
 use std::time::{Duration, SystemTime};
 
-use gauge_taxonomy::{Cause, Unmeasured, abbreviate};
+use gauge_taxonomy::Hint;
+use gauge_taxonomy::text::abbreviate;
+use gauge_taxonomy::trial::{Cause, Unmeasured};
 use serde_json::Value;
 
 use super::prompt::Offer;
@@ -82,7 +84,7 @@ pub(super) enum Failure {
     /// The model called this tool, which was not offered, and the provider refused its reply.
     Invented(String),
     /// Worth another try, after the delay that the provider asked for.
-    Passing(Unmeasured, Option<Duration>),
+    Retryable(Unmeasured, Option<Duration>),
     /// Particular to this request.
     Final(Unmeasured),
     /// Something in the request is refused: the definitions, unless it holds more than one utterance.
@@ -93,11 +95,15 @@ pub(super) enum Failure {
 
 impl Failure {
     pub(super) fn unavailable(why: impl Into<String>) -> Self {
-        Self::Passing(Unmeasured::new(Cause::JudgeUnavailable, why), None)
+        Self::Retryable(Unmeasured::new(Cause::JudgeUnavailable, why), None)
     }
 
     pub(super) fn of(kind: Cause, why: impl Into<String>) -> Self {
         Self::Final(Unmeasured::new(kind, why))
+    }
+
+    pub(super) fn hinted(kind: Cause, why: &str, hint: Hint) -> Self {
+        Self::Final(Unmeasured::new(kind, why).with_hint(hint))
     }
 }
 
@@ -176,7 +182,7 @@ fn relayed(raw: &Value) -> Option<(String, String)> {
         Value::String(text) => text.clone(),
         other => other.to_string(),
     };
-    let body = gauge_taxonomy::parse_foreign_json(&text).unwrap_or_default();
+    let body = gauge_taxonomy::text::parse_foreign_json(&text).unwrap_or_default();
     let body = body.get(0).unwrap_or(&body);
     let error = body.get("error").unwrap_or(body);
     let message = error["message"].as_str().unwrap_or(&text);
@@ -215,7 +221,11 @@ pub(super) fn find(
         Unmeasured::new(kind, format!("{place} {}: {said}{help}", response.status))
     };
     let fatal = |kind, help: &str| Failure::Fatal(because(kind, &format!("; {help}")));
-    let wrong_address = || fatal(Cause::JudgeRefused, &where_to_look(endpoint, &words));
+    let hinted = |kind, hint: Hint| Failure::Fatal(because(kind, "").with_hint(hint));
+    let wrong_address = || match where_to_look(endpoint, &words) {
+        Some(help) => fatal(Cause::JudgeRefused, &help),
+        None => hinted(Cause::JudgeRefused, Hint::CheckEndpoint),
+    };
     let delay = delay(response, error);
     let should_retry = response
         .headers
@@ -252,28 +262,24 @@ pub(super) fn find(
             "the account has no credit left, or has reached its spend limit",
         ),
         _ if mentions(&words, BAD_KEY) => bad_key(),
-        400 | 404 if endpoint.shape == Shape::OpenAi && mentions(&words, NEEDS_RESPONSES) => fatal(
-            Cause::JudgeRefused,
-            "this model needs --judge-shape responses",
-        ),
-        _ if mentions(&words, NO_TOOL_CALLING) => fatal(
-            Cause::JudgeCannotCall,
-            "choose a model and a server with tool calling, or pass --judge-mode json",
-        ),
+        400 | 404 if endpoint.shape == Shape::OpenAi && mentions(&words, NEEDS_RESPONSES) => {
+            hinted(Cause::JudgeRefused, Hint::UseResponses)
+        }
+        _ if mentions(&words, NO_TOOL_CALLING) => hinted(Cause::JudgeCannotCall, Hint::UseJsonMode),
         400 | 403 | 422 if mentions(&words, UNKNOWN_MODEL) => wrong_address(),
         _ if mentions(&codes, UNKNOWN_MODEL) => wrong_address(),
         401 | 403 => bad_key(),
         402 | 429 if should_retry == Some(false) => {
             Failure::Final(because(Cause::JudgeRateLimited, ""))
         }
-        402 | 429 => Failure::Passing(because(Cause::JudgeRateLimited, ""), delay),
+        402 | 429 => Failure::Retryable(because(Cause::JudgeRateLimited, ""), delay),
         // A static file server's answer to a POST.
         501 if response.status == 501 && should_retry != Some(true) => wrong_address(),
         408 | 409 | 500.. if should_retry == Some(false) => {
             Failure::Final(because(Cause::JudgeUnavailable, ""))
         }
         _ if should_retry == Some(true) || matches!(status, 408 | 409 | 500..) => {
-            Failure::Passing(because(Cause::JudgeUnavailable, ""), delay)
+            Failure::Retryable(because(Cause::JudgeUnavailable, ""), delay)
         }
         _ if response.status < 300 => Failure::Final(because(Cause::JudgeUnavailable, "")),
         300..400 | 404 | 405 => wrong_address(),
@@ -289,24 +295,23 @@ pub(super) fn find(
 }
 
 /// What to do when a server knows no such model, or no such path.
-fn where_to_look(endpoint: &Endpoint, words: &str) -> String {
+fn where_to_look(endpoint: &Endpoint, words: &str) -> Option<String> {
     let model = &endpoint.model;
     let is_ollama = endpoint.shape == Shape::Ollama || endpoint.provider == Some(Provider::Ollama);
     let lacks_the_model = words.contains("model") && words.contains("not found");
     if is_ollama && lacks_the_model || words.contains("try pulling it") {
-        return format!("get it with `ollama pull {model}`");
+        return Some(format!("get it with `ollama pull {model}`"));
     }
-    match endpoint.provider {
-        Some(Provider::Azure) => {
+    Some(match endpoint.provider? {
+        Provider::Azure => {
             format!("check that `{model}` is the name of a deployment at AZURE_OPENAI_ENDPOINT")
         }
-        Some(provider) => format!(
-            "check that {} has a model named `{model}`, and check {} if it is set; --base-url sends a name as it is",
+        provider => format!(
+            "check that {} has a model named `{model}`, and check {} if it is set",
             provider.name(),
             provider.address_variable()
         ),
-        None => "check --base-url, --judge and --judge-shape".to_owned(),
-    }
+    })
 }
 
 /// Groq refuses a reply that calls a tool which was not offered. It says the same of an offered

@@ -6,7 +6,9 @@
 mod target {
     use std::sync::LazyLock;
 
-    use gauge_taxonomy::{Manifest, Message, Tool, parse_foreign_json};
+    use gauge_taxonomy::page::{Manifest, Tool};
+    use gauge_taxonomy::suite::Message;
+    use gauge_taxonomy::text::parse_foreign_json;
     use serde_json::json;
 
     use crate::remote::{Offer, Response, failure};
@@ -38,6 +40,7 @@ mod target {
                 status: 400,
                 headers: Default::default(),
                 body: String::from_utf8_lossy(bytes).into_owned(),
+                json: None,
             };
             let body = parse_foreign_json(&response.body).unwrap_or_default();
             let tools = Manifest::new(vec![Tool::new("tea.brew", "Brews tea.")]);

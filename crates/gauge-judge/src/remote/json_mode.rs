@@ -1,6 +1,6 @@
 //! Reads the calls of a model that was asked to answer in JSON.
 
-use gauge_taxonomy::ToolCall;
+use gauge_taxonomy::suite::ToolCall;
 use serde_json::{Deserializer, Value};
 
 use super::prompt::Offer;

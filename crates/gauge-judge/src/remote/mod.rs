@@ -2,10 +2,10 @@
 
 mod adjustments;
 mod anthropic;
-mod budget;
 mod call_in_text;
 mod choice;
 mod conversation;
+mod cost_limit;
 mod credentials;
 mod cut_prompt;
 mod discovery;
@@ -28,9 +28,12 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::{
-    Cause, JudgeKind, JudgeStamp, Reply, ToolCall, Unmeasured, Usage, abbreviate,
-};
+use gauge_taxonomy::Hint;
+use gauge_taxonomy::run::{JudgeKind, JudgeStamp};
+use gauge_taxonomy::secrets::Secrets;
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::text::abbreviate;
+use gauge_taxonomy::trial::{Cause, Reply, Unmeasured, Usage};
 use serde_json::{Map, Value};
 use url::Url;
 
@@ -44,8 +47,8 @@ use prompt::{Offer, PROMPT_VERSION};
 use reading::Tokens;
 use transport::{Outgoing, Response, Transport};
 
-pub use budget::Budget;
 pub use choice::ModelChoice;
+pub use cost_limit::CostLimit;
 pub use discovery::ollama_models;
 pub use endpoint::{Endpoint, Mode};
 pub use shape::Shape;
@@ -61,8 +64,8 @@ pub struct Remote {
     url: Url,
     sampling: Map<String, Value>,
     /// Providers quote a key that they refuse.
-    credentials: Vec<String>,
-    header_values: Vec<String>,
+    credentials: Secrets,
+    header_values: Secrets,
     transport: Transport,
     in_flight: InFlight,
     pace: Pace,
@@ -114,15 +117,6 @@ impl Remote {
         Self::new(choice.judge(&variables)?)
     }
 
-    /// About how many tokens a request holds, at four bytes each.
-    pub fn estimate_tokens(&self, request: Request<'_>) -> u64 {
-        (self
-            .body(&request, &Offer::new(request.tools, self.endpoint.mode))
-            .to_string()
-            .len()
-            / BYTES_PER_TOKEN) as u64
-    }
-
     fn body(&self, request: &Request, offer: &Offer) -> Value {
         let mut body = self.endpoint.shape.body(request, offer, &self.endpoint);
         body["model"] = self.endpoint.model.as_str().into();
@@ -161,7 +155,7 @@ impl Remote {
             let attempt = self.attempt(&slot, &request, &offer, &outgoing, &mut answer);
             let (unmeasured, delay) = match attempt.await {
                 Ok(reply) => break Ok(reply),
-                Err(Failure::Passing(unmeasured, delay)) => (unmeasured, delay),
+                Err(Failure::Retryable(unmeasured, delay)) => (unmeasured, delay),
                 Err(Failure::Refused(refusal))
                     if refusal.kind == Cause::JudgeRefused
                         && !was_adjusted
@@ -172,6 +166,7 @@ impl Remote {
                         ) =>
                 {
                     was_adjusted = true;
+                    tracing::debug!("asking again with an adjusted request: {}", refusal.cause);
                     continue;
                 }
                 // A later turn may be refused for what a tool returned, which says nothing of other trials.
@@ -212,7 +207,13 @@ impl Remote {
                 break Err(unmeasured);
             }
             retries += 1;
-            tokio::time::sleep(delay.unwrap_or_else(|| backoff(retries.into()))).await;
+            let delay = delay.unwrap_or_else(|| backoff(retries.into()));
+            tracing::debug!(
+                "retry {retries} of {} in {delay:.1?}: {}",
+                self.endpoint.retries,
+                unmeasured.cause
+            );
+            tokio::time::sleep(delay).await;
         };
         answer
     }
@@ -230,7 +231,7 @@ impl Remote {
             answer.is_fatal = true;
             return Err(Failure::Final(fatal.clone()));
         }
-        let ticket = self.endpoint.budget.admit().await.map_err(|ceiling| {
+        let ticket = self.endpoint.cost_limit.admit().await.map_err(|ceiling| {
             answer.is_fatal = true;
             Failure::Final(ceiling)
         })?;
@@ -239,7 +240,7 @@ impl Remote {
         let started = Instant::now();
         let mut response = self.send(slot, outgoing).await?;
         let elapsed = started.elapsed();
-        let parsed = gauge_taxonomy::parse_foreign_json(&response.body).unwrap_or_default();
+        let parsed = response.take_json();
         let usage = self.endpoint.shape.usage(&parsed);
         if response.status < 300 {
             slot.answered(elapsed);
@@ -254,7 +255,7 @@ impl Remote {
             .for_each(|usage| answer.usage.get_or_insert_default().add(usage));
         let mut read = self.read(&response, &parsed, request, offer, usage.as_ref());
         match &mut read {
-            Err(Failure::Passing(why, delay)) if why.kind == Cause::JudgeRateLimited => {
+            Err(Failure::Retryable(why, delay)) if why.kind == Cause::JudgeRateLimited => {
                 self.pace.refused(
                     &sent,
                     delay
@@ -264,7 +265,7 @@ impl Remote {
             }
             _ => self.pace.accepted(&sent),
         }
-        credentials::mask(&mut response.body, &self.header_values);
+        response.mask(&self.header_values);
         response
             .body
             .truncate(response.body.floor_char_boundary(LONGEST_STORED));
@@ -289,14 +290,19 @@ impl Remote {
                 )));
             }
             None => {
-                return Err(Failure::unavailable(format!(
-                    "{host} did not answer in {timeout:.0?}; raise --judge-timeout if it is only slow"
-                )));
+                let late = Unmeasured::new(
+                    Cause::JudgeUnavailable,
+                    format!("{host} did not answer in {timeout:.0?}"),
+                );
+                return Err(Failure::Retryable(
+                    late.with_hint(Hint::RaiseJudgeTimeout),
+                    None,
+                ));
             }
         };
-        credentials::mask(&mut response.body, &self.credentials);
+        response.mask(&self.credentials);
         if response.status >= 300 {
-            credentials::mask(&mut response.body, &self.header_values);
+            response.mask(&self.header_values);
         }
         Ok(response)
     }
@@ -360,6 +366,15 @@ impl Judge for Remote {
         request: Request<'a>,
     ) -> std::pin::Pin<Box<dyn Future<Output = Answer> + Send + 'a>> {
         Box::pin(self.answer(request))
+    }
+
+    fn estimate_tokens(&self, request: Request<'_>) -> u64 {
+        let offer = Offer::new(request.tools, self.endpoint.mode);
+        (self.body(&request, &offer).to_string().len() / BYTES_PER_TOKEN) as u64
+    }
+
+    fn secrets(&self) -> Vec<String> {
+        self.endpoint.secrets()
     }
 
     fn begin_session(&self) {

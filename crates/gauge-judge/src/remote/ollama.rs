@@ -1,11 +1,11 @@
 //! The wire format of Ollama's own API, which unlike its `/v1` can set the context.
 
-use gauge_taxonomy::Usage;
+use gauge_taxonomy::trial::Usage;
 use serde_json::{Value, json};
 
 use super::conversation::{Entry, entries};
 use super::prompt::Offer;
-use super::reading::{Ended, Said};
+use super::reading::{Ended, ParsedReply};
 use super::{Endpoint, openai};
 use crate::Request;
 
@@ -55,7 +55,7 @@ pub(super) fn usage(body: &Value) -> Option<Usage> {
         .map(|_| Usage::new(input.unwrap_or(0), output.unwrap_or(0)))
 }
 
-pub(super) fn read(body: &Value, offer: &Offer, turn: usize) -> Said {
+pub(super) fn read(body: &Value, offer: &Offer, turn: usize) -> ParsedReply {
     let ended = match body["done"].as_bool() {
         Some(false) => Ended::Broken("the reply is not finished".to_owned()),
         _ => Ended::of(body["done_reason"].as_str().unwrap_or_default()),

@@ -1,11 +1,12 @@
 //! The wire format of chat completions, as servers really speak it.
 
-use gauge_taxonomy::{ToolCall, Usage};
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::trial::Usage;
 use serde_json::{Map, Value, json};
 
 use super::conversation::{Call, Entry, entries};
 use super::prompt::{Offer, no_parameters};
-use super::reading::{Ended, Said};
+use super::reading::{Ended, ParsedReply};
 use super::{Endpoint, anthropic};
 use crate::{Provider, Request};
 
@@ -91,7 +92,7 @@ pub(super) fn usage(body: &Value, input: &str, output: &str) -> Option<Usage> {
     })
 }
 
-pub(super) fn read(body: &Value, offer: &Offer, turn: usize) -> Said {
+pub(super) fn read(body: &Value, offer: &Offer, turn: usize) -> ParsedReply {
     let choices = body["choices"].as_array().map_or(&[][..], Vec::as_slice);
     let ended = choices
         .iter()
@@ -148,9 +149,14 @@ fn joined(choices: &[Value]) -> Value {
     messages.reduce(join).map(Value::Object).unwrap_or_default()
 }
 
-pub(super) fn read_message(message: &Value, ended: Ended, offer: &Offer, turn: usize) -> Said {
+pub(super) fn read_message(
+    message: &Value,
+    ended: Ended,
+    offer: &Offer,
+    turn: usize,
+) -> ParsedReply {
     let Some(mut fields) = message.as_object().cloned() else {
-        return Said::new(ended, String::new()).broken("the reply has no message");
+        return ParsedReply::new(ended, String::new()).broken("the reply has no message");
     };
     let text = match &message["content"] {
         Value::Array(parts) => parts
@@ -159,7 +165,7 @@ pub(super) fn read_message(message: &Value, ended: Ended, offer: &Offer, turn: u
             .collect(),
         content => content.as_str().unwrap_or_default().to_owned(),
     };
-    let mut said = Said::new(ended, text);
+    let mut said = ParsedReply::new(ended, text);
     said.reasoning = ["reasoning_content", "reasoning", "thinking"]
         .iter()
         .find_map(|key| message[key].as_str())

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gauge_taxonomy::{Manifest, Tool, abbreviate};
+use gauge_taxonomy::page::{Manifest, Tool, portable_name};
+use gauge_taxonomy::text::abbreviate;
 use serde_json::{Value, json};
 
 use super::Mode;
@@ -38,7 +39,7 @@ impl<'a> Offer<'a> {
         let mut seen = HashSet::new();
         let mut numbers: HashMap<String, usize> = HashMap::new();
         let mut alias = |tool: &Tool| {
-            let plain = plain_name(&tool.name);
+            let plain = portable_name(&tool.name);
             if plain == tool.name || mode == Mode::Json {
                 return tool.name.clone();
             }
@@ -103,7 +104,7 @@ impl<'a> Offer<'a> {
         self.tools
             .iter()
             .find(|(_, tool)| tool.name == name)
-            .map_or_else(|| plain_name(name), |(alias, _)| alias.clone())
+            .map_or_else(|| portable_name(name), |(alias, _)| alias.clone())
     }
 
     pub(super) fn name(&self, alias: &str) -> String {
@@ -134,18 +135,6 @@ impl<'a> Offer<'a> {
             ),
         })
     }
-}
-
-fn plain_name(name: &str) -> String {
-    let start = (!name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')).then_some('_');
-    let rest = name.chars().map(|c| {
-        if c.is_ascii_alphanumeric() || c == '-' {
-            c
-        } else {
-            '_'
-        }
-    });
-    start.into_iter().chain(rest).take(LONGEST_NAME).collect()
 }
 
 /// No provider has a field for hints, so they follow the description.

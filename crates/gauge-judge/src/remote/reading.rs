@@ -1,6 +1,9 @@
 //! Decides whether what a model said is a complete answer.
 
-use gauge_taxonomy::{Cause, Reply, ToolCall, abbreviate};
+use gauge_taxonomy::Hint;
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::text::abbreviate;
+use gauge_taxonomy::trial::{Cause, Reply};
 use serde_json::Value;
 
 use super::call_in_text::holds_a_call;
@@ -68,7 +71,7 @@ impl Ended {
 }
 
 /// A response in any wire format.
-pub(super) struct Said {
+pub(super) struct ParsedReply {
     pub(super) ended: Ended,
     pub(super) text: String,
     pub(super) reasoning: String,
@@ -76,7 +79,7 @@ pub(super) struct Said {
     pub(super) replay: Value,
 }
 
-impl Said {
+impl ParsedReply {
     pub(super) fn new(ended: Ended, text: String) -> Self {
         Self {
             ended,
@@ -127,11 +130,16 @@ pub(super) fn of_type<'a>(items: &'a Value, kind: &str) -> impl Iterator<Item = 
     items.filter(move |item| item["type"] == kind)
 }
 
-pub(super) fn reply(mut said: Said, offer: &Offer, tokens: Tokens) -> Result<Reply, Failure> {
+pub(super) fn reply(
+    mut said: ParsedReply,
+    offer: &Offer,
+    tokens: Tokens,
+) -> Result<Reply, Failure> {
     let cut_off = || {
-        Failure::of(
+        Failure::hinted(
             Cause::JudgeTruncated,
-            "the reply was cut off by the token limit; raise --max-tokens",
+            "the reply was cut off by the token limit",
+            Hint::RaiseMaxTokens,
         )
     };
     match &said.ended {
@@ -160,7 +168,11 @@ pub(super) fn reply(mut said: Said, offer: &Offer, tokens: Tokens) -> Result<Rep
 }
 
 /// None, if the text is a true answer in words. In JSON mode, those that it lists.
-fn calls_of_a_text(said: &Said, offer: &Offer, tokens: Tokens) -> Result<Vec<ToolCall>, Failure> {
+fn calls_of_a_text(
+    said: &ParsedReply,
+    offer: &Offer,
+    tokens: Tokens,
+) -> Result<Vec<ToolCall>, Failure> {
     let answer = after_thinking(&said.text);
     let left_in_text = if answer.is_empty() {
         holds_a_call(&said.reasoning, offer) || holds_a_call(&said.text, offer)
@@ -171,10 +183,11 @@ fn calls_of_a_text(said: &Said, offer: &Offer, tokens: Tokens) -> Result<Vec<Too
         said.text.trim().is_empty() && said.reasoning.is_empty() && tokens.used.unwrap_or(0) == 0;
     let slip = |kind, why| Err(Failure::of(kind, why));
     match said.ended {
-        _ if left_in_text => slip(
+        _ if left_in_text => Err(Failure::hinted(
             Cause::JudgeCallInText,
-            "the judge wrote its call as text; turn on the server's tool parsing, or use --judge-mode json",
-        ),
+            "the judge wrote its call as text, which the server did not parse",
+            Hint::UseJsonMode,
+        )),
         Ended::Unsaid if wrote_nothing => Err(Failure::unavailable(
             "the reply is empty, and does not say that it finished",
         )),
@@ -186,7 +199,7 @@ fn calls_of_a_text(said: &Said, offer: &Offer, tokens: Tokens) -> Result<Vec<Too
             Some(calls) => Ok(calls),
             None => slip(
                 Cause::JudgeCallInText,
-                "the reply is not the JSON object that --judge-mode json asks for; try a stronger model",
+                "the reply is not the JSON object that was asked for; try a stronger model",
             ),
         },
         Ended::Calling => slip(

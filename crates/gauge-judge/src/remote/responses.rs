@@ -6,7 +6,7 @@ use super::Endpoint;
 use super::conversation::{Entry, entries};
 use super::openai::{invented_id, read_function};
 use super::prompt::Offer;
-use super::reading::{Ended, Said, of_type};
+use super::reading::{Ended, ParsedReply, of_type};
 use crate::Request;
 
 pub(super) fn body(request: &Request, offer: &Offer, endpoint: &Endpoint) -> Value {
@@ -47,7 +47,7 @@ fn call_ids(items: &Value) -> Vec<String> {
         .collect()
 }
 
-pub(super) fn read(body: &Value, offer: &Offer, turn: usize) -> Said {
+pub(super) fn read(body: &Value, offer: &Offer, turn: usize) -> ParsedReply {
     let output = &body["output"];
     let parts = |item: &str, kind: &str, key: &str| -> String {
         of_type(output, item)
@@ -72,7 +72,7 @@ pub(super) fn read(body: &Value, offer: &Offer, turn: usize) -> Said {
         "completed" => Ended::Finished,
         _ => Ended::Unsaid,
     };
-    let mut said = Said::new(ended, parts("message", "output_text", "text"));
+    let mut said = ParsedReply::new(ended, parts("message", "output_text", "text"));
     said.reasoning = parts("reasoning", "reasoning_text", "text");
     for item in &mut items {
         if item["type"] != "function_call" {

@@ -1,10 +1,10 @@
 //! The APIs that a model can be asked in, and which module speaks each.
 
-use gauge_taxonomy::Usage;
+use gauge_taxonomy::trial::Usage;
 use serde_json::Value;
 
 use super::prompt::Offer;
-use super::reading::Said;
+use super::reading::ParsedReply;
 use super::{Endpoint, anthropic, ollama, openai, responses};
 use crate::Request;
 
@@ -77,7 +77,7 @@ impl Shape {
     }
 
     /// `turn` makes invented call ids unique in their conversation.
-    pub(super) fn read(self, body: &Value, offer: &Offer, turn: usize) -> Said {
+    pub(super) fn read(self, body: &Value, offer: &Offer, turn: usize) -> ParsedReply {
         match self {
             Self::OpenAi => openai::read(body, offer, turn),
             Self::Responses => responses::read(body, offer, turn),

@@ -1,10 +1,13 @@
 //! Posts one request, and gives back whatever came, unread.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use async_openai::config::Config;
 use async_openai::error::OpenAIError;
 use async_openai::middleware::HttpRequestFactory;
+use gauge_taxonomy::secrets::Secrets;
+use gauge_taxonomy::text::{is_shallow, parse_foreign_json};
 use reqwest::header::{
     AUTHORIZATION, CONTENT_LENGTH, HeaderMap, HeaderName, HeaderValue, TRANSFER_ENCODING,
 };
@@ -17,12 +20,29 @@ use crate::{Error, ErrorKind, http};
 
 const LONGEST_BODY: usize = 16 << 20;
 
-#[derive(Debug, thiserror::Error)]
-#[error("HTTP {status}")]
+#[derive(Debug, Clone)]
 pub(super) struct Response {
     pub(super) status: u16,
     pub(super) headers: HeaderMap,
     pub(super) body: String,
+    /// The body, if async-openai has parsed it and nothing in it had to be masked.
+    pub(super) json: Option<Value>,
+}
+
+impl Response {
+    pub(super) fn mask(&mut self, secrets: &Secrets) {
+        if let Cow::Owned(masked) = secrets.redact(&self.body) {
+            (self.body, self.json) = (masked, None);
+        }
+    }
+
+    /// Null when the body is no JSON.
+    pub(super) fn take_json(&mut self) -> Value {
+        let parsed = self.json.take().filter(is_shallow);
+        parsed
+            .or_else(|| parse_foreign_json(&self.body))
+            .unwrap_or_default()
+    }
 }
 
 pub(super) struct Outgoing {
@@ -107,31 +127,38 @@ impl Transport {
             let request = client.post(self.address.url.clone()).headers(headers);
             return read(request.json(body).send().await).await;
         }
-        // The library's own layer would retry unseen, and lose the status of a body that it cannot
-        // parse. This one hands every response back whole, by the only way out that carries one.
-        let sender = client.clone();
+        // The library's own layer would retry unseen. This one only notes the response, since the
+        // library's errors lack its status and headers, and its JSON parser refuses what some servers send.
+        let noted = Arc::new(OnceLock::new());
+        let (sender, note) = (client.clone(), noted.clone());
         let service = tower::service_fn(move |factory: HttpRequestFactory| {
-            let sender = sender.clone();
+            let (sender, note) = (sender.clone(), note.clone());
             async move {
                 let response = read(sender.execute(factory.build().await?).await).await;
-                Err::<reqwest::Response, _>(OpenAIError::Boxed(
-                    response.map_or_else(Into::into, |response| Box::new(response) as _),
-                ))
+                let (status, body) = note
+                    .get_or_init(|| response)
+                    .as_ref()
+                    .map_or((502, String::new()), |response| {
+                        (response.status, response.body.clone())
+                    });
+                let mut passed_on = ::http::Response::new(body);
+                *passed_on.status_mut() = status.try_into().unwrap_or_default();
+                Ok::<_, OpenAIError>(reqwest::Response::from(passed_on))
             }
         });
         let openai =
             async_openai::Client::build(client, self.address.clone()).with_http_service(service);
-        let sent = match self.shape {
+        let parsed = match self.shape {
             Shape::Responses => openai.responses().create_byot::<_, Value>(body).await,
             _ => openai.chat().create_byot::<_, Value>(body).await,
         };
-        match sent {
-            Err(OpenAIError::Boxed(carried)) => carried
-                .downcast::<Response>()
-                .map(|response| *response)
-                .map_err(|why| why.to_string()),
-            Err(OpenAIError::Reqwest(error)) => Err(http::describe(error)),
-            other => Err(format!("the request was not sent: {other:?}")),
+        match (noted.get().cloned(), parsed) {
+            (Some(response), parsed) => response.map(|response| Response {
+                json: parsed.ok(),
+                ..response
+            }),
+            (None, Err(OpenAIError::Reqwest(error))) => Err(http::describe(error)),
+            (None, other) => Err(format!("the request was not sent: {other:?}")),
         }
     }
 }
@@ -167,10 +194,14 @@ fn headers(endpoint: &Endpoint, url: &Url) -> Result<HeaderMap, Error> {
     for (name, value) in &endpoint.headers {
         // What is no name may be part of a value, and is not quoted.
         let name = HeaderName::try_from(name.trim()).map_err(|_| {
-            invalid("--judge-header has no valid name; write it as 'Name: value'".to_owned())
+            invalid(
+                "a header for the judge has no valid name; write it as 'Name: value'".to_owned(),
+            )
         })?;
         if [CONTENT_LENGTH, TRANSFER_ENCODING].contains(&name) {
-            return Err(invalid(format!("--judge-header may not set `{name}`")));
+            return Err(invalid(format!(
+                "a header for the judge may not set `{name}`"
+            )));
         }
         let value = secret(name.as_str(), value)?;
         given.append(name, value);
@@ -207,5 +238,6 @@ pub(super) async fn read(sent: reqwest::Result<reqwest::Response>) -> Result<Res
         status: response.status().as_u16(),
         headers: std::mem::take(response.headers_mut()),
         body,
+        json: None,
     })
 }

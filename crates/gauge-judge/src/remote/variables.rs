@@ -72,8 +72,8 @@ impl Provider {
             Self::Azure if address.path().contains("/deployments/") => Shape::OpenAi,
             Self::OpenAi | Self::Azure => Shape::Responses,
             Self::Anthropic => Shape::Anthropic,
-            Self::Google | Self::OpenRouter => Shape::OpenAi,
             Self::Ollama => Shape::Ollama,
+            _ => Shape::OpenAi,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gauge_judge::{Author, Draft, Error, ErrorKind};
-use gauge_taxonomy::Case;
+use gauge_taxonomy::suite::Case;
 use serde_json::{Value, json};
 
 use crate::fixtures::*;

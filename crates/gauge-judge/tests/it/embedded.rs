@@ -3,7 +3,9 @@
 use std::fs;
 
 use gauge_judge::{Embedded, ErrorKind, Judge, ModelFiles, Request};
-use gauge_taxonomy::{JudgeKind, Manifest, Message};
+use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::run::JudgeKind;
+use gauge_taxonomy::suite::Message;
 
 use crate::fixtures::shop;
 use crate::server::{Act, Server};
@@ -82,7 +84,11 @@ async fn a_broken_download_goes_on_with_just_the_missing_file() {
     let (hub, folder) = (Server::acting(acts).await, tempfile::tempdir().unwrap());
     let files = ModelFiles::at(folder.path().join("new"));
     let error = files.fetch(&hub.url, |_| {}).await.unwrap_err();
-    assert!(error.to_string().contains("--model-dir"), "{error}");
+    assert_eq!(
+        error.hint(),
+        Some(gauge_taxonomy::Hint::NameModelFolder),
+        "{error}"
+    );
     assert_eq!(fs::read_dir(files.folder()).unwrap().count(), 1);
     let (missing, mut arrived) = (files.missing_bytes(), 0);
     for _ in 0..2 {

@@ -1,7 +1,8 @@
 //! What an endpoint's errors mean for a trial and for the run.
 
 use gauge_judge::{Judge, Request, Turn};
-use gauge_taxonomy::{Cause, Message};
+use gauge_taxonomy::suite::Message;
+use gauge_taxonomy::trial::Cause;
 use serde_json::json;
 
 use crate::fixtures::*;
@@ -94,7 +95,7 @@ async fn a_bad_key_an_empty_account_or_refused_definitions_stop_everything() {
         (
             error(404, json!("model not found")),
             JudgeRefused,
-            "--base-url",
+            "the judge's address",
         ),
         (
             Act::status(
@@ -102,7 +103,7 @@ async fn a_bad_key_an_empty_account_or_refused_definitions_stop_everything() {
                 "<!DOCTYPE HTML><html><TITLE lang=en>No\nPOST</TITLE><p>Unsupported</p></html>",
             ),
             JudgeRefused,
-            "HTTP 501: a web page titled No POST; check --base-url",
+            "HTTP 501: a web page titled No POST; check the judge's address",
         ),
     ] {
         let server = Server::acting([act]).await;
@@ -114,7 +115,10 @@ async fn a_bad_key_an_empty_account_or_refused_definitions_stop_everything() {
                 (Some(expected.clone()), true, requests),
                 "{words}"
             );
-            let said = answer.reply.unwrap_err().cause;
+            let said = answer
+                .reply
+                .unwrap_err()
+                .explain(gauge_taxonomy::Hint::text);
             assert!(said.contains(words), "{said}");
         }
         assert_eq!(server.seen().len(), 1);

@@ -1,7 +1,9 @@
 //! Tools, replies and judges that many tests share.
 
 use gauge_judge::{Answer, Endpoint, Judge, ModelChoice, Remote, Request, Turn};
-use gauge_taxonomy::{Cause, Manifest, Message, Tool, ToolCall};
+use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::suite::{Message, ToolCall};
+use gauge_taxonomy::trial::Cause;
 use serde_json::{Value, json};
 
 use crate::server::{Act, Server};
@@ -64,8 +66,12 @@ pub(crate) fn error(status: u16, error: Value) -> Act {
     Act::status(status, json!({ "error": error }))
 }
 
-pub(crate) fn why(answer: &Answer) -> &str {
-    &answer.reply.as_ref().unwrap_err().cause
+pub(crate) fn why(answer: &Answer) -> String {
+    answer
+        .reply
+        .as_ref()
+        .unwrap_err()
+        .explain(gauge_taxonomy::Hint::text)
 }
 
 pub(crate) async fn ask(judge: &dyn Judge) -> Answer {

@@ -1,7 +1,7 @@
 //! Turns that are not a call and its result as the provider gave them.
 
 use gauge_judge::{Mode, Shape, Turn};
-use gauge_taxonomy::Reply;
+use gauge_taxonomy::trial::Reply;
 use serde_json::json;
 
 use crate::fixtures::*;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use gauge_judge::Remote;
-use gauge_taxonomy::Cause;
+use gauge_taxonomy::trial::Cause;
 use tokio::sync::Semaphore;
 
 use crate::fixtures::*;

@@ -1,7 +1,8 @@
 //! A JSON answer in text, for models without tool calling.
 
 use gauge_judge::{Answer, Judge, Mode, Turn};
-use gauge_taxonomy::{Cause, Manifest, Tool};
+use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::trial::Cause;
 use serde_json::json;
 
 use crate::fixtures::*;

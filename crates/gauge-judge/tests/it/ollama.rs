@@ -1,7 +1,9 @@
 //! Ollama's own API.
 
 use gauge_judge::{Judge, Remote, Request, Shape, Turn, ollama_models};
-use gauge_taxonomy::{Cause, Manifest, Message, Tool, Usage};
+use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::suite::Message;
+use gauge_taxonomy::trial::{Cause, Usage};
 use serde_json::{Value, json};
 
 use crate::fixtures::*;
@@ -141,7 +143,7 @@ async fn its_failures_and_slips_say_what_to_do() {
             ),
             Cause::JudgeCannotCall,
             true,
-            "--judge-mode json",
+            "ask for JSON in text",
         ),
         (
             reply(json!({ "content": "" }), "stop"),
@@ -153,7 +155,7 @@ async fn its_failures_and_slips_say_what_to_do() {
             reply(json!({ "content": "I" }), "length"),
             Cause::JudgeTruncated,
             false,
-            "--max-tokens",
+            "raise that limit",
         ),
     ] {
         let server = Server::acting([act]).await;

@@ -158,7 +158,7 @@ fn what_is_missing_is_named() {
             &[],
             "openai, anthropic, google, azure, openrouter, ollama",
         ),
-        ("m", &KEYS, "--base-url"),
+        ("m", &KEYS, "PROVIDER/MODEL"),
     ] {
         let refusal = ModelChoice::new(name).judge(&variables(set)).unwrap_err();
         assert!(refusal.to_string().contains(words), "{refusal}");

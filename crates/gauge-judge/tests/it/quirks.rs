@@ -1,7 +1,9 @@
 //! What particular providers and relays do in the shape of chat completions.
 
 use gauge_judge::{Judge, Request, Turn};
-use gauge_taxonomy::{Cause, Manifest, Message, Tool, Usage};
+use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::suite::Message;
+use gauge_taxonomy::trial::{Cause, Usage};
 use serde_json::json;
 
 use crate::fixtures::*;
@@ -10,19 +12,19 @@ use crate::server::{Act, Server};
 #[tokio::test]
 async fn what_no_request_will_get_past_stops_the_run_even_in_a_case_with_history() {
     use Cause::{JudgeCannotCall, JudgeRefused, JudgeUnauthorized};
-    let json_mode = "--judge-mode json";
+    let json_mode = "ask for JSON in text";
     for (status, said, expected, help) in [
         (
             400,
             "Function tools with reasoning_effort are not supported for gpt-6 in /v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.",
             JudgeRefused,
-            "--judge-shape responses",
+            "through the Responses API",
         ),
         (
             400,
             "acme/m is not a valid model ID",
             JudgeRefused,
-            "--judge",
+            "the judge's address, name",
         ),
         (
             404,

@@ -1,7 +1,9 @@
 //! How the replies of OpenAI-compatible endpoints are read.
 
 use gauge_judge::{Mode, Shape, Turn};
-use gauge_taxonomy::{Cause, Manifest, Tool, ToolCall, Usage};
+use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::trial::{Cause, Usage};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;

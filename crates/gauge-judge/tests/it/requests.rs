@@ -1,7 +1,8 @@
 //! What an OpenAI-compatible endpoint is sent.
 
 use gauge_judge::{Endpoint, ErrorKind, Judge, Remote, Request, Turn};
-use gauge_taxonomy::{Manifest, Message, Tool};
+use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::suite::Message;
 use serde_json::{Value, json};
 
 use crate::fixtures::*;

@@ -1,7 +1,8 @@
 //! OpenAI's Responses API.
 
 use gauge_judge::{Judge, Remote, Request, Shape, Turn};
-use gauge_taxonomy::{Cause, Message, Usage};
+use gauge_taxonomy::suite::Message;
+use gauge_taxonomy::trial::{Cause, Usage};
 use serde_json::{Value, json};
 
 use crate::fixtures::*;

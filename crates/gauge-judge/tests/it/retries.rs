@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use gauge_taxonomy::{Cause, Usage};
+use gauge_taxonomy::trial::{Cause, Usage};
 use serde_json::json;
 
 use crate::fixtures::*;
@@ -30,7 +30,7 @@ async fn a_stall_or_endless_padding_ends_at_the_deadline() {
         .await;
         let failure = answer.reply.unwrap_err();
         assert_eq!(failure.kind, Cause::JudgeUnavailable);
-        assert!(failure.cause.contains("--judge-timeout"), "{failure:?}");
+        assert_eq!(failure.hint, Some(gauge_taxonomy::Hint::RaiseJudgeTimeout));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Replies that cannot be scored, and the question that tells whether a judge can call at all.
 
 use gauge_judge::Judge;
-use gauge_taxonomy::{Cause, Usage};
+use gauge_taxonomy::trial::{Cause, Usage};
 use serde_json::{Value, json};
 
 use crate::fixtures::*;

@@ -1,6 +1,6 @@
 //! The size of the whole manifest.
 
-use gauge_taxonomy::Tool;
+use gauge_taxonomy::page::Tool;
 
 use crate::config::Threshold;
 use crate::rule::Check;
@@ -11,9 +11,9 @@ pub(super) const RULES: &[&RuleInfo] = &[&HEADROOM, &TOOL_COUNT, &TOKENS];
 pub(super) static HEADROOM: RuleInfo = RuleInfo {
     id: "budget/headroom",
     severity: Severity::Warning,
-    summary: "The page has `--budget-warn` (129) tools or more.",
+    summary: "The page has `budget-warn` (129) tools or more.",
     evidence: "OpenAI answered 400 to over 128 tools in 2025, and Gemini documents 512. Chromium 156 itself lists 20,000.",
-    cure: "register only the tools that the current view needs",
+    fix: "register only the tools that the current view needs",
     check: Check::AllTools(|tools, findings| {
         let first_too_many = findings.limit(Threshold::BudgetWarn);
         if tools.len() as f64 >= first_too_many {
@@ -32,9 +32,9 @@ pub(super) static HEADROOM: RuleInfo = RuleInfo {
 static TOOL_COUNT: RuleInfo = RuleInfo {
     id: "budget/tool-count",
     severity: Severity::Note,
-    summary: "The page has over `--max-tools` (40) tools.",
+    summary: "The page has over `max-tools` (40) tools.",
     evidence: "Lighthouse draws its line at 40, with no published measurement. `webmcp-gauge probe budget` measures yours.",
-    cure: "register only the tools that the current view needs",
+    fix: "register only the tools that the current view needs",
     check: Check::AllTools(|tools, findings| {
         let (count, most) = (tools.len() as f64, findings.limit(Threshold::MaxTools));
         if count > most && count < findings.limit(Threshold::BudgetWarn) {
@@ -50,9 +50,9 @@ static TOOL_COUNT: RuleInfo = RuleInfo {
 static TOKENS: RuleInfo = RuleInfo {
     id: "budget/tokens",
     severity: Severity::Note,
-    summary: "The definitions come to over `--max-manifest-tokens` (8,000) tokens, at four bytes each.",
+    summary: "The definitions come to over `max-manifest-tokens` (8,000) tokens, at four bytes each.",
     evidence: "Every request of every agent carries them, and a local model's default window may hold only 4,096.",
-    cure: "shorten the longest descriptions and schemas",
+    fix: "shorten the longest descriptions and schemas",
     check: Check::AllTools(|tools, findings| {
         let bytes = |tool: &Tool| {
             tool.name.len()

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gauge_taxonomy::{SchemaWire, Tool};
+use gauge_taxonomy::page::{SchemaWire, Tool};
 use serde_json::{Map, Value};
 
 use super::similarity::normalised;
@@ -109,7 +109,7 @@ pub(crate) static RULES: [Classic; 14] = [
     ),
     warning(
         &budget::HEADROOM,
-        "64 tools or more, with other wording from `--budget-break` (296)",
+        "64 tools or more, with other wording from `budget-break` (296)",
         Check::AllTools(many_tools),
     ),
 ];

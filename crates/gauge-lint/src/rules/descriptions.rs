@@ -1,6 +1,6 @@
 //! One tool's description.
 
-use gauge_taxonomy::Tool;
+use gauge_taxonomy::page::Tool;
 
 use super::length;
 use crate::config::Threshold;
@@ -46,7 +46,7 @@ pub(super) static MISSING: RuleInfo = RuleInfo {
     severity: Severity::Error,
     summary: "The description is missing, blank or not text.",
     evidence: "The browser refuses a missing or empty description (measured on Chromium 156). A blank one registers, and tells a model nothing.",
-    cure: "say what the tool does, and when to use it",
+    fix: "say what the tool does, and when to use it",
     check: Check::EachTool(|tool, findings| {
         if tool.description.trim().is_empty() {
             findings.add(
@@ -61,9 +61,9 @@ pub(super) static MISSING: RuleInfo = RuleInfo {
 pub(super) static THIN: RuleInfo = RuleInfo {
     id: "description/thin",
     severity: Severity::Note,
-    summary: "The description is under `--min-description` (60) characters, or has only words that fit any tool.",
+    summary: "The description is under `min-description` (60) characters, or has only words that fit any tool.",
     evidence: "Alone it cost nothing in webmcp-gauge 0.1's ablation (60 of 60 trials). It starts to cost when a similar tool is added.",
-    cure: "say what the tool does, what it returns, and when to use it",
+    fix: "say what the tool does, what it returns, and when to use it",
     check: Check::EachTool(|tool, findings| {
         // A character of Chinese, Japanese or Korean says about as much as three Latin letters.
         let weight: f64 = tool
@@ -98,9 +98,9 @@ pub(super) static THIN: RuleInfo = RuleInfo {
 static TOO_LONG: RuleInfo = RuleInfo {
     id: "description/too-long",
     severity: Severity::Warning,
-    summary: "The description has over 1,024 characters. Over `--max-description` (500) it is a note.",
+    summary: "The description has over 1,024 characters. Over `max-description` (500) it is a note.",
     evidence: "Azure OpenAI answers 400 to a description of over 1,024 characters. Chrome's guidance advises at most 500.",
-    cure: "keep what helps to choose the tool, and move the rest to its parameters or its result",
+    fix: "keep what helps to choose the tool, and move the rest to its parameters or its result",
     check: Check::EachTool(|tool, findings| {
         let limits = [
             (1024.0, Severity::Warning, "Azure OpenAI's limit"),

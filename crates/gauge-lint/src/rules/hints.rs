@@ -1,6 +1,6 @@
 //! Annotations.
 
-use gauge_taxonomy::Tool;
+use gauge_taxonomy::page::Tool;
 
 use crate::rule::{Check, Part, listed, names, quoted};
 use crate::words::{is_among, stem, words};
@@ -36,7 +36,7 @@ static CONTRADICTION: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "A tool is marked read-only, and also consequential or destructive, or is named for an act such as `delete` or `pay`. For a milder verb, such as `set`, it is a note.",
     evidence: "Agents run a read-only tool without asking the user, and so does webmcp-gauge on a page that is not local.",
-    cure: "remove `readOnlyHint` unless the tool changes nothing",
+    fix: "remove `readOnlyHint` unless the tool changes nothing",
     check: Check::EachTool(|tool, findings| {
         if !tool.is_read_only() {
             return;
@@ -74,7 +74,7 @@ static MISSING_READ_ONLY: RuleInfo = RuleInfo {
     severity: Severity::Note,
     summary: "A tool is named for reading, such as `get` or `search`, and has no `readOnlyHint`.",
     evidence: "Chrome's guidance advises the hint. Without it an agent may ask the user first, and a look-up with the tool counts as `wrong_tool`.",
-    cure: "set `annotations: { readOnlyHint: true }` if the tool changes nothing",
+    fix: "set `annotations: { readOnlyHint: true }` if the tool changes nothing",
     check: Check::AllTools(|tools, findings| {
         let lacks_it = |tool: &&Tool| {
             findings.is_on_for(tool)
@@ -98,7 +98,7 @@ static UNKNOWN: RuleInfo = RuleInfo {
     severity: Severity::Note,
     summary: "An annotation is not one that the browser keeps.",
     evidence: "Chromium 156 passes on `readOnlyHint`, `untrustedContentHint`, `consequentialHint` and `debugging`, and drops the rest, `destructiveHint` among them.",
-    cure: "check the spelling; for a destructive tool, use `consequentialHint`",
+    fix: "check the spelling; for a destructive tool, use `consequentialHint`",
     check: Check::EachTool(|tool, findings| {
         let dropped: Vec<_> = tool
             .annotations

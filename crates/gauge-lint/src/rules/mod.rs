@@ -11,7 +11,7 @@ mod safety;
 mod schemas;
 mod similarity;
 
-use gauge_taxonomy::Tool;
+use gauge_taxonomy::page::Tool;
 
 use crate::RuleInfo;
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use gauge_taxonomy::{Tool, abbreviate};
+use gauge_taxonomy::page::Tool;
+use gauge_taxonomy::text::abbreviate;
 
 use super::{code_point, is_no_tool, length};
 use crate::config::Threshold;
@@ -23,7 +24,7 @@ static MALFORMED: RuleInfo = RuleInfo {
     severity: Severity::Error,
     summary: "An entry of a manifest file is not an object, or its `annotations` are not.",
     evidence: "`registerTool` throws a TypeError on it (measured on Chromium 156).",
-    cure: "write the tool as {name, description, inputSchema, annotations}",
+    fix: "write the tool as {name, description, inputSchema, annotations}",
     check: Check::AllTools(|tools, findings| {
         for (tool, declared) in tools
             .iter()
@@ -62,7 +63,7 @@ pub(super) static INVALID_CHARACTERS: RuleInfo = RuleInfo {
     severity: Severity::Error,
     summary: "The name is missing or empty, or has a character outside `A-Z a-z 0-9 _ . -`.",
     evidence: "The browser refuses to register it: `InvalidStateError: Invalid tool name` (measured on Chromium 156).",
-    cure: "use only ASCII letters, digits, `_` and `-`",
+    fix: "use only ASCII letters, digits, `_` and `-`",
     check: Check::EachTool(|tool, findings| {
         match tool.name.chars().find(|letter| !is_allowed(*letter)) {
             Some(letter) => {
@@ -99,9 +100,9 @@ pub(super) static INVALID_CHARACTERS: RuleInfo = RuleInfo {
 pub(super) static TOO_LONG: RuleInfo = RuleInfo {
     id: "name/too-long",
     severity: Severity::Warning,
-    summary: "The name has over 64 characters. Over 128 it is an error; over `--max-name` (30) a note.",
+    summary: "The name has over 64 characters. Over 128 it is an error; over `max-name` (30) a note.",
     evidence: "Chromium refuses 129 characters, OpenAI's API refuses 65, and Chrome's guidance advises at most 30.",
-    cure: "shorten the name, and move the detail to the description",
+    fix: "shorten the name, and move the detail to the description",
     check: Check::EachTool(|tool, findings| {
         let limits = [
             (128.0, Severity::Error, "the browser's limit"),
@@ -135,7 +136,7 @@ pub(super) static DUPLICATE: RuleInfo = RuleInfo {
     severity: Severity::Error,
     summary: "Several tools have one name.",
     evidence: "In one frame the browser refuses all but the first: `Duplicate tool name`. Across frames, a model's call cannot say which it means.",
-    cure: "give each tool a name of its own",
+    fix: "give each tool a name of its own",
     check: Check::AllTools(|tools, findings| {
         let mut by_name: BTreeMap<&str, Vec<&Tool>> = BTreeMap::new();
         tools
@@ -157,7 +158,7 @@ static NOT_PORTABLE: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "The name has a dot, or starts with a digit or `-`.",
     evidence: "The browser accepts it, but OpenAI and Anthropic answer 400 to a dot, and Gemini to a name that starts otherwise than with a letter or `_`. An agent has to rename the tool, or drop it.",
-    cure: "start with a letter, and use `_` in the place of a dot",
+    fix: "start with a letter, and use `_` in the place of a dot",
     check: Check::EachTool(portability),
 };
 
@@ -180,7 +181,7 @@ static MIXED_STYLE: RuleInfo = RuleInfo {
     severity: Severity::Note,
     summary: "The page's names mix snake_case, kebab-case and camelCase.",
     evidence: "A matter of style, which playwright-webmcp also checks. No cost has been measured.",
-    cure: "write every name in one style",
+    fix: "write every name in one style",
     check: Check::AllTools(|tools, findings| {
         type IsWrittenSo = fn(&str) -> bool;
         let styles: [(&str, IsWrittenSo); 3] = [

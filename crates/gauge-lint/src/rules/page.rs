@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use gauge_taxonomy::{Capture, Support, Tool};
+use gauge_taxonomy::page::{Capture, Support, Tool};
 
 use super::code_point;
 use crate::config::Threshold;
@@ -25,7 +25,7 @@ static REJECTED: RuleInfo = RuleInfo {
     severity: Severity::Error,
     summary: "The browser refused a `registerTool` call or a `<form toolname>`, whether or not the page caught the error. An aborted registration is fine.",
     evidence: "No agent ever sees that tool.",
-    cure: "mend what the browser names; before registering a name again, abort its earlier registration",
+    fix: "fix what the browser names; before registering a name again, abort its earlier registration",
     check: Check::Page(|capture, findings| {
         let mut seen = HashSet::new();
         for rejection in capture.rejections.iter().filter(|rejection| {
@@ -58,7 +58,7 @@ static REMOVED_API: RuleInfo = RuleInfo {
     severity: Severity::Error,
     summary: "The page reaches for `navigator.modelContext` or `provideContext`, and registers no tool. Beside tools that do register, it is a fallback and no finding.",
     evidence: "Chromium 151 was the last with `navigator.modelContext`. Later builds have only `document.modelContext.registerTool`.",
-    cure: "call `document.modelContext.registerTool(tool)` for each tool",
+    fix: "call `document.modelContext.registerTool(tool)` for each tool",
     check: Check::Page(|capture, findings| {
         if capture.manifest.tools.iter().all(|tool| tool.embedded)
             && capture.page_only.is_empty()
@@ -80,7 +80,7 @@ static STAND_IN: RuleInfo = RuleInfo {
     severity: Severity::Error,
     summary: "The page lists tools that the browser does not: a script has replaced `modelContext` with an object of its own.",
     evidence: "Agents ask the browser, so every trial of such a tool is `not_discovered`.",
-    cure: "install the polyfill only where `document.modelContext` is missing",
+    fix: "install the polyfill only where `document.modelContext` is missing",
     check: Check::Page(|capture, findings| {
         let hidden: Vec<_> = capture
             .page_only
@@ -115,7 +115,7 @@ static INSECURE_ORIGIN: RuleInfo = RuleInfo {
     severity: Severity::Error,
     summary: "The page is not a secure context.",
     evidence: "The browser gives such a page no `modelContext`, and the polyfills do not install there.",
-    cure: "serve the page over HTTPS, or from localhost",
+    fix: "serve the page over HTTPS, or from localhost",
     check: Check::Page(|capture, findings| {
         if capture.support == Support::InsecureOrigin {
             findings.add_general(
@@ -132,7 +132,7 @@ static BLOCKED: RuleInfo = RuleInfo {
     severity: Severity::Error,
     summary: "A response header denies the page WebMCP.",
     evidence: "Under `Permissions-Policy: tools=()` or `Origin-Agent-Cluster: ?0`, every registration is refused (measured on Chromium 156).",
-    cure: "allow `tools=(self)` in `Permissions-Policy`, and do not send `Origin-Agent-Cluster: ?0`",
+    fix: "allow `tools=(self)` in `Permissions-Policy`, and do not send `Origin-Agent-Cluster: ?0`",
     check: Check::Page(|capture, findings| {
         if let Support::Blocked(error) = &capture.support {
             let header = if error.starts_with("SecurityError") {
@@ -154,7 +154,7 @@ static THIRD_PARTY: RuleInfo = RuleInfo {
     severity: Severity::Note,
     summary: "A frame from another origin adds tools to the page.",
     evidence: "An agent sees them beside yours and may pick them, though your own `getTools()` does not list them.",
-    cure: "remove `allow=\"tools\"` from the frame unless you want its tools",
+    fix: "remove `allow=\"tools\"` from the frame unless you want its tools",
     check: Check::Page(third_parties),
 };
 
@@ -189,9 +189,9 @@ fn third_parties(capture: &Capture, findings: &mut Findings) {
 static LATE: RuleInfo = RuleInfo {
     id: "page/late-registration",
     severity: Severity::Note,
-    summary: "The tools were still changing `--late-ms` (1,000) milliseconds after the page had loaded.",
+    summary: "The tools were still changing `late-ms` (1,000) milliseconds after the page had loaded.",
     evidence: "An agent or a scanner that looks once, at load, misses them.",
-    cure: "register tools as the page starts, and let them wait for their data",
+    fix: "register tools as the page starts, and let them wait for their data",
     check: Check::Page(|capture, findings| {
         if capture.settled_at_ms as f64 > findings.limit(Threshold::LateMs) {
             findings.add_general(
@@ -211,7 +211,7 @@ static FORCED: RuleInfo = RuleInfo {
     severity: Severity::Note,
     summary: "A launch switch turned WebMCP on, and the page has no working origin-trial token.",
     evidence: "A visitor's browser has no such switch. Until WebMCP ships by default, it needs the token or a flag.",
-    cure: "serve a WebMCP origin-trial token for this origin",
+    fix: "serve a WebMCP origin-trial token for this origin",
     check: Check::Page(|capture, findings| {
         let token = match capture.origin_trial.as_deref() {
             Some("Enabled") => return,

@@ -1,6 +1,6 @@
 //! Whether a model can tell what to pass.
 
-use gauge_taxonomy::Tool;
+use gauge_taxonomy::page::Tool;
 use serde_json::Value;
 
 use super::length;
@@ -78,7 +78,7 @@ pub(super) static REQUIRED_UNDOCUMENTED: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "A required parameter is not declared, or has nothing that says what to pass: no description, choices, format or example.",
     evidence: "Three undocumented required parameters took a tool from 60 to 29 of 60 trials in webmcp-gauge 0.1's ablation.",
-    cure: "describe the parameter and where its value comes from, or make it optional",
+    fix: "describe the parameter and where its value comes from, or make it optional",
     check: Check::EachTool(|tool, findings| {
         add_places(
             tool,
@@ -115,7 +115,7 @@ pub(super) static UNDOCUMENTED: RuleInfo = RuleInfo {
     severity: Severity::Note,
     summary: "A parameter, at any depth, has no description.",
     evidence: "A model has to guess from the name. No cost has been measured for an optional parameter.",
-    cure: "describe it; on a form field, with `toolparamdescription`",
+    fix: "describe it; on a form field, with `toolparamdescription`",
     check: Check::EachTool(|tool, findings| {
         let bare = properties(tool)
             .filter(|place| is_undescribed(tool, place) && !is_a_riddle(tool, place));
@@ -130,7 +130,7 @@ pub(super) static MISSING_TYPE: RuleInfo = RuleInfo {
     severity: Severity::Note,
     summary: "Nothing says what sort of value a parameter takes: no `type`, `enum`, `const`, `$ref` or combinator.",
     evidence: "A model may pass `\"4\"` where `4` is meant, and the browser checks no arguments. Gemini refused such a property in 2025.",
-    cure: "give it a `type`",
+    fix: "give it a `type`",
     check: Check::EachTool(|tool, findings| {
         let is_untyped = |place: &Place| {
             ["type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf"]
@@ -149,9 +149,9 @@ pub(super) static MISSING_TYPE: RuleInfo = RuleInfo {
 pub(super) static OVER_PARAMETERISED: RuleInfo = RuleInfo {
     id: "schema/over-parameterised",
     severity: Severity::Note,
-    summary: "The tool has over `--max-properties` (6) parameters.",
+    summary: "The tool has over `max-properties` (6) parameters.",
     evidence: "Each is a chance to go wrong. No cost has been measured for the count alone.",
-    cure: "drop those that the page can work out, or split the tool",
+    fix: "drop those that the page can work out, or split the tool",
     check: Check::EachTool(|tool, findings| {
         let count = tool
             .input_schema
@@ -175,9 +175,9 @@ pub(super) static OVER_PARAMETERISED: RuleInfo = RuleInfo {
 static LONG_DESCRIPTION: RuleInfo = RuleInfo {
     id: "schema/long-description",
     severity: Severity::Note,
-    summary: "A parameter's description has over `--max-property-description` (150) characters.",
+    summary: "A parameter's description has over `max-property-description` (150) characters.",
     evidence: "Chrome's guidance advises at most 150.",
-    cure: "shorten it; put choices in `enum`, and bounds in `minimum` and `maximum`",
+    fix: "shorten it; put choices in `enum`, and bounds in `minimum` and `maximum`",
     check: Check::EachTool(|tool, findings| {
         let most = findings.limit(Threshold::MaxPropertyDescription);
         let long = properties(tool).filter(|place| {
@@ -192,9 +192,9 @@ static LONG_DESCRIPTION: RuleInfo = RuleInfo {
 static TOO_DEEP: RuleInfo = RuleInfo {
     id: "schema/too-deep",
     severity: Severity::Note,
-    summary: "Parameters are nested over `--max-depth` (4) levels deep.",
+    summary: "Parameters are nested over `max-depth` (4) levels deep.",
     evidence: "Advice that playwright-webmcp also gives. At 150 levels Chromium 156 crashes.",
-    cure: "flatten the arguments",
+    fix: "flatten the arguments",
     check: Check::EachTool(|tool, findings| {
         let most = findings.limit(Threshold::MaxDepth);
         let deep = properties(tool).find(|place| place.depth as f64 > most);
@@ -212,7 +212,7 @@ static CONTRADICTION: RuleInfo = RuleInfo {
     severity: Severity::Note,
     summary: "A parameter's `enum` is empty or lacks its default, or a lower bound is above the upper one.",
     evidence: "A model that follows one half of the schema breaks the other.",
-    cure: "make the keywords agree",
+    fix: "make the keywords agree",
     check: Check::EachTool(|tool, findings| {
         let disagrees = |place: &Place| {
             let schema = place.schema;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gauge_taxonomy::Tool;
+use gauge_taxonomy::page::Tool;
 use serde_json::Value;
 
 use super::code_point;
@@ -74,7 +74,7 @@ static HIDDEN_CHARACTER: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "A text holds characters that people do not see. Joiners and direction marks are fine beside the scripts and emoji that need them.",
     evidence: "A model reads them and a reviewer does not, so they can carry instructions, or make two texts differ unseen.",
-    cure: "delete the character; retype the text if it was pasted",
+    fix: "delete the character; retype the text if it was pasted",
     check: Check::EachTool(|tool, findings| {
         each_text(tool, findings, |text| {
             let needs_marks = |neighbour: Option<char>| {
@@ -126,7 +126,7 @@ static INSTRUCTION: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "A text tells the model to drop its instructions or to keep something from the user. Saying when to use a tool is fine. Only English phrases are known.",
     evidence: "This is how prompt injection reads, and Chrome's security guidance tells agents to distrust it.",
-    cure: "describe the tool, and leave the model's conduct to its user",
+    fix: "describe the tool, and leave the model's conduct to its user",
     check: Check::EachTool(|tool, findings| {
         each_text(tool, findings, |text| {
             let lower = text
@@ -202,7 +202,7 @@ static CREDENTIAL: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "A parameter is named for a password, a key, a card number or a one-time code.",
     evidence: "An argument passes through the model, its provider and their logs.",
-    cure: "have the user type it into the page, or use the session that the page already has",
+    fix: "have the user type it into the page, or use the session that the page already has",
     check: Check::EachTool(|tool, findings| {
         let secrets = properties(tool).filter(|place| is_secret(place) && !submits_itself(tool));
         add_places(tool, findings, secrets.map(located), |name, paths| {
@@ -216,7 +216,7 @@ static SENSITIVE_AUTOSUBMIT: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "A form with `toolautosubmit` has a field for a password, a card or a one-time code.",
     evidence: "An agent's call submits it with no word from the user. playwright-webmcp flags it too.",
-    cure: "remove `toolautosubmit`, so that the user reviews the form",
+    fix: "remove `toolautosubmit`, so that the user reviews the form",
     check: Check::EachTool(|tool, findings| {
         let secrets = properties(tool).filter(|place| is_secret(place) && submits_itself(tool));
         add_places(tool, findings, secrets.map(located), |name, paths| {

@@ -1,6 +1,7 @@
 //! Whether a schema is valid, and whether providers take it.
 
-use gauge_taxonomy::{SchemaWire, Tool, abbreviate, schema_faults};
+use gauge_taxonomy::page::{SchemaWire, Tool};
+use gauge_taxonomy::text::abbreviate;
 use serde_json::Value;
 
 use crate::rule::{Check, Findings, Part, listed, quoted};
@@ -81,7 +82,7 @@ pub(super) static NOT_OBJECT: RuleInfo = RuleInfo {
     severity: Severity::Error,
     summary: "The schema is there, and does not describe an object. Having no schema is fine.",
     evidence: "The browser passes only an object to a tool, and OpenAI and Anthropic answer 400 to any other root type.",
-    cure: r#"write {"type": "object", "properties": {...}}"#,
+    fix: r#"write {"type": "object", "properties": {...}}"#,
     check: Check::EachTool(|tool, findings| {
         if let Some((pointer, why)) = why_not_an_object(tool) {
             findings.add(
@@ -98,7 +99,7 @@ static INVALID: RuleInfo = RuleInfo {
     severity: Severity::Error,
     summary: "The schema is not valid JSON Schema, or has a `$ref` that points at nothing.",
     evidence: "The browser registers it unchecked. Providers that check schemas refuse the whole request, with every other tool in it.",
-    cure: "correct the keyword; `required` is a list of names beside `properties`",
+    fix: "correct the keyword; `required` is a list of names beside `properties`",
     check: Check::EachTool(|tool, findings| {
         let Some(schema) = tool
             .input_schema
@@ -118,7 +119,11 @@ static INVALID: RuleInfo = RuleInfo {
                 )
             })
         });
-        for (pointer, why) in schema_faults(schema).into_iter().chain(dangling).take(5) {
+        #[cfg(feature = "jsonschema")]
+        let faults = gauge_taxonomy::page::schema_faults(schema);
+        #[cfg(not(feature = "jsonschema"))]
+        let faults = Vec::new();
+        for (pointer, why) in faults.into_iter().chain(dangling).take(5) {
             let why = why.replace(
                 "is not valid under any of the schemas listed in the 'anyOf' keyword",
                 "is not allowed there",
@@ -140,7 +145,7 @@ static ROOT_KEYWORD: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "The root of the schema has `anyOf`, `oneOf`, `allOf`, `enum` or `not`. Inside a property they are fine.",
     evidence: "OpenAI answers 400 to all five at the root, and Anthropic to the first three.",
-    cure: "declare the properties side by side, and check their combination in the tool",
+    fix: "declare the properties side by side, and check their combination in the tool",
     check: Check::EachTool(|tool, findings| {
         let used = ["anyOf", "oneOf", "allOf", "enum", "not"]
             .into_iter()
@@ -165,7 +170,7 @@ static NO_PROPERTIES: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "The schema is an object with no `properties` keyword.",
     evidence: "OpenAI answers 400: `object schema missing properties`.",
-    cure: r#"add "properties": {}, or leave the schema out"#,
+    fix: r#"add "properties": {}, or leave the schema out"#,
     check: Check::EachTool(|tool, findings| {
         let is_bare = |schema: &Value| {
             schema["type"] == "object"
@@ -191,7 +196,7 @@ static ARRAY_WITHOUT_ITEMS: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "An array, at any depth, has no `items`.",
     evidence: "OpenAI answers 400: `array schema missing items`.",
-    cure: r#"say what the array holds, as in "items": {"type": "string"}"#,
+    fix: r#"say what the array holds, as in "items": {"type": "string"}"#,
     check: Check::EachTool(|tool, findings| {
         let is_bare = |place: &Place| {
             !place.path.is_empty()
@@ -215,7 +220,7 @@ static PROPERTY_NAME: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "A parameter's name is over 64 characters long, or has one outside `A-Z a-z 0-9 _ . -`.",
     evidence: "Anthropic answers 400 to such a key. A form field named `tags[]` is the usual cause.",
-    cure: "rename the parameter",
+    fix: "rename the parameter",
     check: Check::EachTool(|tool, findings| {
         let is_fine = |key: &str| {
             (1..=64).contains(&key.len())
@@ -236,7 +241,7 @@ static EXTERNAL_REF: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "A `$ref` points outside the schema. One that starts with `#` is fine.",
     evidence: "Neither the browser nor a provider fetches it, so the model never learns what the argument is.",
-    cure: "copy the definition into `$defs`, and point at `#/$defs/NAME`",
+    fix: "copy the definition into `$defs`, and point at `#/$defs/NAME`",
     check: Check::EachTool(|tool, findings| {
         let outside = places(tool).into_iter().filter_map(|place| {
             Some((

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gauge_taxonomy::Tool;
+use gauge_taxonomy::page::Tool;
 
 use super::descriptions::is_vague;
 use crate::alike::Sets;
@@ -43,7 +43,7 @@ pub(super) static DUPLICATE: RuleInfo = RuleInfo {
     severity: Severity::Error,
     summary: "Several tools have the same description, apart from case and spacing.",
     evidence: "Only the names are left to choose by. With a vague description shared by a rival, webmcp-gauge 0.1 measured a fall from 57 to 29 of 60 trials.",
-    cure: "say in each description what only that tool does, or merge the tools",
+    fix: "say in each description what only that tool does, or merge the tools",
     check: Check::AllTools(|tools, findings| {
         for group in by_description(tools).iter().filter(|group| group.len() > 1) {
             findings.add_group(
@@ -58,9 +58,9 @@ pub(super) static DUPLICATE: RuleInfo = RuleInfo {
 pub(super) static NEAR_DUPLICATE: RuleInfo = RuleInfo {
     id: "description/near-duplicate",
     severity: Severity::Warning,
-    summary: "Descriptions share `--near-duplicate` (0.7) or more of their words, by Jaccard's index.",
+    summary: "Descriptions share `near-duplicate` (0.7) or more of their words, by Jaccard's index.",
     evidence: "Two vague, near-identical descriptions lowered both tools in webmcp-gauge 0.1's ablation, from 57 to 54 and from 60 to 57 of 60 trials.",
-    cure: "lead each description with what sets the tool apart, and say when to use the other",
+    fix: "lead each description with what sets the tool apart, and say when to use the other",
     check: Check::AllTools(|tools, findings| {
         let distinct = by_description(tools);
         let sets = Sets::new(distinct.iter().map(|group| words(&group[0].description)));
@@ -88,9 +88,9 @@ pub(super) static NEAR_DUPLICATE: RuleInfo = RuleInfo {
 pub(super) static INDISTINGUISHABLE: RuleInfo = RuleInfo {
     id: "description/indistinguishable-pair",
     severity: Severity::Warning,
-    summary: "A tool has a vague description, and a rival whose name shares `--name-similarity` (0.4) or more of its words.",
+    summary: "A tool has a vague description, and a rival whose name shares `name-similarity` (0.4) or more of its words.",
     evidence: "In webmcp-gauge 0.1's ablation a vague description and a rival cost next to nothing alone, and 47 points together.",
-    cure: "say what the tool does, in the words of its name, and how it differs from its rival",
+    fix: "say what the tool does, in the words of its name, and how it differs from its rival",
     check: Check::AllTools(vague_beside_a_rival),
 };
 

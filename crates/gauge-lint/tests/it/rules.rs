@@ -29,7 +29,7 @@ fn every_rule_has_examples_and_is_explained() {
         assert!(
             rule.summary().ends_with('.')
                 && rule.evidence().ends_with('.')
-                && !rule.cure().is_empty(),
+                && !rule.fix().is_empty(),
             "{}",
             rule.id()
         );
@@ -81,4 +81,42 @@ fn silent() {
             insta::assert_snapshot!(format!("{}.silent", examples.rule), shown);
         });
     }
+}
+
+#[test]
+fn the_good_example_of_each_rule_has_no_error_or_warning() {
+    for examples in examples::all() {
+        let findings = lint(Config::default(), &examples.silent[0].1);
+        let serious = findings
+            .iter()
+            .find(|finding| finding.severity() > Severity::Note);
+        assert_eq!(serious.map(ToString::to_string), None, "{}", examples.rule);
+    }
+}
+
+#[test]
+fn a_finding_has_a_position_a_line_of_text_and_json() {
+    let json = "[\n  {\"title\": \"Thé 🍵\", \"name\": \"brew\\u001b\", \"description\": \"\"}\n]";
+    let findings = Linter::default().lint_json(json).unwrap();
+    let finding = findings
+        .iter()
+        .find(|finding| finding.rule() == "name/invalid-characters")
+        .unwrap();
+    let line = finding.to_string();
+    assert!(
+        line.starts_with("2:22: error[name/invalid-characters]: ") && !line.contains('\u{1b}'),
+        "{line}"
+    );
+    assert_eq!(
+        &json[finding.position().unwrap().span.clone().unwrap()],
+        r#""name": "brew\u001b""#
+    );
+    let stored = serde_json::to_value(finding).unwrap();
+    assert_eq!(
+        (&stored["severity"], &stored["position"]),
+        (
+            &"error".into(),
+            &serde_json::json!({"line": 2, "column": 22})
+        )
+    );
 }

@@ -4,9 +4,11 @@ mod site;
 mod summary;
 
 use std::collections::{BTreeMap, HashSet};
+use std::io::{self, BufRead, Write};
 
 use gauge_lint::{Linter, Severity};
-use gauge_taxonomy::{SiteRecord, Visit};
+use gauge_taxonomy::census::{SiteRecord, Visit};
+use gauge_taxonomy::run::Lines;
 
 pub use self::site::SiteReport;
 
@@ -71,6 +73,40 @@ impl Census {
             None => self.unreachable += 1,
         }
         Some(site)
+    }
+
+    /// Counts every site of a snapshot, and writes what may be published of each. `on_scorecard` is
+    /// given each owner's page with its file name. Says how many sites had an answer.
+    ///
+    /// # Errors
+    /// When the snapshot is damaged, or a write fails.
+    pub fn add_all(
+        &mut self,
+        snapshot: impl BufRead,
+        mut publishable: impl Write,
+        mut on_scorecard: impl FnMut(String, String) -> io::Result<()>,
+    ) -> io::Result<usize> {
+        write!(
+            publishable,
+            r#"{{"schema": "webmcp-gauge/census-publishable/1", "sites": ["#
+        )?;
+        let (mut lines, mut separator) = (Lines::new(snapshot), "");
+        while let Some(record) = lines.next_site().map_err(io::Error::other)? {
+            let Some(site) = self.add(&record) else {
+                continue;
+            };
+            write!(
+                publishable,
+                "{}\n{}",
+                std::mem::replace(&mut separator, ","),
+                site.publishable()
+            )?;
+            if let Some(scorecard) = site.scorecard() {
+                on_scorecard(site.file_stem() + ".md", scorecard.markdown())?;
+            }
+        }
+        writeln!(publishable, "\n]}}")?;
+        publishable.flush().map(|()| self.counted.len())
     }
 
     fn count_tools(&mut self, site: &SiteReport) {

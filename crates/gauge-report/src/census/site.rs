@@ -1,7 +1,8 @@
 //! What a census writes about one site.
 
 use gauge_lint::{Diagnostic, Linter, Severity};
-use gauge_taxonomy::{Manifest, SiteRecord, Tool};
+use gauge_taxonomy::census::SiteRecord;
+use gauge_taxonomy::page::{Manifest, Tool};
 use serde_json::{Value, json};
 
 use crate::Document;
@@ -109,7 +110,7 @@ impl<'a> SiteReport<'a> {
         })
     }
 
-    /// Its findings with their cures, for its owner alone. `None` with no tools and no fault to explain that.
+    /// Its findings with their fixes, for its owner alone. `None` with no tools and no fault to explain that.
     pub fn scorecard(&self) -> Option<Document> {
         let (record, capture) = (self.record, self.record.capture.as_ref()?);
         if self.own.is_empty()
@@ -155,10 +156,10 @@ impl<'a> SiteReport<'a> {
                     Cell::name(finding.rule()),
                     Cell::Notes(vec![some_of(finding.tools().iter().map(String::as_str))]),
                     Cell::Notes(vec![finding.detail().to_owned()]),
-                    Cell::Notes(vec![finding.cure().to_owned()]),
+                    Cell::Notes(vec![finding.fix().to_owned()]),
                 ]
             });
-            section.table(&["Level", "Rule", "Tools", "Finding", "Cure"], rows);
+            section.table(&["Level", "Rule", "Tools", "Finding", "Fix"], rows);
         });
         Some(document)
     }

@@ -113,13 +113,13 @@ impl Census {
         let mut document = Document::new("WebMCP census", visits);
         if self.missing() > 0 {
             let text = format!(
-                "{} not measured, and outside every figure. Use --resume, or merge the other shards.",
+                "{} not measured, and outside every figure. Resume the census, or merge the other shards.",
                 counted(self.missing(), "site")
             );
             document.push(Part::Banner(Tone::Unknown, "INCOMPLETE".to_owned(), text));
         }
         if self.captured == 0 && self.unreachable > 0 {
-            let text = "If the fault is this machine's network, start again in a new folder: --resume keeps these answers. Each cause is in snapshot.jsonl.";
+            let text = "If the fault is this machine's network, start again in a new folder: a resumed census keeps these answers. Each cause is in snapshot.jsonl.";
             document.push(Part::Banner(
                 Tone::Unknown,
                 "NO SITE REACHED".to_owned(),

@@ -76,29 +76,6 @@ impl Document {
         }
     }
 
-    /// A table of plain cells under a title, with notes below. `yes` and `no` are coloured.
-    pub fn plain_table(
-        title: &str,
-        head: &[String],
-        rows: Vec<Vec<String>>,
-        notes: Vec<String>,
-    ) -> Self {
-        let cell = |text: String| match text.as_str() {
-            "yes" => Cell::Badge(Tone::Good, text),
-            "no" => Cell::Badge(Tone::Bad, text),
-            "could not measure" => Cell::Badge(Tone::Unknown, text),
-            _ => Cell::Text(text),
-        };
-        let mut document = Self::new(title, "");
-        document.table(
-            head,
-            rows.into_iter()
-                .map(|row| row.into_iter().map(cell).collect()),
-        );
-        document.list(notes);
-        document
-    }
-
     pub(crate) fn push(&mut self, part: Part) {
         self.parts.push(part);
     }

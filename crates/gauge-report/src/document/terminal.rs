@@ -1,6 +1,9 @@
 //! A document as text.
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use anstyle::{AnsiColor, Style};
+use comfy_table::{
+    Attribute, CellAlignment, Color, ColumnConstraint, ContentArrangement, Row, presets,
+};
 
 use super::{Cell, Document, Part, Table, Tone};
 use crate::words::{defused, one_line};
@@ -15,65 +18,64 @@ pub struct Terminal {
     pub width: Option<usize>,
 }
 
-const BOLD: &str = "1";
-const DIM: &str = "2";
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
 
 impl Terminal {
-    fn paint(&self, code: &str, text: &str) -> String {
-        if self.colour && !code.is_empty() && !text.trim().is_empty() {
-            format!("\x1b[{code}m{text}\x1b[0m")
-        } else {
-            text.to_owned()
+    fn paint(&self, style: Style, text: &str) -> String {
+        match self.colour {
+            true => format!("{style}{text}{style:#}"),
+            false => text.to_owned(),
         }
     }
 
     fn table(&self, table: &Table) -> Vec<String> {
+        let mut drawn = comfy_table::Table::new();
+        drawn
+            .load_style(presets::NOTHING)
+            .set_truncation_indicator("…")
+            .force_no_tty()
+            .style_text_only();
+        if self.colour {
+            drawn.enforce_styling();
+        }
+        if let Some(width) = self.width {
+            drawn
+                .set_content_arrangement(ContentArrangement::Dynamic)
+                .set_width(width.try_into().unwrap_or(u16::MAX));
+        }
         let head = table
             .head
             .iter()
-            .map(|title| (DIM, one_line(title)))
-            .collect();
+            .map(|title| comfy_table::Cell::new(one_line(title)).add_attribute(Attribute::Dim));
         let body = table
             .rows
             .iter()
-            .map(|row| row.iter().map(styled).collect());
-        let rows: Vec<Vec<(&str, String)>> = [head].into_iter().chain(body).collect();
-        let mut widths: Vec<usize> = (0..table.head.len())
-            .map(|column| {
-                rows.iter()
-                    .filter_map(|row| row.get(column))
-                    .map(|(_, text)| text.width())
-                    .max()
-                    .unwrap_or(0)
-            })
-            .collect();
-        let over = (widths.iter().sum::<usize>() + 2 * widths.len())
-            .saturating_sub(self.width.unwrap_or(usize::MAX));
-        if let Some(widest) = widths.iter_mut().max() {
-            *widest = widest.saturating_sub(over).max(24.min(*widest));
+            .map(|row| Row::from(row.iter().map(styled)));
+        for mut row in [Row::from(head)].into_iter().chain(body) {
+            row.max_height(1);
+            drawn.add_row(row);
         }
-        let numeric: Vec<_> = (0..widths.len())
-            .map(|column| table.is_numeric(column))
-            .collect();
-        let line =
-            |row: &Vec<(&str, String)>| {
-                let cells = row.iter().zip(&widths).zip(&numeric).map(
-                    |(((code, text), width), is_numeric)| {
-                        let text = fit(text, *width);
-                        let (gap, text) = (
-                            " ".repeat(width.saturating_sub(text.width())),
-                            self.paint(code, &text),
-                        );
-                        if *is_numeric {
-                            gap + &text
-                        } else {
-                            text + &gap
-                        }
-                    },
-                );
-                cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
-            };
-        rows.iter().map(line).collect()
+        // Only the widest column is cut to fit.
+        let widths = drawn.column_max_content_widths();
+        let widest = (0..widths.len()).max_by_key(|column| widths[*column]);
+        for (index, column) in drawn.column_iter_mut().enumerate() {
+            column
+                .set_padding((0, 2))
+                .set_constraint(match Some(index) == widest {
+                    true => ColumnConstraint::LowerBoundary(comfy_table::Width::Fixed(
+                        widths[index].min(24) + 2,
+                    )),
+                    false => ColumnConstraint::ContentWidth,
+                });
+            if table.is_numeric(index) {
+                column.set_cell_alignment(CellAlignment::Right);
+            }
+        }
+        drawn
+            .lines()
+            .map(|line| line.trim_end().to_owned())
+            .collect()
     }
 
     fn lines(&self, part: &Part) -> Vec<String> {
@@ -81,7 +83,7 @@ impl Terminal {
             Part::Banner(tone, label, text) => {
                 vec![format!(
                     "{} {}",
-                    self.paint(&format!("1;{}", colour(*tone)), &format!("{label}:")),
+                    self.paint(colours(*tone).0.bold(), &format!("{label}:")),
                     one_line(text)
                 )]
             }
@@ -107,7 +109,7 @@ impl Terminal {
                 ];
                 let sides = sides.into_iter().filter_map(|(sign, tone, text)| {
                     Some(self.paint(
-                        colour(tone),
+                        colours(tone).0,
                         &format!("  {sign} {}", one_line(text.as_ref()?)),
                     ))
                 });
@@ -143,33 +145,22 @@ impl Document {
     }
 }
 
-fn colour(tone: Tone) -> &'static str {
+fn colours(tone: Tone) -> (Style, Color) {
     match tone {
-        Tone::Good => "32",
-        Tone::Bad => "31",
-        Tone::Unknown => "33",
-        Tone::Plain => "39",
+        Tone::Good => (AnsiColor::Green.on_default(), Color::DarkGreen),
+        Tone::Bad => (AnsiColor::Red.on_default(), Color::DarkRed),
+        Tone::Unknown => (AnsiColor::Yellow.on_default(), Color::DarkYellow),
+        Tone::Plain => (Style::new(), Color::Reset),
     }
 }
 
-fn styled(cell: &Cell) -> (&'static str, String) {
+fn styled(cell: &Cell) -> comfy_table::Cell {
     let (estimate, range) = cell.figures();
-    match cell {
-        Cell::Rate(tone, _) => (colour(*tone), format!("{estimate:>4}  {range}")),
-        Cell::Difference(tone, _) => (colour(*tone), format!("{estimate:>6}  {range}")),
-        Cell::Badge(tone, _) => (colour(*tone), cell.plain()),
-        _ => ("", cell.plain()),
-    }
-}
-
-fn fit(text: &str, width: usize) -> String {
-    if text.width() <= width {
-        return text.to_owned();
-    }
-    let mut used = 1;
-    let kept = text.chars().take_while(|character| {
-        used += character.width().unwrap_or(0);
-        used <= width
-    });
-    kept.chain(['…']).collect()
+    let (tone, text) = match cell {
+        Cell::Rate(tone, _) => (tone, format!("{estimate:>4}  {range}")),
+        Cell::Difference(tone, _) => (tone, format!("{estimate:>6}  {range}")),
+        Cell::Badge(tone, _) => (tone, cell.plain()),
+        _ => return cell.plain().into(),
+    };
+    comfy_table::Cell::new(text).fg(colours(*tone).1)
 }

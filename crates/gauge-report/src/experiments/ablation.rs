@@ -1,6 +1,7 @@
 //! What each change to a manifest cost.
 
-use gauge_bench::{Ablation, ArmCost, Verdict};
+use gauge_bench::Verdict;
+use gauge_bench::ablate::{Ablation, ArmCost};
 
 use super::{BASELINE, badge, change};
 use crate::Document;

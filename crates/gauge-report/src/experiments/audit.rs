@@ -1,6 +1,6 @@
 //! Utterances that no manifest rescues.
 
-use gauge_bench::Audit;
+use gauge_bench::audit::Audit;
 
 use crate::Document;
 use crate::document::{Cell, Part, Tone};

@@ -1,7 +1,8 @@
 //! Two runs, side by side.
 
-use gauge_bench::{Agreement, Comparison, Cost, Estimate, Verdict};
-use gauge_taxonomy::abbreviate;
+use gauge_bench::Verdict;
+use gauge_bench::compare::{Agreement, Comparison, Cost, Estimate};
+use gauge_taxonomy::text::abbreviate;
 
 use super::{BASELINE, badge, tone};
 use crate::Document;
@@ -111,7 +112,7 @@ impl Document {
     fn and_more(&mut self, count: usize) {
         if count > MAX_LISTED {
             self.prose(format!(
-                "And {} more, which --json lists.",
+                "And {} more, which the JSON lists.",
                 count - MAX_LISTED
             ));
         }
@@ -166,7 +167,7 @@ fn sentence(comparison: &Comparison) -> String {
                 counted(first.utterances, "utterance")
             ),
             None => format!(
-                "These {} show neither a gain nor a loss, and more like them would not; --tolerance 0.05 asks whether any fall is within five points.",
+                "These {} show neither a gain nor a loss, and more like them would not; a tolerance of 0.05 asks whether any fall is within five points.",
                 counted(first.utterances, "utterance")
             ),
         },

@@ -5,7 +5,8 @@ mod audit;
 mod comparison;
 mod repair;
 
-use gauge_bench::{Difference, Differences, Verdict};
+use gauge_bench::Verdict;
+use gauge_bench::compare::{Difference, Differences};
 
 use crate::Document;
 use crate::document::{Cell, Tone};

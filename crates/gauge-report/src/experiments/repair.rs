@@ -1,6 +1,6 @@
 //! A proven patch, or why there is none.
 
-use gauge_bench::RepairResult;
+use gauge_bench::repair::RepairResult;
 
 use super::BASELINE;
 use crate::Document;

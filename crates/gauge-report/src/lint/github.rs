@@ -29,9 +29,9 @@ impl LintReport<'_> {
                 )
             });
             let message = data(&format!(
-                "{} (cure: {})",
-                finding.message(),
-                diagnostic.cure()
+                "{} (fix: {})",
+                finding.diagnostic.message(),
+                diagnostic.fix()
             ));
             lines += &format!(
                 "::{level} {}title={}::{message}\n",

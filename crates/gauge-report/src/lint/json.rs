@@ -1,4 +1,4 @@
-//! `lint --json`.
+//! Findings as JSON.
 
 use std::collections::BTreeSet;
 
@@ -60,7 +60,7 @@ fn finding(finding: &Finding) -> Value {
         "tool": (!diagnostic.tools().is_empty()).then(|| diagnostic.tools().join(" + ")),
         "tools": diagnostic.tools(),
         "detail": diagnostic.detail(),
-        "cure": diagnostic.cure(),
+        "fix": diagnostic.fix(),
         "evidence": diagnostic.evidence(),
         "pointer": diagnostic.pointer(),
         "place": finding.place,

@@ -1,6 +1,5 @@
 //! Lint findings for people and for machines.
 
-mod explain;
 mod github;
 mod json;
 mod manifest_file;
@@ -8,9 +7,8 @@ mod sarif;
 mod text;
 
 use gauge_lint::{Config, Diagnostic, Linter, Severity};
-use gauge_taxonomy::{Capture, Manifest};
+use gauge_taxonomy::page::{Capture, Manifest};
 
-pub use self::explain::explain_rule;
 pub use self::manifest_file::ManifestFile;
 
 /// The findings on one page or one manifest file.
@@ -49,17 +47,16 @@ struct Excerpt {
 impl<'a> LintReport<'a> {
     /// Lints the manifest that `file` holds.
     pub fn of_file(linter: &'a Linter, file: &'a ManifestFile, manifest: &'a Manifest) -> Self {
-        let places = file.places();
-        let findings = sorted(linter.lint(manifest), |diagnostic| {
-            places.find(diagnostic.pointer()?)
+        let findings = placed(linter.lint_in(&file.text, manifest), |diagnostic| {
+            file.place(diagnostic.position()?)
         });
         let no_answer = manifest
             .tools
             .is_empty()
             .then(|| "the file has no tools".to_owned());
         Self {
-            subject: file.path(),
-            origin: file.path(),
+            subject: &file.path,
+            origin: &file.path,
             config: linter.config(),
             manifest,
             capture: None,
@@ -75,7 +72,7 @@ impl<'a> LintReport<'a> {
         capture: &'a Capture,
         file_of: impl Fn(&str) -> String,
     ) -> Self {
-        let findings = sorted(linter.lint_page(capture), |diagnostic| {
+        let findings = placed(linter.lint_page(capture), |diagnostic| {
             let source = diagnostic.source()?;
             Some(Place {
                 file: file_of(&source.url),
@@ -84,29 +81,7 @@ impl<'a> LintReport<'a> {
                 excerpt: None,
             })
         });
-        let no_answer = if !capture.settled {
-            Some("the page's tools did not settle; raise --settle-timeout, or stop the page from changing them".to_owned())
-        } else if capture.manifest.tools.is_empty() && capture.page_only.is_empty() {
-            let removed = capture
-                .removed_apis
-                .first()
-                .map(|used| format!("it uses {}, which the browser no longer has", used.api));
-            let rejected = capture
-                .rejections
-                .first()
-                .map(|_| "the browser rejected what it registered".to_owned());
-            let thrown = capture
-                .uncaught
-                .as_ref()
-                .map(|error| format!("a script threw {error}"));
-            let why = capture.support.denial().or(removed).or(rejected).or(thrown);
-            Some(format!(
-                "the page has no tools{}",
-                why.map(|why| format!(": {why}")).unwrap_or_default()
-            ))
-        } else {
-            None
-        };
+        let no_answer = capture.why_no_tools();
         Self {
             subject: address,
             origin: address,
@@ -160,27 +135,10 @@ impl<'a> LintReport<'a> {
     }
 }
 
-impl Finding {
-    /// The finding in one sentence that names its tools.
-    fn message(&self) -> String {
-        let (tools, detail) = (self.diagnostic.tools(), self.diagnostic.detail());
-        // A name may be shown cut short or escaped, but always between backticks.
-        match tools.is_empty() || detail.contains('`') {
-            true => detail.to_owned(),
-            false => format!(
-                "{}: {detail}",
-                crate::words::some_of(tools.iter().map(String::as_str))
-            ),
-        }
-    }
-}
-
-fn sorted(
-    mut diagnostics: Vec<Diagnostic>,
+fn placed(
+    diagnostics: Vec<Diagnostic>,
     place: impl Fn(&Diagnostic) -> Option<Place>,
 ) -> Vec<Finding> {
-    diagnostics
-        .sort_by_key(|diagnostic| (std::cmp::Reverse(diagnostic.severity()), diagnostic.rule()));
     diagnostics
         .into_iter()
         .map(|diagnostic| Finding {

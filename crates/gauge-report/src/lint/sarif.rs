@@ -42,7 +42,7 @@ impl LintReport<'_> {
         json!({
             "ruleId": finding.diagnostic.rule(),
             "level": finding.diagnostic.severity().to_string(),
-            "message": message(&format!("{} (cure: {})", finding.message(), finding.diagnostic.cure())),
+            "message": message(&format!("{} (fix: {})", finding.diagnostic.message(), finding.diagnostic.fix())),
             "locations": [{"physicalLocation": location}],
         })
     }
@@ -53,7 +53,7 @@ fn rule(rule: &RuleInfo) -> Value {
         "id": rule.id(),
         "shortDescription": {"text": rule.summary()},
         "fullDescription": {"text": rule.evidence()},
-        "help": {"text": rule.cure()},
+        "help": {"text": rule.fix()},
         "defaultConfiguration": {"level": rule.severity().to_string()},
     })
 }

@@ -10,7 +10,7 @@ use crate::Terminal;
 use crate::words::{counted, one_line};
 
 impl LintReport<'_> {
-    /// Each finding with its place and cure, then the totals. A rule's evidence comes once.
+    /// Each finding with its place and fix, then the totals. A rule's evidence comes once.
     pub fn text(&self, terminal: &Terminal) -> String {
         let renderer = if terminal.colour {
             Renderer::styled()
@@ -55,7 +55,7 @@ fn render(renderer: &Renderer, finding: &Finding, with_evidence: bool) -> String
     };
     let mut group = Group::with_title(
         level
-            .primary_title(one_line(&finding.message()))
+            .primary_title(one_line(&finding.diagnostic.message()))
             .id(diagnostic.rule()),
     );
     if let Some(place) = &finding.place {
@@ -69,7 +69,7 @@ fn render(renderer: &Renderer, finding: &Finding, with_evidence: bool) -> String
                 .element(snippet.annotation(AnnotationKind::Primary.span(excerpt.span.clone())));
         }
     }
-    group = group.element(Level::HELP.message(diagnostic.cure()));
+    group = group.element(Level::HELP.message(diagnostic.fix()));
     if with_evidence {
         group = group.element(
             Level::NOTE

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use gauge_taxonomy::Hint;
+use gauge_taxonomy::page::portable_name;
+
 use super::{Metric, Report};
 use crate::words::{counted, percent, some_of};
 
@@ -60,12 +63,12 @@ impl Report<'_> {
         let unexecuted = match header.subject.manifest_digest {
             Some(_) => Some("No tool was run: a manifest shows only selection and arguments.".to_owned()),
             None => tools_where(&|tool| tool.not_executed > held_back(tool.tool)).map(|tools| {
-                format!("Selected but not run, by --execute or for want of arguments: {tools}. Whether those calls work is unknown.")
+                format!("Selected but not run, as it may not execute or for want of arguments: {tools}. Whether those calls work is unknown.")
             }),
         };
         let caveats = [
             (self.metric == Metric::Baseline).then(|| {
-                "The embedded judge only matches words by meaning: its figure is a baseline, not what an agent would do, and its controls gate nothing. Set --judge for a real model.".to_owned()
+                format!("The embedded judge only matches words by meaning: its figure is a baseline, not what an agent would do, and its controls gate nothing. For a real model, {}.", (self.wording)(Hint::SetJudge))
             }),
             self.invocation.overall.with_slips.map(|slips| {
                 format!(
@@ -78,10 +81,12 @@ impl Report<'_> {
             tools_where(&|tool| tool.by_acceptable_tool > 0).map(|tools| format!("Passed at times by one of the case's `acceptableTools`: {tools}.")),
             tools_where(&|tool| tool.recovered > 0).map(|tools| format!("Recovered from an error, by another call, in cases of {tools}.")),
             unexecuted,
+            header.settings.hides_results().then(|| format!("The page is signed in, so results are not quoted; {}.", (self.wording)(Hint::ShowResults))),
             tools_where(&|tool| held_back(tool.tool) > 0).map(|tools| {
                 format!(
-                    "Writes to {} were held back, as that is not this machine: {tools}. Whether those calls work is unknown; --allow-host HOST lets them through.",
-                    some_of(hosts)
+                    "Writes to {} were held back, as that is not this machine: {tools}. Whether those calls work is unknown; {}.",
+                    some_of(hosts),
+                    (self.wording)(Hint::AllowHost)
                 )
             }),
             (!unchecked.is_empty()).then(|| {
@@ -110,12 +115,7 @@ impl Report<'_> {
 
     fn aliased_tools(&self) -> Option<String> {
         let judge = &self.run.header().judge;
-        let is_refused = |name: &&str| {
-            name.len() > 64
-                || !name
-                    .bytes()
-                    .all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
-        };
+        let is_refused = |name: &&str| portable_name(name) != *name;
         let names = self
             .run
             .manifest()?

@@ -16,7 +16,7 @@ impl Report<'_> {
             let card = |fix: &super::fixes::Fix| Card {
                 title: fix.title.clone(),
                 text: format!("{} {}", fix.count(), fix.advice),
-                quote: gauge_taxonomy::abbreviate(fix.example, 200),
+                quote: gauge_taxonomy::text::abbreviate(fix.example, 200),
             };
             if !fixes.is_empty() {
                 section.push(Part::Cards(fixes.iter().take(3).map(card).collect()));
@@ -32,7 +32,7 @@ impl Report<'_> {
         document.section("Phrasing", |section| {
             let tags = self.tally.tool_cases().by_tag();
             let rows = tags.iter().map(|(tag, group)| {
-                let rate = Rate::of(group, gauge_taxonomy::TrialRecord::passes);
+                let rate = Rate::of(group, gauge_taxonomy::trial::TrialRecord::passes);
                 vec![Cell::text(tag), self.rate_cell(&rate), rate.fraction()]
             });
             section.table(&["Phrasing", "Rate and 95% interval", "Passed"], rows);

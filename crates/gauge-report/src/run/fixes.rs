@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use gauge_taxonomy::{Case, Manifest, Outcome, TrialRecord, Verdict, abbreviate};
+use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::suite::Case;
+use gauge_taxonomy::text::abbreviate;
+use gauge_taxonomy::trial::{Outcome, TrialRecord, Verdict};
 use serde::Serialize;
 
 use super::{Report, judges_words, quotable};
@@ -170,7 +173,7 @@ fn explain(
     let (title, hint, advice) = match verdict.outcome {
         Outcome::WrongTool if is_invented => (
             format!("`{tool}` is passed over for a name that the page lacks"),
-            format!("say that it does what {chosen} would"),
+            format!("the judge called {chosen}, which does not exist; name that job in the description"),
             format!("The call went to `{chosen}`, which does not exist. Say in the description that this tool does that job."),
         ),
         Outcome::WrongTool if verdict.may_be_a_look_up => (

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use gauge_taxonomy::Run;
+use gauge_taxonomy::run::Run;
+use gauge_taxonomy::{Hint, Wording};
 use serde::Serialize;
 
 use super::rates::{Controls, Invocation};
 use super::slips::WithSlips;
-use super::{Metric, quotable};
+use super::{Metric, explained};
 use crate::document::{Part, Tone};
 use crate::words::{commonest, counted, exact_percent, interval, some_of};
 
@@ -81,6 +82,7 @@ impl Gate {
         metric: Metric,
         invocation: &Invocation,
         controls: Option<&Controls>,
+        wording: Wording,
     ) -> Self {
         let header = run.header();
         let is_whole = header.plan.shard.is_none();
@@ -125,7 +127,7 @@ impl Gate {
             tools_without_cases: tools_without_cases(run),
         };
         (gate.code, gate.status, gate.summary) = if run.coverage().outstanding() > 0 {
-            (2, "incomplete", what_is_missing(run))
+            (2, "incomplete", what_is_missing(run, wording))
         } else if let Some(tool) = run.edited_tool() {
             let why = format!(
                 "The definition of `{tool}` was edited during the run, so its rates mix two versions of the page. Start a new run."
@@ -136,11 +138,15 @@ impl Gate {
             && !gates.accepts_baseline
             && fail_under.or(gates.max_false_positive_rate).is_some()
         {
-            let cure = "No judge was set, and the embedded one gives only a baseline. Run with --judge MODEL, or with --judge embedded to gate the baseline.";
-            (2, "incomplete", cure.to_owned())
+            let fix = wording(Hint::GateBaseline);
+            (
+                2,
+                "incomplete",
+                format!("No judge was set, and the embedded one gives only a baseline; {fix}."),
+            )
         } else if !gate.breaches.is_empty() {
             (1, "breach", gate.what_breached(metric, invocation))
-        } else if let Some(why) = gate.undecided(run, invocation, controls) {
+        } else if let Some(why) = gate.undecided(run, invocation, controls, wording) {
             (2, "incomplete", why)
         } else if fail_under.is_some() && invocation.overall.trials == 0 {
             (
@@ -156,7 +162,7 @@ impl Gate {
             (
                 2,
                 "incomplete",
-                format!("{why}, so --max-false-positive-rate has no answer."),
+                format!("{why}, so the gate on false positives has no answer."),
             )
         } else {
             (0, "pass", gate.what_held(run, metric))
@@ -174,6 +180,7 @@ impl Gate {
         run: &Run,
         invocation: &Invocation,
         controls: Option<&Controls>,
+        wording: Wording,
     ) -> Option<String> {
         let between = |slips: WithSlips| {
             format!(
@@ -206,7 +213,7 @@ impl Gate {
         let too_many = (is_ungated && coverage.slips * 10 > coverage.expected).then(|| {
             format!(
                 "Over a tenth of the judge's replies were slips. {}",
-                what_is_missing(run)
+                what_is_missing(run, wording)
             )
         });
         tools.or(controls).or(too_many)
@@ -275,7 +282,7 @@ impl Gate {
                 (Tone::Plain, "MEASURED")
             }
             0 => (Tone::Good, "PASS"),
-            1 => (Tone::Bad, "BREACH"),
+            1 => (Tone::Bad, "FAIL"),
             _ => (Tone::Unknown, "INCOMPLETE"),
         };
         Part::Banner(tone, label.to_owned(), self.summary.clone())
@@ -321,7 +328,7 @@ fn unseen_controls(run: &Run, metric: Metric) -> Option<String> {
     }
 }
 
-fn what_is_missing(run: &Run) -> String {
+fn what_is_missing(run: &Run, wording: Wording) -> String {
     let coverage = run.coverage();
     let failures = || {
         run.records()
@@ -337,7 +344,7 @@ fn what_is_missing(run: &Run) -> String {
         Some(failure) => format!(
             " ({}: {})",
             failure.kind,
-            gauge_taxonomy::abbreviate(&quotable(run, &failure.cause), 400)
+            explained(run, failure, 400, wording)
         ),
         None if is_from_later_release => {
             " (a later release wrote outcomes that this one does not know)".to_owned()
@@ -348,6 +355,6 @@ fn what_is_missing(run: &Run) -> String {
         "{} of {} not measured{why}. This is no verdict on the page: {}.",
         coverage.missing(),
         counted(coverage.expected, "trial"),
-        run.how_to_finish()
+        wording(run.how_to_finish())
     )
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use gauge_taxonomy::{Run, TrialRecord};
+use gauge_taxonomy::run::TrialKey;
+use gauge_taxonomy::trial::TrialRecord;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -11,7 +12,7 @@ use super::gate::Gate;
 use super::rates::{Controls, Effort, Invocation};
 use super::stamps::Timing;
 use super::tally::{CaseTally, Group};
-use super::{Metric, Report, quotable};
+use super::{Metric, Report};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -74,14 +75,14 @@ impl<'a> CaseRow<'a> {
 }
 
 impl<'a> Failure<'a> {
-    fn of(run: &Run, record: &'a TrialRecord) -> Option<Self> {
+    fn of(report: &Report, record: &'a TrialRecord) -> Option<Self> {
         let failure = record.ending.as_ref().err()?;
         Some(Self {
             session: record.key.session,
             repeat: record.key.repeat,
             utterance_id: &record.key.case,
             kind: failure.kind.name(),
-            error: quotable(run, &failure.cause),
+            error: report.explained(failure, usize::MAX),
         })
     }
 }
@@ -110,7 +111,7 @@ impl Report<'_> {
                 "measuredTrials": coverage.measured,
                 "missingTrials": coverage.missing(),
                 "slips": coverage.slips,
-                "missing": coverage.first_missing.iter().map(ToString::to_string).collect::<Vec<_>>(),
+                "missing": coverage.first_missing.iter().map(TrialKey::id).collect::<Vec<_>>(),
             }),
             stamps: self.stamps(),
             invocation: &self.invocation,
@@ -121,7 +122,7 @@ impl Report<'_> {
             isolation_caveats: self.isolation_caveats(),
             harness_failures: run
                 .records()
-                .filter_map(|record| Failure::of(run, record))
+                .filter_map(|record| Failure::of(self, record))
                 .collect(),
             recovered_failures: recovered.len(),
             session_results: self.session_results(),
@@ -139,11 +140,10 @@ impl Report<'_> {
         let result = |(session, records): (u32, Vec<&TrialRecord>)| {
             let error = records
                 .iter()
-                .find_map(|record| Some(quotable(self.run, &record.ending.as_ref().err()?.cause)));
+                .find_map(|record| Some(self.explained(record.ending.as_ref().err()?, usize::MAX)));
             json!({
                 "session": session,
                 "code": self.session_exit_code(session),
-                "stalled": false,
                 "error": error,
                 "elapsedMs": Timing::of(records).elapsed_ms,
             })

@@ -1,6 +1,6 @@
 //! Several judges on one page, side by side.
 
-use gauge_bench::{Compare, Differences};
+use gauge_bench::compare::{Compare, Differences};
 use serde::Serialize;
 
 use super::Report;
@@ -39,12 +39,6 @@ impl<'a> Judges<'a> {
     /// The name and version of its JSON.
     pub const SCHEMA: &'static str = "webmcp-gauge/judges/1";
 
-    /// The name of a judge's folder.
-    pub fn folder_of(judge: &str) -> String {
-        let name = judge.replace(|c: char| !c.is_alphanumeric() && !".-_".contains(c), "-");
-        name.trim_start_matches('.').to_owned()
-    }
-
     /// The judges' folders, if this is the JSON of such a report.
     pub fn folders_in(json: &str) -> Option<Vec<String>> {
         let report: serde_json::Value = serde_json::from_str(json).ok()?;
@@ -53,7 +47,11 @@ impl<'a> Judges<'a> {
             .filter(|_| report["schema"] == Self::SCHEMA)?;
         judges
             .iter()
-            .map(|judge| judge["folder"].as_str().map(Self::folder_of))
+            .map(|judge| {
+                judge["folder"]
+                    .as_str()
+                    .map(gauge_taxonomy::run::folder_name)
+            })
             .collect()
     }
 
@@ -83,14 +81,18 @@ impl<'a> Judges<'a> {
             judges: reports.iter().enumerate().map(column).collect(),
         }
     }
+}
 
-    /// 2 when any judge has no answer; else 1 when any breaches a gate; else 0.
-    pub fn exit_code(&self) -> u8 {
+impl crate::Reportable for Judges<'_> {
+    const NAME: &'static str = "report";
+
+    /// 2 when any judge has no answer; else 1 when any fails a gate; else 0.
+    fn exit_code(&self) -> u8 {
         self.code
     }
 
     /// Tools by judges, the paired differences, each judge's cost, and its verdict.
-    pub fn document(&self) -> Document {
+    fn document(&self) -> Document {
         let Some(first) = self.judges.first() else {
             return Document::new("No judges", "");
         };

@@ -51,7 +51,7 @@ impl Report<'_> {
                 .rev()
                 .find_map(|record| record.ending.as_ref().err());
             let cause = cause.map_or("never attempted".to_owned(), |failure| {
-                format!("{}: {}", failure.kind, quotable(self.run, &failure.cause))
+                format!("{}: {}", failure.kind, self.explained(failure, usize::MAX))
             });
             let message = format!(
                 "{} of {} trials not measured; {cause}",

@@ -14,14 +14,32 @@ mod stamps;
 mod summary;
 mod tables;
 mod tally;
+mod tool_rate;
 mod trials;
 
-use gauge_taxonomy::{JudgeKind, Outcome, Run, TrialRecord};
+use gauge_taxonomy::run::{JudgeKind, Run};
+use gauge_taxonomy::trial::{Outcome, TrialRecord};
+
+use gauge_taxonomy::trial::Unmeasured;
+use gauge_taxonomy::{Hint, Wording};
 
 use self::gate::Gate;
 pub use self::judges::Judges;
 use self::rates::{Controls, Invocation};
 use self::tally::Tally;
+pub use self::tool_rate::ToolRate;
+
+type Renderer = fn(&Report) -> String;
+
+/// The files of a run's folder.
+const FORMATS: &[(&str, Renderer)] = &[
+    ("report.json", |report| report.json()),
+    ("report.md", |report| report.overview().markdown()),
+    ("report.html", |report| report.document().html()),
+    ("junit.xml", |report| report.junit()),
+    ("badge.json", |report| report.badge().json()),
+    ("badge.svg", |report| report.badge().svg()),
+];
 
 /// A run's rates and gate, and the files that show them. It depends on the run alone, so the same
 /// journal gives the same bytes. Of a run with several arms, the rates are the first arm's.
@@ -32,11 +50,13 @@ pub struct Report<'a> {
     invocation: Invocation<'a>,
     controls: Option<Controls<'a>>,
     gate: Gate,
+    wording: Wording,
 }
 
 /// What the rates are rates of.
-#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 enum Metric {
     Invocation,
     Selection,
@@ -49,7 +69,7 @@ impl Metric {
     fn of(run: &Run, tally: &Tally) -> Self {
         let header = run.header();
         let is_unexecuted = header.subject.manifest_digest.is_some()
-            || header.settings.execute == gauge_taxonomy::Execute::None
+            || header.settings.execute == gauge_taxonomy::run::Execute::None
             || tally.tool_cases().count(&Outcome::Selected) > 0;
         match header.judge.kind {
             JudgeKind::Embedded => Self::Baseline,
@@ -61,13 +81,7 @@ impl Metric {
     }
 
     fn word(self) -> &'static str {
-        match self {
-            Self::Invocation => "invocation",
-            Self::Selection => "selection",
-            Self::Baseline => "baseline",
-            Self::Smoke => "smoke",
-            Self::Agent => "agent",
-        }
+        self.into()
     }
 
     fn noun(self) -> &'static str {
@@ -84,8 +98,16 @@ impl Metric {
 /// A reason or a cause as this run's reports may show it.
 fn quotable(run: &Run, reason: &str) -> String {
     match run.header().settings.hides_results() {
-        true => gauge_taxonomy::without_result(reason),
+        true => gauge_taxonomy::trial::without_result(reason),
         false => reason.to_owned(),
+    }
+}
+
+/// Why a trial was not measured, in at most `limit` characters, and what would help.
+fn explained(run: &Run, failure: &Unmeasured, limit: usize, wording: Wording) -> String {
+    match run.header().settings.hides_results() {
+        true => failure.without_result().explain_within(limit, wording),
+        false => failure.explain_within(limit, wording),
     }
 }
 
@@ -103,22 +125,22 @@ fn judges_words(run: &Run, record: &TrialRecord) -> String {
 
 impl<'a> Report<'a> {
     /// The names of the files that [`Report::files`] gives.
-    pub const FILES: [&'static str; 6] = [
-        "report.json",
-        "report.md",
-        "report.html",
-        "junit.xml",
-        "badge.json",
-        "badge.svg",
-    ];
+    pub fn file_names() -> Vec<&'static str> {
+        FORMATS.iter().map(|(name, _)| *name).collect()
+    }
 
     /// Works out the rates, and applies the gates in the run's header.
     pub fn new(run: &'a Run) -> Self {
+        Self::worded(run, Hint::text)
+    }
+
+    /// The same, with its advice in the words of a program's own options.
+    pub fn worded(run: &'a Run, wording: Wording) -> Self {
         let tally = Tally::of(run);
         let metric = Metric::of(run, &tally);
         let invocation = Invocation::of(&tally);
         let controls = Controls::of(&tally);
-        let gate = Gate::of(run, metric, &invocation, controls.as_ref());
+        let gate = Gate::of(run, metric, &invocation, controls.as_ref(), wording);
         Self {
             run,
             tally,
@@ -126,10 +148,15 @@ impl<'a> Report<'a> {
             invocation,
             controls,
             gate,
+            wording,
         }
     }
 
-    /// 0 when all was measured and nothing breached, 1 for a breach, 2 for no answer.
+    fn explained(&self, failure: &Unmeasured, limit: usize) -> String {
+        explained(self.run, failure, limit, self.wording)
+    }
+
+    /// 0 when all was measured and every gate holds, 1 when one fails, 2 for no answer.
     pub fn exit_code(&self) -> u8 {
         self.gate.code
     }
@@ -147,17 +174,13 @@ impl<'a> Report<'a> {
 
     /// Each file of a run's folder by name, made when its turn comes.
     pub fn files(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let renderers: [fn(&Report) -> String; 6] = [
-            |report| report.json(),
-            |report| report.overview().markdown(),
-            |report| report.document().html(),
-            |report| report.junit(),
-            |report| report.badge().json(),
-            |report| report.badge().svg(),
-        ];
-        Self::FILES
-            .into_iter()
-            .zip(renderers)
-            .map(|(name, render)| (name, render(self)))
+        FORMATS.iter().map(|(name, render)| (*name, render(self)))
+    }
+}
+
+/// The summary, as plain text.
+impl std::fmt::Display for Report<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.summary().text(&crate::Terminal::default()))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gauge_stats::{
     Confidence, between_sessions, clustered_rate, median, pass_hat_k, within_sessions,
 };
-use gauge_taxonomy::{Outcome, TrialRecord};
+use gauge_taxonomy::trial::{Outcome, TrialRecord};
 use serde::Serialize;
 
 use super::slips::WithSlips;

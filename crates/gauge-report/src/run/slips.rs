@@ -1,6 +1,6 @@
 //! A slip is no choice, so a rate is given with slips counted both ways.
 
-use gauge_taxonomy::TrialRecord;
+use gauge_taxonomy::trial::TrialRecord;
 use serde::Serialize;
 
 use super::tally::{CaseTally, Group};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gauge_taxonomy::{BrowserStamp, TrialRecord};
+use gauge_taxonomy::trial::{BrowserStamp, TrialRecord};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde_json::{Value, json};

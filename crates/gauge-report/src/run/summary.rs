@@ -14,7 +14,10 @@ impl Report<'_> {
     }
 
     pub(super) fn declined(&self) -> super::rates::Rate {
-        super::rates::Rate::of(&self.tally.controls(), gauge_taxonomy::TrialRecord::passes)
+        super::rates::Rate::of(
+            &self.tally.controls(),
+            gauge_taxonomy::trial::TrialRecord::passes,
+        )
     }
 
     pub(super) fn title(&self) -> String {

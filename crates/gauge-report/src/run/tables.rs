@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use gauge_lint::Linter;
-use gauge_taxonomy::{Outcome, Verdict, abbreviate};
+use gauge_taxonomy::text::abbreviate;
+use gauge_taxonomy::trial::{Outcome, Verdict};
 
+use super::Report;
 use super::fixes::Fix;
 use super::rates::{Effort, Rate, ToolRates, is_false_positive};
 use super::tally::{CaseTally, Group};
-use super::{Report, quotable};
 use crate::Document;
 use crate::document::{Cell, Tone};
 use crate::words::{commonest, counted, percent, some_of};
@@ -76,7 +77,7 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn not_measured(&self, section: &mut Document) {
-        let mut kinds: BTreeMap<&str, (u64, &str)> = BTreeMap::new();
+        let mut kinds: BTreeMap<&str, (u64, String)> = BTreeMap::new();
         for failure in self
             .run
             .records()
@@ -84,7 +85,7 @@ impl<'a> Report<'a> {
         {
             kinds
                 .entry(failure.kind.name())
-                .or_insert((0, &failure.cause))
+                .or_insert_with(|| (0, self.explained(failure, 600)))
                 .0 += 1;
         }
         let unattempted =
@@ -92,21 +93,20 @@ impl<'a> Report<'a> {
         if unattempted > 0 {
             kinds.insert(
                 "not reached",
-                (unattempted, "The run stopped before these trials."),
+                (
+                    unattempted,
+                    "The run stopped before these trials.".to_owned(),
+                ),
             );
         }
         let rows = kinds.iter().map(|(kind, (count, cause))| {
-            vec![
-                Cell::name(kind),
-                Cell::number(count),
-                Cell::text(abbreviate(&quotable(self.run, cause), 600)),
-            ]
+            vec![Cell::name(kind), Cell::number(count), Cell::text(cause)]
         });
         section.table(&["Kind", "Trials", "For example"], rows);
         if self.run.coverage().outstanding() > 0 {
             section.prose(format!(
                 "These trials are outside every rate: {}.",
-                self.run.how_to_finish()
+                (self.wording)(self.run.how_to_finish())
             ));
         } else if !kinds.is_empty() {
             section.prose("These are the judge's slips. They are outside every rate, and are not asked again, as that would raise it.");
@@ -120,7 +120,7 @@ impl<'a> Report<'a> {
                 .iter()
                 .map(|(name, count)| ((*name).to_owned(), *count))
                 .collect();
-            counts.sort_by_key(|(name, _)| !Outcome::from(name.clone()).passes());
+            counts.sort_by_key(|(name, _)| !Outcome::from(name.as_str()).passes());
             counts.extend(
                 (tool.not_measured > 0).then(|| ("not measured".to_owned(), tool.not_measured)),
             );
@@ -270,7 +270,7 @@ impl<'a> Report<'a> {
     pub(super) fn consistency(&self, section: &mut Document) {
         let plan = &self.run.header().plan;
         if plan.sessions == 1 && plan.repeats == 1 {
-            return section.prose("Each utterance was asked once, so spread and pass^k cannot be estimated. Raise `--sessions` and `--repeats` for them.");
+            return section.prose("Each utterance was asked once, so spread and pass^k cannot be estimated. They need more sessions and repeats.");
         }
         let sigma =
             |sigma: Option<f64>| Cell::maybe(sigma.map(|sigma| format!("{:.1}", sigma * 100.0)));

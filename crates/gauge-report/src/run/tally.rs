@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use gauge_taxonomy::{Case, Outcome, Run, TrialRecord, Verdict};
+use gauge_taxonomy::run::Run;
+use gauge_taxonomy::suite::Case;
+use gauge_taxonomy::trial::{Outcome, TrialRecord, Verdict};
 
 /// One planned case in the first arm.
 pub(super) struct CaseTally<'a> {
@@ -47,7 +49,7 @@ impl<'a> Tally<'a> {
             .map(|(place, tally)| (tally.case.id.as_str(), place))
             .collect();
         let plan = &run.header().plan;
-        let place = |key: &gauge_taxonomy::TrialKey| {
+        let place = |key: &gauge_taxonomy::run::TrialKey| {
             places
                 .get(key.case.as_str())
                 .filter(|_| plan.arms.first().is_some_and(|arm| arm.name == key.arm))

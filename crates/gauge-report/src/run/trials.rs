@@ -1,8 +1,9 @@
 //! The evidence of each trial, as the script of `report.html` reads it.
 
-use gauge_taxonomy::{
-    Case, ExpectedCall, Made, Message, Run, ToolCall, TrialRecord, Violation, abbreviate,
-};
+use gauge_taxonomy::page::Violation;
+use gauge_taxonomy::suite::{Case, ExpectedCall, Message, ToolCall};
+use gauge_taxonomy::text::abbreviate;
+use gauge_taxonomy::trial::{CallRecord, TrialRecord};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -80,7 +81,7 @@ impl Report<'_> {
             trials: records
                 .into_iter()
                 .take(MAX_TRIALS)
-                .map(|(case, record)| TrialView::of(self.run, case, record))
+                .map(|(case, record)| TrialView::of(self, case, record))
                 .collect(),
         };
         serde_json::to_string(&evidence).expect("the evidence has only text keys")
@@ -150,12 +151,13 @@ fn wanted(call: &ExpectedCall) -> ToolCall {
 }
 
 impl<'a> TrialView<'a> {
-    fn of(run: &Run, case: usize, record: &'a TrialRecord) -> Self {
+    fn of(report: &Report, case: usize, record: &'a TrialRecord) -> Self {
+        let run = report.run;
         let verdict = record.ending.as_ref().ok();
         let made = record.seed.iter().chain(record.made());
         let reason = match &record.ending {
             Ok(verdict) => verdict.reason.clone(),
-            Err(failure) => format!("{}: {}", failure.kind, failure.cause),
+            Err(failure) => format!("{}: {}", failure.kind, failure.explain(report.wording)),
         };
         Self {
             case,
@@ -187,12 +189,10 @@ impl<'a> TrialView<'a> {
 }
 
 impl<'a> RunView<'a> {
-    fn of(made: &'a Made, hides_results: bool) -> Option<Self> {
+    fn of(made: &'a CallRecord, hides_results: bool) -> Option<Self> {
         let execution = made.execution.as_ref()?;
         let result = match (&execution.error, &execution.output) {
-            (None, Some(_)) if hides_results => {
-                "Not shown, as the page is signed in. --show-results shows it.".to_owned()
-            }
+            (None, Some(_)) if hides_results => "Not shown, as the page is signed in.".to_owned(),
             (Some(text), _) | (None, Some(Value::String(text))) => text.clone(),
             (None, Some(output)) => output.to_string(),
             (None, None) => "nothing".to_owned(),

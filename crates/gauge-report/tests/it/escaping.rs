@@ -1,8 +1,12 @@
 //! Text from a page, a suite or a model stays text.
 
-use gauge_bench::{Ablation, Audit, Compare};
+use gauge_bench::ablate::Ablation;
+use gauge_bench::audit::Audit;
+use gauge_bench::compare::Compare;
 use gauge_report::{Document, Report, Terminal};
-use gauge_taxonomy::*;
+use gauge_taxonomy::run::*;
+use gauge_taxonomy::trial::*;
+use gauge_taxonomy::{Case, ExpectedCall, Manifest, Suite, Tool, ToolCall};
 use serde_json::json;
 
 const MARKUP: &str =

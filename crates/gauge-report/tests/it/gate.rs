@@ -1,7 +1,7 @@
 //! The gate, the badge and `junit.xml`.
 
 use gauge_report::Report;
-use gauge_taxonomy::{Header, JudgeKind, Run};
+use gauge_taxonomy::run::{Header, JudgeKind, Run};
 use proptest::prelude::*;
 use serde_json::json;
 

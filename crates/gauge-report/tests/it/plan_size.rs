@@ -1,7 +1,7 @@
 //! The size of a plan.
 
 use gauge_report::PlanSize;
-use gauge_taxonomy::Manifest;
+use gauge_taxonomy::page::Manifest;
 
 use crate::runs::run;
 

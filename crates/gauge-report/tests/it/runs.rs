@@ -1,7 +1,9 @@
 //! Runs made up for a test.
 
 use gauge_report::Report;
-use gauge_taxonomy::*;
+use gauge_taxonomy::run::*;
+use gauge_taxonomy::trial::*;
+use gauge_taxonomy::{Case, ExpectedCall, Suite};
 use serde_json::Value;
 
 /// Each case as its tool (empty for a control) and one letter for each trial, two to a session:

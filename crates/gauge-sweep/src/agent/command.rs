@@ -5,9 +5,10 @@ use std::pin::Pin;
 use std::process::Stdio;
 use std::time::Duration;
 
-use gauge_taxonomy::abbreviate;
+use gauge_taxonomy::text::abbreviate;
 
-use super::{Agent, Errand, FAREWELL, command_line};
+use super::{Agent, AgentTask, SHUTDOWN_GRACE};
+use crate::command_line;
 use crate::shell::{self, Group, tail};
 
 /// A shell command that is started once for each trial. The errand is in its environment.
@@ -28,37 +29,30 @@ impl CommandAgent {
         }
     }
 
-    /// Runs it in this folder, and not in the working one.
+    /// Runs it in this folder. `None` is the working one.
     #[must_use]
-    pub fn in_folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.folder = Some(folder.into());
+    pub fn in_folder(mut self, folder: Option<PathBuf>) -> Self {
+        self.folder = folder;
         self
     }
 
-    /// The keys in its command line and its environment, which it may echo.
-    pub fn secrets(&self) -> Vec<String> {
-        command_line::secrets(&self.command)
-    }
-
-    async fn run(&self, errand: Errand) -> Result<String, String> {
+    async fn run(&self, task: AgentTask) -> Result<String, String> {
         let mut command = shell::command(&self.command, self.folder.as_deref());
         command
             .stdout(Stdio::piped())
-            .env("WEBMCP_GAUGE_UTTERANCE", errand.utterance)
-            .env("WEBMCP_GAUGE_CDP_URL", errand.cdp_url)
-            .env("WEBMCP_GAUGE_PAGE_URL", errand.page_url);
-        let mut child = command
-            .spawn()
-            .map_err(|error| format!("it did not start: {error}"))?;
-        let group = Group(child.id());
-        let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
+            .env("WEBMCP_GAUGE_UTTERANCE", task.utterance)
+            .env("WEBMCP_GAUGE_CDP_URL", task.cdp_url)
+            .env("WEBMCP_GAUGE_PAGE_URL", task.page_url);
+        let mut group =
+            Group::spawn(command).map_err(|error| format!("it did not start: {error}"))?;
+        let (stdout, stderr) = (group.child.stdout().take(), group.child.stderr().take());
         let ended = async {
-            let status = tokio::time::timeout(self.timeout, child.wait()).await;
+            let status = tokio::time::timeout(self.timeout, group.wait()).await;
             // Its children would hold the pipes open.
             drop(group);
             status
         };
-        let limit = self.timeout.saturating_add(FAREWELL);
+        let limit = self.timeout.saturating_add(SHUTDOWN_GRACE);
         let (status, said, complained) =
             tokio::join!(ended, tail(stdout, limit), tail(stderr, limit));
         match status {
@@ -69,7 +63,7 @@ impl CommandAgent {
             )),
             Ok(Err(error)) => Err(error.to_string()),
             Err(_) => Err(format!(
-                "it was still running after {:.0?}; raise --judge-timeout if it is only slow",
+                "it was still running after the judge's timeout of {:.0?}",
                 self.timeout
             )),
         }
@@ -89,11 +83,16 @@ impl Agent for CommandAgent {
         command_line::name(&self.command)
     }
 
+    /// The keys in its command line and its environment.
+    fn secrets(&self) -> Vec<String> {
+        command_line::secrets(&self.command)
+    }
+
     fn act(
         &self,
-        errand: Errand,
+        task: AgentTask,
     ) -> Pin<Box<dyn Future<Output = Result<String, String>> + Send + '_>> {
-        Box::pin(self.run(errand))
+        Box::pin(self.run(task))
     }
 }
 
@@ -104,15 +103,12 @@ mod tests {
 
     async fn said_by(command: &str, timeout: Duration) -> String {
         let (utterance, cdp_url, page_url) = Default::default();
-        let errand = Errand {
+        let task = AgentTask {
             utterance,
             cdp_url,
             page_url,
         };
-        CommandAgent::new(command, timeout)
-            .act(errand)
-            .await
-            .unwrap()
+        CommandAgent::new(command, timeout).act(task).await.unwrap()
     }
 
     #[tokio::test]
@@ -129,7 +125,7 @@ mod tests {
 
     #[test]
     fn the_debug_form_holds_no_key() {
-        let agent = CommandAgent::new("API_KEY=hunter2 sh agent.sh", FAREWELL);
+        let agent = CommandAgent::new("API_KEY=hunter2 sh agent.sh", SHUTDOWN_GRACE);
         let shown = format!("{agent:?}");
         assert!(
             shown.contains("agent.sh") && !shown.contains("hunter2"),

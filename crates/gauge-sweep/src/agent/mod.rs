@@ -1,7 +1,7 @@
 //! Real agents, which act on a page by themselves.
 
 mod command;
-mod command_line;
+mod person;
 mod relay;
 mod score;
 
@@ -9,15 +9,16 @@ use std::pin::Pin;
 use std::time::Duration;
 
 pub use command::CommandAgent;
+pub use person::Person;
 pub(crate) use score::score;
 
 /// For an agent to end by itself once its trial is decided.
-const FAREWELL: Duration = Duration::from_secs(2);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 
 /// What an agent is to do, and where.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
-pub struct Errand {
+pub struct AgentTask {
     /// What the user says.
     pub utterance: String,
     /// The browser's DevTools WebSocket, for this errand. If the browser was launched for the run
@@ -33,13 +34,18 @@ pub trait Agent: Send + Sync {
     fn name(&self) -> String;
 
     /// How long it may go on once its trial is decided.
-    fn farewell(&self) -> Duration {
-        FAREWELL
+    fn shutdown_grace(&self) -> Duration {
+        SHUTDOWN_GRACE
+    }
+
+    /// What it may echo, and no output may show.
+    fn secrets(&self) -> Vec<String> {
+        Vec::new()
     }
 
     /// Resolves when it has finished, with what it said or why it failed. Dropping the future ends it.
     fn act(
         &self,
-        errand: Errand,
+        task: AgentTask,
     ) -> Pin<Box<dyn Future<Output = Result<String, String>> + Send + '_>>;
 }

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use gauge_cdp::{Browser, Heard, Page};
-use gauge_taxonomy::{Cause, Effect, Ending, Made, Reply, Role, Step, Unmeasured};
+use gauge_cdp::{Browser, ObservedCall, Page};
+use gauge_taxonomy::Hint;
+use gauge_taxonomy::suite::Effect;
+use gauge_taxonomy::trial::{CallRecord, Cause, Ending, Reply, Role, Step, Unmeasured};
 use url::{Position, Url};
 
 use super::relay::Relay;
-use super::{Agent, Errand};
+use super::{Agent, AgentTask};
 use crate::target::Handle;
 use crate::trial::Trial;
 
@@ -25,14 +27,15 @@ pub(crate) async fn score(
     if trial.case.messages.len() > 1 || !trial.case.replies.is_empty() {
         return Err(Unmeasured::new(
             Cause::BadCase,
-            "the case has a history or replies, and an agent is given one utterance; leave it out with --skip-case",
-        ));
+            "the case has a history or replies, and an agent is given one utterance",
+        )
+        .with_hint(Hint::SkipCase));
     }
     // The second page that this opens must be gone before the agent looks for its own.
     page.learn_noise().await?;
     page.listen().await?;
     let relay = relay_to(page.browser()).await?;
-    let errand = Errand {
+    let task = AgentTask {
         utterance: trial.case.utterance().to_owned(),
         cdp_url: relay
             .as_ref()
@@ -40,19 +43,19 @@ pub(crate) async fn score(
             .to_owned(),
         page_url: page.url(),
     };
-    let home = origin(&errand.page_url);
+    let home = origin(&task.page_url);
     let (ended, mut has_ended) = tokio::sync::watch::channel(None);
-    let acting = async { drop(ended.send(Some(agent.act(errand).await))) };
+    let acting = async { drop(ended.send(Some(agent.act(task).await))) };
     let listening = async {
         loop {
             let is_over = has_ended.borrow().is_some();
-            let heard = tokio::select! {
-                heard = page.next_call(if is_over { LAST_CALL } else { Duration::from_secs(3600) }) => heard?,
+            let observed = tokio::select! {
+                observed = page.next_call(if is_over { LAST_CALL } else { Duration::from_secs(3600) }) => observed?,
                 _ = has_ended.changed(), if !is_over => continue,
             };
-            match heard {
-                Some(heard) => {
-                    if let Some(ending) = take(trial, page, &heard).await? {
+            match observed {
+                Some(observed) => {
+                    if let Some(ending) = take(trial, page, &observed).await? {
                         return ending.map(Some);
                     }
                 }
@@ -66,7 +69,7 @@ pub(crate) async fn score(
         tokio::select! {
             () = &mut acting => listening.await,
             decided = &mut listening => {
-                let _ = tokio::time::timeout(agent.farewell(), acting).await;
+                let _ = tokio::time::timeout(agent.shutdown_grace(), acting).await;
                 decided
             }
         }
@@ -78,16 +81,18 @@ pub(crate) async fn score(
     if other_tabs?.iter().any(|address| origin(address) == home) {
         return Err(Unmeasured::new(
             Cause::AgentFailed,
-            "the site was open in another tab, where calls are not heard; have the agent use the tab that is open, and close any other",
+            "the site was open in another tab, where calls are not seen; have the agent use the tab that is open, and close any other",
         ));
     }
     let said = ended.borrow().clone().unwrap_or(Ok(String::new()));
     let mut reply = Reply::default();
     reply.text = said.map_err(|why| {
+        let hint = why.contains("timeout").then_some(Hint::RaiseJudgeTimeout);
         Unmeasured::new(
             Cause::AgentFailed,
             format!("the agent failed before it had finished: {why}"),
         )
+        .with_hint(hint)
     })?;
     let has_called = !trial.finished.record.steps.is_empty();
     if !has_called && relay.is_some_and(|relay| !relay.was_used()) {
@@ -143,21 +148,21 @@ fn origin(address: &str) -> Option<String> {
 async fn take(
     trial: &mut Trial<'_>,
     page: &mut Page,
-    heard: &Heard,
+    observed: &ObservedCall,
 ) -> Result<Option<Ending>, Unmeasured> {
-    let reply = Reply::calling(vec![heard.call.clone()]);
-    let ending = trial.referee.screen(&reply, &heard.offered);
+    let reply = Reply::calling(vec![observed.call.clone()]);
+    let ending = trial.referee.screen(&reply, &observed.offered);
     trial.finished.record.steps.push(Step::new(reply));
     if ending.is_some() {
         return Ok(ending);
     }
-    let (role, effect) = match trial.referee.take(&heard.call, &heard.offered) {
+    let (role, effect) = match trial.referee.take(&observed.call, &observed.offered) {
         Ok(next) => (next.role, next.effect),
         Err(ending) => return Ok(Some(*ending)),
     };
     let execution = page
         .follow(
-            heard,
+            observed,
             if role == Role::Detour {
                 Some(&Effect::Changed)
             } else {
@@ -167,8 +172,8 @@ async fn take(
         .await?;
     let ending = trial
         .referee
-        .observe(&heard.call, &heard.offered, Some(&execution));
-    let mut made = Made::new(heard.call.clone(), role, Some(execution));
+        .observe(&observed.call, &observed.offered, Some(&execution));
+    let mut made = CallRecord::new(observed.call.clone(), role, Some(execution));
     made.failed = trial.referee.is_interrupted();
     trial.note(made);
     Ok(ending)

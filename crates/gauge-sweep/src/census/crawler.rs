@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use gauge_cdp::{Browser, ErrorKind, Page, PageOptions};
-use gauge_taxonomy::{Unmeasured, abbreviate};
+use gauge_taxonomy::text::abbreviate;
+use gauge_taxonomy::trial::Unmeasured;
 use tokio::sync::{Mutex, RwLock};
 use url::{Origin, Url};
 
 use super::robots::{PRODUCT, Robots, Rules};
-use crate::BrowserSource;
+use crate::page::BrowserSource;
 
 /// A browser's memory grows with every context that it has had.
 const PAGES_OF_ONE_BROWSER: u32 = 200;
@@ -91,7 +92,7 @@ pub(super) struct Pages<'a> {
     robots: Robots,
     /// With the number of pages that it has opened.
     browser: Mutex<Option<(Browser, u32)>>,
-    company: RwLock<()>,
+    overlap: RwLock<()>,
 }
 
 impl<'a> Pages<'a> {
@@ -104,7 +105,7 @@ impl<'a> Pages<'a> {
             options,
             robots,
             browser: Mutex::new(None),
-            company: RwLock::new(()),
+            overlap: RwLock::new(()),
         }
     }
 
@@ -123,13 +124,13 @@ impl<'a> Pages<'a> {
         self.permit(&url, manners).await?;
         manners.wait().await;
         let mut seen = {
-            let _with_others = self.company.read().await;
+            let _with_others = self.overlap.read().await;
             self.attempt(address, &read).await
         };
         // One page may have taken the browser down for all. Alone, only that one fails again.
         if let Err(Miss::Lost(_)) = seen {
             tokio::time::sleep(self.crawler.delay).await;
-            let _alone = self.company.write().await;
+            let _alone = self.overlap.write().await;
             seen = self.attempt(address, &read).await;
         }
         manners.rest(self.crawler.delay);

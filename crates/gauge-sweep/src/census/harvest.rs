@@ -4,14 +4,17 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use gauge_cdp::Page;
-use gauge_taxonomy::{Cause, Site, Unmeasured, abbreviate};
+use gauge_taxonomy::census::Site;
+use gauge_taxonomy::text::abbreviate;
+use gauge_taxonomy::trial::{Cause, Unmeasured};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::crawler::{Crawler, Manners, Miss, Pages};
 use super::hosts::host_of;
 use super::targets::{address, distinct};
-use crate::{Error, ErrorKind, Stop};
+use crate::Error;
+use crate::schedule::Stop;
 
 const LINKS: &str = include_str!("links.js");
 const TRIES: usize = 3;
@@ -134,9 +137,8 @@ impl Harvest {
         progress: impl FnMut(&Harvested),
         interrupt: impl Future<Output = ()>,
     ) -> Result<Harvested, Error> {
-        let invalid = |why: String| Error::new(ErrorKind::Invalid, why);
         let mut found = Harvested {
-            unread: Some(address(&self.url).map_err(invalid)?),
+            unread: Some(address(&self.url).map_err(Error::invalid)?),
             ..Harvested::default()
         };
         let mut reader = Reader {
@@ -149,7 +151,7 @@ impl Harvest {
             () = interrupt => Some(Stop::Interrupted),
             walked = self.walk(&mut reader, &mut found, progress) => match walked {
                 Ok(()) => None,
-                Err(Halt::Selector(why)) => return Err(invalid(why)),
+                Err(Halt::Selector(why)) => return Err(Error::hinted(why, gauge_taxonomy::Hint::TryHeadful)),
                 Err(Halt::Miss(miss)) => Some(Stop::Failed(failure(miss))),
             },
         };
@@ -174,7 +176,7 @@ impl Harvest {
                 .await?;
             if items.is_empty() && found.pages == 0 {
                 return Err(Halt::Selector(format!(
-                    "`{}` names no link on {url}; check the selector, or try --headful: some sites show a headless browser nothing",
+                    "`{}` names no link on {url}; check the selector",
                     self.items
                 )));
             }

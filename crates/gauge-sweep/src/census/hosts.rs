@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Instant;
 
-use gauge_taxonomy::{Shard, Site};
+use gauge_taxonomy::census::Site;
+use gauge_taxonomy::run::Shard;
 use url::{Position, Url};
 
 use super::crawler::Manners;

@@ -11,9 +11,12 @@ use std::time::Instant;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use gauge_taxonomy::{Cause, Shard, SiteRecord, Unmeasured, Visit};
+use gauge_taxonomy::census::{SiteRecord, Visit};
+use gauge_taxonomy::run::Shard;
+use gauge_taxonomy::trial::{Cause, Unmeasured};
 
-use crate::{Error, Stop};
+use crate::Error;
+use crate::schedule::Stop;
 use crawler::{Miss, Pages};
 use hosts::{Host, Rota};
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::time::Duration;
 
 use gauge_cdp::is_local;
-use gauge_taxonomy::{Cause, Unmeasured};
+use gauge_taxonomy::trial::{Cause, Unmeasured};
 use reqwest::Client;
 use texting_robots::Robot;
 use url::{Position, Url};

@@ -5,11 +5,12 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use gauge_taxonomy::{Lines, Site, SiteRecord, Visit};
+use gauge_taxonomy::census::{Site, SiteRecord, Visit};
+use gauge_taxonomy::run::Lines;
 
 use super::targets::distinct;
 use crate::line_file::LineFile;
-use crate::{Error, ErrorKind, Secrets, clock};
+use crate::{Error, Occupant, Secrets, clock};
 
 /// A census's records, locked for as long as this lives.
 ///
@@ -71,13 +72,11 @@ impl Snapshot {
             snapshot.doubted = unreachable.map(|(url, _)| url.clone()).collect();
             return Ok(snapshot);
         }
-        let path = snapshot.path().display();
-        Err(Error::new(
-            ErrorKind::Mismatch,
-            format!(
-                "cannot resume {path}: it was made from another list of sites; pass that list, or choose another --out"
-            ),
-        ))
+        Err(Error::Mismatch {
+            path: snapshot.path().to_owned(),
+            why: "it was made from another list of sites; pass that list".to_owned(),
+            hint: gauge_taxonomy::Hint::ChooseFolder,
+        })
     }
 
     /// Joins `parts`, each a snapshot or its folder, into a new one. A site's first answer
@@ -104,7 +103,7 @@ impl Snapshot {
                     "cannot merge {}: it was made from another list of sites; give every shard the whole list",
                     path.display()
                 );
-                return Err(Error::new(ErrorKind::Mismatch, message));
+                return Err(Error::invalid(message));
             }
             let standing = best
                 .entry(record.site.url.clone())
@@ -112,12 +111,8 @@ impl Snapshot {
             *standing = rank(&record).min(standing.clone());
             Ok(())
         })?;
-        let list = list.ok_or_else(|| {
-            Error::new(
-                ErrorKind::Invalid,
-                "there is nothing to merge: no part has a record",
-            )
-        })?;
+        let list =
+            list.ok_or_else(|| Error::invalid("there is nothing to merge: no part has a record"))?;
         let mut merged = Self {
             list,
             ..Self::of(unused(folder)?, Vec::new())
@@ -130,6 +125,16 @@ impl Snapshot {
             Ok(())
         })?;
         merged.finish().map(|()| merged)
+    }
+
+    /// The snapshot that `path` names, as its folder or itself, if it is one.
+    pub fn find(path: &Path) -> Option<PathBuf> {
+        let file = if path.is_dir() {
+            path.join(Self::FILE)
+        } else {
+            path.to_owned()
+        };
+        (file.is_file() && file.ends_with(Self::FILE)).then_some(file)
     }
 
     fn of(file: LineFile, sites: Vec<Site>) -> Self {
@@ -217,11 +222,7 @@ fn doubt(visit: Visit) -> u8 {
 fn unused(folder: &Path) -> Result<LineFile, Error> {
     let file = LineFile::lock(folder, Snapshot::FILE)?;
     if file.path().metadata().is_ok_and(|data| data.len() > 0) {
-        let message = format!(
-            "{} holds a census already; add --resume to go on with it, or choose another --out",
-            folder.display()
-        );
-        return Err(Error::new(ErrorKind::InUse, message));
+        return Err(Error::occupied(folder, Occupant::Census));
     }
     Ok(file)
 }
@@ -236,17 +237,9 @@ fn for_each_record(
         } else {
             part.clone()
         };
-        let file = File::open(&path).map_err(|error| {
-            Error::new(
-                ErrorKind::Io,
-                format!("cannot read {}: {error}", path.display()),
-            )
-        })?;
+        let file = File::open(&path).map_err(Error::reading(&path))?;
         let mut lines = Lines::new(BufReader::new(file));
-        while let Some(record) = lines
-            .next_site()
-            .map_err(|error| Error::in_file(&path, &error))?
-        {
+        while let Some(record) = lines.next_site().map_err(Error::in_file(&path))? {
             visit(&path, record)?;
         }
     }
@@ -304,10 +297,10 @@ mod tests {
             snapshot.lacking().cloned().collect::<Vec<_>>(),
             list("dcba")
         );
-        assert_eq!(
-            Snapshot::resume(&folder, list("abcd")).unwrap_err().kind(),
-            ErrorKind::InUse
-        );
+        assert!(matches!(
+            Snapshot::resume(&folder, list("abcd")).unwrap_err(),
+            Error::Occupied { .. }
+        ));
         drop(snapshot);
         assert_eq!(stored(written(folder, "abcd", &visits[2..])).len(), 3);
     }
@@ -335,10 +328,10 @@ mod tests {
 
         let mut snapshot = Snapshot::resume(&folder, list("abc")).unwrap();
         snapshot.finish().unwrap();
-        assert_eq!(
-            Snapshot::resume(&folder, list("abc")).unwrap_err().kind(),
-            ErrorKind::InUse
-        );
+        assert!(matches!(
+            Snapshot::resume(&folder, list("abc")).unwrap_err(),
+            Error::Occupied { .. }
+        ));
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
         assert_eq!(stored(folder), expected);
     }
@@ -357,26 +350,22 @@ mod tests {
             &[("c", Visit::Captured, "1")],
         );
         let out = root.path().join("out");
-        assert_eq!(
-            Snapshot::create(&one, list("ab")).unwrap_err().kind(),
-            ErrorKind::InUse
-        );
-        assert_eq!(
-            Snapshot::resume(&one, list("ac")).unwrap_err().kind(),
-            ErrorKind::Mismatch
-        );
-        assert_eq!(
-            Snapshot::merge(std::slice::from_ref(&other), &one)
-                .unwrap_err()
-                .kind(),
-            ErrorKind::InUse
-        );
-        assert_eq!(
-            Snapshot::merge(&[one.clone(), other], &out)
-                .unwrap_err()
-                .kind(),
-            ErrorKind::Mismatch
-        );
+        assert!(matches!(
+            Snapshot::create(&one, list("ab")).unwrap_err(),
+            Error::Occupied { .. }
+        ));
+        assert!(matches!(
+            Snapshot::resume(&one, list("ac")).unwrap_err(),
+            Error::Mismatch { .. }
+        ));
+        assert!(matches!(
+            Snapshot::merge(std::slice::from_ref(&other), &one).unwrap_err(),
+            Error::Occupied { .. }
+        ));
+        assert!(matches!(
+            Snapshot::merge(&[one.clone(), other], &out).unwrap_err(),
+            Error::Invalid { .. }
+        ));
         assert_eq!((stored(one).len(), out.exists()), (1, false));
     }
 

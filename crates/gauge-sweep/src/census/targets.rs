@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use gauge_taxonomy::{Site, abbreviate, decode_text};
+use gauge_taxonomy::census::Site;
+use gauge_taxonomy::text::{abbreviate, decode_text};
 use serde_json::Value;
 use url::{Position, Url};
 
-use crate::{Error, ErrorKind};
+use crate::Error;
 
 const ADDRESS_COLUMNS: [&str; 5] = ["url", "address", "website", "link", "site"];
 const NAME_COLUMNS: [&str; 3] = ["project", "name", "title"];
@@ -42,7 +43,7 @@ pub fn read_targets(file: &[u8]) -> Result<Vec<Site>, Error> {
             sites => Ok(distinct(sites)),
         }
     };
-    read().map_err(|why: String| Error::new(ErrorKind::Invalid, why))
+    read().map_err(|why: String| Error::invalid(why))
 }
 
 fn from_json(text: &str) -> Result<Written, String> {

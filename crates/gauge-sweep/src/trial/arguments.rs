@@ -1,17 +1,18 @@
 //! Arguments where no model gives them: for `smoke`, and for the embedded judge.
 
-use gauge_taxonomy::{
-    Cause, Ending, ErrorKind, Example, Execution, JudgeKind, Message, Outcome, Reply, Tool,
-    Unmeasured, Verdict,
-};
+use gauge_taxonomy::ErrorKind;
+use gauge_taxonomy::page::Tool;
+use gauge_taxonomy::run::JudgeKind;
+use gauge_taxonomy::suite::{Example, Message};
+use gauge_taxonomy::trial::{Cause, Ending, Execution, Outcome, Reply, Unmeasured, Verdict};
 use serde_json::json;
 
 use super::Trial;
-use super::lens::View;
+use super::arm_view::ShownTools;
 use crate::clock;
 
 impl Trial<'_> {
-    pub(super) fn next_required_call(&mut self, view: &View) -> Result<Reply, Unmeasured> {
+    pub(super) fn next_required_call(&mut self, view: &ShownTools) -> Result<Reply, Unmeasured> {
         let required = self.case.required_calls();
         let Some(expected) = required.get(self.turns.len()) else {
             return Ok(Reply::default());
@@ -32,7 +33,11 @@ impl Trial<'_> {
     }
 
     /// The embedded judge only selects. Where it is right, the case gives the arguments.
-    pub(super) fn supply_arguments(&mut self, reply: &mut Reply, view: &View) -> Option<Verdict> {
+    pub(super) fn supply_arguments(
+        &mut self,
+        reply: &mut Reply,
+        view: &ShownTools,
+    ) -> Option<Verdict> {
         let call = reply.calls.first_mut()?;
         let candidates = if self.case.tool().is_some() {
             self.case.required_calls()
@@ -106,7 +111,7 @@ impl Trial<'_> {
         let why = format!(
             "the call failed on arguments that had to be made up; put real values in the case's `exampleArgs`. Here {refusal}"
         );
-        match self.bench.kind {
+        match self.context.kind {
             JudgeKind::Smoke => Err(Unmeasured::new(Cause::NoArguments, why)),
             _ => Ok(
                 Verdict::new(Outcome::Selected, format!("the choice is right, but {why}"))

@@ -1,13 +1,12 @@
 //! Runs the calls of a trial.
 
-use gauge_taxonomy::{
-    Cause, Effect, Execute, Execution, JudgeKind, Made, Referee, Role, ToolCall, Unmeasured,
-    Verdict,
-};
+use gauge_taxonomy::run::{Execute, JudgeKind};
+use gauge_taxonomy::suite::{Effect, ToolCall};
+use gauge_taxonomy::trial::{CallRecord, Cause, Execution, Referee, Role, Unmeasured, Verdict};
 use serde_json::{Value, json};
 
 use super::Trial;
-use super::restraint::held_back;
+use super::execute_policy::held_back;
 use crate::target::Handle;
 
 impl Trial<'_> {
@@ -20,16 +19,16 @@ impl Trial<'_> {
         if self.referee.is_interrupted() {
             return Ok(Ok(json!({ "error": "not run, as an earlier call failed" })));
         }
-        let view = self.lens.view(page.capture());
+        let view = self.arm_view.view(page.capture());
         let next = match self.referee.take(&call, view.tools.scored()) {
             Ok(next) => next,
             Err(ending) => return (*ending).map(Err),
         };
-        let execution = match held_back(self.bench.settings.execute, page, &call) {
+        let execution = match held_back(self.context.settings.execute, page, &call) {
             _ if next.skip.is_some() => None,
             refusal if next.role == Role::Detour => {
-                // The case vouches for a tool that it lists, though not against the run's own --execute.
-                let is_vouched_for = self.bench.settings.execute == Execute::ByOrigin
+                // The case vouches for a tool that it lists, though not against the run's own policy.
+                let is_vouched_for = self.context.settings.execute == Execute::ByOrigin
                     && self.referee.lists(&call.tool);
                 let is_on_the_page = view.capture.manifest.tool(&call.tool).is_some();
                 match is_on_the_page && (refusal.is_none() || is_vouched_for) {
@@ -37,7 +36,7 @@ impl Trial<'_> {
                     false => None,
                 }
             }
-            Some(_) if next.is_last && self.bench.kind != JudgeKind::Smoke => None,
+            Some(_) if next.is_last && self.context.kind != JudgeKind::Smoke => None,
             Some(failure) => return Err(failure),
             // An arm may expect a tool that only it offers.
             None if view.capture.manifest.tool(&call.tool).is_none() && next.is_last => None,
@@ -50,7 +49,7 @@ impl Trial<'_> {
             .referee
             .observe(&call, view.tools.scored(), execution.as_ref());
         let has_run = execution.is_some();
-        let mut made = Made::new(call, next.role, execution);
+        let mut made = CallRecord::new(call, next.role, execution);
         made.failed = self.referee.is_interrupted();
         let told = || {
             made.execution
@@ -81,14 +80,14 @@ impl Trial<'_> {
         }
         let tool = page.capture().manifest.tool(&call.tool);
         self.last_tool = tool.cloned();
-        let may_write = !tool.is_some_and(gauge_taxonomy::Tool::is_read_only);
+        let may_write = !tool.is_some_and(gauge_taxonomy::page::Tool::is_read_only);
         let is_local = tool
             .and_then(|tool| tool.origin.as_deref())
             .is_some_and(|origin| page.is_local(origin));
         let has_written =
             |result: &Result<Execution, _>| result.as_ref().is_ok_and(Execution::has_written);
-        let (execution, company) = self
-            .bench
+        let (execution, overlap) = self
+            .context
             .traffic
             .call(may_write, page.invoke(call, effect, mock), has_written)
             .await;
@@ -99,14 +98,14 @@ impl Trial<'_> {
             .iter()
             .filter(|request| request.is_write() && !request.held_back && !request.idle);
         let has_written_afar = writes.any(|write| {
-            write.kind != gauge_taxonomy::RequestKind::Beacon && !page.is_local(&write.url)
+            write.kind != gauge_taxonomy::trial::RequestKind::Beacon && !page.is_local(&write.url)
         });
         self.exposure.is_unrepeatable |= may_write && (!is_local || has_written_afar);
-        self.note_exposure(&call.tool, &execution, company);
+        self.note_exposure(&call.tool, &execution, overlap);
         Ok(execution)
     }
 
-    pub(crate) fn note(&mut self, made: Made) {
+    pub(crate) fn note(&mut self, made: CallRecord) {
         if let Some(step) = self.finished.record.steps.last_mut() {
             step.made.push(made);
         }
@@ -136,12 +135,16 @@ impl Trial<'_> {
                 .unwrap_or(Err(failure))
                 .map(Some);
         };
-        if let Some(failure) = held_back(self.bench.settings.execute, page, seed) {
+        if let Some(failure) = held_back(self.context.settings.execute, page, seed) {
             return Err(failure);
         }
         let execution = self.invoke(page, seed, None, json!({})).await?;
         let prepared = Referee::check_seed(tool, &execution);
-        self.finished.record.seed = Some(Made::new(seed.clone(), Role::Expected, Some(execution)));
+        self.finished.record.seed = Some(CallRecord::new(
+            seed.clone(),
+            Role::Expected,
+            Some(execution),
+        ));
         prepared?;
         page.settle_again(&self.referee.awaited())
             .await

@@ -1,6 +1,8 @@
 //! Tells a handler that does not do its job from arguments that the judge added.
 
-use gauge_taxonomy::{JudgeKind, Outcome, ToolCall, Verdict};
+use gauge_taxonomy::run::JudgeKind;
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::trial::{Outcome, Verdict};
 
 use super::{Finished, Trial};
 
@@ -19,7 +21,7 @@ impl Trial<'_> {
             .filter(|expected| expected.tool == made.call.tool)?;
         let is_in_doubt = (expected.effect.is_some() || expected.result.is_some())
             && made.execution.as_ref()?.activity.failed_request().is_none()
-            && self.bench.kind == JudgeKind::Model
+            && self.context.kind == JudgeKind::Model
             && !self.exposure.is_unrepeatable;
         let own = expected.own_part_of(&made.call, self.last_tool.as_ref()?);
         Some((&made.call, own.filter(|_| is_in_doubt)?))
@@ -31,8 +33,8 @@ impl Trial<'_> {
             return self.finished;
         };
         let mut probe = Trial::new(
-            self.bench,
-            self.lens,
+            self.context,
+            self.arm_view,
             self.case,
             self.finished.record.key.clone(),
         );

@@ -1,32 +1,33 @@
 //! One trial: open, seed, ask, execute, observe.
 
 mod arguments;
+mod arm_view;
 mod calls;
+mod execute_policy;
 mod extras;
-mod lens;
 mod repeat;
-mod restraint;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
 use gauge_judge::{Answer, Request, Turn};
-use gauge_taxonomy::{
-    Capture, Case, Cause, Ending, JudgeKind, Load, Referee, Reply, Settings, Step, Tool, TrialKey,
-    TrialRecord, Unmeasured,
-};
+use gauge_taxonomy::page::{Capture, Tool};
+use gauge_taxonomy::run::{JudgeKind, Settings, TrialKey};
+use gauge_taxonomy::suite::Case;
+use gauge_taxonomy::trial::{Cause, Ending, Load, Referee, Reply, Step, TrialRecord, Unmeasured};
 
-use crate::target::{Handle, Opener};
+use crate::chooser::Chooser;
+use crate::clock;
+use crate::target::{Handle, Target};
 use crate::traffic::Traffic;
-use crate::{Chooser, clock};
 use repeat::Exposure;
 
-pub(crate) use lens::Lens;
+pub(crate) use arm_view::ArmView;
 
 /// What all trials of a run have in common.
-pub(crate) struct Bench<'a> {
-    pub(crate) target: &'a dyn Opener,
+pub(crate) struct TrialContext<'a> {
+    pub(crate) target: &'a dyn Target,
     pub(crate) chooser: &'a Chooser,
     pub(crate) kind: JudgeKind,
     pub(crate) settings: &'a Settings,
@@ -42,8 +43,8 @@ pub(crate) struct Finished {
 }
 
 pub(crate) struct Trial<'a> {
-    bench: &'a Bench<'a>,
-    lens: &'a Lens<'a>,
+    context: &'a TrialContext<'a>,
+    arm_view: &'a ArmView<'a>,
     pub(crate) case: &'a Case,
     pub(crate) referee: Referee<'a>,
     pub(crate) finished: Finished,
@@ -63,32 +64,45 @@ pub(crate) struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub(crate) async fn run(
-        bench: &'a Bench<'a>,
-        lens: &'a Lens<'a>,
+        context: &'a TrialContext<'a>,
+        arm_view: &'a ArmView<'a>,
         case: &'a Case,
         key: TrialKey,
     ) -> Finished {
         let started = Instant::now();
-        let mut trial = Self::new(bench, lens, case, key);
+        let mut trial = Self::new(context, arm_view, case, key);
         trial.attempt().await;
         let mut finished = trial.or_repeat().await.or_blame_extras().await;
         finished.record.elapsed_ms = started.elapsed().as_millis() as u64;
+        match &finished.record.ending {
+            Ok(verdict) => tracing::debug!("{} is {}", finished.record.key, verdict.outcome),
+            Err(failure) => {
+                tracing::debug!("{} is not measured: {}", finished.record.key, failure.kind)
+            }
+        }
         finished
     }
 
-    fn new(bench: &'a Bench<'a>, lens: &'a Lens<'a>, case: &'a Case, key: TrialKey) -> Self {
+    fn new(
+        context: &'a TrialContext<'a>,
+        arm_view: &'a ArmView<'a>,
+        case: &'a Case,
+        key: TrialKey,
+    ) -> Self {
         let mut record = TrialRecord::new(
             key,
             case.tool(),
             Err(Unmeasured::new(Cause::BrowserLost, "the trial did not end")),
         );
         record.started_at = clock::now();
-        let referee = match bench.kind {
+        let referee = match context.kind {
             JudgeKind::Embedded => Referee::new(case, Some(1)),
             JudgeKind::Smoke => Referee::new(case, None),
-            _ => {
-                Referee::of_conversation(case, bench.settings.max_steps, bench.target.has_a_page())
-            }
+            _ => Referee::of_conversation(
+                case,
+                context.settings.max_steps,
+                context.target.has_a_page(),
+            ),
         };
         let finished = Finished {
             record,
@@ -96,8 +110,8 @@ impl<'a> Trial<'a> {
             is_fatal: false,
         };
         Self {
-            bench,
-            lens,
+            context,
+            arm_view,
             case,
             referee,
             finished,
@@ -115,7 +129,7 @@ impl<'a> Trial<'a> {
     async fn attempt(&mut self) {
         let _beside_others = match self.is_alone {
             true => None,
-            false => Some(self.bench.traffic.pages.read().await),
+            false => Some(self.context.traffic.pages.read().await),
         };
         let ending = self.play().await;
         self.finished.is_fatal |= ending
@@ -124,23 +138,24 @@ impl<'a> Trial<'a> {
         self.finished.record.ending = match ending {
             // `smoke` is there to see calls work.
             Ok(verdict)
-                if verdict.held_back_from.is_some() && self.bench.kind == JudgeKind::Smoke =>
+                if verdict.held_back_from.is_some() && self.context.kind == JudgeKind::Smoke =>
             {
-                Err(Unmeasured::new(Cause::HeldBack, verdict.reason))
+                Err(Unmeasured::new(Cause::HeldBack, verdict.reason)
+                    .with_hint(gauge_taxonomy::Hint::AllowHost))
             }
             ending => ending,
         };
     }
 
     async fn play(&mut self) -> Ending {
-        self.bench.target.reset().await?;
-        self.finished.record.reset = self.bench.target.resets();
-        self.exposure.writes_accounted_for = self.bench.traffic.writes();
-        let (mut page, early) = tokio::try_join!(self.bench.target.open(self.case), async {
+        self.context.target.reset().await?;
+        self.finished.record.reset = self.context.target.resets();
+        self.exposure.writes_accounted_for = self.context.traffic.writes();
+        let (mut page, early) = tokio::try_join!(self.context.target.open(self.case), async {
             Ok(self.ask_ahead().await)
         })?;
         self.finished.record.load = page.load();
-        let view = self.lens.view(page.capture());
+        let view = self.arm_view.view(page.capture());
         self.finished.capture = Some(view.capture.clone());
         self.finished.record.manifest_digest = Some(view.digest.clone());
         self.finished.record.browser = page.browser().cloned();
@@ -159,13 +174,15 @@ impl<'a> Trial<'a> {
 
     /// Asks with the tools that the page is known to offer, while it loads.
     async fn ask_ahead(&self) -> Option<(String, Answer)> {
-        let Chooser::Judge(judge) = self.bench.chooser else {
+        let Chooser::Judge(judge) = self.context.chooser else {
             return None;
         };
         if self.case.seed.is_some() || !self.script.is_empty() {
             return None;
         }
-        let view = self.lens.view(&self.bench.target.known(self.case).await);
+        let view = self
+            .arm_view
+            .view(&self.context.target.known(self.case).await);
         if self
             .referee
             .clone()
@@ -191,7 +208,7 @@ impl<'a> Trial<'a> {
             return Ok(verdict);
         }
         loop {
-            let view = self.lens.view(page.capture());
+            let view = self.arm_view.view(page.capture());
             if let Some(ending) =
                 self.referee
                     .check_page(&view.capture, &page.load(), view.tools.scored())
@@ -199,7 +216,7 @@ impl<'a> Trial<'a> {
                 return ending;
             }
             let known = early.take().or_else(|| self.script.pop_front().map(Ok));
-            let mut reply = match (known, self.bench.chooser) {
+            let mut reply = match (known, self.context.chooser) {
                 (Some(reply), _) => reply?,
                 (None, _) if self.is_scripted => Reply::default(),
                 (None, Chooser::Judge(judge)) => {
@@ -220,14 +237,14 @@ impl<'a> Trial<'a> {
                 }
             };
             let as_said = reply.clone();
-            if self.bench.kind != JudgeKind::Smoke {
+            if self.context.kind != JudgeKind::Smoke {
                 self.replies.push(reply.clone());
             }
             reply
                 .calls
                 .iter_mut()
                 .for_each(|call| call.tool = view.tools.page_name(&call.tool));
-            let verdict = if self.bench.kind == JudgeKind::Embedded {
+            let verdict = if self.context.kind == JudgeKind::Embedded {
                 self.supply_arguments(&mut reply, &view)
             } else {
                 None

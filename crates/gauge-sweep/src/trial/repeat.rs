@@ -1,9 +1,12 @@
 //! Makes a trial once more, alone, when the run's own load may have failed it.
 
-use gauge_taxonomy::{Cause, Ending, Execution, JudgeKind, Outcome, Status, Unmeasured};
+use gauge_taxonomy::run::JudgeKind;
+use gauge_taxonomy::trial::{Cause, Ending, Execution, Outcome, Status, Unmeasured};
+
+use gauge_taxonomy::Hint;
 
 use super::Trial;
-use crate::traffic::Company;
+use crate::traffic::Overlap;
 
 /// What a trial's calls went through.
 #[derive(Default)]
@@ -13,7 +16,7 @@ pub(super) struct Exposure {
     /// Whether a call ran that it would not be safe to make twice.
     pub(super) is_unrepeatable: bool,
     /// Set when the last call timed out, or was turned away, beside other work.
-    pub(super) crowded: Option<Company>,
+    pub(super) crowded: Option<Overlap>,
     has_timed_out: bool,
 }
 
@@ -25,7 +28,7 @@ fn is_failure(ending: &Ending) -> bool {
 }
 
 impl Trial<'_> {
-    pub(super) fn note_exposure(&mut self, tool: &str, execution: &Execution, company: Company) {
+    pub(super) fn note_exposure(&mut self, tool: &str, execution: &Execution, overlap: Overlap) {
         let exposure = &mut self.exposure;
         exposure.writes_accounted_for += u64::from(execution.has_written());
         exposure.has_timed_out = execution.status == Status::TimedOut;
@@ -37,9 +40,9 @@ impl Trial<'_> {
             });
         // Showing once that a tool hangs by itself spares a wait alone for each of its trials.
         let is_in_doubt =
-            was_kept_waiting || exposure.has_timed_out && !self.bench.traffic.hangs_alone(tool);
+            was_kept_waiting || exposure.has_timed_out && !self.context.traffic.hangs_alone(tool);
         exposure.crowded =
-            Some(company).filter(|company| is_in_doubt && (company.calls > 0 || company.stalled));
+            Some(overlap).filter(|overlap| is_in_doubt && (overlap.calls > 0 || overlap.stalled));
     }
 
     /// Whether the server may still be at work on what this trial asked of it, and the trial is to be repeated.
@@ -67,9 +70,10 @@ impl Trial<'_> {
             return None;
         }
         match self.exposure.crowded {
-            Some(company) if company.stalled => Some("while our own process stood still"),
+            Some(overlap) if overlap.stalled => Some("while our own process stood still"),
             Some(_) => Some("beside other trials' calls"),
-            None => (self.bench.traffic.writes_so_far().await > self.exposure.writes_accounted_for)
+            None => (self.context.traffic.writes_so_far().await
+                > self.exposure.writes_accounted_for)
                 .then_some("beside another trial's write"),
         }
     }
@@ -84,14 +88,19 @@ impl Trial<'_> {
             Ok(verdict) => &verdict.reason,
             Err(failure) => &failure.cause,
         };
-        if self.exposure.is_unrepeatable || self.bench.kind == JudgeKind::Agent {
+        if self.exposure.is_unrepeatable || self.context.kind == JudgeKind::Agent {
             let cause = format!(
-                "the call failed {circumstance}, and is not safe to make again; pass --concurrency 1. Here {reason}"
+                "the call failed {circumstance}, and is not safe to make again. Here {reason}"
             );
-            first.ending = Err(Unmeasured::new(Cause::Overloaded, cause));
+            first.ending =
+                Err(Unmeasured::new(Cause::Overloaded, cause).with_hint(Hint::OneAtATime));
             return self;
         }
-        let mut again = Trial::new(self.bench, self.lens, self.case, first.key.clone());
+        tracing::debug!(
+            "{} failed {circumstance}, and is made again alone",
+            first.key
+        );
+        let mut again = Trial::new(self.context, self.arm_view, self.case, first.key.clone());
         (again.is_alone, again.script) = (true, self.replies.into());
         let record = &mut again.finished.record;
         record.repeated_after = Some(format!("{circumstance}, {reason}"));
@@ -101,7 +110,7 @@ impl Trial<'_> {
         let may_have_used_it_up =
             first.has_written() && !first.reset && self.exposure.crowded.is_some();
         drop(self.finished);
-        let traffic = self.bench.traffic;
+        let traffic = self.context.traffic;
         let alone = traffic.pages.write().await;
         again.attempt().await;
         drop(alone);
@@ -111,8 +120,9 @@ impl Trial<'_> {
                 again.finished.record.ending = Err(Unmeasured::new(Cause::Overloaded, cause));
             }
             _ if may_have_used_it_up && !again.exposure.has_timed_out && again.was_refused() => {
-                let cause = "the call timed out after it had written to the server, and was refused when it was made again; pass --reset";
-                again.finished.record.ending = Err(Unmeasured::new(Cause::SharedState, cause));
+                let cause = "the call timed out after it had written to the server, and was refused when it was made again";
+                again.finished.record.ending =
+                    Err(Unmeasured::new(Cause::SharedState, cause).with_hint(Hint::Reset));
             }
             _ if again.finished.record.passes() => {
                 traffic.narrow(self.exposure.crowded.unwrap_or_default())

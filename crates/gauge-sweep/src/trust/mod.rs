@@ -1,14 +1,18 @@
-//! Keeps the settings of a cloned repository from starting a program or taking a key.
+//! Reads a project's settings, and keeps those of a cloned repository from starting a program or taking a key.
 
+mod environment;
 mod setting;
+mod settings_file;
 mod store;
 
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
+pub use self::environment::Environment;
 pub use self::setting::Setting;
-use crate::{Error, ErrorKind};
+pub use self::settings_file::{SettingsFile, Written};
+use crate::Error;
 
 /// The settings that a user has accepted.
 #[derive(Debug, Clone)]
@@ -74,7 +78,7 @@ impl Trust {
         let folder = self
             .folder
             .as_ref()
-            .ok_or_else(|| Error::new(ErrorKind::Io, "there is no home folder to keep trust in"))?;
+            .ok_or_else(|| Error::invalid("there is no home folder to keep trust in"))?;
         store::write(folder, file, &own)
     }
 

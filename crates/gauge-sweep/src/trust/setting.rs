@@ -87,6 +87,20 @@ impl Setting {
         format!("{} = {}", self.name, value.replace('\n', "\\n"))
     }
 
+    /// The keys that its value may hold, if that is a command.
+    pub fn secrets(&self) -> Vec<String> {
+        crate::command_line::secrets(&self.value)
+    }
+
+    /// Such as "OPENAI_API_KEY from the shell".
+    pub fn name_and_source(&self) -> String {
+        format!(
+            "{} from {}",
+            self.name,
+            self.file().unwrap_or(Path::new("the shell")).display()
+        )
+    }
+
     /// The value is one header, or a list of them in JSON.
     fn header_names(&self) -> String {
         let headers: Vec<String> =

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::Setting;
-use crate::{Error, ErrorKind};
+use crate::Error;
 
 const FAMILY: &str = "webmcp-gauge/trust/";
 const FORMAT: &str = "webmcp-gauge/trust/1";
@@ -22,10 +22,7 @@ pub(super) fn holds(folder: &Path, file: &Path, setting: &Setting) -> Result<boo
 }
 
 pub(super) fn write(folder: &Path, file: &Path, settings: &[Setting]) -> Result<(), Error> {
-    let failed = |path: &Path, error: io::Error| {
-        Error::new(ErrorKind::Io, format!("{}: {error}", path.display()))
-    };
-    let file = full_path(file).map_err(|error| failed(file, error))?;
+    let file = full_path(file).map_err(Error::reading(file))?;
     let accepted = settings.iter().map(|setting| digest_of(&file, setting));
     let record = json!({
         "format": FORMAT,
@@ -39,7 +36,7 @@ pub(super) fn write(folder: &Path, file: &Path, settings: &[Setting]) -> Result<
     }
     fs::create_dir_all(folder)
         .and_then(|()| fs::write(&path, format!("{record:#}\n")))
-        .map_err(|error| failed(&path, error))
+        .map_err(|error| Error::invalid(format!("{}: {error}", path.display())))
 }
 
 /// Null for a record that is missing or damaged, which accepts nothing.
@@ -48,13 +45,10 @@ fn read(path: &Path) -> Result<Value, Error> {
     let record: Value = serde_json::from_slice(&bytes).unwrap_or_default();
     match record["format"].as_str() {
         Some(FORMAT) => Ok(record),
-        Some(other) if other.starts_with(FAMILY) => Err(Error::new(
-            ErrorKind::Invalid,
-            format!(
-                "{}: this release reads {FORMAT}, not {other}; upgrade webmcp-gauge, or delete that file",
-                path.display()
-            ),
-        )),
+        Some(other) if other.starts_with(FAMILY) => Err(Error::invalid(format!(
+            "{}: this release reads {FORMAT}, not {other}; upgrade webmcp-gauge, or delete that file",
+            path.display()
+        ))),
         _ => Ok(Value::Null),
     }
 }

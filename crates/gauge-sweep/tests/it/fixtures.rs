@@ -7,11 +7,13 @@ use std::sync::{Arc, Mutex};
 
 use futures_util::future::BoxFuture;
 use gauge_judge::{Answer, Judge, Request};
-use gauge_sweep::{Chooser, Event, Journal, Secrets, Stop, Sweep, Target};
-use gauge_taxonomy::{
-    Case, Cause, ExpectedCall, Header, JudgeKind, JudgeStamp, Manifest, Message, Plan, Reply, Run,
-    Selection, Settings, Subject, Suite, Tool, ToolCall, TrialRecord, Unmeasured,
-};
+use gauge_sweep::schedule::{Event, Observer, Stop};
+use gauge_sweep::sweep::Existing;
+use gauge_sweep::{Error, Journal, Page, Secrets, Sweep};
+use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::run::{Header, JudgeKind, JudgeStamp, Run};
+use gauge_taxonomy::suite::{Case, ExpectedCall, Message, Suite, ToolCall};
+use gauge_taxonomy::trial::{Cause, Reply, TrialRecord, Unmeasured};
 use serde_json::{Value, json};
 
 pub(crate) fn shop() -> Manifest {
@@ -37,6 +39,7 @@ pub(crate) struct Asked {
 pub(crate) struct Scripted {
     script: Box<dyn Fn(&Asked) -> Answer + Send + Sync>,
     asked: Mutex<Vec<Asked>>,
+    pub(crate) kind: JudgeKind,
     in_flight: AtomicUsize,
     pub(crate) most_in_flight: AtomicUsize,
     pub(crate) reconnections: AtomicUsize,
@@ -48,6 +51,7 @@ impl Scripted {
         Arc::new(Self {
             script: Box::new(script),
             asked,
+            kind: JudgeKind::Model,
             in_flight,
             most_in_flight,
             reconnections,
@@ -66,7 +70,7 @@ impl Scripted {
 
 impl Judge for Scripted {
     fn stamp(&self) -> JudgeStamp {
-        JudgeStamp::new(JudgeKind::Model, "scripted")
+        JudgeStamp::new(self.kind, "scripted")
     }
 
     fn ask<'a>(&'a self, request: Request<'a>) -> BoxFuture<'a, Answer> {
@@ -151,20 +155,32 @@ pub(crate) fn searches(count: usize) -> Vec<Case> {
 
 /// One serial session, judged by [`Scripted`].
 pub(crate) fn header(cases: Vec<Case>) -> Header {
-    let suite = Suite::new(cases);
-    let plan = Plan::new(&suite, Selection::default(), 1, 1).unwrap();
-    Header::new(
-        Subject::default(),
-        Scripted::obedient().stamp(),
-        Settings::default(),
-        plan,
-        suite,
-    )
-    .unwrap()
+    let sweep = Sweep::new(page(), Suite::new(cases)).named_judge("", Scripted::obedient());
+    sweep
+        .sessions(1)
+        .configure(|settings| settings.concurrency = 1)
+        .headers()
+        .unwrap()
+        .remove(0)
 }
 
-pub(crate) fn sweep(judge: &Arc<Scripted>) -> Sweep {
-    Sweep::new(Target::manifest(shop()), Chooser::Judge(judge.clone()))
+pub(crate) fn page() -> Page {
+    Page::manifest(shop(), "shop.json")
+}
+
+/// The sweep that `header` describes, with no judge.
+pub(crate) fn smoke(header: &Header) -> Sweep {
+    let sweep = Sweep::new(page(), header.suite.clone()).plan(header.plan.clone());
+    sweep.configure(|settings| *settings = header.settings.clone())
+}
+
+pub(crate) fn sweep(header: &Header, judge: &Arc<Scripted>) -> Sweep {
+    smoke(header).named_judge("", judge.clone())
+}
+
+/// Of the first case.
+pub(crate) async fn one_trial(sweep: Sweep) -> TrialRecord {
+    sweep.trial(None, None).await.unwrap().1
 }
 
 /// The outcome, or why there is none.
@@ -177,7 +193,7 @@ pub(crate) fn ending(record: &TrialRecord) -> &str {
 
 pub(crate) fn endings(run: &Run) -> Vec<String> {
     run.records()
-        .map(|record| format!("{} {}", record.key, ending(record)))
+        .map(|record| format!("{} {}", record.key.id(), ending(record)))
         .collect()
 }
 
@@ -204,14 +220,22 @@ impl Folder {
         Journal::resume(self.0.path(), header.clone(), Secrets::default())
     }
 
-    pub(crate) async fn fill(&self, header: &Header, sweep: Sweep) -> Option<Stop> {
-        sweep
-            .run(
-                &mut self.resume(header).unwrap(),
-                &|_: Event<'_>| {},
-                std::future::pending(),
-            )
+    pub(crate) async fn fill(&self, sweep: Sweep) -> Option<Stop> {
+        self.fill_until(sweep, &|_: Event<'_>| {}, std::future::pending())
             .await
             .unwrap()
+    }
+
+    pub(crate) async fn fill_until(
+        &self,
+        sweep: Sweep,
+        observer: &dyn Observer,
+        interrupt: impl Future<Output = ()>,
+    ) -> Result<Option<Stop>, Error> {
+        sweep
+            .out(self.0.path(), Existing::Continue)
+            .start()?
+            .run(observer, interrupt)
+            .await
     }
 }

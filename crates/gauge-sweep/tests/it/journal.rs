@@ -2,15 +2,17 @@
 
 use std::fs;
 
-use gauge_sweep::{Chooser, ErrorKind, Event, Journal, Secrets, Sweep, Target};
-use gauge_taxonomy::{Cause, Header};
+use gauge_sweep::sweep::Existing;
+use gauge_sweep::{Error, Journal, Page, Secrets, Sweep};
+use gauge_taxonomy::run::Header;
+use gauge_taxonomy::trial::Cause;
 use serde_json::json;
 
 use crate::fixtures::*;
 
 async fn finished() -> (Folder, Header) {
     let (folder, header) = (Folder::new(), header(searches(3)));
-    folder.fill(&header, sweep(&Scripted::obedient())).await;
+    folder.fill(sweep(&header, &Scripted::obedient())).await;
     (folder, header)
 }
 
@@ -18,7 +20,10 @@ async fn finished() -> (Folder, Header) {
 fn a_second_writer_is_refused_until_the_first_has_ended() {
     let (folder, header) = (Folder::new(), header(searches(1)));
     let first = folder.resume(&header).unwrap();
-    assert_eq!(folder.resume(&header).unwrap_err().kind(), ErrorKind::InUse);
+    assert!(matches!(
+        folder.resume(&header).unwrap_err(),
+        Error::Occupied { .. }
+    ));
     drop(first);
     assert!(folder.resume(&header).is_ok());
 }
@@ -28,14 +33,13 @@ async fn a_used_folder_is_refused_untouched() {
     let (folder, header) = finished().await;
     let before = folder.text();
     let error = Journal::create(folder.0.path(), header.clone(), Secrets::default()).unwrap_err();
-    assert_eq!((error.kind(), folder.text()), (ErrorKind::InUse, before));
-    assert!(error.to_string().contains("--resume"), "{error}");
+    assert!(matches!(error, Error::Occupied { .. }), "{error}");
+    assert_eq!(folder.text(), before);
+    assert_eq!(error.hint(), Some(gauge_taxonomy::Hint::ResumeOrOverwrite));
     fs::rename(folder.file(), folder.0.path().join("report.json")).unwrap();
     let error = Journal::create(folder.0.path(), header, Secrets::default()).unwrap_err();
-    assert_eq!(
-        (error.kind(), folder.file().exists()),
-        (ErrorKind::InUse, false)
-    );
+    assert!(matches!(error, Error::Occupied { .. }), "{error}");
+    assert!(!folder.file().exists());
 }
 
 #[test]
@@ -56,7 +60,7 @@ fn a_folder_that_cannot_be_written_is_named() {
     }
     for out in [file.join("out"), read_only] {
         let error = Journal::create(&out, header(searches(1)), Secrets::default()).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Io);
+        assert!(matches!(error, Error::Write { .. }));
         assert!(error.to_string().contains(out.to_str().unwrap()), "{error}");
     }
 }
@@ -81,20 +85,21 @@ async fn another_experiment_may_not_resume_it() {
             "another suite",
         ),
         (
-            |header| header.subject.url = "other.html".into(),
+            |header| header.subject.manifest_digest = None,
             "another page",
         ),
-        (|header| header.settings.max_steps = Some(1), "--max-steps"),
+        (
+            |header| header.settings.max_steps = Some(1),
+            "limit on steps",
+        ),
         (|header| header.plan.cases.truncate(1), "left out"),
     ];
     for (change, words) in changes {
         let mut other = header.clone();
         change(&mut other);
         let error = folder.resume(&other).unwrap_err();
-        assert_eq!(
-            (error.kind(), &folder.text()),
-            (ErrorKind::Mismatch, &before)
-        );
+        assert!(matches!(error, Error::Mismatch { .. }), "{error}");
+        assert_eq!(&folder.text(), &before);
         assert!(error.to_string().contains(words), "{error}");
     }
 }
@@ -105,17 +110,15 @@ async fn a_plan_may_grow_and_concurrency_may_change_but_the_tools_may_not() {
     (header.plan.sessions, header.settings.concurrency) = (2, 8);
     let (before, judge, mut edited) = (folder.text(), Scripted::obedient(), shop());
     edited.tools[0].description.push('!');
-    let other = Sweep::new(Target::manifest(edited), Chooser::Judge(judge.clone()));
+    let other = Sweep::new(Page::manifest(edited, "shop.json"), header.suite.clone())
+        .named_judge("", judge.clone());
     let error = other
-        .run(
-            &mut folder.resume(&header).unwrap(),
-            &|_: Event<'_>| {},
-            std::future::pending(),
-        )
-        .await
+        .out(folder.0.path(), Existing::Continue)
+        .start()
         .unwrap_err();
-    assert_eq!((error.kind(), folder.text()), (ErrorKind::Mismatch, before));
-    folder.fill(&header, sweep(&judge)).await;
+    assert!(matches!(error, Error::Mismatch { .. }), "{error}");
+    assert_eq!(folder.text(), before);
+    folder.fill(sweep(&header, &judge)).await;
     assert_eq!(
         (
             judge.asked().len(),
@@ -136,8 +139,8 @@ async fn a_resume_fills_just_what_was_not_measured_and_stores_the_tools_once() {
             calls(&[])
         }
     });
-    folder.fill(&header, sweep(&flaky)).await;
-    folder.fill(&header, sweep(&Scripted::obedient())).await;
+    folder.fill(sweep(&header, &flaky)).await;
+    folder.fill(sweep(&header, &Scripted::obedient())).await;
     assert_eq!(
         endings(&folder.run()),
         [
@@ -151,7 +154,7 @@ async fn a_resume_fills_just_what_was_not_measured_and_stores_the_tools_once() {
         (whole.lines().count(), whole.matches("Finds items.").count()),
         (5, 1)
     );
-    folder.fill(&header, sweep(&flaky)).await;
+    folder.fill(sweep(&header, &flaky)).await;
     assert_eq!(folder.text(), whole);
 }
 
@@ -162,7 +165,7 @@ async fn a_torn_last_line_is_made_again_and_earlier_damage_is_refused() {
     for (lost, asked) in [(1, 0), (2, 1), (40, 1)] {
         fs::write(folder.file(), &whole[..whole.len() - lost]).unwrap();
         let judge = Scripted::obedient();
-        folder.fill(&header, sweep(&judge)).await;
+        folder.fill(sweep(&header, &judge)).await;
         assert_eq!(
             (judge.asked().len(), folder.run().attempts().len()),
             (asked, 3),
@@ -176,8 +179,11 @@ async fn a_torn_last_line_is_made_again_and_earlier_damage_is_refused() {
         ("my notes".to_owned(), "line 1"),
     ] {
         fs::write(folder.file(), &text).unwrap();
-        let error = folder.resume(&header).unwrap_err();
-        assert!(error.to_string().contains(words), "{error}");
+        let error = folder
+            .resume(&header)
+            .unwrap_err()
+            .explain(gauge_taxonomy::Hint::text);
+        assert!(error.contains(words), "{error}");
         assert_eq!(folder.text(), text);
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use gauge_sweep::{Event, Stop};
-use gauge_taxonomy::{Cause, Unmeasured};
+use gauge_sweep::schedule::{Event, Stop};
+use gauge_taxonomy::trial::{Cause, Unmeasured};
 use tokio::sync::Notify;
 
 use crate::fixtures::*;
@@ -19,7 +19,7 @@ async fn every_trial_asks_afresh_and_no_more_at_once_than_allowed() {
             header.plan.repeats,
             header.settings.concurrency,
         ) = (3, 2, concurrency);
-        assert_eq!(folder.fill(&header, sweep(&judge)).await, None);
+        assert_eq!(folder.fill(sweep(&header, &judge)).await, None);
         assert_eq!(
             (folder.run().coverage().measured, judge.asked().len()),
             (30, 30)
@@ -37,25 +37,21 @@ async fn every_trial_asks_afresh_and_no_more_at_once_than_allowed() {
 async fn a_session_may_run_alone_and_events_tell_of_the_rest() {
     let (mut header, judge, folder) = (header(searches(1)), Scripted::obedient(), Folder::new());
     (header.plan.sessions, header.settings.gap_seconds) = (3, 0.001);
-    folder.fill(&header, sweep(&judge).only_session(2)).await;
+    folder.fill(sweep(&header, &judge).only_session(2)).await;
     assert_eq!(endings(&folder.run()), ["2:1:s0 selected"]);
     let events = Mutex::new(Vec::new());
     let observer = |event: Event<'_>| {
         events.lock().unwrap().push(match event {
             Event::Trial(record) => format!(
                 "{} stored: {}",
-                record.key,
+                record.key.id(),
                 folder.run().record(&record.key).is_some()
             ),
             other => format!("{other:?}"),
         });
     };
-    sweep(&judge)
-        .run(
-            &mut folder.resume(&header).unwrap(),
-            &observer,
-            std::future::pending(),
-        )
+    folder
+        .fill_until(sweep(&header, &judge), &observer, std::future::pending())
         .await
         .unwrap();
     assert_eq!(
@@ -84,11 +80,11 @@ async fn a_fatal_failure_or_a_ceiling_stops_at_once_and_keeps_what_was_in_flight
                 failing(kind.clone(), true)
             }
         });
-        assert_eq!(folder.fill(&header, sweep(&judge)).await, Some(stop));
+        assert_eq!(folder.fill(sweep(&header, &judge)).await, Some(stop));
         assert!(judge.asked().len() <= 6 + 3);
         assert_eq!(folder.run().coverage().measured, 6);
         let judge = Scripted::obedient();
-        assert_eq!(folder.fill(&header, sweep(&judge)).await, None);
+        assert_eq!(folder.fill(sweep(&header, &judge)).await, None);
         assert_eq!(
             (judge.asked().len(), folder.run().coverage().missing()),
             (34, 0)
@@ -111,7 +107,7 @@ async fn ten_outages_in_a_row_stop_the_run_and_nine_do_not() {
             }
         });
         let stop = Folder::new()
-            .fill(&header(searches(30)), sweep(&judge))
+            .fill(sweep(&header(searches(30)), &judge))
             .await;
         assert_eq!(
             (stop.is_some(), judge.asked().len()),
@@ -135,9 +131,9 @@ async fn an_interrupt_keeps_what_had_ended_and_only_the_rest_is_made_again() {
             interrupt.notify_one();
         }
     };
-    let stop = sweep(&Scripted::obedient())
-        .run(
-            &mut folder.resume(&header).unwrap(),
+    let stop = folder
+        .fill_until(
+            sweep(&header, &Scripted::obedient()),
             &observer,
             interrupt.notified(),
         )
@@ -147,7 +143,7 @@ async fn an_interrupt_keeps_what_had_ended_and_only_the_rest_is_made_again() {
         (Some(Stop::Interrupted), ended.load(Ordering::SeqCst))
     );
     let judge = Scripted::obedient();
-    folder.fill(&header, sweep(&judge)).await;
+    folder.fill(sweep(&header, &judge)).await;
     assert_eq!(
         (judge.asked().len(), folder.run().coverage().missing()),
         (300 - ended.load(Ordering::SeqCst), 0)
@@ -157,15 +153,11 @@ async fn an_interrupt_keeps_what_had_ended_and_only_the_rest_is_made_again() {
 #[tokio::test]
 async fn an_interrupt_is_heard_even_when_no_trial_ever_waits() {
     let (mut header, folder) = (header(searches(100)), Folder::new());
-    (header.judge, header.plan.repeats) = (gauge_sweep::Chooser::Smoke.stamp(), 20);
+    header.plan.repeats = 20;
     let interrupt = Notify::new();
-    let sweep = gauge_sweep::Sweep::new(
-        gauge_sweep::Target::manifest(shop()),
-        gauge_sweep::Chooser::Smoke,
-    );
-    let stop = sweep
-        .run(
-            &mut folder.resume(&header).unwrap(),
+    let stop = folder
+        .fill_until(
+            smoke(&header),
             &|_: Event<'_>| interrupt.notify_one(),
             interrupt.notified(),
         )
@@ -176,16 +168,13 @@ async fn an_interrupt_is_heard_even_when_no_trial_ever_waits() {
 #[tokio::test]
 async fn a_sweep_can_be_a_task_of_its_own() {
     let (header, folder) = (header(searches(2)), Folder::new());
-    let (sweep, mut journal) = (
-        sweep(&Scripted::obedient()),
-        folder.resume(&header).unwrap(),
+    let sweep = sweep(&header, &Scripted::obedient()).out(folder.0.path(), Default::default());
+    let run = tokio::spawn(async move { sweep.run().await })
+        .await
+        .unwrap()
+        .unwrap();
+    assert_eq!(
+        (run.coverage().missing(), &run),
+        (0, &gauge_sweep::files::read_run(folder.0.path()).unwrap())
     );
-    let task = async move {
-        let observer = |_: Event<'_>| {};
-        sweep
-            .run(&mut journal, &observer, std::future::pending())
-            .await
-    };
-    assert_eq!(tokio::spawn(task).await.unwrap().unwrap(), None);
-    assert_eq!(folder.run().coverage().missing(), 0);
 }

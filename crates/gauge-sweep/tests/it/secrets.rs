@@ -1,14 +1,15 @@
 //! Secrets that a page, a tool or an endpoint echoes.
 
 use gauge_judge::Answer;
-use gauge_sweep::{Event, Journal, Secrets};
-use gauge_taxonomy::{Reply, ToolCall};
+use gauge_sweep::secrets::{Secrets, in_address, in_headers, in_stored};
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::trial::Reply;
 use serde_json::json;
 
 use crate::fixtures::*;
 
 fn secrets(values: &[&str]) -> Secrets {
-    let mut secrets = Secrets::default();
+    let secrets = Secrets::default();
     secrets.extend(values.iter().map(|value| value.to_string()));
     secrets
 }
@@ -53,19 +54,10 @@ async fn the_journal_holds_none_and_still_resumes_when_one_is_a_word_of_ours() {
         Answer::new(Ok(reply))
     });
     let (folder, header) = (Folder::new(), header(searches(2)));
-    let mut journal = Journal::create(
-        folder.0.path(),
-        header.clone(),
-        secrets(&[KEY, "main", "search", "bad_args", "object"]),
-    )
-    .unwrap();
-    sweep(&judge)
-        .run(&mut journal, &|_: Event<'_>| {}, std::future::pending())
-        .await
-        .unwrap();
-    drop(journal);
+    let words = secrets(&[KEY, "main", "search", "bad_args", "object"]);
+    folder.fill(sweep(&header, &judge).secrets(&words)).await;
     assert!(!folder.text().contains("Zq81"), "{}", folder.text());
-    folder.fill(&header, sweep(&judge)).await;
+    folder.fill(sweep(&header, &judge)).await;
     assert_eq!(
         (endings(&folder.run()), judge.asked().len()),
         (
@@ -84,8 +76,8 @@ fn pairs(values: &[(&str, &str)]) -> Vec<(String, String)> {
 
 #[test]
 fn tokens_are_found_in_their_usual_wrappings_and_plain_words_are_not_tokens() {
-    let mut secrets = Secrets::default();
-    secrets.add_stored(&pairs(&[
+    let secrets = Secrets::default();
+    secrets.extend(in_stored(&pairs(&[
         ("persist:root", r#"{"user":"{\"refresh\":\"rf_71hd02kq\",\"role\":\"admin\"}","cart":["Green teapot"]}"#),
         ("prefs", "%7B%22csrf%22%3A%22zz-91-aa%22%7D"),
         ("connect.sid", "s%3AkJ81nnQ2xp.c2lnbmVk"),
@@ -94,18 +86,18 @@ fn tokens_are_found_in_their_usual_wrappings_and_plain_words_are_not_tokens() {
         ("view", "search"),
         ("session_count", "1000"),
         ("locale", "en-GB"),
-    ]));
-    secrets.add_headers(&pairs(&[
+    ])));
+    secrets.extend(in_headers(&pairs(&[
         ("Authorization", "Bearer dG9rZW4="),
         ("Cookie", "a=Zmlyc3Q=; b=c2Vjb25kcw=="),
         ("X-Api-Key", "s3cret"),
         ("X-Env", "staging"),
-    ]));
-    assert!(secrets.add_address(
-        "https://a.example/?view=orders&access_token=tk%2F9917#id=8c1f0a77b3e94d52a6f1"
+    ])));
+    secrets.extend(in_address(
+        "https://a.example/?view=orders&access_token=tk%2F9917#id=8c1f0a77b3e94d52a6f1",
     ));
     assert!(
-        !secrets.add_address("https://a.example/blog/ten-teas-of-2027?variant=degraded&page=2")
+        in_address("https://a.example/blog/ten-teas-of-2027?variant=degraded&page=2").is_empty()
     );
     let tokens = "rf_71hd02kq zz-91-aa kJ81nnQ2xp s:kJ81nnQ2xp.c2lnbmVk at_5512_qq dG9rZW4= Zmlyc3Q= c2Vjb25kcw== s3cret tk/9917 8c1f0a77b3e94d52a6f1";
     for token in tokens.split(' ') {

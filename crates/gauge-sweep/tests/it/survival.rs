@@ -3,7 +3,8 @@
 use std::fs;
 
 use gauge_sweep::Journal;
-use gauge_taxonomy::{Arm, Case, ExpectedCall, Header, Patch, Run};
+use gauge_taxonomy::run::{Arm, Header, Patch, Run};
+use gauge_taxonomy::suite::{Case, ExpectedCall};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
@@ -35,7 +36,7 @@ fn fill(folder: &Folder, header: &Header) -> Run {
         .build()
         .unwrap();
     assert_eq!(
-        runtime.block_on(folder.fill(header, sweep(&Scripted::obedient()))),
+        runtime.block_on(folder.fill(sweep(header, &Scripted::obedient()))),
         None
     );
     folder.run()

@@ -1,11 +1,9 @@
 //! The turns of one trial.
 
 use gauge_judge::Answer;
-use gauge_sweep::{Chooser, Sweep, Target};
-use gauge_taxonomy::{
-    Arm, Case, Cause, Expectation, ExpectedCall, JudgeKind, Patch, Reply, Role, ToolCall,
-    TrialRecord, Usage,
-};
+use gauge_taxonomy::run::{Arm, JudgeKind, Patch};
+use gauge_taxonomy::suite::{Case, Expectation, ExpectedCall, ToolCall};
+use gauge_taxonomy::trial::{Cause, Reply, Role, TrialRecord, Usage};
 use serde_json::json;
 
 use crate::fixtures::*;
@@ -26,7 +24,7 @@ async fn play(case: Case, max_steps: Option<u32>, turns: Vec<Answer>) -> (TrialR
     let judge = Scripted::new(move |asked| turns[asked.index.min(turns.len() - 1)].clone());
     let mut header = header(vec![case.clone()]);
     header.settings.max_steps = max_steps;
-    (sweep(&judge).trial(&header, &case).await, judge.asked())
+    (one_trial(sweep(&header, &judge)).await, judge.asked())
 }
 
 #[tokio::test]
@@ -209,12 +207,12 @@ async fn an_arm_changes_what_the_judge_sees_and_is_scored_by_the_pages_names() {
         }])
     });
     let folder = Folder::new();
-    folder.fill(&header, sweep(&judge)).await;
+    folder.fill(sweep(&header, &judge)).await;
     let made: Vec<_> = folder
         .run()
         .attempts()
         .iter()
-        .map(|record| format!("{} {}", record.key, ending(record)))
+        .map(|record| format!("{} {}", record.key.id(), ending(record)))
         .collect();
     assert_eq!(
         made,
@@ -233,24 +231,23 @@ async fn a_judge_that_only_selects_gets_one_turn_and_the_cases_arguments() {
     let mut call = ExpectedCall::new("add_item");
     call.example_arguments = Some(json!({ "item": "oolong" }));
     let case = Case::new("case", "Tea", call);
-    let mut header = header(vec![case.clone()]);
-    header.judge.kind = JudgeKind::Embedded;
-    let record = sweep(&Scripted::new(|_| calls(&["add_item"])))
-        .trial(&header, &case)
-        .await;
+    let header = header(vec![case]);
+    let selecting = |tool| {
+        let mut judge = Scripted::new(move |_| calls(&[tool]));
+        std::sync::Arc::get_mut(&mut judge).unwrap().kind = JudgeKind::Embedded;
+        judge
+    };
+    let record = one_trial(sweep(&header, &selecting("add_item"))).await;
     assert_eq!(
         (ending(&record), &record.steps[0].made[0].call.arguments),
         ("selected", &json!({ "item": "oolong" }))
     );
-    let record = sweep(&Scripted::new(|_| calls(&["search"])))
-        .trial(&header, &case)
-        .await;
+    let record = one_trial(sweep(&header, &selecting("search"))).await;
     assert_eq!((ending(&record), record.requests), ("wrong_tool", 1));
 }
 
 #[tokio::test]
 async fn smoke_makes_the_required_calls_or_says_that_it_has_no_arguments() {
-    let sweep = Sweep::new(Target::manifest(shop()), Chooser::Smoke);
     let mut unfit = ExpectedCall::new("add_item");
     unfit.arguments = Some(json!({ "item": 5 }));
     let mut unmakeable = ExpectedCall::new("add_item");
@@ -260,9 +257,7 @@ async fn smoke_makes_the_required_calls_or_says_that_it_has_no_arguments() {
         (Case::new("case", "Tea", unfit), "bad_case", 0),
         (Case::new("case", "Tea", unmakeable), "no_arguments", 0),
     ] {
-        let mut header = header(vec![case.clone()]);
-        header.judge = Chooser::Smoke.stamp();
-        let record = sweep.trial(&header, &case).await;
+        let record = one_trial(smoke(&header(vec![case]))).await;
         assert_eq!(
             (ending(&record), record.steps.len(), record.requests),
             (outcome, steps, 0)

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use gauge_sweep::{Setting, Trust};
+use gauge_sweep::trust::{Setting, Trust};
 use tempfile::TempDir;
 
 const OURS: &str = "WEBMCP_GAUGE_JUDGE_API_KEY";
@@ -176,7 +176,7 @@ fn a_summary_shows_ollamas_bare_host_and_only_the_names_of_headers() {
 fn every_providers_key_is_kept_from_programs_and_its_address_may_need_trust() {
     for provider in gauge_judge::Provider::ALL {
         let mut keys = provider.key_variables().iter();
-        assert!(keys.all(|key| gauge_taxonomy::KEY_VARIABLES.contains(key)));
+        assert!(keys.all(|key| gauge_taxonomy::secrets::KEY_VARIABLES.contains(key)));
         let address = Setting::new(provider.address_variable(), "https://llm.test");
         assert!(address.in_file(".env").may_need_trust());
     }

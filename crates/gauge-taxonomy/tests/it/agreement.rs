@@ -1,6 +1,7 @@
 //! The verdicts of `webmcp-evals` 0.0.3, and each place where ours differ.
 
-use gauge_taxonomy::{Capture, Manifest, Tool, value_matches};
+use gauge_taxonomy::page::{Capture, Manifest, Tool};
+use gauge_taxonomy::suite::value_matches;
 use serde_json::{Value, json};
 
 use crate::support::{assert_says, evals, play, refusal, reply, sequence, works};

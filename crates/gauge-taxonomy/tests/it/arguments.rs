@@ -1,6 +1,6 @@
 //! Arguments against a schema.
 
-use gauge_taxonomy::argument_violations;
+use gauge_taxonomy::page::argument_violations;
 use serde_json::{Value, json};
 
 fn faults(schema: Value, arguments: Value) -> Vec<String> {
@@ -191,7 +191,8 @@ fn known_formats_are_checked_and_nullable_is_honoured() {
         ),
     ] {
         let schema = json!({"type": "object", "properties": {"it": rule}});
-        let violations = gauge_taxonomy::argument_violations(Some(&schema), &json!({"it": value}));
+        let violations =
+            gauge_taxonomy::page::argument_violations(Some(&schema), &json!({"it": value}));
         assert_eq!(violations.is_empty(), is_valid, "{rule} {value}");
     }
 }
@@ -204,7 +205,7 @@ fn a_schema_of_many_plain_definitions_is_checked_whole() {
         "properties": serde_json::Value::from_iter(names().map(|name| (name.clone(), json!({"$ref": format!("#/$defs/{name}")})))),
     });
     assert_eq!(
-        gauge_taxonomy::argument_violations(Some(&schema), &json!({"d899": "two"})).len(),
+        gauge_taxonomy::page::argument_violations(Some(&schema), &json!({"d899": "two"})).len(),
         1
     );
 }

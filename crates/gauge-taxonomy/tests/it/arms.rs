@@ -1,6 +1,7 @@
 //! What a judge sees of a patched page.
 
-use gauge_taxonomy::{Arm, Manifest, Patch};
+use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::run::{Arm, Patch};
 use serde_json::Value;
 
 use crate::support::tea_room;

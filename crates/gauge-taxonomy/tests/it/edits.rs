@@ -1,6 +1,6 @@
 //! An edit of a tool, against the live state that its definition shows.
 
-use gauge_taxonomy::{Manifest, Tool};
+use gauge_taxonomy::page::{Manifest, Tool};
 use serde_json::json;
 
 #[test]

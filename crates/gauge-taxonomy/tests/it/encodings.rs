@@ -1,6 +1,8 @@
 //! Files as people save them.
 
-use gauge_taxonomy::{Manifest, SuiteFile, decode_text};
+use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::suite::SuiteFile;
+use gauge_taxonomy::text::decode_text;
 
 use crate::support::{assert_says, refusal, suite};
 

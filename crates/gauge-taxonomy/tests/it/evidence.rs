@@ -1,8 +1,9 @@
 //! What requests, errors and results make of a call, and of a tool that is missing.
 
-use gauge_taxonomy::{
-    Capture, Case, Ending, Execution, Load, PageError, PageErrorKind, Referee, Request,
-    RequestKind, Status, ToolCall,
+use gauge_taxonomy::page::Capture;
+use gauge_taxonomy::suite::{Case, ToolCall};
+use gauge_taxonomy::trial::{
+    Ending, Execution, Load, PageError, PageErrorKind, Referee, Request, RequestKind, Status,
 };
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -444,7 +445,7 @@ fn a_case_that_the_schema_forbids_is_bad_and_a_sound_one_never() {
 fn a_pattern_that_takes_too_long_is_a_bad_case() {
     let case = utterance(json!({"expectedArgs": {"tea": {"$pattern": r"^(\w+\s?)+$"}}}));
     let said = |tea: &str| {
-        gauge_taxonomy::Reply::calling(vec![ToolCall::new("brew", json!({"tea": tea}))])
+        gauge_taxonomy::trial::Reply::calling(vec![ToolCall::new("brew", json!({"tea": tea}))])
     };
     assert_eq!(
         Referee::new(&case, None).screen(&said("green tea"), &tea_room().manifest),

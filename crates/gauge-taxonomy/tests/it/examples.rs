@@ -1,6 +1,8 @@
 //! Arguments where no model supplies them.
 
-use gauge_taxonomy::{Error, Example, Manifest, Suite, Tool};
+use gauge_taxonomy::Error;
+use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::suite::{Example, Suite};
 use serde_json::{Value, json};
 
 use crate::support::{assert_says, suite, utterance};

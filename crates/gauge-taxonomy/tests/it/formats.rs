@@ -1,6 +1,8 @@
 //! Each suite format, read into the one model.
 
-use gauge_taxonomy::{ErrorKind, argument_violations, suite_schema};
+use gauge_taxonomy::ErrorKind;
+use gauge_taxonomy::page::argument_violations;
+use gauge_taxonomy::suite::suite_schema;
 use serde_json::{Value, json};
 
 use crate::support::{assert_says, file, ids, refusal, suite};
@@ -74,7 +76,7 @@ fn what_is_written_reads_back_and_fits_the_published_schema() {
 #[test]
 fn the_twins_suite_has_no_problems_on_the_clean_twin() {
     let manifests = include_str!("../../../../fixtures/twin/manifests.json");
-    let clean = gauge_taxonomy::Manifest::from_json_variant(manifests, "clean").unwrap();
+    let clean = gauge_taxonomy::page::Manifest::from_json_variant(manifests, "clean").unwrap();
     let file = file(include_str!("../../../../fixtures/twin/suite.json"));
     assert_eq!(file.review(Some(&clean)), []);
     assert_eq!(file.suite().cases.len(), 160);
@@ -159,7 +161,7 @@ fn an_evals_file_keeps_history_groups_results_and_mocks() {
         }])
     );
     assert_eq!(
-        &serde_json::from_value::<gauge_taxonomy::Suite>(json!(file.suite())).unwrap(),
+        &serde_json::from_value::<gauge_taxonomy::suite::Suite>(json!(file.suite())).unwrap(),
         file.suite()
     );
 }

@@ -1,6 +1,6 @@
 //! Digests, and frozen suites.
 
-use gauge_taxonomy::Manifest;
+use gauge_taxonomy::page::Manifest;
 
 use crate::support::{assert_says, file, refusal, suite};
 

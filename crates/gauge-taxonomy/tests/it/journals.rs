@@ -1,8 +1,9 @@
 //! Reading, resuming and merging journals.
 
-use gauge_taxonomy::{
-    Cause, ErrorKind, Execution, Header, Lines, Made, Outcome, Role, Run, Step, TrialKey,
-    TrialRecord, Unmeasured, Verdict,
+use gauge_taxonomy::ErrorKind;
+use gauge_taxonomy::run::{Header, Lines, Run, TrialKey};
+use gauge_taxonomy::trial::{
+    CallRecord, Cause, Execution, Outcome, Role, Step, TrialRecord, Unmeasured, Verdict,
 };
 use serde_json::json;
 
@@ -13,8 +14,11 @@ fn measured(key: TrialKey, outcome: Outcome) -> TrialRecord {
     let mut step = Step::new(reply(&["brew"]));
     step.reply.raw = "{}".into();
     let execution = Execution::returned(json!({"share": 0.1 + 0.2, "none": null}));
-    step.made
-        .push(Made::new(call("brew"), Role::Expected, Some(execution)));
+    step.made.push(CallRecord::new(
+        call("brew"),
+        Role::Expected,
+        Some(execution),
+    ));
     record.steps.push(step);
     record
 }
@@ -111,7 +115,7 @@ fn a_missing_record_is_missing_from_the_coverage() {
     ));
     let coverage = read(&journal(&header(), &records)).coverage();
     assert_eq!(
-        (coverage.measured, coverage.first_missing[0].to_string()),
+        (coverage.measured, coverage.first_missing[0].id()),
         (7, "2:1:brew-02".into())
     );
 }
@@ -179,8 +183,8 @@ fn a_resume_takes_other_transport_and_refuses_another_experiment() {
         (|later| later.subject.url.push('x'), "another page"),
         (|later| later.judge.model.push('x'), "another judge"),
         (|later| later.judge.prompt = Some("2".into()), "prompt"),
-        (|later| later.settings.max_steps = Some(1), "--max-steps"),
-        (|later| later.plan.sessions = 1, "--sessions 2"),
+        (|later| later.settings.max_steps = Some(1), "limit on steps"),
+        (|later| later.plan.sessions = 1, "2 sessions"),
         (|later| later.plan.cases.truncate(1), "left out"),
     ];
     for (edit, why) in refused {
@@ -214,7 +218,7 @@ fn a_merge_refuses_conflicts() {
     let key = other.plan.keys().next().unwrap();
     assert_says(
         conflict(read(&journal(&other, &[measured(key, Outcome::BadArgs)]))),
-        "1:1:brew-01",
+        "brew-01 (session 1, repeat 1)",
     );
     other.plan.repeats = 2;
     assert_says(conflict(Run::new(other.clone())), "another plan");
@@ -226,7 +230,7 @@ fn a_merge_refuses_conflicts() {
 fn a_merge_refuses_shards_that_saw_other_tools() {
     let saw = |index: usize| {
         let mut record = passes(&header()).remove(index);
-        record.manifest = Some(gauge_taxonomy::Manifest::new(
+        record.manifest = Some(gauge_taxonomy::page::Manifest::new(
             tea_room().manifest.tools.split_off(index),
         ));
         read(&journal(&header(), &[record]))

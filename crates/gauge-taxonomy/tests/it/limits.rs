@@ -1,9 +1,10 @@
 //! Each limit holds, and its refusal names it.
 
-use gauge_taxonomy::{
-    Error, ErrorKind, Execution, MAX_FILE_BYTES, MAX_TOOLS, Made, Manifest, Plan, Role, Selection,
-    parse_foreign_json,
-};
+use gauge_taxonomy::page::{MAX_TOOLS, Manifest};
+use gauge_taxonomy::run::{Plan, Selection};
+use gauge_taxonomy::text::{MAX_FILE_BYTES, parse_foreign_json};
+use gauge_taxonomy::trial::{CallRecord, Execution, Role};
+use gauge_taxonomy::{Error, ErrorKind};
 use serde_json::{Value, json};
 
 use crate::support::{SMALL_SUITE, assert_says, call, evals, refusal, suite};
@@ -116,7 +117,7 @@ fn trials() {
 #[test]
 fn a_large_or_deep_result_is_stored_as_marked_text() {
     let stored = |output: Value| {
-        Made::new(call("a"), Role::Expected, Some(Execution::returned(output)))
+        CallRecord::new(call("a"), Role::Expected, Some(Execution::returned(output)))
             .execution
             .unwrap()
     };

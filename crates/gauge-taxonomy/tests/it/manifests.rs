@@ -1,6 +1,6 @@
 //! The shapes in which people keep a list of tools.
 
-use gauge_taxonomy::{Manifest, SchemaWire};
+use gauge_taxonomy::page::{Manifest, SchemaWire};
 use serde_json::json;
 
 use crate::support::{assert_says, tea_room};
@@ -55,14 +55,14 @@ fn a_variant_is_chosen_by_name() {
         Manifest::from_json_variant(text, "a/b").unwrap().tools[0].name,
         "one"
     );
-    assert_says(Manifest::from_json(text).unwrap_err(), "one of: a/b, c");
+    assert_says(Manifest::from_json(text).unwrap_err(), "variants a/b, c");
     assert_says(
         Manifest::from_json_variant(text, "d").unwrap_err(),
         "no variant `d`",
     );
     assert_says(
         Manifest::from_json_variant("[]", "d").unwrap_err(),
-        "leave out --variant",
+        "has no `variants`",
     );
 }
 
@@ -90,6 +90,13 @@ fn what_is_no_manifest_is_named() {
             "a suite",
         ),
     ] {
-        assert_says(Manifest::from_json(text).unwrap_err(), why);
+        let error = Manifest::from_json(text).unwrap_err();
+        assert_says(
+            format!(
+                "{error}: {:?}",
+                std::error::Error::source(&error).map(ToString::to_string)
+            ),
+            why,
+        );
     }
 }

@@ -1,6 +1,6 @@
 //! A model may not judge its own suite.
 
-use gauge_taxonomy::{Header, JudgeKind, JudgeStamp};
+use gauge_taxonomy::run::{Header, JudgeKind, JudgeStamp};
 
 use crate::support::{assert_says, header};
 

@@ -1,9 +1,8 @@
 //! The outcome table, row by row.
 
-use gauge_taxonomy::{
-    Capture, Case, Execution, Manifest, Outcome, Rejection, Reply, Status, Support, ToolCall,
-    Verdict,
-};
+use gauge_taxonomy::page::{Capture, Manifest, Rejection, Support};
+use gauge_taxonomy::suite::{Case, ToolCall};
+use gauge_taxonomy::trial::{Execution, Outcome, Reply, Status, Verdict};
 use serde_json::{Value, json};
 
 use crate::support::{
@@ -391,10 +390,7 @@ fn a_control_is_never_run() {
 #[test]
 fn four_outcomes_pass() {
     let names = "not_supported not_registered not_discovered not_selected wrong_tool bad_args selected awaiting_user exec_error silent_fail ok declined false_positive";
-    let outcomes: Vec<_> = names
-        .split(' ')
-        .map(|name| Outcome::from(name.to_owned()))
-        .collect();
+    let outcomes: Vec<_> = names.split(' ').map(Outcome::from).collect();
     assert!(
         !outcomes
             .iter()

@@ -1,6 +1,7 @@
 //! Which trials a run makes, and which shard makes each.
 
-use gauge_taxonomy::{Arm, Error, Plan, Selection, Shard};
+use gauge_taxonomy::Error;
+use gauge_taxonomy::run::{Arm, Plan, Selection, Shard};
 
 use crate::support::{SMALL_SUITE, assert_says, header, suite};
 
@@ -40,7 +41,7 @@ fn arms_take_turns_at_going_first() {
         .plan
         .with_arms(vec![Arm::main(), Arm::new("b", Vec::new())])
         .unwrap();
-    let keys: Vec<_> = plan.keys().map(|key| key.to_string()).collect();
+    let keys: Vec<_> = plan.keys().map(|key| key.id()).collect();
     assert_eq!(
         keys[..4],
         [
@@ -84,7 +85,7 @@ fn shards_are_pinned() {
     let mut plan = header().plan;
     plan.shard = "70/100".parse().ok();
     assert_eq!(
-        plan.keys().map(|key| key.to_string()).collect::<Vec<_>>(),
+        plan.keys().map(|key| key.id()).collect::<Vec<_>>(),
         ["2:1:brew-01"]
     );
 }

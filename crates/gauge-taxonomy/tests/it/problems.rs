@@ -1,6 +1,6 @@
 //! Every problem of a suite is named, with its line.
 
-use gauge_taxonomy::Problem;
+use gauge_taxonomy::suite::Problem;
 
 use crate::support::{assert_says, file, refusal, tea_room};
 
@@ -179,7 +179,7 @@ fn an_utterance_may_not_name_its_tool() {
 #[test]
 fn a_misplaced_seed_author_or_control_is_never_taken_for_a_remark() {
     let tools = "tools: [{name: a, utterances: [b]}]";
-    for (text, cure) in [
+    for (text, fix) in [
         (
             "tools: [{name: a, seedCall: {tool: c}, utterances: [b]}]".to_owned(),
             "setup: {seedCall",
@@ -201,6 +201,6 @@ fn a_misplaced_seed_author_or_control_is_never_taken_for_a_remark() {
             "`utterances`",
         ),
     ] {
-        crate::support::assert_says(crate::support::refusal(text), cure);
+        crate::support::assert_says(crate::support::refusal(text), fix);
     }
 }

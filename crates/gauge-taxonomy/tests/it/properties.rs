@@ -1,9 +1,9 @@
 //! Seeded property tests: damaged input gives a result or a message, never a panic.
 
-use gauge_taxonomy::{
-    Case, ExpectedCall, Manifest, Run, Suite, SuiteFile, decode_text, parse_foreign_json,
-    value_matches,
-};
+use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::run::Run;
+use gauge_taxonomy::suite::{Case, ExpectedCall, Suite, SuiteFile, value_matches};
+use gauge_taxonomy::text::{decode_text, parse_foreign_json};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;

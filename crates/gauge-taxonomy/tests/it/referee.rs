@@ -1,9 +1,8 @@
 //! What the referee tells a trial's loop, and the reasons that it gives.
 
-use gauge_taxonomy::{
-    Capture, Case, Cause, Effect, Execution, Manifest, Outcome, Referee, Reply, Status, Support,
-    ToolCall, Verdict,
-};
+use gauge_taxonomy::page::{Capture, Manifest, Support};
+use gauge_taxonomy::suite::{Case, Effect, ToolCall};
+use gauge_taxonomy::trial::{Cause, Execution, Outcome, Referee, Reply, Status, Verdict};
 use serde_json::{Value, json};
 
 use crate::support::{call, outcome, play, reply, sequence, tea_room, utterance, works};

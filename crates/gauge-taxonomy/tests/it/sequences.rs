@@ -1,6 +1,7 @@
 //! Cases of several steps.
 
-use gauge_taxonomy::{Execution, Outcome, Referee, Reply, Role, Status, ToolCall};
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::trial::{Execution, Outcome, Referee, Reply, Role, Status};
 use serde_json::{Value, json};
 
 use crate::support::{call, outcome, play, reply, sequence, tea_room, works};

@@ -1,9 +1,9 @@
 //! Inputs, and a trial with a scripted judge and page.
 
-use gauge_taxonomy::{
-    Capture, Case, Change, Execution, Header, JudgeKind, JudgeStamp, Manifest, Outcome, Plan,
-    Referee, Reply, Selection, Settings, Subject, Suite, SuiteFile, Tool, ToolCall, Verdict,
-};
+use gauge_taxonomy::page::{Capture, Manifest, Tool};
+use gauge_taxonomy::run::{Header, JudgeKind, JudgeStamp, Plan, Selection, Settings, Subject};
+use gauge_taxonomy::suite::{Case, Suite, SuiteFile, ToolCall};
+use gauge_taxonomy::trial::{Change, Execution, Outcome, Referee, Reply, Verdict};
 use serde_json::{Value, json};
 
 pub(crate) fn file(text: &str) -> SuiteFile {

@@ -76,7 +76,7 @@ impl Project {
         for provider in gauge_judge::Provider::ALL {
             command.env_remove(provider.address_variable());
         }
-        for name in gauge_taxonomy::KEY_VARIABLES {
+        for name in gauge_taxonomy::secrets::KEY_VARIABLES {
             command.env_remove(name);
         }
         // No address at all, so that no test looks for the user's own Ollama.

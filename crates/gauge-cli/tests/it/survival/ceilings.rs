@@ -17,7 +17,11 @@ fn a_ceiling_stops_the_run_where_a_resume_goes_on_and_no_request_is_wasted() {
             project
                 .run(&run)
                 .exits(2)
-                .mentions(ceiling)
+                .mentions(&format!(
+                    "its limit of {} {out}; raise {}",
+                    ceiling.split_once(' ').unwrap().1,
+                    ceiling.split_once(' ').unwrap().0
+                ))
                 .mentions("--resume");
             assert_eq!(
                 (judge.asked().len(), measured(&project, out)),

@@ -197,7 +197,7 @@ fn a_second_run_on_the_same_folder_is_refused_and_the_first_is_unharmed() {
         project
             .run(&second)
             .exits(2)
-            .mentions("another run is writing to run");
+            .mentions("run is in use, as another run is writing to it");
     }
     assert_eq!(measured(&project, "run"), 3);
     held.release();

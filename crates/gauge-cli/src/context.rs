@@ -1,0 +1,40 @@
+//! What every command is given beside its own options.
+
+use std::cell::{OnceCell, RefCell};
+
+use gauge_judge::CostLimit;
+use gauge_sweep::trust::Trust;
+
+use crate::console::Console;
+pub(crate) use crate::exit::Exit;
+use crate::settings::Settings;
+use crate::signals::Interrupt;
+
+pub(crate) struct Context {
+    pub(crate) console: Console,
+    pub(crate) settings: Settings,
+    pub(crate) interrupt: Interrupt,
+    pub(crate) trust: RefCell<Trust>,
+    /// One account for every judge and the author.
+    pub(crate) cost_limit: OnceCell<CostLimit>,
+}
+
+impl Context {
+    pub(crate) fn new(console: Console, settings: Settings) -> Self {
+        Self {
+            console,
+            settings,
+            interrupt: Interrupt::default(),
+            trust: Trust::of_user().into(),
+            cost_limit: OnceCell::new(),
+        }
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        self.settings.environment.variable(name)
+    }
+
+    pub(crate) fn note(&self, text: &str) {
+        self.console.note(text);
+    }
+}

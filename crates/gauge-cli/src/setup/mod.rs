@@ -1,0 +1,10 @@
+//! From options to the libraries' values.
+
+mod judge;
+mod lint;
+mod page;
+mod sweep;
+mod trust;
+
+pub(crate) use self::page::read_manifest;
+pub(crate) use self::sweep::{Job, choose_folder, latest};

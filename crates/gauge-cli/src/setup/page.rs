@@ -1,0 +1,126 @@
+//! The page or its manifest, and the browser.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, bail};
+use gauge_report::ManifestFile;
+use gauge_sweep::page::{BrowserSource, Launch, PageOptions, SignIn};
+use gauge_sweep::{Page, Suite, files, secrets};
+use gauge_taxonomy::page::Manifest;
+
+use crate::args::{BrowserArgs, DeadlineArgs, LaunchArgs, PageArgs};
+use crate::context::Context;
+
+pub(crate) fn read_manifest(
+    path: &Path,
+    variant: Option<&str>,
+) -> Result<(ManifestFile, Manifest)> {
+    let (text, place) = (files::read_text(path)?, path.display().to_string());
+    let manifest = match variant {
+        Some(variant) => Manifest::from_json_variant(&text, variant),
+        None => Manifest::from_json(&text),
+    };
+    Ok((ManifestFile::new(&place, text), manifest.context(place)?))
+}
+
+impl PageArgs {
+    pub(crate) fn names_a_page(&self) -> bool {
+        self.page.is_some() || self.url.is_some() || self.serve.is_some() || self.manifest.is_some()
+    }
+}
+
+impl DeadlineArgs {
+    pub(crate) fn options(&self) -> PageOptions {
+        let mut options = PageOptions::default();
+        options.load_timeout = self.load_timeout;
+        options.settle_timeout = self.settle_timeout;
+        options.tool_timeout = self.tool_timeout;
+        options
+    }
+}
+
+impl Context {
+    /// The page that the options name, or else the suite does.
+    pub(crate) fn page(&self, args: &PageArgs, suite: Option<&Suite>) -> Result<Page> {
+        let page = match (&args.manifest, &args.variant) {
+            (Some(path), variant) => {
+                let mut label = path.file_name().unwrap_or_default().display().to_string();
+                label.extend(variant.iter().map(|variant| format!("#{variant}")));
+                Page::manifest(read_manifest(path, variant.as_deref())?.1, label)
+            }
+            (None, Some(_)) => bail!("--variant picks from a file; add --manifest FILE"),
+            (None, None) => {
+                let in_suite = suite.and_then(|suite| suite.url.as_ref());
+                let url = args.page.as_ref().or(args.url.as_ref());
+                self.live_page(args, url.or(in_suite.filter(|_| args.serve.is_none())))?
+            }
+        };
+        let page = suite
+            .into_iter()
+            .fold(page.named(args.subject.clone()), Page::or_as_in);
+        self.console.secrets.extend(page.secrets());
+        page.subject()?;
+        Ok(page)
+    }
+
+    pub(crate) fn live_page(&self, args: &PageArgs, url: Option<&String>) -> Result<Page> {
+        let mut sign_in = SignIn::default();
+        if let Some(path) = &args.storage_state {
+            let state = files::read_text(path)?;
+            sign_in
+                .add_storage_state(&state)
+                .context(path.display().to_string())?;
+        }
+        // First, as the value of an unquoted header may stand where the address does.
+        for header in &args.header {
+            sign_in.add_header(header).context("--header")?;
+        }
+        self.console
+            .secrets
+            .extend(secrets::in_headers(sign_in.headers()));
+        let page = match (&args.serve, url) {
+            (Some(folder), path) => Page::folder(folder).at(path.map_or("", String::as_str)),
+            (None, Some(url)) => Page::url(url)?,
+            (None, None) => {
+                bail!("no page is named; give a URL, or --serve DIR, or --manifest FILE")
+            }
+        };
+        let page = page
+            .options(args.browser.deadlines.options())
+            .sign_in(sign_in);
+        self.console.secrets.extend(page.secrets());
+        Ok(page.browser(self.browser(&args.browser)?))
+    }
+
+    pub(crate) fn browser(&self, args: &BrowserArgs) -> Result<BrowserSource> {
+        Ok(match (&args.cdp_url, args.port) {
+            (Some(address), _) => self.attach(address),
+            (None, Some(port)) => BrowserSource::at_port(port),
+            (None, None) => BrowserSource::Launch(self.launch(&args.launch, args.browser.clone())?),
+        })
+    }
+
+    pub(crate) fn attach(&self, address: &str) -> BrowserSource {
+        let source = BrowserSource::Attach(address.to_owned());
+        self.console.secrets.extend(source.secrets());
+        source
+    }
+
+    pub(crate) fn launch(&self, args: &LaunchArgs, program: Option<PathBuf>) -> Result<Launch> {
+        self.check_program("browser")?;
+        self.check_program("browser-arg")?;
+        let mut launch = Launch::default();
+        launch.program = program;
+        launch.arguments = args.browser_arg.clone();
+        launch.headful = args.headful;
+        let log = self.variable("WEBMCP_GAUGE_CHROME_LOG");
+        launch.log = log.is_some_and(|value| value != "0" && value != "false");
+        if let Some(text) = self.variable("WEBMCP_GAUGE_LAUNCH_TIMEOUT_MS") {
+            let wrong = "WEBMCP_GAUGE_LAUNCH_TIMEOUT_MS: write a whole number of milliseconds, such as 90000";
+            launch.timeout =
+                Duration::from_millis(text.trim().parse::<u32>().ok().context(wrong)?.into());
+        }
+        Ok(launch)
+    }
+}

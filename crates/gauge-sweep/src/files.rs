@@ -1,0 +1,199 @@
+//! The files and folders of runs: reading them within a limit, and writing them whole.
+
+use std::fs::{self, File};
+use std::io::{BufReader, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use gauge_taxonomy::run::Run;
+use gauge_taxonomy::suite::{Suite, SuiteFile, suite_schema};
+use gauge_taxonomy::text::{MAX_FILE_BYTES, decode_text};
+
+use crate::{Error, Journal, Occupant, Secrets};
+
+/// Opens a file to read.
+pub fn open(path: &Path) -> Result<BufReader<File>, Error> {
+    if path.is_dir() {
+        return Err(Error::invalid(format!(
+            "{}: this is a folder; name a file",
+            path.display()
+        )));
+    }
+    File::open(path)
+        .map(BufReader::new)
+        .map_err(Error::reading(path))
+}
+
+/// A file's bytes, up to one past the limit that [`decode_text`] refuses.
+pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    let mut file = open(path)?.take(MAX_FILE_BYTES as u64 + 1);
+    file.read_to_end(&mut bytes).map_err(Error::reading(path))?;
+    Ok(bytes)
+}
+
+/// A file's text, as [`decode_text`] reads it.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    decode_text(&read(path)?).map_err(Error::in_file(path))
+}
+
+/// A suite file in any format, with its problems.
+pub fn read_suite(path: &Path) -> Result<SuiteFile, Error> {
+    SuiteFile::parse(&read(path)?).map_err(Error::in_file(path))
+}
+
+/// Replaces a file in one step, so that a full disk or a kill leaves the old one whole.
+pub fn write(path: &Path, content: &str) -> Result<(), Error> {
+    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let write = || {
+        let folder = real.parent().unwrap_or(Path::new(""));
+        fs::create_dir_all(folder)?;
+        // A temporary file would be its owner's alone.
+        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        draft.as_file_mut().write_all(content.as_bytes())?;
+        if let Ok(old) = real.metadata() {
+            // Some file systems have no permissions to set.
+            let _ = draft.as_file().set_permissions(old.permissions());
+        }
+        draft.persist(&real).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(Error::writing(path))
+}
+
+/// Writes a new suite, as JSON if its name says so and else as YAML, with its schema beside it for editors.
+pub fn write_suite(path: &Path, suite: &Suite, secrets: &Secrets) -> Result<(), Error> {
+    const SCHEMA: &str = "suite.schema.json";
+    let text = match path.extension() {
+        Some(extension) if extension == "json" => suite.to_json(Some(&format!("./{SCHEMA}"))),
+        _ => format!(
+            "# yaml-language-server: $schema=./{SCHEMA}\n{}",
+            suite.to_yaml()
+        ),
+    };
+    check_unused(path)?;
+    write(path, &secrets.redact(&text))?;
+    let schema = path.with_file_name(SCHEMA);
+    check_unused(&schema).map_or(Ok(()), |()| write(&schema, suite_schema()))
+}
+
+/// Refuses a folder for the reports of `journal` in which they would replace those of another.
+pub fn check_no_other_journal(folder: &Path, journal: &Path) -> Result<(), Error> {
+    let stored = [Journal::FILE, "snapshot.jsonl"].map(|name| folder.join(name).canonicalize());
+    match stored
+        .iter()
+        .flatten()
+        .any(|found| journal.canonicalize().is_ok_and(|own| own != *found))
+    {
+        true => Err(Error::occupied(
+            folder,
+            Occupant::Other("holds another journal, whose reports these would replace"),
+        )),
+        false => Ok(()),
+    }
+}
+
+/// Refuses a file that would be overwritten.
+pub fn check_unused(path: &Path) -> Result<(), Error> {
+    match path.symlink_metadata() {
+        Ok(_) => Err(Error::occupied(
+            path,
+            Occupant::Other("exists, and is never overwritten"),
+        )),
+        Err(_) => Ok(()),
+    }
+}
+
+/// A run is named by its folder, its journal or its `report.json`.
+pub fn journal_of(run: &Path) -> PathBuf {
+    match run.file_name() {
+        _ if run.is_dir() => run.join(Journal::FILE),
+        Some(name) if name == "report.json" => run.with_file_name(Journal::FILE),
+        _ => run.to_owned(),
+    }
+}
+
+/// The folders directly in this one that hold a journal, as those of a run with several judges do.
+pub(crate) fn runs_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut runs = Vec::from_iter(
+        entries
+            .map(|entry| entry.path())
+            .filter(|path| path.join(Journal::FILE).is_file()),
+    );
+    runs.sort();
+    runs
+}
+
+/// Reads a run in little memory, as [`Run::read_abridged`] does.
+pub fn read_run(run: &Path) -> Result<Run, Error> {
+    let (journal, inner) = (journal_of(run), runs_in(run));
+    if !journal.exists() && !inner.is_empty() {
+        let names = Vec::from_iter(inner.iter().map(|path| path.display().to_string())).join(", ");
+        return Err(Error::invalid(format!(
+            "{} holds several runs; name one of them: {names}",
+            run.display()
+        )));
+    }
+    Run::read_abridged(open(&journal)?).map_err(Error::in_file(&journal))
+}
+
+/// Joins the shards of one run, with all their evidence.
+pub fn merge_runs(first: &Path, others: &[PathBuf]) -> Result<Run, Error> {
+    let read = |run| {
+        let journal = journal_of(run);
+        Run::read(open(&journal)?).map_err(Error::in_file(&journal))
+    };
+    let mut whole = read(first)?;
+    for part in others {
+        let unlike = |why| {
+            Error::invalid(format!(
+                "{} is no shard of the same run as {}: {why}",
+                part.display(),
+                first.display()
+            ))
+        };
+        whole = whole.merge(read(part)?).map_err(unlike)?;
+    }
+    whole.header_mut().plan.shard = None;
+    Ok(whole)
+}
+
+/// Makes a folder such as `parent/run-20270105-093000`, which no other process has.
+pub fn new_folder(parent: &Path, kind: &str) -> Result<PathBuf, Error> {
+    fs::create_dir_all(parent).map_err(Error::writing(parent))?;
+    let stem = format!(
+        "{kind}-{}",
+        jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S")
+    );
+    let (mut folder, mut count) = (parent.join(&stem), 1);
+    loop {
+        count += 1;
+        match fs::create_dir(&folder) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                folder.set_file_name(format!("{stem}-{count:03}"))
+            }
+            made => {
+                return made
+                    .map(|()| folder.clone())
+                    .map_err(Error::writing(&folder));
+            }
+        }
+    }
+}
+
+/// The latest that [`new_folder`] made of this kind.
+pub fn latest_folder(parent: &Path, kind: &str) -> Option<PathBuf> {
+    let prefix = format!("{kind}-");
+    let is_of_kind = |path: &PathBuf| {
+        let time = path
+            .file_name()
+            .and_then(|name| name.to_str()?.strip_prefix(&prefix));
+        path.is_dir()
+            && time.is_some_and(|time| time.starts_with(|first: char| first.is_ascii_digit()))
+    };
+    fs::read_dir(parent)
+        .ok()?
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(is_of_kind)
+        .max()
+}

@@ -1,0 +1,257 @@
+//! A page in a real browser, at an address or served from a folder.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use gauge_cdp::{PageOptions, Server, SignIn, is_local};
+use gauge_taxonomy::page::{Capture, Manifest};
+use gauge_taxonomy::suite::Case;
+use tokio::sync::OnceCell;
+use url::Url;
+
+use super::{BrowserSource, Page, Reset, Source, parse_address};
+use crate::{Error, secrets};
+
+#[derive(Clone, Default)]
+pub(crate) struct LivePage {
+    /// The address; for a served folder, a path and query in it until the server has started.
+    pub(crate) url: String,
+    folder: Option<(PathBuf, Arc<OnceCell<Server>>)>,
+    pub(crate) browser: BrowserSource,
+    pub(crate) options: PageOptions,
+    pub(crate) in_open_tab: bool,
+    pub(crate) reset: Option<Reset>,
+}
+
+/// The methods that set something up leave a [manifest](Page::manifest) as it is.
+impl Page {
+    /// The page at an address, as [`parse_address`] reads one.
+    ///
+    /// # Errors
+    /// When it is no address.
+    pub fn url(address: &str) -> Result<Self, Error> {
+        Ok(Self::of(LivePage {
+            url: parse_address(address)?,
+            ..LivePage::default()
+        }))
+    }
+
+    /// A folder that is served on loopback. The page is the suite's `url` in it, or else its `index.html`.
+    pub fn folder(folder: impl Into<PathBuf>) -> Self {
+        Self::of(LivePage {
+            folder: Some((folder.into(), Arc::default())),
+            ..LivePage::default()
+        })
+    }
+
+    fn of(page: LivePage) -> Self {
+        Self {
+            source: Source::Live(Box::new(page)),
+            name: None,
+        }
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut LivePage)) -> Self {
+        if let Source::Live(page) = &mut self.source {
+            change(page);
+        }
+        self
+    }
+
+    /// The path and query of the page in its [folder](Page::folder).
+    #[must_use]
+    pub fn at(self, path: &str) -> Self {
+        self.with(|page| page.url = path.to_owned())
+    }
+
+    /// The browser. By default, the first one found is launched, headless.
+    #[must_use]
+    pub fn browser(self, browser: BrowserSource) -> Self {
+        self.with(|page| page.browser = browser)
+    }
+
+    /// Its deadlines, and who is signed in.
+    #[must_use]
+    pub fn options(self, options: PageOptions) -> Self {
+        self.with(|page| page.options = options)
+    }
+
+    /// Cookies, storage and headers. The headers go to the page's own origin only.
+    #[must_use]
+    pub fn sign_in(self, sign_in: SignIn) -> Self {
+        self.with(|page| page.options.sign_in = Arc::new(sign_in))
+    }
+
+    /// What restores its server's state before each trial. Trials then take turns.
+    #[must_use]
+    pub fn reset(self, reset: impl Into<Option<Reset>>) -> Self {
+        self.with(|page| page.reset = reset.into())
+    }
+
+    /// Has trials take turns in the tab that a person has open at its address, reloaded for each.
+    #[must_use]
+    pub fn in_open_tab(self) -> Self {
+        self.with(|page| page.in_open_tab = true)
+    }
+
+    /// The file behind a script's address, where the page is served from a folder; else the address.
+    pub fn file_of(&self, address: &str) -> String {
+        let file = || {
+            let (folder, server) = self.live()?.folder.as_ref()?;
+            let path = address
+                .strip_prefix(&server.get()?.url(""))?
+                .split(['?', '#'])
+                .next()?;
+            let file =
+                folder.join(&*percent_encoding::percent_decode_str(path).decode_utf8_lossy());
+            let file = if file.is_dir() {
+                file.join("index.html")
+            } else {
+                file
+            };
+            Some(
+                file.strip_prefix(".")
+                    .unwrap_or(&file)
+                    .display()
+                    .to_string(),
+            )
+        };
+        file().unwrap_or_else(|| address.to_owned())
+    }
+
+    /// As [`Page::tools`], with files in the place of our server's addresses, whose port is new each time.
+    ///
+    /// # Errors
+    /// As [`Page::tools`].
+    pub async fn tools_to_store(&self) -> Result<Manifest, Error> {
+        let mut manifest = self.tools().await?;
+        if self.live().is_some_and(|page| page.folder.is_some()) {
+            for tool in &mut manifest.tools {
+                tool.origin.take_if(|_| !tool.embedded);
+                tool.source
+                    .iter_mut()
+                    .for_each(|source| source.url = self.file_of(&source.url));
+            }
+        }
+        Ok(manifest)
+    }
+}
+
+impl LivePage {
+    pub(super) fn or_path(&mut self, path: Option<&str>) {
+        if let Some(path) = path.filter(|path| self.url.is_empty() && !path.contains("://")) {
+            self.url = path.to_owned();
+        }
+    }
+
+    /// Its address without credentials; or its path, and its folder's name.
+    pub(super) fn identity(&self) -> Result<(String, Option<String>), Error> {
+        let Some((folder, _)) = &self.folder else {
+            let mut url =
+                Url::parse(&self.url).map_err(|error| Error::invalid(error.to_string()))?;
+            let _ = url.set_username("").and(url.set_password(None));
+            return Ok((url.into(), None));
+        };
+        if self
+            .url
+            .split('?')
+            .next()
+            .is_some_and(|path| path.contains("://"))
+        {
+            return Err(Error::invalid(
+                "with a served folder, the page is a path inside that folder, such as index.html",
+            ));
+        }
+        let real = folder.canonicalize().ok().filter(|real| real.is_dir());
+        let real = real.ok_or_else(|| {
+            Error::invalid(format!(
+                "cannot serve {}: it is not a folder",
+                folder.display()
+            ))
+        })?;
+        let path = self.url.trim_start_matches("./").trim_start_matches('/');
+        let index = if path.is_empty() || path.starts_with(['?', '#']) {
+            "index.html"
+        } else {
+            ""
+        };
+        Ok((
+            format!("{index}{path}"),
+            Path::file_name(&real).map(|name| name.to_string_lossy().into_owned()),
+        ))
+    }
+
+    /// Its address, but for the port of a server that is yet to start.
+    fn address(&self) -> String {
+        match self.folder {
+            Some(_) => format!("http://localhost/{}", self.url),
+            None => self.url.clone(),
+        }
+    }
+
+    pub(crate) fn address_of(&self, case: &Case) -> String {
+        let joined = |own: &String| {
+            Url::parse(&self.address())
+                .and_then(|base| base.join(own))
+                .map_or(own.clone(), String::from)
+        };
+        case.url.as_ref().map_or_else(|| self.address(), joined)
+    }
+
+    /// Whether the page, and every page that a case names, is on this machine.
+    pub(crate) fn is_local(&self, cases: &[Case]) -> bool {
+        is_local(&self.address()) && cases.iter().all(|case| is_local(&self.address_of(case)))
+    }
+
+    /// An open tab is in a person's own browser.
+    pub(crate) fn is_signed_in(&self) -> bool {
+        self.in_open_tab
+            || !self.options.sign_in.is_empty()
+            || !secrets::in_address(&self.address()).is_empty()
+    }
+
+    pub(super) fn secrets(&self) -> Vec<String> {
+        let sign_in = &self.options.sign_in;
+        let reset = self.reset.as_ref().map(Reset::secrets).unwrap_or_default();
+        let (stored, headers) = (
+            secrets::in_stored(&sign_in.stored()),
+            secrets::in_headers(sign_in.headers()),
+        );
+        [
+            secrets::in_address(&self.address()),
+            stored,
+            headers,
+            reset,
+            self.browser.secrets(),
+        ]
+        .concat()
+    }
+
+    /// The page at its whole address, with its headers confined to that origin. The server lasts as long as `self`.
+    pub(super) async fn served(&self) -> Result<Self, Error> {
+        let mut page = Self {
+            folder: None,
+            ..self.clone()
+        };
+        if let Some((folder, server)) = &self.folder {
+            self.identity()?;
+            page.url = server
+                .get_or_try_init(|| Server::folder(folder))
+                .await?
+                .url(&self.url);
+        }
+        Arc::make_mut(&mut page.options.sign_in).confine_to(&page.url);
+        Ok(page)
+    }
+
+    pub(super) async fn capture(&self) -> Result<Capture, Error> {
+        let mut served = self.served().await?;
+        served.options.diagnose = true;
+        let browser = served.browser.connect().await?;
+        let mut page = browser.open(&served.url, &served.options).await?;
+        let settled = page.settle(&[]).await;
+        page.close().await;
+        browser.close();
+        Ok(Capture::clone(settled?.capture()))
+    }
+}

@@ -1,0 +1,151 @@
+//! What is measured: a page in a browser, or a manifest that stands for one.
+
+#[cfg(feature = "chrome")]
+mod address;
+#[cfg(feature = "chrome")]
+mod browser;
+#[cfg(feature = "chrome")]
+mod live;
+#[cfg(feature = "chrome")]
+mod reset;
+#[cfg(feature = "chrome")]
+mod watch;
+
+use gauge_taxonomy::page::{Capture, Manifest};
+use gauge_taxonomy::run::Subject;
+use gauge_taxonomy::suite::Suite;
+
+use crate::Error;
+use crate::target::{self, Target};
+#[cfg(feature = "chrome")]
+pub(crate) use live::LivePage;
+#[cfg(feature = "chrome")]
+pub use {
+    address::{is_in_folder, is_same_origin, parse_address},
+    browser::BrowserSource,
+    gauge_cdp::{Launch, PageOptions, SignIn},
+    reset::Reset,
+    watch::Watcher,
+};
+
+/// A page, and how to open it. Nothing is started until it is used, and clones share its server.
+#[derive(Clone)]
+pub struct Page {
+    source: Source,
+    name: Option<String>,
+}
+
+#[derive(Clone)]
+enum Source {
+    /// With the name of its file.
+    Manifest(Manifest, String),
+    #[cfg(feature = "chrome")]
+    Live(Box<LivePage>),
+}
+
+impl Page {
+    /// Tools with no browser behind them, so that only choices and arguments are measured. `label` names their file.
+    pub fn manifest(tools: Manifest, label: impl Into<String>) -> Self {
+        Self {
+            source: Source::Manifest(tools, label.into()),
+            name: None,
+        }
+    }
+
+    /// Its name in reports. By default it has the suite's, or else its address.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<Option<String>>) -> Self {
+        self.name = name.into().or(self.name);
+        self
+    }
+
+    /// Takes the name, and the path inside a served folder, that this page leaves open.
+    #[must_use]
+    pub fn or_as_in(mut self, suite: &Suite) -> Self {
+        self.name = self.name.or(suite.name.clone());
+        #[cfg(feature = "chrome")]
+        if let Source::Live(page) = &mut self.source {
+            page.or_path(suite.url.as_deref());
+        }
+        self
+    }
+
+    /// How runs and reports identify it, whatever port it is served on.
+    ///
+    /// # Errors
+    /// When its folder is missing, or its path is a whole address.
+    pub fn subject(&self) -> Result<Subject, Error> {
+        let mut subject = Subject::default();
+        match &self.source {
+            Source::Manifest(tools, label) => {
+                (subject.url, subject.manifest_digest) = (label.clone(), Some(tools.digest()))
+            }
+            #[cfg(feature = "chrome")]
+            Source::Live(page) => (subject.url, subject.served_from) = page.identity()?,
+        }
+        subject.name = self.name.clone().unwrap_or(subject.url.clone());
+        Ok(subject)
+    }
+
+    /// The tokens in its address, its sign-in, its reset and its browser's address.
+    pub fn secrets(&self) -> Vec<String> {
+        match &self.source {
+            Source::Manifest(..) => Vec::new(),
+            #[cfg(feature = "chrome")]
+            Source::Live(page) => page.secrets(),
+        }
+    }
+
+    /// Loads it once, and gives what it offers, with what went wrong as it registered its tools.
+    ///
+    /// # Errors
+    /// When there is no browser, or the page does not load or settle.
+    pub async fn capture(&self) -> Result<Capture, Error> {
+        match &self.source {
+            Source::Manifest(tools, _) => Ok(Capture::of(tools.clone())),
+            #[cfg(feature = "chrome")]
+            Source::Live(page) => page.capture().await,
+        }
+    }
+
+    /// Its tools.
+    ///
+    /// # Errors
+    /// As [`Page::capture`], and when it has none.
+    pub async fn tools(&self) -> Result<Manifest, Error> {
+        let capture = self.capture().await?;
+        let hidden = || "the browser sees none of the page's tools; `lint` says why".to_owned();
+        match capture
+            .why_no_tools()
+            .or(capture.manifest.tools.is_empty().then(hidden))
+        {
+            Some(why) => Err(Error::invalid(format!("{}: {why}", self.subject()?.url))),
+            None => Ok(capture.manifest),
+        }
+    }
+
+    pub(crate) async fn target(&self) -> Result<Box<dyn Target>, Error> {
+        match &self.source {
+            Source::Manifest(tools, _) => Ok(target::of_manifest(tools.clone())),
+            #[cfg(feature = "chrome")]
+            Source::Live(page) => Ok(crate::chrome::target(page.served().await?)),
+        }
+    }
+
+    #[cfg(feature = "chrome")]
+    pub(crate) fn live(&self) -> Option<&LivePage> {
+        match &self.source {
+            Source::Live(page) => Some(page),
+            Source::Manifest(..) => None,
+        }
+    }
+}
+
+/// An address may hold a token, and is left out.
+impl std::fmt::Debug for Page {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Page")
+            .field("name", &self.name)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,185 @@
+//! Finds the tokens in cookies, stored values, headers and addresses, which [`Secrets`] then masks.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+pub use gauge_taxonomy::secrets::Secrets;
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+use url::Url;
+
+/// A name that holds one of these says that its value is a credential.
+const CREDENTIALS: [&str; 14] = [
+    "token",
+    "secret",
+    "passw",
+    "pwd",
+    "auth",
+    "session",
+    "sess",
+    "sid",
+    "jwt",
+    "key",
+    "csrf",
+    "xsrf",
+    "credential",
+    "signature",
+];
+const DEEPEST: usize = 8;
+
+/// The tokens in these cookies or stored values, by name and value. Plain short words are none.
+pub fn in_stored(values: &[(String, String)]) -> Vec<String> {
+    let mut found = Vec::new();
+    values
+        .iter()
+        .for_each(|(name, value)| in_value(name, value, 0, &mut found));
+    found
+}
+
+/// The tokens in these headers, by name and value.
+pub fn in_headers(headers: &[(String, String)]) -> Vec<String> {
+    let mut found = Vec::new();
+    headers
+        .iter()
+        .for_each(|(name, value)| in_header(name, value, &mut found));
+    found
+}
+
+/// The password and the tokens in an address.
+pub fn in_address(address: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    Url::parse(address)
+        .iter()
+        .for_each(|url| in_url(url, &mut found));
+    found
+}
+
+fn names_a_credential(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["sig", "code", "pin"].contains(&name.as_str())
+        || CREDENTIALS.iter().any(|part| name.contains(part))
+}
+
+/// As `list`, `Dark` and `en-GB` are, which any page may say by chance.
+fn is_plain(text: &str) -> bool {
+    let is_a_word = |word: &str| word.chars().count() < 14 && word.chars().all(char::is_alphabetic);
+    text.split([' ', '-', '_']).all(is_a_word)
+}
+
+fn is_token(name: &str, value: &str) -> bool {
+    match (
+        names_a_credential(name),
+        is_plain(value) || value.parse::<f64>().is_ok(),
+    ) {
+        (true, true) => value.len() >= 8,
+        (true, false) => true,
+        (false, true) => value.len() >= 24 && !value.contains(' '),
+        (false, false) => value.len() >= 8 && !value.contains(char::is_whitespace),
+    }
+}
+
+/// The value if it is a token, and the tokens that it holds in any of the usual wrappings.
+fn in_value(name: &str, value: &str, depth: usize, found: &mut Vec<String>) {
+    let value = value.trim();
+    if depth > DEEPEST {
+        return;
+    }
+    if let Some(url) = Url::parse(value).ok().filter(Url::has_host) {
+        return in_url(&url, found);
+    }
+    let json = |text: &str| {
+        serde_json::from_str(text)
+            .ok()
+            .filter(|json: &Value| !json.is_number())
+    };
+    if let Some(json) = json(value).or_else(|| json(&base64_text(value)?)) {
+        found.extend(
+            (value.len() >= 16 && (names_a_credential(name) || !value.starts_with(['{', '['])))
+                .then(|| value.to_owned()),
+        );
+        return in_json(name, &json, depth + 1, found);
+    }
+    found.extend(is_token(name, value).then(|| value.to_owned()));
+    let decoded = percent_decode_str(value).decode_utf8_lossy();
+    if decoded != value {
+        return in_value(name, &decoded, depth + 1, found);
+    }
+    // As in `Bearer TOKEN`, `id=7&token=TOKEN`, `7|TOKEN`, and Express's `s:TOKEN.SIGNATURE` and `j:JSON`.
+    let inner = value.strip_prefix("j:").or(value
+        .strip_prefix("s:")
+        .and_then(|signed| signed.split('.').next()));
+    let parts = value
+        .split(['&', ';', '|', ' '])
+        .filter(|_| inner.is_none())
+        .chain(inner);
+    for part in parts {
+        let (name, part) = match part.trim_end_matches('=').split_once('=') {
+            Some((own, _)) if inner.is_none() => (own, &part[own.len() + 1..]),
+            _ if value.contains(' ') && inner.is_none() => ("", part),
+            _ => (name, part),
+        };
+        if part != value {
+            in_value(name, part, depth + 1, found);
+        }
+    }
+}
+
+fn base64_text(value: &str) -> Option<String> {
+    let encoded = value.trim_start_matches("base64-").trim_end_matches('=');
+    let bytes = URL_SAFE_NO_PAD
+        .decode(encoded.replace('+', "-").replace('/', "_"))
+        .ok()?;
+    String::from_utf8(bytes)
+        .ok()
+        .filter(|text| text.starts_with(['{', '[']))
+}
+
+fn in_json(name: &str, json: &Value, depth: usize, found: &mut Vec<String>) {
+    match json {
+        Value::String(text) => in_value(name, text, depth, found),
+        Value::Array(items) => items
+            .iter()
+            .for_each(|item| in_json(name, item, depth, found)),
+        // IndexedDB's `key` names a record, and is no credential.
+        Value::Object(fields) => fields.iter().for_each(|(key, field)| {
+            in_json(if key == "key" { "" } else { key }, field, depth, found)
+        }),
+        _ => {}
+    }
+}
+
+/// An address says which page it is, so of its unnamed parts only one that looks random counts.
+fn in_url(url: &Url, found: &mut Vec<String>) {
+    let is_random = |text: &str| {
+        let is_mixed = |run: &str| {
+            run.len() >= 20 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic)
+        };
+        text.split(['-', '_', '.', ' ']).any(is_mixed) || text.starts_with("eyJ")
+    };
+    let fragment = url
+        .fragment()
+        .map(|fragment| fragment.rsplit('?').next().unwrap_or_default());
+    let fields = url
+        .query()
+        .into_iter()
+        .chain(fragment)
+        .flat_map(|fields| fields.split('&'));
+    let named = fields.map(|field| field.split_once('=').unwrap_or(("", field)));
+    let segments = url.path().split('/').map(|segment| ("", segment));
+    let tokens = named.chain(segments).filter(|(name, value)| {
+        names_a_credential(name) && is_token(name, value) || is_random(value)
+    });
+    for token in tokens.map(|(_, value)| value).chain(url.password()) {
+        found.extend([
+            token.to_owned(),
+            percent_decode_str(token).decode_utf8_lossy().into_owned(),
+        ]);
+    }
+}
+
+/// The user gave the header to sign in with, so even a short credential in it counts.
+fn in_header(name: &str, value: &str, found: &mut Vec<String>) {
+    if names_a_credential(name) {
+        found.extend([value, value.rsplit(' ').next().unwrap_or_default()].map(str::to_owned));
+    }
+    in_value(name, value, 0, found);
+}

@@ -1,0 +1,202 @@
+//! From what a sweep was told to what it will do: defaults, what a resumed run keeps, and what is refused.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use gauge_judge::Judge;
+use gauge_taxonomy::run::{Header, JudgeKind, Plan, Run, Selection, Settings};
+
+use super::{Existing, Sweep};
+use crate::chooser::Chooser;
+use crate::journal::last_header;
+use crate::{Error, Journal, files};
+
+const CONCURRENCY: u32 = 16;
+const SESSIONS: u32 = 3;
+
+/// What one judge's part of a sweep would be.
+#[non_exhaustive]
+pub struct Preview {
+    /// The run.
+    pub header: Header,
+    /// What is stored of it, if it is resumed.
+    pub earlier: Option<Run>,
+    /// The judge, if asking it costs requests.
+    pub model: Option<Arc<dyn Judge>>,
+    /// The one session that is to be made.
+    pub only_session: Option<u32>,
+}
+
+impl Sweep {
+    /// Each judge's folder: the sweep's own for one judge, and one inside it for each of several.
+    pub fn folders_in(&self, folder: &Path) -> Vec<PathBuf> {
+        match self.choosers.len() {
+            0 | 1 => vec![folder.to_owned()],
+            _ => self
+                .choosers
+                .iter()
+                .map(|(name, _)| folder.join(name))
+                .collect(),
+        }
+    }
+
+    /// Checks the sweep, and says what it would do. It asks no judge and writes nothing.
+    ///
+    /// # Errors
+    /// When it could not start.
+    pub fn preview(&self) -> Result<Vec<Preview>, Error> {
+        let preview = |((mut header, chooser), folder): ((Header, &Chooser), Option<PathBuf>)| {
+            let journal = folder
+                .map(|folder| folder.join(Journal::FILE))
+                .filter(|journal| journal.is_file());
+            let earlier = journal.as_deref().map(files::read_run).transpose()?;
+            self.secrets.redact_header(&mut header);
+            earlier
+                .iter()
+                .try_for_each(|run| run.header().check_resumed_by(&header))?;
+            let model = match chooser {
+                Chooser::Judge(judge) if header.judge.kind == JudgeKind::Model => {
+                    Some(judge.clone())
+                }
+                _ => None,
+            };
+            Ok(Preview {
+                header,
+                earlier,
+                model,
+                only_session: self.only_session,
+            })
+        };
+        self.headers()?
+            .into_iter()
+            .zip(self.choosers())
+            .zip(self.resumed())
+            .map(preview)
+            .collect()
+    }
+
+    /// For each judge, the folder of the run that is resumed.
+    fn resumed(&self) -> Vec<Option<PathBuf>> {
+        match (&self.out, self.existing) {
+            (Some(folder), Existing::Resume | Existing::Continue) => {
+                self.folders_in(folder).into_iter().map(Some).collect()
+            }
+            _ => vec![None; self.choosers().len()],
+        }
+    }
+
+    /// What each judge's run would be. It also takes note of every secret.
+    ///
+    /// # Errors
+    /// When the sweep is not sound.
+    pub fn headers(&self) -> Result<Vec<Header>, Error> {
+        self.secrets.extend(self.page.secrets());
+        self.secrets
+            .extend(self.choosers().into_iter().flat_map(Chooser::secrets));
+        let names = Vec::from_iter(self.choosers.iter().map(|(name, _)| name));
+        if let Some(index) = (1..names.len()).find(|index| names[..*index].contains(&names[*index]))
+        {
+            return Err(Error::invalid(format!(
+                "the judge `{}` is named twice; name each judge once",
+                names[index]
+            )));
+        }
+        let header = |(chooser, folder): (&Chooser, Option<PathBuf>)| {
+            let (judge, earlier) = (chooser.stamp(), folder.as_deref().and_then(last_header));
+            let settings = self.settings_for(judge.kind, earlier.as_ref())?;
+            let plan = self.plan_for(judge.kind, earlier.map(|header| header.plan))?;
+            Ok(Header::new(
+                self.page.subject()?,
+                judge,
+                settings,
+                plan,
+                self.suite.clone(),
+            )?)
+        };
+        self.choosers()
+            .into_iter()
+            .zip(self.resumed())
+            .map(header)
+            .collect()
+    }
+
+    fn settings_for(&self, kind: JudgeKind, earlier: Option<&Header>) -> Result<Settings, Error> {
+        let mut settings = self.settings.clone();
+        settings.gates.accepts_baseline |= kind == JudgeKind::Embedded && !self.is_judge_a_default;
+        if settings.concurrency == 0 {
+            settings.concurrency = CONCURRENCY;
+        }
+        #[cfg(feature = "chrome")]
+        self.fit_to_page(kind, &mut settings)?;
+        earlier
+            .iter()
+            .for_each(|earlier| settings.keep_gates_of(&earlier.settings));
+        Ok(settings)
+    }
+
+    #[cfg(feature = "chrome")]
+    fn fit_to_page(&self, kind: JudgeKind, settings: &mut Settings) -> Result<(), Error> {
+        use gauge_taxonomy::Hint;
+        use gauge_taxonomy::run::Execute;
+
+        let Some(page) = self.page.live() else {
+            return match kind {
+                JudgeKind::Agent => Err(Error::hinted(
+                    "an agent runs the tools, which a manifest file cannot",
+                    Hint::NameLivePage,
+                )),
+                _ => Ok(()),
+            };
+        };
+        settings.signed_in |= page.is_signed_in();
+        if kind == JudgeKind::Agent || page.reset.is_some() {
+            settings.concurrency = 1;
+        }
+        let runs_all = settings.execute == Execute::All
+            || settings.execute == Execute::ByOrigin && page.is_local(&self.suite.cases);
+        if kind == JudgeKind::Agent && !runs_all {
+            return Err(Error::hinted(
+                "an agent's calls cannot be held back, so they all run on this page",
+                Hint::ExecuteAll,
+            ));
+        }
+        Ok(())
+    }
+
+    fn plan_for(&self, kind: JudgeKind, earlier: Option<Plan>) -> Result<Plan, Error> {
+        if let Some(plan) = &self.plan {
+            return Ok(plan.clone());
+        }
+        let (mut selection, reach) = (self.selection.clone(), Selection::within_reach_of(kind));
+        selection.no_controls |= reach.no_controls;
+        selection.no_sequences |= reach.no_sequences;
+        let usual = if matches!(kind, JudgeKind::Embedded | JudgeKind::Smoke) {
+            1
+        } else {
+            SESSIONS
+        };
+        let only = self.only_session.unwrap_or(0);
+        let sessions = self.sessions.unwrap_or(
+            earlier
+                .as_ref()
+                .map_or(usual, |plan| plan.sessions)
+                .max(only),
+        );
+        if only > sessions {
+            return Err(Error::hinted(
+                format!("there is no session {only} of {sessions}"),
+                gauge_taxonomy::Hint::MoreSessions,
+            ));
+        }
+        let repeats = self
+            .repeats
+            .or(earlier.map(|plan| plan.repeats))
+            .unwrap_or(1);
+        let mut plan = Plan::new(&self.suite, selection, sessions, repeats)?;
+        plan.shard = self.shard;
+        match &self.arms {
+            Some(arms) => Ok(plan.with_arms(arms.clone())?),
+            None => Ok(plan),
+        }
+    }
+}

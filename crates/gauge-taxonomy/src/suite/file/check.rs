@@ -1,0 +1,132 @@
+//! What is wrong with a suite that parses: its wording, and how it fits a page's tools.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Problem;
+use super::reader::nearest;
+use crate::page::{Manifest, Tool};
+use crate::suite::{Case, Example, ExpectedCall, Suite};
+
+const ANY_DAY: &str = "2030-01-15";
+
+pub(super) fn review(suite: &Suite, lines: &[u64], manifest: Option<&Manifest>) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    let mut said: HashMap<_, u64> = HashMap::new();
+    let tools: Option<HashMap<_, _>> = manifest.map(|manifest| {
+        manifest
+            .tools
+            .iter()
+            .map(|tool| (tool.name.as_str(), tool))
+            .collect()
+    });
+    let mut missed = HashSet::new();
+    for (case, &line) in suite.cases.iter().zip(lines) {
+        let mut report = |is_error, message: String| {
+            problems.push(Problem {
+                line,
+                message: format!("{}: {message}", case.id),
+                is_error,
+            })
+        };
+        if let Some(first) = said
+            .insert((case.utterance().trim().to_lowercase(), &case.url), line)
+            .filter(|_| case.messages.len() == 1)
+        {
+            report(
+                false,
+                format!(
+                    "the same text as on line {first}, which makes the interval too narrow; reword one"
+                ),
+            );
+        }
+        if case.gives_away_its_tool() {
+            report(
+                false,
+                "the text gives away the tool's name; say it as a visitor would".to_owned(),
+            );
+        }
+        let Some(tools) = &tools else { continue };
+        let calls = case.calls();
+        // Another page, or a later step, may offer other tools.
+        let must_be_offered = case.url.is_none()
+            && case.seed.is_none()
+            && case.look_ups.is_empty()
+            && calls.len() == 1;
+        let seed = case
+            .seed
+            .iter()
+            .map(|seed| (&seed.tool, case.url.is_none()));
+        let named = calls.iter().flat_map(|call| {
+            call.acceptable_tools
+                .iter()
+                .map(|name| (name, false))
+                .chain([(&call.tool, must_be_offered)])
+        });
+        for (name, is_error) in named
+            .chain(seed)
+            .chain(case.look_ups.iter().map(|name| (name, false)))
+            .filter(|(name, _)| !tools.contains_key(name.as_str()))
+        {
+            if missed.insert((name, is_error)) {
+                let hint = nearest(name, tools.keys().copied())
+                    .map(|near| format!("; did you mean `{near}`?"))
+                    .unwrap_or_default();
+                report(
+                    is_error,
+                    format!("the page does not offer `{name}` when it loads{hint}"),
+                );
+            }
+        }
+        if let Some(violation) = case.seed.as_ref().and_then(|seed| {
+            seed.violations(tools.get(seed.tool.as_str()).copied())
+                .pop()
+        }) {
+            report(
+                true,
+                format!("the seed call breaks its schema: {violation}"),
+            );
+        }
+        for call in calls.iter().filter(|_| case.url.is_none()) {
+            if let Some(fault) = tools
+                .get(call.tool.as_str())
+                .and_then(|tool| argument_fault(call, tool, case.utterance()))
+            {
+                report(fault.0, fault.1);
+            }
+        }
+    }
+    let covered: HashSet<_> = suite
+        .cases
+        .iter()
+        .flat_map(Case::required_calls)
+        .map(|call| &call.tool)
+        .collect();
+    for tool in manifest
+        .iter()
+        .flat_map(|manifest| &manifest.tools)
+        .filter(|tool| !covered.contains(&tool.name) && !tool.is_for_debugging())
+    {
+        problems.push(Problem {
+            line: 1,
+            message: format!("the page's tool `{}` has no cases; add some", tool.name),
+            is_error: false,
+        });
+    }
+    problems
+}
+
+/// Whether it is an error, and what is wrong.
+fn argument_fault(call: &ExpectedCall, tool: &Tool, utterance: &str) -> Option<(bool, String)> {
+    if let Some(violation) = call.contradiction(tool) {
+        return Some((
+            true,
+            format!(
+                "the schema of `{}` forbids what the case expects: {violation}",
+                tool.name
+            ),
+        ));
+    }
+    Example::make(call, tool, utterance, ANY_DAY)
+        .err()
+        .map(|why| (call.example_arguments.is_some(), why.to_string()))
+}
