@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use percent_encoding::percent_decode_str;
@@ -96,42 +96,59 @@ impl Drop for Server {
     }
 }
 
-async fn answer(State(root): State<Arc<PathBuf>>, mut request: Request) -> Response {
+async fn answer(State(root): State<Arc<PathBuf>>, request: Request) -> Response {
     let path = percent_decode_str(request.uri().path()).decode_utf8_lossy();
-    let file = root.join(path.trim_start_matches('/'));
-    let is_private = |file: PathBuf| {
-        file.canonicalize()
-            .is_ok_and(|real| !is_public(&root, &real))
-    };
+    let mut file = root.join(path.trim_start_matches('/'));
+    if path.ends_with('/') {
+        file.push("index.html");
+    }
+    let file = file.canonicalize().ok();
     if path.split(['/', '\\']).any(|part| part.starts_with('.'))
-        || is_private(file.join("index.html"))
-        || is_private(file)
+        || file.as_ref().is_some_and(|file| !is_public(&root, file))
     {
         return (StatusCode::FORBIDDEN, "Forbidden").into_response();
     }
-    // A redirect from `//name` to `//name/` would lead to another host.
-    if let Some(rest) = request.uri().to_string().strip_prefix("//") {
-        *request.uri_mut() = format!("/{}", rest.trim_start_matches('/'))
-            .parse()
-            .unwrap_or_default();
+    let data = file.and_then(|file| file.metadata().ok());
+    let data = data.filter(|data| data.is_file() || data.is_dir() && !path.ends_with('/'));
+    if data.as_ref().is_some_and(|data| {
+        data.modified()
+            .is_ok_and(|time| time < std::time::UNIX_EPOCH)
+    }) {
+        // `ServeDir` would panic.
+        return (
+            StatusCode::INTERNAL_SERVER_ERROR,
+            "This file is dated before 1970; touch it",
+        )
+            .into_response();
     }
-    // A static page's form may post to a file.
-    if request.method() != Method::HEAD {
-        *request.method_mut() = Method::GET;
-    }
+    // Every method gets the file, as a static page's form may post to one. A redirect from `//name` would lead to another host.
+    let place = request
+        .uri()
+        .path_and_query()
+        .map_or("", |place| place.as_str());
+    let mut plain = Request::new(Body::empty());
+    *plain.uri_mut() = format!("/{}", place.trim_start_matches('/'))
+        .parse()
+        .unwrap_or_default();
+    plain.headers_mut().extend(
+        request
+            .headers()
+            .get(header::RANGE)
+            .map(|range| (header::RANGE, range.clone())),
+    );
     let accepted = request.headers().get(header::ACCEPT);
     let is_page = accepted.is_some_and(|accepted| accepted.as_bytes().starts_with(b"text/html"));
-    match ServeDir::new(&*root).try_call(request).await {
-        Ok(found) if found.status() != StatusCode::NOT_FOUND => {
-            labelled(found.map(Body::new)).await
-        }
-        // With no body, the browser would show a page of its own.
-        _ => (
-            StatusCode::NOT_FOUND,
-            if is_page { "Not found" } else { "" },
-        )
-            .into_response(),
+    if data.is_some()
+        && let Ok(found) = ServeDir::new(&*root).try_call(plain).await
+    {
+        return labelled(found.map(Body::new)).await;
     }
+    // An empty answer spares the browser a page that nobody sees.
+    (
+        StatusCode::NOT_FOUND,
+        if is_page { "Not found" } else { "" },
+    )
+        .into_response()
 }
 
 /// Keeps a file from the cache, and names its encoding, which a browser would otherwise guess.

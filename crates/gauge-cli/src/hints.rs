@@ -58,7 +58,7 @@ pub(crate) fn with_flags(hint: Hint) -> &'static str {
         Hint::Reset => "pass --reset to restore the server before each trial",
         Hint::Resume => "add --resume to go on with it, or choose another --out",
         Hint::ResumeOrOverwrite => "add --resume to go on with it or --overwrite to replace it, or choose another --out",
-        Hint::ServeFolder => "serve a folder with --serve DIR",
+        Hint::ServeFolder => "to serve a folder, pass --serve DIR",
         Hint::SetJudge => "set --judge MODEL",
         Hint::ShowResults => "--show-results shows them",
         Hint::SignIn => "sign in, save the state and pass it as --storage-state, or pass --header",

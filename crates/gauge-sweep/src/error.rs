@@ -41,10 +41,10 @@ pub enum Error {
     #[error("the run in {} is complete, so resuming it would measure nothing", folder.display())]
     Complete { folder: PathBuf },
     /// Going on would only have repeated this failure.
-    #[error("the run stopped: {}", .0.cause)]
+    #[error("stopped: {}", .0.cause)]
     Stopped(Unmeasured),
     /// A folder was named as a page's address.
-    #[error("{0} is a folder")]
+    #[error("{0} is a folder, not a page")]
     PageIsAFolder(String),
     /// What was asked for cannot be done.
     #[error("{why}")]

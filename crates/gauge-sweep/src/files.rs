@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use gauge_taxonomy::run::Run;
+use gauge_taxonomy::run::{Run, folder_name};
 use gauge_taxonomy::suite::{Suite, SuiteFile, suite_schema};
 use gauge_taxonomy::text::{MAX_FILE_BYTES, decode_text};
 
@@ -111,25 +111,31 @@ pub fn journal_of(run: &Path) -> PathBuf {
     }
 }
 
-/// The folders directly in this one that hold a journal, as those of a run with several judges do.
-pub(crate) fn runs_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut runs = Vec::from_iter(
-        entries
-            .map(|entry| entry.path())
-            .filter(|path| path.join(Journal::FILE).is_file()),
-    );
-    runs.sort();
-    runs
+/// The names of the judges' folders, if this is the folder of a run with several. Its report lists them.
+pub fn judges_in(folder: &Path) -> Option<Vec<String>> {
+    let report: serde_json::Value =
+        serde_json::from_slice(&fs::read(folder.join("report.json")).ok()?).ok()?;
+    let judges = report["judges"]
+        .as_array()
+        .filter(|_| report["schema"] == "webmcp-gauge/judges/1")?;
+    judges
+        .iter()
+        .map(|judge| judge["folder"].as_str().map(folder_name))
+        .collect()
 }
 
 /// Reads a run in little memory, as [`Run::read_abridged`] does.
 pub fn read_run(run: &Path) -> Result<Run, Error> {
-    let (journal, inner) = (journal_of(run), runs_in(run));
-    if !journal.exists() && !inner.is_empty() {
-        let names = Vec::from_iter(inner.iter().map(|path| path.display().to_string())).join(", ");
+    let journal = journal_of(run);
+    if let Some(names) = judges_in(run).filter(|_| !journal.exists()) {
+        let folders = Vec::from_iter(
+            names
+                .iter()
+                .map(|name| run.join(name).display().to_string()),
+        )
+        .join(", ");
         return Err(Error::invalid(format!(
-            "{} holds several runs; name one of them: {names}",
+            "{} holds several judges' runs; name one of them: {folders}",
             run.display()
         )));
     }

@@ -107,15 +107,17 @@ impl Secrets {
         self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Masks the page's address. A run then resumes with a new token.
+    /// Masks the page's address, and the judge's address and settings. A run then resumes with a new token.
     pub fn redact_header(&self, header: &mut Header) {
         let subject = &mut header.subject;
         for text in [&mut subject.url, &mut subject.name]
             .into_iter()
             .chain(&mut header.suite.url)
+            .chain(&mut header.judge.base_url)
         {
             *text = self.redact(text).into_owned();
         }
+        self.redact_tree(&mut header.judge.sampling, false);
     }
 
     /// The text with each secret masked, and any start of one that an ellipsis cut off.

@@ -65,6 +65,7 @@ async fn a_folder_is_served_without_its_dotfiles_or_anything_outside() {
         "/env.txt",
         "/up/outside.txt",
         "/missing",
+        "/docs/index.html/",
         "/a%00b",
         &absolute,
     ] {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use gauge_report::{Judges, Report};
+use gauge_report::Report;
 use gauge_sweep::{Journal, Snapshot, files};
 use gauge_taxonomy::run::Run;
 
@@ -49,8 +49,7 @@ pub(crate) struct MergeArgs {
 }
 
 pub(super) fn run(Args { run, out, render }: &Args, cx: &Context) -> Result<Exit> {
-    let json = files::read_text(&run.join("report.json")).unwrap_or_default();
-    if let Some(names) = Judges::folders_in(&json) {
+    if let Some(names) = files::judges_in(run) {
         let read = |name| Ok(render.adjust(files::read_run(&run.join(name))?));
         let runs = names.iter().map(read).collect::<Result<Vec<_>>>()?;
         let out = out.as_ref().unwrap_or(run);

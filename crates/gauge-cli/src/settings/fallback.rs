@@ -70,7 +70,9 @@ fn check(command: &Command, key: &str, written: Written, place: &str) -> Result<
             .err();
         match error.and_then(|error| Some(error.get(ContextKind::SuggestedArg)?.to_string())) {
             Some(flag) => bail!("{place}: there is no such option; write `{}`", &flag[2..]),
-            None => bail!("{place}: there is no such option; `{command} --help` lists them"),
+            None => {
+                bail!("{place}: there is no such option; `webmcp-gauge {command} -h` lists them")
+            }
         }
     };
     match (option.get_action(), written) {

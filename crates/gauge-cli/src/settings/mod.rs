@@ -3,7 +3,7 @@
 mod fallback;
 mod scope;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -68,13 +68,18 @@ pub(crate) fn resolve(
 type Sources = HashMap<String, Setting>;
 
 /// Gives the source of each fallback that was taken.
-fn set_defaults(command: &mut Command, typed: &ArgMatches, all: Vec<Fallback>) -> Result<Sources> {
+fn set_defaults(
+    command: &mut Command,
+    typed: &ArgMatches,
+    mut all: Vec<Fallback>,
+) -> Result<Sources> {
     let mut set = Vec::from_iter(command.get_arguments().cloned());
     set.retain(|option| scope::is_typed(typed, option.get_id().as_str()));
     for option in &set {
         tracing::debug!("{} is from the command line", option.get_id());
     }
-    let mut sources = HashMap::new();
+    let (mut sources, mut seen) = (HashMap::new(), HashSet::new());
+    all.retain(|fallback| seen.insert(fallback.option.clone()));
     for fallback in all {
         let (name, place, values) = (fallback.option, fallback.place, fallback.values);
         // `init` calls the suite that it writes `--out`.
@@ -92,12 +97,14 @@ fn set_defaults(command: &mut Command, typed: &ArgMatches, all: Vec<Fallback>) -
         }
         tracing::debug!("{name} is from {place}");
         let alone = Arg::new("value").long(&name).default_values(&values);
+        let alone = alone.value_names(option.get_value_names().unwrap_or_default());
         let alone = alone.value_parser(option.get_value_parser().clone());
         if let Err(error) = Command::new("").arg(alone).try_get_matches_from([""]) {
             let why = error.to_string().replace("error: ", "");
             bail!("{place}: {}", why.split("\n\n").next().unwrap_or_default());
         }
-        if values != ["false"] || option.get_action().takes_values() {
+        let is_off = values == ["false"] && !option.get_action().takes_values();
+        if !is_off && !values.is_empty() {
             let fill = |option: Arg| option.default_values(values);
             *command = std::mem::take(command).mut_arg(option.get_id().as_str(), fill);
             sources.insert(name, fallback.source);

@@ -1,6 +1,6 @@
 //! Which of the file's options a command takes. What the command line names always wins.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use clap::parser::ValueSource;
@@ -27,7 +27,9 @@ pub(super) fn takes(command: &str, fallback: &Fallback, typed: &ArgMatches) -> b
     let (option, ids) = (&fallback.option, "suite page url serve manifest fillers");
     match (fallback.table, command) {
         ("", _) | ("lint", "lint") | ("run", "run" | "session") => true,
-        ("lint", "census" | "report" | "merge") => !is_among(option, "url json format out"),
+        ("lint", "census" | "census harvest" | "report" | "merge") => {
+            !is_among(option, "url json format out")
+        }
         ("lint", _) | (_, "demo" | "census" | "census harvest" | "report" | "merge") => false,
         // A suite would make these do another job than the one that was asked for.
         (_, "probe budget") if is_among(option, PAGE) => {
@@ -40,9 +42,9 @@ pub(super) fn takes(command: &str, fallback: &Fallback, typed: &ArgMatches) -> b
 
 /// Makes paths relative to their file, and drops what is for another page than the one that was typed.
 pub(super) fn fit(fallbacks: &mut Vec<Fallback>, typed: &ArgMatches) {
-    let given = |option: &str| fallbacks.iter().find(|any| any.option == option);
-    let serves = is_typed(typed, "serve");
-    let is_served = serves || given("serve").is_some();
+    let given = |option: &str| fallbacks.iter().rfind(|any| any.option == option);
+    let serves = typed.try_get_one::<PathBuf>("serve").ok().flatten();
+    let is_served = serves.is_some() || given("serve").is_some();
     let url = given("url").map(|url| url.values.concat());
     for fallback in fallbacks.iter_mut() {
         let (option, file) = (&fallback.option, fallback.source.file());
@@ -59,7 +61,7 @@ pub(super) fn fit(fallbacks: &mut Vec<Fallback>, typed: &ArgMatches) {
     let text = |id| typed.try_get_one::<String>(id).ok().flatten();
     let page = text("url").or(text("page"));
     fallbacks.retain(|fallback| match (fallback.option.as_str(), page) {
-        ("url", _) => !(serves && fallback.values.concat().contains("://")),
+        ("url", _) => serves.is_none_or(|folder| is_in_folder(&fallback.values.concat(), folder)),
         ("serve", Some(page)) => is_in_folder(page, Path::new(&fallback.values.concat())),
         ("header", Some(page)) => url.as_ref().is_none_or(|url| is_same_origin(page, url)),
         _ => true,

@@ -56,4 +56,13 @@ fn each_judge_has_a_column_a_folder_and_a_verdict() {
         .exits(2)
         .mentions("twice");
     assert_eq!(judge.asked().len(), 6);
+
+    // The folder of the judge that was dropped stays, and is no part of the new run.
+    let others = words.replace("lab/shy", "other");
+    project.run(&format!("{others} --overwrite")).exits(0);
+    project.run("report out --fail-under 0.9").exits(0);
+    project
+        .run(&format!("{others} --resume"))
+        .exits(2)
+        .mentions("is complete");
 }

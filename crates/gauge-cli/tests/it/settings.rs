@@ -198,3 +198,29 @@ fn the_log_says_what_was_decided_and_holds_no_secret() {
     assert!(only_pages.stderr.contains("has settled") && !only_pages.stderr.contains("is from"));
     assert!(!project.run(&words).stderr.contains("DEBUG"));
 }
+
+#[test]
+fn an_empty_list_needs_no_trust_and_a_key_in_the_judges_address_is_masked() {
+    const KEY: &str = "sk-Zq81mmWv0pL3xT7";
+    let (project, judge) = (crate::small_site::project(), crate::small_site::obedient());
+    project.write(
+        "webmcp-gauge.toml",
+        "[run]\nbrowser-arg = []\nurl = 'localhost:9'\n",
+    );
+    project.run("manifest --serve site").exits(0);
+    project.write(".env", format!("WEBMCP_GAUGE_JUDGE_API_KEY={KEY}"));
+    let options = format!(
+        "--manifest tools.json --suite suite.json --judge m --retries 0 --base-url {}/{KEY} --judge-extra {{\"user\":\"{KEY}\"}}",
+        judge.base_url
+    );
+    let run = project.run(&format!("run {options} --json --out out"));
+    let trial = project.run(&format!("trial {options} --tool menu"));
+    let all = format!(
+        "{:?}",
+        (run, trial, crate::small_site::files(&project, "out"))
+    );
+    assert!(
+        all.contains("/v1/[redacted]") && !all.contains(KEY),
+        "{all}"
+    );
+}

@@ -39,22 +39,6 @@ impl<'a> Judges<'a> {
     /// The name and version of its JSON.
     pub const SCHEMA: &'static str = "webmcp-gauge/judges/1";
 
-    /// The judges' folders, if this is the JSON of such a report.
-    pub fn folders_in(json: &str) -> Option<Vec<String>> {
-        let report: serde_json::Value = serde_json::from_str(json).ok()?;
-        let judges = report["judges"]
-            .as_array()
-            .filter(|_| report["schema"] == Self::SCHEMA)?;
-        judges
-            .iter()
-            .map(|judge| {
-                judge["folder"]
-                    .as_str()
-                    .map(gauge_taxonomy::run::folder_name)
-            })
-            .collect()
-    }
-
     /// Takes each report with the name of its folder, which also heads its column.
     pub fn new(reports: &'a [(&'a str, Report<'a>)]) -> Self {
         let column = |(index, (folder, report)): (usize, &'a (&'a str, Report<'a>))| {

@@ -23,8 +23,9 @@ pub fn parse_address(text: &str) -> Result<String, Error> {
         return Err(Error::PageIsAFolder(text.to_owned()));
     } else if let Some(url) = file.and_then(|file| Url::from_file_path(file).ok()) {
         url.into()
-    } else if gauge_cdp::is_local(&format!("http://{host}"))
-        && host.contains(|c: char| !c.is_ascii_digit())
+    } else if host.starts_with("localhost")
+        || gauge_cdp::is_local(&format!("http://{host}"))
+            && host.contains(|c: char| !c.is_ascii_digit())
     {
         format!("http://{text}")
     } else if host.trim_matches('.').contains('.') && !is_a_file_name {

@@ -95,14 +95,11 @@ impl Sweep {
                 Occupant::Other("holds a run of one judge"),
             ));
         }
-        let other = files::runs_in(folder)
-            .into_iter()
-            .find(|run| !own.contains(run));
-        match other.as_deref().and_then(Path::file_name) {
-            Some(name) if self.existing != Existing::Overwrite => Err(Error::occupied(
-                folder,
-                Occupant::OtherJudge(name.display().to_string()),
-            )),
+        let mut stored = files::judges_in(folder).into_iter().flatten();
+        match stored.find(|name| !own.contains(&folder.join(name))) {
+            Some(name) if self.existing != Existing::Overwrite => {
+                Err(Error::occupied(folder, Occupant::OtherJudge(name)))
+            }
             _ => Ok(()),
         }
     }
@@ -126,7 +123,7 @@ impl Sweep {
             let tools = abbreviate(&self.suite.tools().join(", "), 400);
             Error::invalid(format!("the suite has no case for `{wanted}`; its ids begin {ids}, and its tools are {tools}"))
         })?;
-        let header = self.headers()?.swap_remove(0);
+        let mut header = self.headers()?.swap_remove(0);
         if !header.plan.cases.contains(&case.id) {
             return Err(Error::hinted(
                 format!(
@@ -141,6 +138,7 @@ impl Sweep {
             .secrets
             .redacted(&record)
             .map_err(|error| Error::invalid(error.to_string()))?;
+        self.secrets.redact_header(&mut header);
         Ok((header, record))
     }
 
