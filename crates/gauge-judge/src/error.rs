@@ -42,6 +42,7 @@ impl Error {
         self
     }
 
+    #[cfg(feature = "local")]
     pub(crate) fn caused_by(
         mut self,
         source: impl std::error::Error + Send + Sync + 'static,
