@@ -1,4 +1,4 @@
-//! `run --agent-cmd`. The command hands its errand to the test, which acts on the page.
+//! `run --agent-cmd`. The command hands its task to the test, which acts on the page.
 
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -11,7 +11,7 @@ use crate::support::{Asked, Project, Ran, ScriptedJudge, calls, says};
 
 const RELAY: &str = r#"
 printf '%s\n%s\n%s\n%s' "$WEBMCP_GAUGE_CDP_URL" "$WEBMCP_GAUGE_PAGE_URL" done-$$ "$WEBMCP_GAUGE_UTTERANCE" > draft
-mv draft errand
+mv draft task
 until [ -e done-$$ ]; do sleep 0.02; done
 "#;
 const RUN: &str = "run --serve site --suite suite.json --sessions 1 --json";
@@ -51,10 +51,10 @@ async fn attend(
     let mut left_open = Vec::new();
     while !run.is_finished() {
         tokio::time::sleep(Duration::from_millis(20)).await;
-        let Ok(task) = std::fs::read_to_string(project.path("errand")) else {
+        let Ok(task) = std::fs::read_to_string(project.path("task")) else {
             continue;
         };
-        std::fs::remove_file(project.path("errand")).unwrap();
+        std::fs::remove_file(project.path("task")).unwrap();
         let task: Vec<_> = task.splitn(4, '\n').collect();
         let mut page = client::join(task[0], task[1]).await;
         left_open.extend(act(task[3], &mut page).await);

@@ -11,7 +11,7 @@ use super::{Agent, AgentTask, SHUTDOWN_GRACE};
 use crate::command_line;
 use crate::shell::{self, Group, tail};
 
-/// A shell command that is started once for each trial. The errand is in its environment.
+/// A shell command that is started once for each trial. The task is in its environment.
 #[derive(Clone)]
 pub struct CommandAgent {
     command: String,
@@ -20,7 +20,7 @@ pub struct CommandAgent {
 }
 
 impl CommandAgent {
-    /// An agent that has `timeout` for each errand.
+    /// An agent that has `timeout` for each task.
     pub fn new(command: impl Into<String>, timeout: Duration) -> Self {
         Self {
             command: command.into(),

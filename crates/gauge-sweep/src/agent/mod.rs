@@ -21,7 +21,7 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 pub struct AgentTask {
     /// What the user says.
     pub utterance: String,
-    /// The browser's DevTools WebSocket, for this errand. If the browser was launched for the run
+    /// The browser's DevTools WebSocket, for this task. If the browser was launched for the run
     /// and the agent neither connects here nor calls a tool, the trial is not measured.
     pub cdp_url: String,
     /// The address of the page, which is open.
