@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use tokio::sync::watch::Sender;
+use tokio_util::sync::CancellationToken;
 
 use crate::exit::Exit;
 
@@ -11,20 +11,20 @@ use crate::exit::Exit;
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
-pub(crate) struct Interrupt(Sender<bool>);
+pub(crate) struct Interrupt(CancellationToken);
 
 impl Interrupt {
     pub(crate) async fn wait(&self) {
-        let _ = self.0.subscribe().wait_for(|has_come| *has_come).await;
+        self.0.cancelled().await;
     }
 
     /// Runs a command until it ends or is interrupted. The command is polled first, so one that
     /// [waits](Self::wait) itself gets to do all that it can without waiting again.
     pub(crate) async fn guard(&self, command: impl Future<Output = Result<Exit>>) -> Result<Exit> {
-        let (signal, sender) = (listen()?, self.0.clone());
+        let (signal, token) = (listen()?, self.0.clone());
         tokio::spawn(async move {
             signal.await;
-            sender.send_replace(true);
+            token.cancel();
             tokio::time::sleep(SHUTDOWN_GRACE).await;
             std::process::exit(Exit::NoAnswer as i32);
         });
@@ -35,7 +35,7 @@ impl Interrupt {
         };
         tokio::select! {
             biased;
-            exit = command => if *self.0.borrow() { exit.map(|_| Exit::NoAnswer) } else { exit },
+            exit = command => if self.0.is_cancelled() { exit.map(|_| Exit::NoAnswer) } else { exit },
             () = wind_down => bail!("interrupted"),
         }
     }

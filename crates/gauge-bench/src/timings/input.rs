@@ -94,7 +94,8 @@ impl Load {
 /// Two sets of timings and the questions to ask of them. [`Bench::evaluate`] answers.
 ///
 /// ```
-/// use gauge_bench::{Bench, Direction, Side, Verdict};
+/// use gauge_bench::timings::{Direction, Side};
+/// use gauge_bench::{Bench, Verdict};
 ///
 /// let before: Vec<f64> = (0..12).map(|i| 200.0 + f64::from(i)).collect();
 /// let after: Vec<f64> = (0..12).map(|i| 100.0 + f64::from(i)).collect();

@@ -225,7 +225,12 @@ impl Page {
                 .any(|request| request.is_write() && request.is_unanswered())
                 && returned.elapsed() < self.tab.options.tool_timeout;
             let is_busy = !open.is_empty() || next_timer.is_some_and(|wait| wait <= left);
-            if !(is_writing || was_open || is_busy && !left.is_zero()) {
+            // A form's request is reported only after the page has announced its navigation.
+            let is_leaving = {
+                let state = self.tab.state();
+                state.navigating && state.left_at.is_some_and(|at| at.elapsed() < AFTERMATH)
+            };
+            if !(is_writing || is_leaving || was_open || is_busy && !left.is_zero()) {
                 return Ok(has_waited);
             }
             // An answer that comes during a look has not had its consequences seen.
