@@ -28,8 +28,11 @@ Reply with JSON only: {\"utterances\": [{\"text\": \"...\", \"tag\": \"off_topic
 
 const REPAIR_TASK: &str = "An assistant chose the wrong tool, or none, for the requests below. Rewrite the descriptions of the tools at fault, so that \
 each says what it does, when to use it, and when to use a similar tool instead. Stay true to what the tools do. Describe kinds of request: \
-the rewrite is tested on other requests than these. Keep each under 500 characters, and leave out tools that need no change.
-Reply with JSON only: {\"descriptions\": {\"TOOL_NAME\": \"...\"}}";
+the rewrite is tested on other requests than these. Keep each under 500 characters, and leave out tools that need no change.";
+
+/// It comes last: a small model that has just read the tools' JSON otherwise copies all of it.
+const REPAIR_REPLY: &str = "Reply with JSON only, for the tools that the misses name, with one string for each and no schema: \
+{\"descriptions\": {\"TOOL_NAME\": \"...\"}}";
 
 /// A model that writes, where a [`Judge`] chooses.
 pub struct Author<'a> {
@@ -176,7 +179,7 @@ impl<'a> Author<'a> {
         misses: &[String],
     ) -> Result<BTreeMap<String, String>, Error> {
         let prompt = format!(
-            "Tools: {}\nMisses:\n{}",
+            "Tools: {}\nMisses:\n{}\n\n{REPAIR_REPLY}",
             Value::from_iter(manifest.tools.iter().map(described)),
             misses.join("\n")
         );
@@ -185,7 +188,8 @@ impl<'a> Author<'a> {
             .await?
             .unwrap_or_default();
         let rewritten = |tool: &Tool| {
-            let text = answer[&tool.name].as_str()?.trim();
+            let entry = &answer[&tool.name];
+            let text = entry.get("description").unwrap_or(entry).as_str()?.trim();
             (!text.is_empty() && text != tool.description)
                 .then(|| (tool.name.clone(), text.to_owned()))
         };

@@ -70,7 +70,19 @@ fn measure(faults: &[&str], code: i32) -> BTreeMap<String, BTreeSet<String>> {
         let is_first_turn =
             asked.body["messages"].as_array().unwrap().last().unwrap()["role"] == "user";
         match case.calls().first().filter(|_| is_first_turn) {
-            Some(call) => calls(&call.tool, call.arguments.clone().unwrap_or_default()),
+            Some(call) => {
+                let mut arguments = call.arguments.clone().unwrap_or_default();
+                for value in arguments
+                    .as_object_mut()
+                    .into_iter()
+                    .flat_map(|map| map.values_mut())
+                {
+                    if let Some(choices) = value.get("$oneOf") {
+                        *value = choices.as_array().unwrap().last().unwrap().clone();
+                    }
+                }
+                calls(&call.tool, arguments)
+            }
             None => says("That is all that I can do."),
         }
     });

@@ -167,7 +167,15 @@ async fn a_rewrite_holds_only_changed_descriptions_of_real_tools() {
             json!({ "descriptions": written }).to_string(),
             better.clone(),
         ),
-        (written.to_string(), better),
+        (written.to_string(), better.clone()),
+        // As SmolLM3-3B writes it.
+        (
+            format!(
+                "```json\n{}\n```",
+                json!({"descriptions": {"add_item": {"description": "Better.", "inputSchema": {"type": "object"}}}})
+            ),
+            better,
+        ),
         ("No.".into(), BTreeMap::new()),
     ] {
         let server = Server::acting([Act::ok(saying(&said))]).await;
@@ -179,6 +187,9 @@ async fn a_rewrite_holds_only_changed_descriptions_of_real_tools() {
                 .unwrap(),
             expected
         );
-        assert!(prompt(&server, 0).ends_with("Misses:\n\"tea\" went to get_hours"));
+        assert!(
+            prompt(&server, 0)
+                .contains("Misses:\n\"tea\" went to get_hours\n\nReply with JSON only")
+        );
     }
 }
