@@ -101,13 +101,9 @@ static INVALID: RuleInfo = RuleInfo {
     evidence: "The browser registers it unchecked. Providers that check schemas refuse the whole request, with every other tool in it.",
     fix: "correct the keyword; `required` is a list of names beside `properties`",
     check: Check::EachTool(|tool, findings| {
-        let Some(schema) = tool
-            .input_schema
-            .as_ref()
-            .filter(|_| why_not_an_object(tool).is_none())
-        else {
+        if why_not_an_object(tool).is_some() {
             return;
-        };
+        }
         let dangling = places(tool).into_iter().filter_map(|place| {
             let reference = place.schema["$ref"]
                 .as_str()
@@ -120,7 +116,10 @@ static INVALID: RuleInfo = RuleInfo {
             })
         });
         #[cfg(feature = "jsonschema")]
-        let faults = gauge_taxonomy::page::schema_faults(schema);
+        let faults = tool
+            .input_schema
+            .iter()
+            .flat_map(gauge_taxonomy::page::schema_faults);
         #[cfg(not(feature = "jsonschema"))]
         let faults = Vec::new();
         for (pointer, why) in faults.into_iter().chain(dangling).take(5) {
