@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use crate::error::{Error, ErrorKind};
 
-pub(crate) const HOW_TO_GET_ONE: &str = "install Chrome, Chromium, Edge or Brave, version 151 or later \
-     (on Debian: `apt-get install chromium-headless-shell`; anywhere: `npx @puppeteer/browsers install chrome-headless-shell`)";
+pub(crate) const HOW_TO_GET_ONE: &str = "run `npx playwright@latest install chromium`, \
+     or install Chrome, Chromium, Edge or Brave, version 151 or later";
 
 /// First, because a trial costs half as much in them.
 const SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-shell"];
@@ -66,7 +66,8 @@ pub(crate) fn installed(headful: bool) -> Vec<PathBuf> {
         .chain(LINUX.map(PathBuf::from))
         .chain(on_macos)
         .chain(on_windows)
-        .chain(variable("CHROME_PATH"));
+        .chain(variable("CHROME_PATH"))
+        .chain(super::downloaded::newest(variable, headful));
     places
         .filter(|place| place.is_file() && seen.insert(place.canonicalize().ok()))
         .collect()

@@ -1,5 +1,7 @@
 //! Starts a browser, and makes sure that it ends.
 
+mod downloaded;
+mod failure;
 mod find;
 mod process;
 mod profile;
@@ -79,6 +81,12 @@ impl Launch {
         switches.push(format!("--user-data-dir={}", profile.display()));
         switches.extend((!self.headful).then(|| "--headless".to_owned()));
         switches.extend(is_root().then(|| "--no-sandbox".to_owned()));
+        if cfg!(windows) {
+            // Without these it may start itself anew, as it does in an elevated terminal, and we would lose its stderr.
+            switches.extend(
+                ["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"].map(str::to_owned),
+            );
+        }
         // A second list of features would replace the first.
         let mut lists = [
             (

@@ -1,6 +1,5 @@
 //! A browser's process, which ends with its owner.
 
-use std::collections::VecDeque;
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
@@ -10,12 +9,15 @@ use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
+use super::failure::LastWords;
 use super::profile::Profile;
 use super::{HOW_TO_GET_ONE, Launch};
 use crate::error::{Error, ErrorKind, Result};
 
 /// A Unix socket's whole path may have 108 bytes, and Chromium puts one under its temporary folder.
 const LONGEST_TEMP_PATH: usize = 60;
+#[cfg(windows)]
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
 /// A running browser. Dropping it ends the browser and its children, and removes the profile.
 #[derive(Debug)]
@@ -37,7 +39,8 @@ impl Process {
         };
         let profile = Profile::new().map_err(|error| {
             failed(format!(
-                "no folder for its profile ({error}); set TMPDIR to one that is writable"
+                "no folder for its profile ({error}); set {} to one that is writable",
+                if cfg!(windows) { "TMP" } else { "TMPDIR" }
             ))
         })?;
         let mut command = Command::new(program);
@@ -59,7 +62,9 @@ impl Process {
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
         #[cfg(windows)]
-        command.wrap(process_wrap::tokio::JobObject);
+        command
+            .wrap(process_wrap::tokio::CreationFlags(CREATE_NEW_PROCESS_GROUP))
+            .wrap(process_wrap::tokio::JobObject);
         let mut child = command.wrap(KillOnDrop).spawn().map_err(|error| {
             failed(format!("{error}; {HOW_TO_GET_ONE}")).with_hint(Hint::NameBrowser)
         })?;
@@ -70,7 +75,7 @@ impl Process {
             child,
             _profile: profile,
         };
-        let (log, mut last) = (launch.log, VecDeque::new());
+        let (log, mut last) = (launch.log, LastWords::default());
         let mut next_line = async move || {
             let line = String::from_utf8_lossy(&lines.next_segment().await.ok()??)
                 .trim_end()
@@ -85,8 +90,7 @@ impl Process {
                 if let Some(url) = line.strip_prefix("DevTools listening on ") {
                     return Ok(url.to_owned());
                 }
-                last.push_back(gauge_taxonomy::text::abbreviate(&line, 300));
-                last.drain(..last.len().saturating_sub(6));
+                last.hear(&line);
             }
             // Waiting for the group would wait for the watchdog.
             Err(process.child.inner_mut().wait().await.map_or_else(
@@ -104,13 +108,8 @@ impl Process {
             .await
             .unwrap_or_else(|_| too_slow())
             .map_err(|why| {
-                let lacks_sandbox = last
-                    .iter()
-                    .any(|line| line.to_lowercase().contains("sandbox"));
-                let note = lacks_sandbox
-                    .then(|| "This system does not let the browser build its sandbox".to_owned());
-                let lines: Vec<_> = [why].into_iter().chain(last).chain(note).collect();
-                failed(lines.join("\n  ")).with_hint(lacks_sandbox.then_some(Hint::DisableSandbox))
+                let (explanation, hint) = last.explain(why);
+                failed(explanation).with_hint(hint)
             })?;
         tokio::spawn(async move { while next_line().await.is_some() {} });
         Ok((process, url))
