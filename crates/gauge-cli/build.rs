@@ -9,5 +9,9 @@ fn main() {
         "../../fixtures/twin"
     };
     println!("cargo::rustc-env=TWIN_FOLDER={folder}");
+    // Commands run on the main thread, which gets 1 MB of stack on Windows and 8 MB elsewhere.
+    if std::env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|name| name == "msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
+    }
     println!("cargo::rerun-if-changed=build.rs");
 }

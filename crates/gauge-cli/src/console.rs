@@ -25,7 +25,8 @@ impl Console {
 
     /// Prints what is masked already. A reader that has gone, such as `head`, changes no verdict.
     pub(crate) fn print_as_is(&self, text: &str) -> Result<()> {
-        let mut stdout = io::stdout().lock();
+        // It passes every byte on, once it has had a Windows console accept colour codes.
+        let mut stdout = anstream::AutoStream::always(io::stdout().lock());
         match stdout
             .write_all(text.as_bytes())
             .and_then(|()| stdout.flush())

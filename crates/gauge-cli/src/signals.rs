@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM. Every command ends its browser and exits 2; a sweep writes its report first.
+//! Ctrl-C, SIGTERM and their like on Windows. Every command ends its browser and exits 2; a sweep writes its report first.
 
 use std::time::Duration;
 
@@ -56,6 +56,9 @@ fn listen() -> std::io::Result<impl Future<Output = Option<()>>> {
 
 #[cfg(windows)]
 fn listen() -> std::io::Result<impl Future<Output = Option<()>>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { interrupt.recv().await })
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+    let (mut interrupt, mut pause, mut close) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
+    Ok(async move {
+        tokio::select! { got = interrupt.recv() => got, got = pause.recv() => got, got = close.recv() => got }
+    })
 }

@@ -18,10 +18,16 @@ const SHORTEST_VARIABLE: usize = 8;
 #[cfg(feature = "chrome")]
 pub(crate) fn name(command: &str) -> String {
     let is_a_path = |word: &String| {
-        word.chars()
+        let has_drive = cfg!(windows) && word.get(1..3) == Some(":/");
+        word[if has_drive { 2 } else { 0 }..]
+            .chars()
             .all(|c| c.is_alphanumeric() || " /\\._-~@+".contains(c))
     };
-    let mut words = shlex::split(&command.replace(';', " "))
+    // A Windows path's separator would be read as an escape.
+    let plain = command
+        .replace(';', " ")
+        .replace(std::path::MAIN_SEPARATOR, "/");
+    let mut words = shlex::split(&plain)
         .into_iter()
         .flatten()
         .filter(|word| is_a_path(word) && !["env", "exec", "export"].contains(&word.as_str()));

@@ -1,6 +1,6 @@
 //! An append-only file of lines with one writer, which stays whole when a write fails.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, OpenOptions};
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -23,19 +23,12 @@ impl LineFile {
     /// Opens or makes the file, and locks it until this is dropped.
     pub(crate) fn lock(folder: &Path, name: &str) -> Result<Self, Error> {
         let path = folder.join(name);
-        let opened = fs::create_dir_all(folder).and_then(|()| {
-            File::options()
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(false)
-                .open(&path)
-        });
-        let file = opened.map_err(Error::writing(&path))?;
-        // Where a file system has no locks, going without is better than not running.
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            return Err(Error::occupied(folder, Occupant::Writer));
-        }
+        let mut options = File::options();
+        options.read(true).write(true).create(true).truncate(false);
+        let file = fs::create_dir_all(folder)
+            .and_then(|()| open_as_only_writer(&mut options, &path))
+            .map_err(Error::writing(&path))?
+            .ok_or_else(|| Error::occupied(folder, Occupant::Writer))?;
         Ok(Self {
             path,
             file,
@@ -143,5 +136,30 @@ impl LineFile {
             source,
             is_resumable: !self.is_all_or_nothing,
         }
+    }
+}
+
+/// `None` when it has a writer already.
+#[cfg(not(windows))]
+fn open_as_only_writer(options: &mut OpenOptions, path: &Path) -> std::io::Result<Option<File>> {
+    let file = options.open(path)?;
+    // Where a file system has no locks, going without is better than not running.
+    let is_taken = matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock));
+    Ok((!is_taken).then_some(file))
+}
+
+/// A lock would shut out readers too, even those of this process.
+#[cfg(windows)]
+fn open_as_only_writer(options: &mut OpenOptions, path: &Path) -> std::io::Result<Option<File>> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const FILE_SHARE_READ: u32 = 1;
+    const FILE_SHARE_DELETE: u32 = 4;
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    match options
+        .share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE)
+        .open(path)
+    {
+        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => Ok(None),
+        opened => opened.map(Some),
     }
 }
