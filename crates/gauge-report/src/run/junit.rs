@@ -2,6 +2,7 @@
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
+use super::fixes::Fix;
 use super::tally::CaseTally;
 use super::{Report, quotable};
 use crate::words::one_line;
@@ -9,6 +10,7 @@ use crate::words::one_line;
 impl Report<'_> {
     pub(super) fn junit(&self) -> String {
         let mut report = quick_junit::Report::new(one_line(&self.title()));
+        let fixes = self.fixes();
         let groups = self
             .tally
             .by_tool()
@@ -17,7 +19,7 @@ impl Report<'_> {
         for (name, group) in groups.filter(|(_, group)| !group.0.is_empty()) {
             let mut suite = TestSuite::new(one_line(name));
             suite.add_test_cases(group.0.iter().map(|tally| {
-                let mut test = TestCase::new(one_line(&tally.case.id), self.status(tally));
+                let mut test = TestCase::new(one_line(&tally.case.id), self.status(tally, &fixes));
                 test.set_classname(one_line(name))
                     .set_system_out(one_line(tally.case.utterance()));
                 test
@@ -26,8 +28,8 @@ impl Report<'_> {
         }
         let gate = match self.gate.code {
             0 => TestCaseStatus::success(),
-            1 => non_success(NonSuccessKind::Failure, "breach", &self.gate.summary),
-            _ => non_success(NonSuccessKind::Error, "incomplete", &self.gate.summary),
+            1 => non_success(NonSuccessKind::Failure, "breach", &self.gate.summary, &[]),
+            _ => non_success(NonSuccessKind::Error, "incomplete", &self.gate.summary, &[]),
         };
         let mut suite = TestSuite::new("gate");
         suite.add_test_case(TestCase::new("gate", gate));
@@ -35,7 +37,8 @@ impl Report<'_> {
         report.to_string().expect("writing to memory cannot fail")
     }
 
-    fn status(&self, tally: &CaseTally) -> TestCaseStatus {
+    fn status(&self, tally: &CaseTally, fixes: &[Fix]) -> TestCaseStatus {
+        let utterance = format!("Case: {}", tally.case.utterance());
         let miss = tally.measured.iter().find(|(record, _)| !record.passes());
         if miss.is_none() && tally.slips > 0 && self.gate.code != 2 {
             let mut status = TestCaseStatus::skipped();
@@ -58,7 +61,12 @@ impl Report<'_> {
                 tally.planned - tally.trials(),
                 tally.planned
             );
-            non_success(NonSuccessKind::Error, "not_measured", &message)
+            non_success(
+                NonSuccessKind::Error,
+                "not_measured",
+                &message,
+                &[utterance],
+            )
         } else if tally.case.tool().is_none()
             && miss.is_some()
             && self.metric == super::Metric::Baseline
@@ -73,15 +81,45 @@ impl Report<'_> {
                 tally.trials(),
                 quotable(self.run, &verdict.reason)
             );
-            non_success(NonSuccessKind::Failure, verdict.outcome.name(), &message)
+            let tool = tally.case.tool();
+            let advice = fixes
+                .iter()
+                .find(|fix| {
+                    (fix.case_tool, fix.tool, fix.outcome)
+                        == (tool, verdict.failed_step().or(tool), &verdict.outcome)
+                })
+                .map(|fix| format!("Fix: {}", fix.advice));
+            let details = Vec::from_iter([utterance].into_iter().chain(advice));
+            non_success(
+                NonSuccessKind::Failure,
+                verdict.outcome.name(),
+                &message,
+                &details,
+            )
         } else {
             TestCaseStatus::success()
         }
     }
 }
 
-fn non_success(kind: NonSuccessKind, name: &str, message: &str) -> TestCaseStatus {
+/// GitLab shows only the body, so that says everything.
+fn non_success(
+    kind: NonSuccessKind,
+    name: &str,
+    message: &str,
+    details: &[String],
+) -> TestCaseStatus {
     let mut status = TestCaseStatus::non_success(kind);
-    status.set_type(name).set_message(one_line(message));
+    let opening = format!("{name}: {message}");
+    let body = Vec::from_iter(
+        [&opening]
+            .into_iter()
+            .chain(details)
+            .map(|line| one_line(line)),
+    );
+    status
+        .set_type(name)
+        .set_message(one_line(message))
+        .set_description(body.join("\n"));
     status
 }
