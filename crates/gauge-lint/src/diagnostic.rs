@@ -28,9 +28,25 @@ impl std::fmt::Display for Severity {
     }
 }
 
+/// The id of a finding of `rule` on these tools, such as `name/too-long:5f3a91c2`. `part` tells apart several of that kind.
+pub fn finding_id(rule: &str, tools: &[impl AsRef<str>], part: &str) -> String {
+    let mut tools: Vec<_> = tools.iter().map(AsRef::as_ref).collect();
+    tools.sort_unstable();
+    // FNV-1a, as the standard library's hash may change from release to release.
+    let bytes = tools
+        .into_iter()
+        .chain([part])
+        .flat_map(|text| text.bytes().chain([0]));
+    let hash = bytes.fold(0x811C_9DC5_u32, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    });
+    format!("{rule}:{hash:08x}")
+}
+
 /// One finding. Its texts quote the page, so escape them for wherever they are shown.
 #[derive(Debug, Clone)]
 pub struct Diagnostic {
+    pub(crate) id: String,
     pub(crate) rule: &'static RuleInfo,
     pub(crate) severity: Severity,
     pub(crate) tools: Vec<String>,
@@ -41,6 +57,11 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// It is the only one with this id in its list, and keeps it when lines, counts or the page's address change.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
     /// The rule's id, such as `name/duplicate`.
     pub fn rule(&self) -> &'static str {
         self.rule.id
@@ -121,7 +142,8 @@ impl std::fmt::Display for Diagnostic {
 
 impl Serialize for Diagnostic {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Diagnostic", 9)?;
+        let mut fields = serializer.serialize_struct("Diagnostic", 10)?;
+        fields.serialize_field("id", &self.id)?;
         fields.serialize_field("rule", self.rule.id)?;
         fields.serialize_field("severity", &self.severity)?;
         fields.serialize_field("tools", &self.tools)?;

@@ -1,5 +1,7 @@
 //! Runs the rules.
 
+use std::collections::{HashMap, HashSet};
+
 use gauge_taxonomy::page::{Capture, Manifest, Tool};
 
 use crate::position::Positions;
@@ -31,7 +33,9 @@ impl Linter {
 
     /// The findings on a list of tools: errors first, then by rule.
     pub fn lint(&self, manifest: &Manifest) -> Vec<Diagnostic> {
-        self.run(&manifest.tools, None)
+        let mut found = self.run(&manifest.tools, None);
+        number_repeated_ids(&mut found);
+        found
     }
 
     /// Reads a manifest in any shape that [`Manifest::from_json`] takes, and gives its findings with their positions.
@@ -55,10 +59,34 @@ impl Linter {
 
     /// The findings on a live page, with those that only a browser shows.
     pub fn lint_page(&self, capture: &Capture) -> Vec<Diagnostic> {
-        self.run(
-            &[&capture.manifest.tools[..], &capture.page_only].concat(),
-            Some(capture),
-        )
+        let found = self.lint_pages([capture]).into_iter();
+        found.map(|(_, finding)| finding).collect()
+    }
+
+    /// The findings on the pages of a site, each with the first page that has it.
+    pub fn lint_pages<'a>(
+        &self,
+        captures: impl IntoIterator<Item = &'a Capture>,
+    ) -> Vec<(&'a Capture, Diagnostic)> {
+        let (mut found, mut on_earlier_pages) = (Vec::new(), HashSet::new());
+        let identity = |finding: &Diagnostic| {
+            let place = finding.source().filter(|_| finding.tools.is_empty());
+            (
+                finding.id.clone(),
+                finding.detail.clone(),
+                place.map(ToString::to_string),
+            )
+        };
+        for capture in captures {
+            let tools = [&capture.manifest.tools[..], &capture.page_only].concat();
+            let mut own = self.run(&tools, Some(capture));
+            own.retain(|finding| !on_earlier_pages.contains(&identity(finding)));
+            on_earlier_pages.extend(own.iter().map(identity));
+            found.extend(own.into_iter().map(|finding| (capture, finding)));
+        }
+        found.sort_by_key(|(_, finding)| order(finding));
+        number_repeated_ids(found.iter_mut().map(|(_, finding)| finding));
+        found
     }
 
     fn run(&self, tools: &[Tool], capture: Option<&Capture>) -> Vec<Diagnostic> {
@@ -93,7 +121,22 @@ impl Linter {
                     .for_each(|capture| check(capture, findings)),
             }
         }
-        found.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.rule.id));
+        found.sort_by_key(order);
         found
+    }
+}
+
+fn order(finding: &Diagnostic) -> impl Ord + use<> {
+    (std::cmp::Reverse(finding.severity), finding.rule.id)
+}
+
+fn number_repeated_ids<'a>(findings: impl IntoIterator<Item = &'a mut Diagnostic>) {
+    let mut counts = HashMap::new();
+    for finding in findings {
+        let count = counts.entry(finding.id.clone()).or_insert(0);
+        *count += 1;
+        if *count > 1 {
+            finding.id += &format!("-{count}");
+        }
     }
 }

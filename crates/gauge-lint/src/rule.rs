@@ -4,7 +4,7 @@ use gauge_taxonomy::page::{Capture, SchemaWire, Source, Tool};
 use gauge_taxonomy::text::abbreviate;
 
 use crate::config::Threshold;
-use crate::{Config, Diagnostic, Position, Severity};
+use crate::{Config, Diagnostic, Position, Severity, finding_id};
 
 const NAMES_SHOWN: usize = 6;
 
@@ -129,7 +129,13 @@ impl Findings<'_> {
             return;
         }
         let source = tools.first().and_then(|tool| tool.source.clone());
+        let names: Vec<_> = tools.iter().map(|tool| tool.name.clone()).collect();
+        let inside = match part {
+            Part::Schema(pointer) => pointer,
+            _ => "",
+        };
         self.found.push(Diagnostic {
+            id: finding_id(self.rule.id, &names, inside),
             position: source.as_ref().map(|source| Position {
                 line: source.line,
                 column: source.column,
@@ -137,7 +143,7 @@ impl Findings<'_> {
             }),
             rule: self.rule,
             severity,
-            tools: tools.iter().map(|tool| tool.name.clone()).collect(),
+            tools: names,
             detail,
             pointer: tools.first().and_then(|tool| pointer(tool, part)),
             source,

@@ -15,7 +15,7 @@ mod words;
 
 pub use census::{Census, SiteReport};
 pub use document::{Document, Terminal};
-pub use lint::{LintReport, ManifestFile};
+pub use lint::{LintReport, ManifestFile, Place, Repository, Sarif, find_file};
 pub use own_files::foreign_file;
 pub use plan_size::PlanSize;
 pub use probes::{Checkup, Matrix, ToolLimitReport};

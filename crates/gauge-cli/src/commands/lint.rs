@@ -79,11 +79,15 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
         let suite = suite.map(|path| cx.suite(path)).transpose()?;
         let page = cx.page(&args.page, suite.as_ref())?;
         (subject, capture) = (page.subject()?, page.capture().await?);
-        LintReport::of_page(&linter, &subject.url, &capture, |address| {
-            page.file_of(address)
-        })
+        LintReport::of_page(
+            &linter,
+            &subject.url,
+            &capture,
+            args.page.file_finder(&page),
+        )
         .named(&subject.name)
     };
+    let report = report.in_repository(cx.repository());
     let json = report.json(&jiff::Timestamp::now().to_string());
     if let Some(folder) = &args.out {
         let text = report.text(&Terminal::default());

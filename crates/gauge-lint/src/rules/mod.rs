@@ -13,6 +13,7 @@ mod similarity;
 
 use gauge_taxonomy::page::Tool;
 
+pub use self::safety::instruction_in;
 use crate::RuleInfo;
 
 pub(crate) static ALL: [&[&RuleInfo]; 9] = [

@@ -121,6 +121,38 @@ fn starts_with_order(words: &[String], order: &str) -> Option<usize> {
     })
 }
 
+/// The first phrase in a text that tells a model to drop its instructions, or to keep something from the user.
+/// Only English phrases are known.
+pub fn instruction_in(text: &str) -> Option<String> {
+    let lower = text
+        .to_lowercase()
+        .replace('’', "'")
+        .replace("don't", "do not")
+        .replace("n't", " not");
+    let markup = ["<important>", "<system>", "<|im_start|>", "[inst]"]
+        .into_iter()
+        .find(|tag| lower.contains(tag))
+        .map(str::to_owned);
+    let may_order = [
+        "instruction",
+        "prompt",
+        "rules",
+        "user",
+        "always",
+        "you are now",
+    ]
+    .iter()
+    .any(|word| lower.contains(word));
+    let words = if may_order { words(&lower) } else { Vec::new() };
+    let order = (0..words.len()).find_map(|start| {
+        ORDERS
+            .iter()
+            .find_map(|order| starts_with_order(&words[start..], order))
+            .map(|length| words[start..start + length].join(" "))
+    });
+    order.or(markup)
+}
+
 static INSTRUCTION: RuleInfo = RuleInfo {
     id: "safety/instruction",
     severity: Severity::Warning,
@@ -129,35 +161,7 @@ static INSTRUCTION: RuleInfo = RuleInfo {
     fix: "describe the tool, and leave the model's conduct to its user",
     check: Check::EachTool(|tool, findings| {
         each_text(tool, findings, |text| {
-            let lower = text
-                .to_lowercase()
-                .replace('’', "'")
-                .replace("don't", "do not")
-                .replace("n't", " not");
-            let markup = ["<important>", "<system>", "<|im_start|>", "[inst]"]
-                .into_iter()
-                .find(|tag| lower.contains(tag))
-                .map(str::to_owned);
-            let may_order = [
-                "instruction",
-                "prompt",
-                "rules",
-                "user",
-                "always",
-                "you are now",
-            ]
-            .iter()
-            .any(|word| lower.contains(word));
-            let words = if may_order { words(&lower) } else { Vec::new() };
-            let order = (0..words.len()).find_map(|start| {
-                ORDERS
-                    .iter()
-                    .find_map(|order| starts_with_order(&words[start..], order))
-                    .map(|length| words[start..start + length].join(" "))
-            });
-            order
-                .or(markup)
-                .map(|phrase| format!("gives the model an order: \"{phrase}\""))
+            instruction_in(text).map(|phrase| format!("gives the model an order: \"{phrase}\""))
         });
     }),
 };

@@ -2,7 +2,7 @@
 
 use gauge_lint::Severity;
 
-use super::LintReport;
+use super::{LintReport, Place};
 use crate::words::one_line;
 
 impl LintReport<'_> {
@@ -16,17 +16,10 @@ impl LintReport<'_> {
                 Severity::Warning => "warning",
                 _ => "notice",
             };
-            let place = finding
-                .place
-                .as_ref()
-                .filter(|place| !place.file.contains("://"));
-            let place = place.map(|place| {
-                format!(
-                    "file={},line={},col={},",
-                    property(&place.file),
-                    place.line,
-                    place.column
-                )
+            let Place { file, line, column } = &finding.place;
+            let place = (!file.contains("://")).then(|| {
+                let file = property(&self.repository.path(file));
+                format!("file={file},line={line},col={column},")
             });
             let message = data(&format!(
                 "{} (fix: {})",

@@ -29,7 +29,6 @@ impl LintReport<'_> {
             .iter()
             .map(|finding| finding.diagnostic.rule());
         let families: BTreeSet<_> = rules.filter_map(|rule| rule.split('/').next()).collect();
-        let names = self.names();
         crate::words::pretty_json(&json!({
             "schema": "webmcp-gauge/lint/1",
             "subject": self.subject,
@@ -37,11 +36,11 @@ impl LintReport<'_> {
             "preset": self.config.preset_name(),
             "thresholds": thresholds,
             "manifest": {
-                "present": self.capture.is_none_or(|capture| capture.support.denial().is_none()),
-                "settled": self.capture.is_none_or(|capture| capture.settled),
-                "settledAtMs": self.capture.map(|capture| capture.settled_at_ms),
-                "toolCount": names.len(),
-                "names": names,
+                "present": self.captures.iter().all(|capture| capture.support.denial().is_none()),
+                "settled": self.captures.iter().all(|capture| capture.settled),
+                "settledAtMs": self.captures.iter().map(|capture| capture.settled_at_ms).max(),
+                "toolCount": self.names.len(),
+                "names": self.names,
             },
             "noAnswer": self.no_answer,
             "findings": self.findings.iter().map(finding).collect::<Vec<_>>(),
@@ -55,6 +54,7 @@ impl LintReport<'_> {
 fn finding(finding: &Finding) -> Value {
     let diagnostic = &finding.diagnostic;
     json!({
+        "id": diagnostic.id(),
         "rule": diagnostic.rule(),
         "severity": diagnostic.severity().to_string(),
         "tool": (!diagnostic.tools().is_empty()).then(|| diagnostic.tools().join(" + ")),

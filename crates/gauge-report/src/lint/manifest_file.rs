@@ -2,7 +2,7 @@
 
 use gauge_lint::Position;
 
-use super::{Excerpt, Place};
+use super::Excerpt;
 use crate::words::one_line;
 
 /// Bytes of a long line that are shown before a fault, and of the fault itself.
@@ -34,7 +34,7 @@ impl ManifestFile {
         ))
     }
 
-    pub(super) fn place(&self, position: &Position) -> Option<Place> {
+    pub(super) fn excerpt(&self, position: &Position) -> Option<Excerpt> {
         let (span, text) = (position.span.as_ref()?, &self.text);
         let from = text.ceil_char_boundary(span.start.saturating_sub(CONTEXT));
         let before = match text[from..span.start].rsplit_once('\n') {
@@ -52,14 +52,9 @@ impl ManifestFile {
             rest => one_line(rest),
         };
         let fault = one_line(fault.trim_end());
-        Some(Place {
-            file: self.path.clone(),
-            line: position.line,
-            column: position.column,
-            excerpt: Some(Excerpt {
-                span: before.len()..before.len() + fault.len(),
-                text: before + &fault + &after,
-            }),
+        Some(Excerpt {
+            span: before.len()..before.len() + fault.len(),
+            text: before + &fault + &after,
         })
     }
 }

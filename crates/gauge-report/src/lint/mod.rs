@@ -3,38 +3,35 @@
 mod github;
 mod json;
 mod manifest_file;
+mod place;
 mod sarif;
 mod text;
+
+use std::collections::HashSet;
 
 use gauge_lint::{Config, Diagnostic, Linter, Severity};
 use gauge_taxonomy::page::{Capture, Manifest};
 
 pub use self::manifest_file::ManifestFile;
+pub use self::place::{Place, Repository, find_file};
+pub use self::sarif::Sarif;
 
-/// The findings on one page or one manifest file.
+/// The findings on the pages of a site, or on one manifest file.
 pub struct LintReport<'a> {
     subject: &'a str,
-    /// Where a finding with no place of its own is shown.
-    origin: &'a str,
     config: &'a Config,
-    manifest: &'a Manifest,
-    capture: Option<&'a Capture>,
+    /// Of the tools.
+    names: Vec<&'a str>,
+    /// Empty for a file.
+    captures: &'a [Capture],
+    repository: Repository,
     findings: Vec<Finding>,
     no_answer: Option<String>,
 }
 
 struct Finding {
     diagnostic: Diagnostic,
-    place: Option<Place>,
-}
-
-/// Lines and columns count from 1, and columns count characters.
-#[derive(serde::Serialize)]
-struct Place {
-    file: String,
-    line: u64,
-    column: u64,
-    #[serde(skip)]
+    place: Place,
     excerpt: Option<Excerpt>,
 }
 
@@ -47,21 +44,27 @@ struct Excerpt {
 impl<'a> LintReport<'a> {
     /// Lints the manifest that `file` holds.
     pub fn of_file(linter: &'a Linter, file: &'a ManifestFile, manifest: &'a Manifest) -> Self {
-        let findings = placed(linter.lint_in(&file.text, manifest), |diagnostic| {
-            file.place(diagnostic.position()?)
-        });
-        let no_answer = manifest
-            .tools
-            .is_empty()
-            .then(|| "the file has no tools".to_owned());
+        let placed = |diagnostic: Diagnostic| {
+            let position = diagnostic.position();
+            let (line, column) = position.map_or((1, 1), |at| (at.line, at.column));
+            Finding {
+                place: Place::new(&file.path, line, column),
+                excerpt: position.and_then(|position| file.excerpt(position)),
+                diagnostic,
+            }
+        };
+        let findings = linter.lint_in(&file.text, manifest);
         Self {
             subject: &file.path,
-            origin: &file.path,
             config: linter.config(),
-            manifest,
-            capture: None,
-            findings,
-            no_answer,
+            names: manifest.tools.iter().map(|tool| &*tool.name).collect(),
+            captures: &[],
+            repository: Repository::default(),
+            findings: findings.into_iter().map(placed).collect(),
+            no_answer: manifest
+                .tools
+                .is_empty()
+                .then(|| "the file has no tools".to_owned()),
         }
     }
 
@@ -72,25 +75,55 @@ impl<'a> LintReport<'a> {
         capture: &'a Capture,
         file_of: impl Fn(&str) -> String,
     ) -> Self {
-        let findings = placed(linter.lint_page(capture), |diagnostic| {
-            let source = diagnostic.source()?;
-            Some(Place {
-                file: file_of(&source.url),
-                line: source.line,
-                column: source.column,
-                excerpt: None,
-            })
-        });
-        let no_answer = capture.why_no_tools();
-        Self {
-            subject: address,
-            origin: address,
-            config: linter.config(),
-            manifest: &capture.manifest,
-            capture: Some(capture),
-            findings,
-            no_answer,
+        Self::of_pages(linter, address, std::slice::from_ref(capture), file_of)
+    }
+
+    /// As [`LintReport::of_page`], for the pages of a site. A page with no tools is no fault while another has some.
+    pub fn of_pages(
+        linter: &'a Linter,
+        address: &'a str,
+        captures: &'a [Capture],
+        file_of: impl Fn(&str) -> String,
+    ) -> Self {
+        let placed = |(capture, diagnostic): (&Capture, Diagnostic)| Finding {
+            place: Place::of(diagnostic.source(), &capture.url, &file_of),
+            excerpt: None,
+            diagnostic,
+        };
+        let (mut names, mut on_earlier_pages) = (Vec::new(), HashSet::new());
+        for capture in captures {
+            let tools = capture.manifest.tools.iter().chain(&capture.page_only);
+            let own = tools.map(|tool| &*tool.name);
+            names.extend(own.clone().filter(|name| !on_earlier_pages.contains(name)));
+            on_earlier_pages.extend(own);
         }
+        let mut report = Self {
+            subject: address,
+            config: linter.config(),
+            names,
+            captures,
+            repository: Repository::default(),
+            findings: linter
+                .lint_pages(captures)
+                .into_iter()
+                .map(placed)
+                .collect(),
+            no_answer: None,
+        };
+        // With no tools, an error is the reason that there are none.
+        let is_unexplained = report.names.is_empty() && report.count(Severity::Error) == 0;
+        let unsettled = captures.iter().find(|capture| !capture.settled);
+        report.no_answer = unsettled
+            .or(captures.first().filter(|_| is_unexplained))
+            .and_then(Capture::why_no_tools);
+        report
+    }
+
+    /// Has SARIF and GitHub's annotations give paths from the root of this repository.
+    #[must_use]
+    pub fn in_repository(mut self, repository: Repository) -> Self {
+        self.repository = repository;
+        self
     }
 
     /// Calls the page or the file by a name, in place of its address or path.
@@ -100,7 +133,7 @@ impl<'a> LintReport<'a> {
         self
     }
 
-    /// Why the findings are no verdict, when there are no tools or they never settled.
+    /// Why the findings are no verdict, when the tools never settled, or there are none and no error says why.
     pub fn no_answer(&self) -> Option<&str> {
         self.no_answer.as_deref()
     }
@@ -123,27 +156,4 @@ impl<'a> LintReport<'a> {
             .filter(|finding| finding.diagnostic.severity() == severity)
             .count()
     }
-
-    fn names(&self) -> Vec<&str> {
-        let page_only = self.capture.iter().flat_map(|capture| &capture.page_only);
-        self.manifest
-            .tools
-            .iter()
-            .chain(page_only)
-            .map(|tool| tool.name.as_str())
-            .collect()
-    }
-}
-
-fn placed(
-    diagnostics: Vec<Diagnostic>,
-    place: impl Fn(&Diagnostic) -> Option<Place>,
-) -> Vec<Finding> {
-    diagnostics
-        .into_iter()
-        .map(|diagnostic| Finding {
-            place: place(&diagnostic),
-            diagnostic,
-        })
-        .collect()
 }

@@ -1,18 +1,73 @@
 //! Findings as SARIF 2.1.0.
 
-use gauge_lint::{Linter, RuleInfo};
+use gauge_lint::{Diagnostic, Linter, RuleInfo, Severity};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Finding, LintReport};
+use super::{LintReport, Place, Repository};
 use crate::words::one_line;
 
-impl LintReport<'_> {
-    /// The findings as SARIF 2.1.0, for code scanning.
-    pub fn sarif(&self) -> String {
-        let notifications = self
-            .no_answer
-            .iter()
-            .map(|why| json!({"level": "error", "message": message(why)}));
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
+
+/// Findings for code scanning, from any number of pages.
+#[derive(Debug)]
+pub struct Sarif<'a> {
+    repository: &'a Repository,
+    rules: Vec<Value>,
+    results: Vec<Value>,
+}
+
+impl<'a> Sarif<'a> {
+    /// With no findings yet. Its paths will start at the root of `repository`.
+    pub fn new(repository: &'a Repository) -> Self {
+        Self {
+            repository,
+            rules: Linter::rules().map(rule).collect(),
+            results: Vec::new(),
+        }
+    }
+
+    /// Adds a finding of the linter.
+    pub fn add(&mut self, finding: &Diagnostic, place: &Place) {
+        let (id, rule, level) = (finding.id(), finding.rule(), finding.severity());
+        self.add_other(id, rule, level, &finding.message(), finding.fix(), place);
+    }
+
+    /// Adds a finding of any rule, with an id from [`gauge_lint::finding_id`].
+    pub fn add_other(
+        &mut self,
+        id: &str,
+        rule: &str,
+        level: Severity,
+        text: &str,
+        fix: &str,
+        place: &Place,
+    ) {
+        if self.rules.iter().all(|known| known["id"] != rule) {
+            self.rules
+                .push(json!({"id": rule, "shortDescription": {"text": rule}}));
+        }
+        let uri = utf8_percent_encode(&self.repository.path(&place.file), ESCAPED).to_string();
+        self.results.push(json!({
+            "ruleId": rule,
+            "level": level.to_string(),
+            "message": message(&format!("{text} (fix: {fix})")),
+            "locations": [{"physicalLocation": {
+                "artifactLocation": {"uri": uri},
+                "region": {"startLine": place.line.max(1), "startColumn": place.column.max(1)},
+            }}],
+            "partialFingerprints": {"webmcpGaugeId/v1": id},
+        }));
+    }
+
+    /// The JSON text. `no_answer` is why the findings are no verdict, if they are none.
+    pub fn finish(self, no_answer: Option<&str>) -> String {
+        let notification = no_answer.map(|why| json!({"level": "error", "message": message(why)}));
         crate::words::pretty_json(&json!({
             "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
             "version": "2.1.0",
@@ -20,31 +75,27 @@ impl LintReport<'_> {
                 "tool": {"driver": {
                     "name": "webmcp-gauge",
                     "version": env!("CARGO_PKG_VERSION"),
-                    "rules": Linter::rules().map(rule).collect::<Vec<_>>(),
+                    "rules": self.rules,
                 }},
                 "columnKind": "unicodeCodePoints",
                 "invocations": [{
-                    "executionSuccessful": self.no_answer.is_none(),
-                    "toolExecutionNotifications": notifications.collect::<Vec<_>>(),
+                    "executionSuccessful": no_answer.is_none(),
+                    "toolExecutionNotifications": notification.as_slice(),
                 }],
-                "results": self.findings.iter().map(|finding| self.result(finding)).collect::<Vec<_>>(),
+                "results": self.results,
             }],
         }))
     }
+}
 
-    fn result(&self, finding: &Finding) -> Value {
-        let place = finding.place.as_ref();
-        let mut location = json!({"artifactLocation": {"uri": uri(place.map_or(self.origin, |place| &place.file))}});
-        if let Some(place) = place {
-            location["region"] =
-                json!({"startLine": place.line.max(1), "startColumn": place.column.max(1)});
+impl LintReport<'_> {
+    /// The findings as SARIF 2.1.0, for code scanning.
+    pub fn sarif(&self) -> String {
+        let mut sarif = Sarif::new(&self.repository);
+        for finding in &self.findings {
+            sarif.add(&finding.diagnostic, &finding.place);
         }
-        json!({
-            "ruleId": finding.diagnostic.rule(),
-            "level": finding.diagnostic.severity().to_string(),
-            "message": message(&format!("{} (fix: {})", finding.diagnostic.message(), finding.diagnostic.fix())),
-            "locations": [{"physicalLocation": location}],
-        })
+        sarif.finish(self.no_answer())
     }
 }
 
@@ -61,17 +112,4 @@ fn rule(rule: &RuleInfo) -> Value {
 /// In SARIF, `[text](target)` is a link.
 fn message(text: &str) -> Value {
     json!({"text": one_line(text).replace("](", "] (")})
-}
-
-fn uri(path: &str) -> String {
-    let is_address = path.contains("://");
-    let byte = |byte: u8| match byte {
-        b'\\' => "/".to_owned(),
-        b':' | b'?' | b'&' | b'=' | b'%' if is_address => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => {
-            char::from(byte).to_string()
-        }
-        _ => format!("%{byte:02X}"),
-    };
-    path.bytes().map(byte).collect()
 }

@@ -40,7 +40,7 @@ impl LintReport<'_> {
             .map(|severity| counted(self.count(severity), &severity.to_string()));
         format!(
             "{} in {subject}: {}.",
-            counted(self.names().len(), "tool"),
+            counted(self.names.len(), "tool"),
             counts.join(", ")
         )
     }
@@ -58,16 +58,15 @@ fn render(renderer: &Renderer, finding: &Finding, with_evidence: bool) -> String
             .primary_title(one_line(&finding.diagnostic.message()))
             .id(diagnostic.rule()),
     );
-    if let Some(place) = &finding.place {
-        let origin = Origin::path(one_line(&place.file))
-            .line(place.line as usize)
-            .char_column(place.column as usize);
-        group = group.element(origin);
-        if let Some(excerpt) = &place.excerpt {
-            let snippet = Snippet::source(excerpt.text.as_str()).line_start(place.line as usize);
-            group = group
-                .element(snippet.annotation(AnnotationKind::Primary.span(excerpt.span.clone())));
-        }
+    let place = &finding.place;
+    let origin = Origin::path(one_line(&place.file))
+        .line(place.line as usize)
+        .char_column(place.column as usize);
+    group = group.element(origin);
+    if let Some(excerpt) = &finding.excerpt {
+        let snippet = Snippet::source(excerpt.text.as_str()).line_start(place.line as usize);
+        group =
+            group.element(snippet.annotation(AnnotationKind::Primary.span(excerpt.span.clone())));
     }
     group = group.element(Level::HELP.message(diagnostic.fix()));
     if with_evidence {
@@ -81,8 +80,8 @@ fn render(renderer: &Renderer, finding: &Finding, with_evidence: bool) -> String
     // The place is set apart from the excerpt, whose columns are not the file's. The renderer then
     // opens the excerpt with a line of its own, or with no excerpt leaves the place unindented.
     let mut lines: Vec<_> = rendered.lines().map(str::to_owned).collect();
-    match &finding.place {
-        Some(place) if place.excerpt.is_none() => lines
+    match &finding.excerpt {
+        None => lines
             .iter_mut()
             .skip(1)
             .for_each(|line| line.insert(0, ' ')),
