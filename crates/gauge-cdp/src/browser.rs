@@ -56,14 +56,19 @@ impl Browser {
     /// # Errors
     /// When none is found, none starts, or all that were found are too old.
     pub async fn launch(launch: &Launch) -> Result<Self> {
-        let mut first_failure = None;
+        let mut failures = Vec::new();
         for program in launch.candidates() {
             match Self::start(launch, &program).await {
                 Ok(browser) => return Ok(browser),
-                Err(error) => first_failure.get_or_insert(error),
-            };
+                Err(error) => failures.push(error),
+            }
         }
-        Err(first_failure.unwrap_or_else(none_found))
+        // "Get another browser" is no help to one who has.
+        let is_unfit = |error: &Error| error.hint() == Some(gauge_taxonomy::Hint::NameBrowser);
+        Err(failures
+            .into_iter()
+            .min_by_key(is_unfit)
+            .unwrap_or_else(none_found))
     }
 
     async fn start(launch: &Launch, program: &Path) -> Result<Self> {

@@ -17,6 +17,8 @@ pub struct Error {
     source: Option<Arc<dyn std::error::Error + Send + Sync>>,
     /// Whether the page did not load because nobody is signed in.
     pub(crate) is_signed_out: bool,
+    pub(crate) status: Option<u16>,
+    pub(crate) is_no_page: bool,
 }
 
 /// The sort of an [`Error`].
@@ -51,6 +53,8 @@ impl Error {
             hint: None,
             source: None,
             is_signed_out: false,
+            status: None,
+            is_no_page: false,
         }
     }
 
@@ -83,6 +87,16 @@ impl Error {
     /// The change of a setting that would help, if one would.
     pub fn hint(&self) -> Option<Hint> {
         self.hint
+    }
+
+    /// The HTTP status, when that is why a page did not load.
+    pub fn status(&self) -> Option<u16> {
+        self.status
+    }
+
+    /// Whether the address leads to no page at all: to a download, a file that is not there, or round in a circle.
+    pub fn is_no_page(&self) -> bool {
+        self.is_no_page
     }
 
     /// The sort of error.

@@ -23,7 +23,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// Serves `folder`: nothing outside it, and no dotfiles.
+    /// Serves `folder`: nothing outside it, and no dotfiles. A navigation to a path with no extension and no file gets its `index.html`.
     ///
     /// # Errors
     /// When it is not a folder.
@@ -98,6 +98,10 @@ impl Drop for Server {
 
 async fn answer(State(root): State<Arc<PathBuf>>, request: Request) -> Response {
     let path = percent_decode_str(request.uri().path()).decode_utf8_lossy();
+    // On Windows such a path would take the root's place, and could name another host.
+    if cfg!(windows) && path.contains(['\\', ':']) {
+        return (StatusCode::FORBIDDEN, "Forbidden").into_response();
+    }
     let mut file = root.join(path.trim_start_matches('/'));
     if path.ends_with('/') {
         file.push("index.html");
@@ -138,7 +142,19 @@ async fn answer(State(root): State<Arc<PathBuf>>, request: Request) -> Response 
     );
     let accepted = request.headers().get(header::ACCEPT);
     let is_page = accepted.is_some_and(|accepted| accepted.as_bytes().starts_with(b"text/html"));
-    if data.is_some()
+    // A single-page app has one file for all its routes.
+    let is_a_route = is_page
+        && data.is_none()
+        && request.method() == axum::http::Method::GET
+        && !path.rsplit('/').next().unwrap_or_default().contains('.')
+        && root
+            .join("index.html")
+            .canonicalize()
+            .is_ok_and(|index| is_public(&root, &index));
+    if is_a_route {
+        *plain.uri_mut() = axum::http::Uri::from_static("/index.html");
+    }
+    if (data.is_some() || is_a_route)
         && let Ok(found) = ServeDir::new(&*root).try_call(plain).await
     {
         return labelled(found.map(Body::new)).await;

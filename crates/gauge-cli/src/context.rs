@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 
 use gauge_judge::CostLimit;
+use gauge_sweep::page::DevServer;
 use gauge_sweep::trust::Trust;
 
 use crate::console::Console;
@@ -17,6 +18,7 @@ pub(crate) struct Context {
     pub(crate) trust: RefCell<Trust>,
     /// One account for every judge and the author.
     pub(crate) cost_limit: OnceCell<CostLimit>,
+    pub(crate) dev_server: OnceCell<DevServer>,
 }
 
 impl Context {
@@ -27,6 +29,7 @@ impl Context {
             interrupt: Interrupt::default(),
             trust: Trust::of_user().into(),
             cost_limit: OnceCell::new(),
+            dev_server: OnceCell::new(),
         }
     }
 

@@ -67,6 +67,18 @@ impl Progress {
         }
     }
 
+    fn explored(&self, pages: usize, tools: usize, tried: usize) {
+        let line = format!("Pages: {pages}. Tools found: {tools}. Tried: {tried}.");
+        if !self.bar.is_hidden() {
+            self.bar.set_style(ProgressStyle::default_spinner());
+            self.bar.enable_steady_tick(Duration::from_millis(100));
+            self.bar.set_message(line);
+        } else if self.last_line().elapsed() >= BETWEEN_LINES {
+            self.console.note(&line);
+            *self.last_line() = Instant::now();
+        }
+    }
+
     fn line(&self) {
         let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0));
         let left = if (1..total).contains(&done) {
@@ -102,6 +114,11 @@ impl Observer for Progress {
     fn notice(&self, event: Event<'_>) {
         match event {
             Event::Planned(trials) => self.start(trials),
+            Event::Explored {
+                pages,
+                tools,
+                tried,
+            } => self.explored(pages, tools, tried),
             Event::Waiting(gap) => self.note(&format!("Next session in {}.", HumanDuration(gap))),
             Event::Retrying(record) => {
                 let key = &record.key;

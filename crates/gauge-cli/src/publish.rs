@@ -130,6 +130,9 @@ impl Context {
         format: Format,
     ) -> Result<Exit> {
         let (report, plan) = (write_report(run, folder)?, &run.header().plan);
+        if let Some(sarif) = report.sarif(&self.repository()) {
+            self.write_files(folder, &[("lint.sarif", sarif)])?;
+        }
         if plan.arms.len() > 1 && plan.shard.is_none() && run.coverage().outstanding() == 0 {
             let ablation = Ablation::of(run)?;
             let document = match curve {

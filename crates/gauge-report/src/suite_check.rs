@@ -17,12 +17,12 @@ fn severity(problem: &Problem) -> &'static str {
 }
 
 impl SuiteCheck {
-    /// Reviews the file.
-    pub fn new(file: &SuiteFile, tools: Option<&Manifest>) -> Self {
+    /// Reviews the file, against the tools at each of its `url`s that was visited. `None` is the run's own page.
+    pub fn new(file: &SuiteFile, pages: &[(Option<&str>, &Manifest)]) -> Self {
         Self {
             cases: file.suite().cases.len(),
-            has_page: tools.is_some(),
-            problems: file.review(tools),
+            has_page: !pages.is_empty(),
+            problems: file.review_on(pages),
         }
     }
 

@@ -23,16 +23,7 @@ const TRIES_OF_A_KNOWN_PAGE: u32 = 20;
 /// The longest that the first load of a page has the processors to itself. No judge is asked before it has settled.
 const HEAD_START: Duration = Duration::from_millis(500);
 
-/// `page` has its whole address.
-pub(crate) fn target(page: LivePage) -> Box<dyn Target> {
-    Box::new(Chrome {
-        page,
-        session: Mutex::new(None),
-        left_at: Arc::default(),
-    })
-}
-
-struct Chrome {
+pub(crate) struct Chrome {
     page: LivePage,
     session: Mutex<Option<Arc<Session>>>,
     /// Where the last trial ended, by which an open tab is found again.
@@ -43,7 +34,7 @@ struct Session {
     browser: Mutex<Browser>,
     relaunching: tokio::sync::Mutex<()>,
     options: PageOptions,
-    pages: HashMap<String, Memory>,
+    pages: Mutex<HashMap<String, Arc<Memory>>>,
     open: Arc<Semaphore>,
     /// Loading is what takes the processor; more at once only brings deadlines nearer.
     loading: Semaphore,
@@ -64,7 +55,25 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+impl Session {
+    fn memory(&self, url: &str) -> Arc<Memory> {
+        locked(&self.pages)
+            .entry(url.to_owned())
+            .or_default()
+            .clone()
+    }
+}
+
 impl Chrome {
+    /// `page` has its whole address.
+    pub(crate) fn new(page: LivePage) -> Self {
+        Self {
+            page,
+            session: Mutex::new(None),
+            left_at: Arc::default(),
+        }
+    }
+
     async fn begin(&self, cases: &[&Case], settings: &Settings) -> Result<(), Unmeasured> {
         let mut options = self.page.options.clone();
         options.holds_back_writes = settings.execute != Execute::All;
@@ -72,11 +81,17 @@ impl Chrome {
         let concurrency = settings.concurrency.max(1) as usize;
         let mut pages: HashMap<String, Memory> = HashMap::new();
         for case in cases {
-            let wanted = &mut pages.entry(self.page.address_of(case)).or_default().wanted;
-            wanted.extend(case.seed.as_ref().map_or_else(
-                || Referee::new(case, None).awaited(),
-                |seed| vec![seed.tool.clone()],
-            ));
+            let url = self.page.address_of(case.url.as_deref());
+            let referee = Referee::new(case, None);
+            pages
+                .entry(url)
+                .or_default()
+                .wanted
+                .extend(match &case.seed {
+                    Some(seed) => vec![seed.tool.clone()],
+                    None if referee.call_elsewhere().is_some() => Vec::new(),
+                    None => referee.awaited(),
+                });
         }
         for memory in pages.values_mut() {
             memory.wanted.sort();
@@ -92,7 +107,12 @@ impl Chrome {
             browser,
             relaunching: Default::default(),
             options,
-            pages,
+            pages: Mutex::new(
+                pages
+                    .into_iter()
+                    .map(|(url, memory)| (url, Arc::new(memory)))
+                    .collect(),
+            ),
             open,
             loading,
         }));
@@ -112,11 +132,15 @@ impl Chrome {
         Ok(browser)
     }
 
-    async fn open_case(&self, case: &Case) -> Result<Box<dyn Handle>, Unmeasured> {
+    /// The outer error is the session's, and the inner one the page's.
+    pub(crate) async fn open_at(
+        &self,
+        url: Option<&str>,
+    ) -> Result<Result<OpenPage, gauge_cdp::Error>, Unmeasured> {
         let ended = || Unmeasured::new(Cause::BrowserLost, "the session has ended");
         let session = locked(&self.session).clone().ok_or_else(ended)?;
-        let url = self.page.address_of(case);
-        let memory = session.pages.get(&url).ok_or_else(ended)?;
+        let url = self.page.address_of(url);
+        let memory = &session.memory(&url);
         let slot = session
             .open
             .clone()
@@ -134,10 +158,10 @@ impl Chrome {
             }
             Err(_) => {}
         }
-        let (page, capture) = loaded?;
-        Ok(Box::new(OpenPage {
+        Ok(loaded.map(|(page, capture)| OpenPage {
             page,
             capture,
+            home: self.page.url.clone(),
             left_at: self.left_at.clone(),
             _slot: slot,
         }))
@@ -257,10 +281,8 @@ impl Target for Chrome {
     fn known<'a>(&'a self, case: &'a Case) -> BoxFuture<'a, Arc<Capture>> {
         Box::pin(async move {
             let session = locked(&self.session).clone();
-            let Some(memory) = session
-                .as_ref()
-                .and_then(|session| session.pages.get(&self.page.address_of(case)))
-            else {
+            let url = self.page.address_of(case.url.as_deref());
+            let Some(memory) = session.map(|session| session.memory(&url)) else {
                 return std::future::pending().await;
             };
             loop {
@@ -274,13 +296,15 @@ impl Target for Chrome {
     }
 
     fn open<'a>(&'a self, case: &'a Case) -> BoxFuture<'a, Result<Box<dyn Handle>, Unmeasured>> {
-        Box::pin(self.open_case(case))
+        Box::pin(async { Ok(Box::new(self.open_at(case.url.as_deref()).await??) as _) })
     }
 }
 
-struct OpenPage {
-    page: Page,
-    capture: Arc<Capture>,
+pub(crate) struct OpenPage {
+    pub(crate) page: Page,
+    pub(crate) capture: Arc<Capture>,
+    /// The run's page, which a suite's addresses are relative to.
+    home: String,
     left_at: Arc<Mutex<Option<String>>>,
     _slot: OwnedSemaphorePermit,
 }
@@ -329,6 +353,22 @@ impl Handle for OpenPage {
         Box::pin(async move {
             self.capture = self.page.settle_again(wanted).await?;
             Ok(())
+        })
+    }
+
+    fn follow<'a>(&'a mut self, url: &'a str) -> BoxFuture<'a, Result<(), Unmeasured>> {
+        Box::pin(async move {
+            let whole = url::Url::parse(&self.home).and_then(|home| home.join(url));
+            let wrong = |why| {
+                Unmeasured::new(
+                    Cause::BadCase,
+                    format!("a call's `url` is no address: {why}"),
+                )
+            };
+            Ok(self
+                .page
+                .follow_link(whole.map_err(wrong)?.as_str())
+                .await?)
         })
     }
 

@@ -37,11 +37,7 @@ impl Journal {
     /// # Errors
     /// When the folder holds a run already, or cannot be written.
     pub fn create(folder: &Path, header: Header, secrets: Secrets) -> Result<Self, Error> {
-        let occupant = match reported_trials(folder) {
-            Some(_) => Occupant::FinishedRun,
-            None => Occupant::UnfinishedRun,
-        };
-        Self::read(Self::lock_unused(folder, occupant)?, header, secrets)
+        Self::read(Self::claim(folder, false)?, header, secrets)
     }
 
     /// Begins a journal in `folder`, in the place of any that is there.
@@ -49,15 +45,35 @@ impl Journal {
     /// # Errors
     /// When that file is not a journal, or is being written.
     pub fn overwrite(folder: &Path, header: Header, secrets: Secrets) -> Result<Self, Error> {
-        let mut file = LineFile::lock(folder, Self::FILE)?;
+        Self::begin(Self::claim(folder, true)?, header, secrets)
+    }
+
+    /// Locks the place of a new journal, and leaves what is there.
+    pub(crate) fn claim(folder: &Path, overwrites: bool) -> Result<LineFile, Error> {
+        if !overwrites {
+            let occupant = match reported_trials(folder) {
+                Some(_) => Occupant::FinishedRun,
+                None => Occupant::UnfinishedRun,
+            };
+            return Self::lock_unused(folder, occupant);
+        }
+        let file = LineFile::lock(folder, Self::FILE)?;
         if !file.is_empty_or_opens_with("webmcp-gauge/journal/") {
             return Err(Error::occupied(
                 file.path(),
                 Occupant::Other("is not a journal of ours, and is never replaced"),
             ));
         }
-        file.clear()?;
-        Self::read(file, header, secrets)
+        Ok(file)
+    }
+
+    pub(crate) fn begin(
+        mut claimed: LineFile,
+        header: Header,
+        secrets: Secrets,
+    ) -> Result<Self, Error> {
+        claimed.clear()?;
+        Self::read(claimed, header, secrets)
     }
 
     /// Whether the run is complete and reported.

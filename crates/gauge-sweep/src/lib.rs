@@ -12,6 +12,8 @@ pub mod journal;
 pub mod page;
 pub mod schedule;
 pub mod secrets;
+#[cfg(feature = "chrome")]
+pub mod site;
 pub mod sweep;
 pub mod trust;
 
@@ -39,4 +41,6 @@ pub use gauge_taxonomy::suite::Suite;
 pub use journal::Journal;
 pub use page::Page;
 pub use secrets::Secrets;
+#[cfg(feature = "chrome")]
+pub use site::Check;
 pub use sweep::Sweep;

@@ -37,6 +37,15 @@ pub enum Event<'a> {
     Trial(&'a TrialRecord),
     /// The browser died under this trial, which will be made again.
     Retrying(&'a TrialRecord),
+    /// A check has got further.
+    Explored {
+        /// The pages that it has loaded.
+        pages: usize,
+        /// The tools that it has found.
+        tools: usize,
+        /// Those that it has tried.
+        tried: usize,
+    },
 }
 
 /// Is told of progress. It cannot fail a run.
@@ -141,6 +150,8 @@ impl Scheduler<'_> {
             kind: header.judge.kind,
             settings: &header.settings,
             traffic,
+            #[cfg(feature = "chrome")]
+            looks_afterwards: false,
         }
     }
 

@@ -12,16 +12,13 @@ pub(crate) const KEPT_BYTES: usize = 4000;
 
 /// With no input, and with its errors piped.
 pub(crate) fn command(line: &str, folder: Option<&Path>) -> Command {
-    let (shell, flag) = if cfg!(windows) {
-        ("cmd", "/C")
-    } else {
-        ("sh", "-c")
-    };
-    let mut command = Command::new(shell);
-    command
-        .args([flag, line])
-        .stdin(Stdio::null())
-        .stderr(Stdio::piped());
+    let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+    // `cmd` has quoting of its own: with /s it drops the outer quotes and reads the rest as typed.
+    #[cfg(windows)]
+    command.raw_arg(format!("/d /s /c \"{line}\""));
+    #[cfg(not(windows))]
+    command.args(["-c", line]);
+    command.stdin(Stdio::null()).stderr(Stdio::piped());
     if let Some(folder) = folder {
         command.current_dir(folder);
     }
@@ -65,8 +62,11 @@ impl Group {
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
+        // CREATE_NEW_PROCESS_GROUP, so that Ctrl-C reaches us alone.
         #[cfg(windows)]
-        command.wrap(process_wrap::tokio::JobObject);
+        command
+            .wrap(process_wrap::tokio::CreationFlags(0x200))
+            .wrap(process_wrap::tokio::JobObject);
         Ok(Self {
             child: command.spawn()?,
             is_left_running: false,

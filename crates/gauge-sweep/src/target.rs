@@ -93,6 +93,11 @@ pub(crate) trait Handle: Send + Sync {
         Box::pin(ready(Ok(())))
     }
 
+    /// Sets out for a `url` of the suite, as a visitor would.
+    fn follow<'a>(&'a mut self, _url: &'a str) -> BoxFuture<'a, Result<(), Unmeasured>> {
+        Box::pin(ready(Ok(())))
+    }
+
     #[cfg(feature = "chrome")]
     fn page(&mut self) -> Option<&mut gauge_cdp::Page> {
         None

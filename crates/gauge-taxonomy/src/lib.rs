@@ -10,6 +10,8 @@ pub mod run;
 #[cfg(feature = "runs")]
 pub mod secrets;
 #[cfg(feature = "runs")]
+pub mod site;
+#[cfg(feature = "runs")]
 pub mod suite;
 pub mod text;
 #[cfg(feature = "runs")]

@@ -8,6 +8,7 @@ mod evidence;
 mod gather;
 mod intercept;
 mod invoke;
+mod links;
 mod listen;
 mod navigate;
 mod network;
@@ -37,6 +38,7 @@ use intercept::BLANK_PATH;
 use state::State;
 use tab::Tab;
 
+pub use links::{Link, Surroundings};
 pub use listen::ObservedCall;
 pub use settle::Settled;
 

@@ -61,8 +61,19 @@ impl Page {
             if self.tab.state().status >= Some(400) {
                 self.check_status()?;
             }
+            let is_no_page = started["isDownload"] == true
+                || [
+                    "TOO_MANY_REDIRECTS",
+                    "FILE_NOT_FOUND",
+                    "ABORTED",
+                    "UNSAFE_REDIRECT",
+                ]
+                .iter()
+                .any(|name| why.contains(name));
             let (why, hint) = if started["isDownload"] == true {
                 ("it is a download, not a page".to_owned(), None)
+            } else if why.contains("TOO_MANY_REDIRECTS") {
+                ("it redirects in a loop".to_owned(), None)
             } else if why.contains("ERR_CERT_") {
                 (why.to_owned(), Some(Hint::TrustCertificate))
             } else {
@@ -71,9 +82,9 @@ impl Page {
                     None,
                 )
             };
-            return Err(
-                Error::new(ErrorKind::Page, format!("{url} did not load: {why}")).with_hint(hint),
-            );
+            let mut error = Error::new(ErrorKind::Page, format!("{url} did not load: {why}"));
+            error.is_no_page = is_no_page;
+            return Err(error.with_hint(hint));
         }
         let is_parsed = |state: &mut State| {
             (state.documents > documents && (state.parsed.is_some() || state.status >= Some(400)))
@@ -100,7 +111,9 @@ impl Page {
             _ => return Ok(()),
         };
         let hint = matches!(state.status, Some(401 | 403)).then_some(Hint::SignIn);
+        let mut error = Error::new(ErrorKind::Page, why).with_hint(hint);
+        error.status = state.status.filter(|status| *status >= 400);
         drop(state);
-        Err(self.explained(Error::new(ErrorKind::Page, why).with_hint(hint)))
+        Err(self.explained(error))
     }
 }

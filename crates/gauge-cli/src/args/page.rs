@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
 
-use super::values::seconds;
+use super::values::{page_count, seconds};
 
 #[derive(Args)]
 #[command(next_help_heading = "Page")]
@@ -19,6 +20,12 @@ pub(crate) struct PageArgs {
     /// Serve this folder on localhost
     #[arg(long, value_name = "DIR")]
     pub(crate) serve: Option<PathBuf>,
+    /// Start the dev server with this command, unless the page answers already, and end it afterwards
+    #[arg(long, value_name = "CMD", conflicts_with_all = ["serve", "manifest"], value_parser = NonEmptyStringValueParser::new())]
+    pub(crate) start: Option<String>,
+    /// Seconds to wait for that server
+    #[arg(long, value_name = "S", default_value = "60", value_parser = seconds)]
+    pub(crate) start_timeout: Duration,
     /// Read the tools from a file, with no browser
     #[arg(long, value_name = "FILE", conflicts_with_all = ["page", "url", "serve"])]
     pub(crate) manifest: Option<PathBuf>,
@@ -36,6 +43,17 @@ pub(crate) struct PageArgs {
     pub(crate) subject: Option<String>,
     #[command(flatten)]
     pub(crate) browser: BrowserArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Page")]
+pub(crate) struct CrawlArgs {
+    /// Also take the pages that this one links to
+    #[arg(long, conflicts_with = "manifest")]
+    pub(crate) crawl: bool,
+    /// With --crawl, the most pages to load
+    #[arg(long, value_name = "N", default_value_t = 25, value_parser = page_count)]
+    pub(crate) max_pages: usize,
 }
 
 #[derive(Args)]

@@ -31,9 +31,19 @@ pub(crate) struct SweepArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Plan")]
 pub(crate) struct TrialArgs {
-    /// Suite of test cases: YAML, JSON, an evals.json or a CSV
+    /// Suite of test cases: YAML, JSON, an evals.json or a CSV. Can be repeated
     #[arg(long, visible_alias = "fixture", value_name = "FILE")]
-    pub(crate) suite: Option<PathBuf>,
+    pub(crate) suite: Vec<PathBuf>,
+    /// Maximum judge turns in a trial [default: the case's calls and replies, plus 2]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_steps: Option<u32>,
+    #[command(flatten)]
+    pub(crate) calls: CallArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Plan")]
+pub(crate) struct CallArgs {
     /// Which tools are really called [default: all on localhost and files, read-only elsewhere]
     #[arg(long, value_name = "WHICH", value_parser = one_of(WHICH))]
     execute: Option<Execute>,
@@ -46,14 +56,17 @@ pub(crate) struct TrialArgs {
     /// Quote tools' results in the reports of a signed-in page
     #[arg(long, help_heading = "Output")]
     show_results: bool,
-    /// Maximum judge turns in a trial [default: the case's calls and replies, plus 2]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    max_steps: Option<u32>,
 }
 
 impl TrialArgs {
     pub(crate) fn apply_to(&self, settings: &mut Settings) {
         settings.max_steps = self.max_steps;
+        self.calls.apply_to(settings);
+    }
+}
+
+impl CallArgs {
+    pub(crate) fn apply_to(&self, settings: &mut Settings) {
         settings.allowed_hosts = self.allow_host.clone();
         settings.show_results = self.show_results;
         settings.execute = self.execute.unwrap_or_default();

@@ -55,3 +55,11 @@ pub(super) fn one_of<T: Copy + Send + Sync>(
     };
     PossibleValuesParser::new(names.iter().map(|(name, _)| *name)).try_map(value)
 }
+
+pub(crate) fn page_count(text: &str) -> Result<usize, String> {
+    let count = text
+        .parse()
+        .ok()
+        .filter(|count| (1..=10_000).contains(count));
+    count.ok_or("write a whole number from 1 to 10000".to_owned())
+}

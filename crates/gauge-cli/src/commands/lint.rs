@@ -4,9 +4,12 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 use gauge_lint::{Linter, Severity};
 use gauge_report::{LintReport, Terminal};
+use gauge_sweep::{Check, Page, Suite};
+use gauge_taxonomy::page::Capture;
 
-use crate::args::{PageArgs, RuleArgs};
+use crate::args::{CrawlArgs, PageArgs, RuleArgs};
 use crate::context::{Context, Exit};
+use crate::progress::Progress;
 use crate::setup::read_manifest;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -41,16 +44,18 @@ pub(crate) struct Args {
     /// Also write lint.txt, lint.json and lint.sarif here
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     out: Option<std::path::PathBuf>,
-    /// Take the page's address from this suite, when no other is given
+    /// Also lint each page that this suite names. Can be repeated
     #[arg(
         long,
         visible_alias = "fixture",
         value_name = "FILE",
         help_heading = "Page"
     )]
-    suite: Option<std::path::PathBuf>,
+    suite: Vec<std::path::PathBuf>,
     #[command(flatten)]
     page: PageArgs,
+    #[command(flatten)]
+    crawl: CrawlArgs,
     #[command(flatten)]
     rules: RuleArgs,
 }
@@ -65,7 +70,7 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
         return console.print(&rule.to_string()).map(|()| Exit::Pass);
     }
     let linter = cx.linter(&args.rules)?;
-    let (file, subject, capture);
+    let (file, subject, captures);
     let report = if let Some(path) = &args.page.manifest {
         file = read_manifest(path, args.page.variant.as_deref())?;
         let report = LintReport::of_file(&linter, &file.0, &file.1);
@@ -75,14 +80,19 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
             .into_iter()
             .fold(report, LintReport::named)
     } else {
-        let suite = args.suite.as_ref().filter(|_| !args.page.names_a_page());
-        let suite = suite.map(|path| cx.suite(path)).transpose()?;
-        let page = cx.page(&args.page, suite.as_ref())?;
-        (subject, capture) = (page.subject()?, page.capture().await?);
-        LintReport::of_page(
+        let suite = cx.suites(&args.suite)?;
+        let page = match (&suite, args.page.names_a_page()) {
+            (Some(suite), false) => cx.page(&args.page, Some(suite))?,
+            _ => cx.running_page(&args.page).await?,
+        };
+        (subject, captures) = (
+            page.subject()?,
+            pages(&page, suite.as_ref(), &args.crawl, cx).await?,
+        );
+        LintReport::of_pages(
             &linter,
             &subject.url,
-            &capture,
+            &captures,
             args.page.file_finder(&page),
         )
         .named(&subject.name)
@@ -116,6 +126,39 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
         Level::Note => Severity::Note,
     };
     Ok(report.exit_code(fail_on).into())
+}
+
+async fn pages(
+    page: &Page,
+    suite: Option<&Suite>,
+    args: &CrawlArgs,
+    cx: &Context,
+) -> Result<Vec<Capture>> {
+    let mut captures = Vec::new();
+    if args.crawl {
+        let check = Check::new(page.clone()).max_pages(args.max_pages);
+        let site = check
+            .walk(&Progress::new(&cx.console, "pages", false))
+            .await?;
+        for left_out in &site.left_out {
+            cx.note(&left_out.to_string());
+        }
+        if let Some(failure) = site
+            .left_out
+            .iter()
+            .find(|left_out| left_out.failure.is_some())
+        {
+            bail!("{} could not be linted: {}", failure.url, failure.why);
+        }
+        captures.extend(site.pages.into_iter().map(|page| page.capture));
+    } else {
+        captures.push(page.capture().await?);
+    }
+    captures.extend(
+        page.captures_at(&suite.map(Suite::urls).unwrap_or_default())
+            .await?,
+    );
+    Ok(captures)
 }
 
 pub(super) async fn manifest(args: &PageArgs, cx: &Context) -> Result<Exit> {

@@ -2,6 +2,7 @@
 
 mod ablate;
 mod census;
+mod check;
 mod demo;
 mod doctor;
 mod init;
@@ -27,6 +28,8 @@ use crate::context::{Context, Exit};
 #[rustfmt::skip]
 const GROUPS: [(&str, &[&str]); 5] = [
     ("Start", &[
+        "check http://localhost:5173 --start \"npm run dev\"",
+        "login http://localhost:3000 --out signed-in.json",
         "demo",
         "doctor --judge MODEL --base-url http://127.0.0.1:8080/v1",
         "lint http://localhost:3000 --fail-on warning",
@@ -67,7 +70,7 @@ Exit codes:
   2  No answer: something was not measured, or the arguments are wrong
 
 Example:
-  webmcp-gauge demo
+  webmcp-gauge check http://localhost:3000
 
 `webmcp-gauge COMMAND --help` gives a command's options and an example.
 ";
@@ -97,6 +100,10 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Walk a site, then lint and call every tool. Needs no suite and no judge
+    Check(check::Args),
+    /// Open a browser to sign in, and save the state for --storage-state
+    Login(check::LoginArgs),
     /// Measure a built-in page with good and with poor descriptions. Needs no key
     Demo(demo::Args),
     /// Check that the browser has WebMCP and that the judge answers
@@ -181,6 +188,8 @@ pub(crate) fn definition() -> clap::Command {
 
 pub(crate) async fn run(command: Command, cx: &Context) -> Result<Exit> {
     match command {
+        Command::Check(args) => check::run(&args, cx).await,
+        Command::Login(args) => check::login(args, cx).await,
         Command::Demo(args) => demo::run(&args, cx).await,
         Command::Doctor(args) => doctor::run(&args, cx).await,
         Command::Lint(args) => lint::run(&args, cx).await,

@@ -70,7 +70,7 @@ pub(crate) struct MatrixArgs {
 pub(super) async fn run(command: &Command, cx: &Context) -> Result<Exit> {
     let (experiment, kind, curve) = match command {
         Command::Matrix(args) => return matrix(args, cx).await,
-        Command::Budget(args) if args.experiment.sweep.trial.suite.is_none() => {
+        Command::Budget(args) if args.experiment.sweep.trial.suite.is_empty() => {
             return tool_limit(&args.experiment.sweep, args.max_tools, cx).await;
         }
         Command::Budget(args) => (

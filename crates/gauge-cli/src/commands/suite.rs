@@ -50,11 +50,25 @@ pub(super) async fn run(command: Command, cx: &Context) -> Result<Exit> {
     match command {
         Command::Check { file, json, page } => {
             let suite = files::read_suite(&file)?;
-            let tools = match page.names_a_page() {
-                true => Some(cx.page(&page, Some(suite.suite()))?.tools().await?),
-                false => None,
-            };
-            let check = SuiteCheck::new(&suite, tools.as_ref());
+            let (mut home, mut others, urls) = (None, Vec::new(), suite.suite().urls());
+            if page.names_a_page() {
+                let page = cx.page(&page, Some(suite.suite()))?;
+                others = page.captures_at(&urls).await?;
+                let is_needed = suite.suite().cases.iter().any(|case| case.url.is_none());
+                home = Some(if is_needed {
+                    page.tools().await?
+                } else {
+                    page.capture().await?.manifest
+                });
+            }
+            let others = urls
+                .iter()
+                .zip(&others)
+                .map(|(url, capture)| (Some(*url), &capture.manifest));
+            let check = SuiteCheck::new(
+                &suite,
+                &Vec::from_iter(home.iter().map(|tools| (None, tools)).chain(others)),
+            );
             match json {
                 true => console.print(&check.json())?,
                 false => console.say(&check.text(&file.display().to_string()))?,

@@ -20,9 +20,34 @@ pub(crate) struct Settings {
     /// For each option that was filled in, the variable or key that gave it.
     pub(crate) sources: Sources,
     pub(crate) is_dry_run: bool,
+    /// The options of the command line, each with its values. A positional one has no name.
+    pub(crate) typed: Vec<(Option<String>, Vec<String>)>,
 }
 
 impl Settings {
+    /// A command with the options that were typed for this one, as far as `keeps` takes them. No header's value is in it.
+    pub(crate) fn command_line(&self, start: &str, keeps: impl Fn(&str) -> bool) -> String {
+        let mut line = format!("webmcp-gauge {start}");
+        for (name, values) in self
+            .typed
+            .iter()
+            .filter(|(name, _)| keeps(name.as_deref().unwrap_or("url")))
+        {
+            let flag = name
+                .as_ref()
+                .map_or(" ".to_owned(), |name| format!(" --{name} "));
+            line.extend(values.is_empty().then(|| flag.trim_end()));
+            for value in values {
+                let value = match value.split_once(':').filter(|_| flag == " --header ") {
+                    Some((name, _)) => &format!("{name}: …"),
+                    None => value,
+                };
+                line += &format!("{flag}{}", shlex::try_quote(value).unwrap_or_default());
+            }
+        }
+        line
+    }
+
     /// The folder of the file that gave an option, when that is not the working folder.
     pub(crate) fn folder_of(&self, option: &str) -> Option<PathBuf> {
         let folder = self.sources.get(option)?.file()?.parent()?;
@@ -50,6 +75,18 @@ pub(crate) fn resolve(
     }
     fallbacks.retain(|fallback| scope::takes(&names.join(" "), fallback, typed));
     scope::fit(&mut fallbacks, typed);
+    let as_typed = |option: &Arg| {
+        let values = typed
+            .get_raw(option.get_id().as_str())
+            .into_iter()
+            .flatten();
+        let values = values.filter(|_| option.get_action().takes_values());
+        let values = values.map(|value| value.to_string_lossy().into_owned());
+        (option.get_long().map(str::to_owned), values.collect())
+    };
+    let options = command.get_arguments();
+    let options = options.filter(|option| scope::is_typed(typed, option.get_id().as_str()));
+    let options = options.map(as_typed).collect();
     let sources = set_defaults(command, typed, fallbacks)?;
     let is_from_file = |source: &Setting| source.file() == Some(file.path());
     if sources.values().any(is_from_file) && named.is_none() && file.folder() != Path::new("") {
@@ -62,6 +99,7 @@ pub(crate) fn resolve(
         environment,
         sources,
         is_dry_run,
+        typed: options,
     })
 }
 

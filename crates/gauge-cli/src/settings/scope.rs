@@ -30,11 +30,15 @@ pub(super) fn takes(command: &str, fallback: &Fallback, typed: &ArgMatches) -> b
         ("lint", "census" | "census harvest" | "report" | "merge") => {
             !is_among(option, "url json format out")
         }
+        ("lint", "check") => !is_among(option, "json format out crawl"),
+        // The file's suite has the page, but `check` is for all of the site's tools.
+        (_, "check") if is_among(option, "tools manifest variant") => false,
         ("lint", _) | (_, "demo" | "census" | "census harvest" | "report" | "merge") => false,
         // A suite would make these do another job than the one that was asked for.
         (_, "probe budget") if is_among(option, PAGE) => {
             ids.split(' ').any(|id| is_typed(typed, id))
         }
+        (_, "lint") if option == "suite" => !ids.split(' ').any(|id| is_typed(typed, id)),
         (_, "watch") if option == "suite" => false,
         _ => !is_among(option, FOR_RUN_ONLY),
     }
@@ -63,7 +67,9 @@ pub(super) fn fit(fallbacks: &mut Vec<Fallback>, typed: &ArgMatches) {
     fallbacks.retain(|fallback| match (fallback.option.as_str(), page) {
         ("url", _) => serves.is_none_or(|folder| is_in_folder(&fallback.values.concat(), folder)),
         ("serve", Some(page)) => is_in_folder(page, Path::new(&fallback.values.concat())),
-        ("header", Some(page)) => url.as_ref().is_none_or(|url| is_same_origin(page, url)),
+        ("header" | "start", Some(page)) => {
+            url.as_ref().is_none_or(|url| is_same_origin(page, url))
+        }
         _ => true,
     });
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail};
 use gauge_report::ManifestFile;
-use gauge_sweep::page::{BrowserSource, Launch, PageOptions, SignIn};
+use gauge_sweep::page::{BrowserSource, DevServer, Launch, PageOptions, SignIn, parse_address};
 use gauge_sweep::{Page, Suite, files, secrets};
 use gauge_taxonomy::page::Manifest;
 
@@ -81,7 +81,7 @@ impl Context {
             .extend(secrets::in_headers(sign_in.headers()));
         let page = match (&args.serve, url) {
             (Some(folder), path) => Page::folder(folder).at(path.map_or("", String::as_str)),
-            (None, Some(url)) => Page::url(url)?,
+            (None, Some(url)) => Page::url(url)?.started_by(self.dev_server(args)?),
             (None, None) => {
                 bail!("no page is named; give a URL, or --serve DIR, or --manifest FILE")
             }
@@ -91,6 +91,31 @@ impl Context {
             .sign_in(sign_in);
         self.console.secrets.extend(page.secrets());
         Ok(page.browser(self.browser(&args.browser)?))
+    }
+
+    /// One for the whole command, which ends with it.
+    fn dev_server(&self, args: &PageArgs) -> Result<Option<DevServer>> {
+        let Some(command) = &args.start else {
+            return Ok(None);
+        };
+        self.check_program("start")?;
+        let server = DevServer::new(command).timeout(args.start_timeout);
+        let server = server.in_folder(self.settings.folder_of("start"));
+        self.console.secrets.extend(server.secrets());
+        Ok(Some(self.dev_server.get_or_init(|| server).clone()))
+    }
+
+    /// The page, with its server running. Where no address is given, it is the one that the server prints.
+    pub(crate) async fn running_page(&self, args: &PageArgs) -> Result<Page> {
+        let Some(server) = self.dev_server(args)? else {
+            return self.page(args, None);
+        };
+        let url = args.page.as_ref().or(args.url.as_ref());
+        let url = url.map(|url| parse_address(url)).transpose()?;
+        let url = server.start(url.as_deref()).await?.to_owned();
+        Ok(self
+            .live_page(args, Some(&url))?
+            .named(args.subject.clone()))
     }
 
     pub(crate) fn browser(&self, args: &BrowserArgs) -> Result<BrowserSource> {

@@ -12,7 +12,7 @@ use gauge_sweep::sweep::{Existing, Recording};
 use gauge_sweep::{Suite, Sweep, files};
 use gauge_taxonomy::run::Selection;
 
-use crate::args::{AgentArgs, Format, JudgeArgs, PageArgs, PlanArgs, TrialArgs};
+use crate::args::{AgentArgs, CallArgs, Format, JudgeArgs, PageArgs, PlanArgs, TrialArgs};
 use crate::context::{Context, Exit};
 use crate::hints::with_flags;
 use crate::progress::Progress;
@@ -88,6 +88,25 @@ impl PlanArgs {
 }
 
 impl Context {
+    pub(crate) fn suites(&self, paths: &[PathBuf]) -> Result<Option<Suite>> {
+        let named = |path: &PathBuf| {
+            let name = path.file_stem().unwrap_or_default().display().to_string();
+            Ok((name, self.suite(path)?))
+        };
+        let parts = paths.iter().map(named).collect::<Result<Vec<_>>>()?;
+        Ok((!parts.is_empty())
+            .then(|| Suite::join(parts))
+            .transpose()?)
+    }
+
+    pub(crate) fn reset(&self, args: &CallArgs) -> Result<Option<Reset>> {
+        if !self.settings.is_dry_run {
+            self.check_program("reset")?;
+        }
+        let reset = args.reset.as_ref().map(Reset::new);
+        Ok(reset.map(|reset| reset.in_folder(self.settings.folder_of("reset"))))
+    }
+
     pub(crate) fn suite(&self, path: &Path) -> Result<Suite> {
         let (file, place) = (files::read_suite(path)?, path.display().to_string());
         let warnings = file.problems().iter().filter(|problem| !problem.is_error);
@@ -101,14 +120,12 @@ impl Context {
     pub(crate) fn sweep(&self, page: &PageArgs, trial: &TrialArgs) -> Result<Sweep> {
         if !self.settings.is_dry_run {
             self.check_program("agent-cmd")?;
-            self.check_program("reset")?;
         }
         let none =
             "no suite is named; pass --suite FILE, or draft one with `webmcp-gauge init URL`";
-        let suite = self.suite(trial.suite.as_ref().context(none)?)?;
-        let reset = trial.reset.as_ref().map(Reset::new);
-        let reset = reset.map(|reset| reset.in_folder(self.settings.folder_of("reset")));
-        let sweep = Sweep::new(self.page(page, Some(&suite))?.reset(reset), suite);
+        let suite = self.suites(&trial.suite)?.context(none)?;
+        let page = self.page(page, Some(&suite))?;
+        let sweep = Sweep::new(page.reset(self.reset(&trial.calls)?), suite);
         Ok(sweep
             .secrets(&self.console.secrets)
             .configure(|settings| trial.apply_to(settings)))

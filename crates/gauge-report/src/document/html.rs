@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::{Cell, Document, Part, cell::Span, spans};
+use super::{Cell, Document, Part, Table, cell::Span, spans};
 use crate::words::one_line;
 
 #[derive(Template)]
@@ -28,6 +28,15 @@ impl Document {
 impl Page<'_> {
     fn line(&self, text: &str) -> String {
         one_line(text)
+    }
+
+    /// A narrow screen shows it beside each cell.
+    fn title(&self, table: &Table, column: usize) -> String {
+        table
+            .head
+            .get(column)
+            .map(|title| one_line(title))
+            .unwrap_or_default()
     }
 
     fn spans(&self, text: &str) -> Vec<(bool, String)> {

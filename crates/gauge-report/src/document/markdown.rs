@@ -30,6 +30,21 @@ fn block(part: &Part) -> String {
                 escape(&card.quote)
             )
         })),
+        Part::Issues(issues) => bullets(issues.iter().map(|issue| {
+            let command = issue
+                .command
+                .iter()
+                .map(|command| format!("\n  - Repeat: {}", name(&one_line(command))));
+            format!(
+                "**{}** ({}): {}\n  - At: {}\n  - Fix: {}{}",
+                issue.label,
+                name(&issue.rule),
+                prose(&issue.title),
+                name(&one_line(&issue.place)),
+                prose(&issue.fix),
+                String::from_iter(command)
+            )
+        })),
         Part::Facts(facts) => bullets(
             facts
                 .iter()

@@ -24,6 +24,7 @@ pub(crate) enum Part {
     Prose(String),
     List(Vec<String>),
     Cards(Vec<Card>),
+    Issues(Vec<Issue>),
     Facts(Vec<(&'static str, String)>),
     Table(Table),
     Diff(Diff),
@@ -36,6 +37,19 @@ pub(crate) struct Card {
     pub(crate) title: String,
     pub(crate) text: String,
     pub(crate) quote: String,
+}
+
+/// One thing to fix.
+#[derive(Debug, Clone)]
+pub(crate) struct Issue {
+    pub(crate) tone: Tone,
+    pub(crate) label: &'static str,
+    pub(crate) rule: String,
+    pub(crate) title: String,
+    pub(crate) place: String,
+    pub(crate) fix: String,
+    /// What repeats it.
+    pub(crate) command: Option<String>,
 }
 
 #[derive(Debug, Clone)]

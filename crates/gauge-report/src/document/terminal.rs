@@ -5,7 +5,7 @@ use comfy_table::{
     Attribute, CellAlignment, Color, ColumnConstraint, ContentArrangement, Row, presets,
 };
 
-use super::{Cell, Document, Part, Table, Tone};
+use super::{Cell, Document, Issue, Part, Table, Tone};
 use crate::words::{defused, one_line};
 
 /// How text is laid out for a terminal.
@@ -78,6 +78,29 @@ impl Terminal {
             .collect()
     }
 
+    fn issue(&self, issue: &Issue) -> Vec<String> {
+        let label = self.paint(
+            colours(issue.tone).0.bold(),
+            &format!("{}[{}]", issue.label, one_line(&issue.rule)),
+        );
+        let details = [
+            ("at", Some(&issue.place)),
+            ("fix", Some(&issue.fix)),
+            ("repeat", issue.command.as_ref()),
+        ];
+        let details = details.into_iter().filter_map(|(name, text)| {
+            Some(format!(
+                "{} {}",
+                self.paint(DIM, &format!("{name:>8}:")),
+                one_line(text?)
+            ))
+        });
+        [format!("{label}: {}", one_line(&issue.title))]
+            .into_iter()
+            .chain(details)
+            .collect()
+    }
+
     fn lines(&self, part: &Part) -> Vec<String> {
         match part {
             Part::Banner(tone, label, text) => {
@@ -97,6 +120,10 @@ impl Terminal {
                 .iter()
                 .map(|card| one_line(&format!("- {}. {}", card.title, card.text)))
                 .collect(),
+            Part::Issues(issues) => {
+                let blocks = issues.iter().map(|issue| self.issue(issue));
+                blocks.collect::<Vec<_>>().join(&String::new())
+            }
             Part::Facts(facts) => facts
                 .iter()
                 .map(|(name, value)| format!("{name}: {}", one_line(value)))

@@ -9,6 +9,9 @@ use crate::words::interval;
 impl Report<'_> {
     /// Everything but the single trials, as in `report.md`.
     pub fn overview(&self) -> Document {
+        if let Some(site) = self.site() {
+            return self.site_document(site, true);
+        }
         let mut document = Document::new(self.title(), self.stamp_line());
         document.push(self.gate.banner());
         let fixes = self.fixes();

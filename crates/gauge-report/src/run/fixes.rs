@@ -155,7 +155,7 @@ fn explain_question(tool: &str, lacking: Vec<&str>, reason: &str) -> [String; 3]
 }
 
 /// A title, a hint and the advice.
-fn explain(
+pub(super) fn explain(
     tool: &str,
     record: &TrialRecord,
     verdict: &Verdict,

@@ -174,6 +174,12 @@ impl Gate {
         gate
     }
 
+    /// A check has a verdict of its own, in which lint counts too.
+    pub(super) fn overrule(&mut self, (code, summary): (u8, String)) {
+        self.status = ["pass", "breach", "incomplete"][usize::from(code)];
+        (self.code, self.summary) = (code, summary);
+    }
+
     /// Why what was measured, and has breached nothing, is still no pass.
     fn undecided(
         &self,

@@ -23,6 +23,10 @@ struct ReportFile<'r, 'a> {
     metric: Metric,
     subject: Value,
     gate: &'r Gate,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    findings: Option<&'r [super::site::Finding]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    site: Option<Value>,
     coverage: Value,
     stamps: Value,
     invocation: &'r Invocation<'a>,
@@ -106,6 +110,8 @@ impl Report<'_> {
             metric: self.metric,
             subject: json!({"name": subject.name, "url": subject.url, "servedFrom": subject.served_from}),
             gate: &self.gate,
+            findings: self.site().map(|_| &self.findings[..]),
+            site: self.site_json(),
             coverage: json!({
                 "expectedTrials": coverage.expected,
                 "measuredTrials": coverage.measured,

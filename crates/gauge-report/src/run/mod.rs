@@ -9,6 +9,7 @@ mod json;
 mod judges;
 mod junit;
 mod rates;
+mod site;
 mod slips;
 mod stamps;
 mod summary;
@@ -51,6 +52,8 @@ pub struct Report<'a> {
     controls: Option<Controls<'a>>,
     gate: Gate,
     wording: Wording,
+    /// Those of a check.
+    findings: Vec<site::Finding>,
 }
 
 /// What the rates are rates of.
@@ -141,7 +144,7 @@ impl<'a> Report<'a> {
         let invocation = Invocation::of(&tally);
         let controls = Controls::of(&tally);
         let gate = Gate::of(run, metric, &invocation, controls.as_ref(), wording);
-        Self {
+        let mut report = Self {
             run,
             tally,
             metric,
@@ -149,7 +152,13 @@ impl<'a> Report<'a> {
             controls,
             gate,
             wording,
+            findings: Vec::new(),
+        };
+        if let Some(site) = report.site() {
+            report.findings = report.findings_on(site);
+            report.gate.overrule(report.site_verdict(site));
         }
+        report
     }
 
     fn explained(&self, failure: &Unmeasured, limit: usize) -> String {

@@ -33,6 +33,7 @@ impl Report<'_> {
             .rate
             .filter(|_| !self.lacks_trials())
         {
+            _ if self.site().is_some() => format!("{name}: check"),
             Some(rate) => format!("{name}: {} {}", self.metric.noun(), percent(rate)),
             None => format!("{name}: {}, no answer", self.metric.noun()),
         }
@@ -40,6 +41,9 @@ impl Report<'_> {
 
     /// What fits one screen: each tool's rate and commonest failure, the worst utterances, the gate.
     pub fn summary(&self) -> Document {
+        if let Some(site) = self.site() {
+            return self.site_document(site, false);
+        }
         let mut document = Document::new(self.title(), self.stamp_line());
         let (fixes, tools) = (self.fixes(), self.tools_worst_first());
         let failure = |tool: Option<&str>| {

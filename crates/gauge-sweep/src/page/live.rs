@@ -9,7 +9,7 @@ use gauge_taxonomy::suite::Case;
 use tokio::sync::OnceCell;
 use url::Url;
 
-use super::{BrowserSource, Page, Reset, Source, parse_address};
+use super::{BrowserSource, DevServer, Page, Reset, Source, parse_address};
 use crate::{Error, secrets};
 
 #[derive(Clone, Default)]
@@ -21,6 +21,7 @@ pub(crate) struct LivePage {
     pub(crate) options: PageOptions,
     pub(crate) in_open_tab: bool,
     pub(crate) reset: Option<Reset>,
+    dev_server: Option<DevServer>,
 }
 
 /// The methods that set something up leave a [manifest](Page::manifest) as it is.
@@ -86,6 +87,12 @@ impl Page {
     #[must_use]
     pub fn reset(self, reset: impl Into<Option<Reset>>) -> Self {
         self.with(|page| page.reset = reset.into())
+    }
+
+    /// What serves it, and is started when the page is first used.
+    #[must_use]
+    pub fn started_by(self, server: impl Into<Option<DevServer>>) -> Self {
+        self.with(|page| page.dev_server = server.into())
     }
 
     /// Has trials take turns in the tab that a person has open at its address, reloaded for each.
@@ -189,18 +196,21 @@ impl LivePage {
         }
     }
 
-    pub(crate) fn address_of(&self, case: &Case) -> String {
-        let joined = |own: &String| {
+    /// The whole address for a `url` of a suite.
+    pub(crate) fn address_of(&self, url: Option<&str>) -> String {
+        let joined = |own: &str| {
             Url::parse(&self.address())
                 .and_then(|base| base.join(own))
-                .map_or(own.clone(), String::from)
+                .map_or(own.to_owned(), String::from)
         };
-        case.url.as_ref().map_or_else(|| self.address(), joined)
+        url.map_or_else(|| self.address(), joined)
     }
 
     /// Whether the page, and every page that a case names, is on this machine.
     pub(crate) fn is_local(&self, cases: &[Case]) -> bool {
-        is_local(&self.address()) && cases.iter().all(|case| is_local(&self.address_of(case)))
+        let later = cases.iter().flat_map(Case::calls).map(|call| &call.url);
+        let mut urls = cases.iter().map(|case| &case.url).chain(later);
+        is_local(&self.address()) && urls.all(|url| is_local(&self.address_of(url.as_deref())))
     }
 
     /// An open tab is in a person's own browser.
@@ -222,6 +232,10 @@ impl LivePage {
             stored,
             headers,
             reset,
+            self.dev_server
+                .as_ref()
+                .map(DevServer::secrets)
+                .unwrap_or_default(),
             self.browser.secrets(),
         ]
         .concat()
@@ -240,18 +254,33 @@ impl LivePage {
                 .await?
                 .url(&self.url);
         }
+        if let Some(server) = &self.dev_server {
+            server.start(Some(&page.url)).await?;
+        }
         Arc::make_mut(&mut page.options.sign_in).confine_to(&page.url);
         Ok(page)
     }
 
-    pub(super) async fn capture(&self) -> Result<Capture, Error> {
+    pub(super) async fn captures(&self, urls: &[Option<&str>]) -> Result<Vec<Capture>, Error> {
+        if urls.is_empty() {
+            return Ok(Vec::new());
+        }
         let mut served = self.served().await?;
         served.options.diagnose = true;
         let browser = served.browser.connect().await?;
-        let mut page = browser.open(&served.url, &served.options).await?;
-        let settled = page.settle(&[]).await;
-        page.close().await;
+        let capture = async |url: &Option<&str>| {
+            let mut page = browser
+                .open(&served.address_of(*url), &served.options)
+                .await?;
+            let settled = page.settle(&[]).await;
+            page.close().await;
+            Ok::<_, Error>(Capture::clone(settled?.capture()))
+        };
+        let mut captures = Vec::new();
+        for some in urls.chunks(4) {
+            captures.extend(futures_util::future::try_join_all(some.iter().map(capture)).await?);
+        }
         browser.close();
-        Ok(Capture::clone(settled?.capture()))
+        Ok(captures)
     }
 }

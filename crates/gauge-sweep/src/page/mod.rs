@@ -5,7 +5,11 @@ mod address;
 #[cfg(feature = "chrome")]
 mod browser;
 #[cfg(feature = "chrome")]
+mod dev_server;
+#[cfg(feature = "chrome")]
 mod live;
+#[cfg(feature = "chrome")]
+mod login;
 #[cfg(feature = "chrome")]
 mod reset;
 #[cfg(feature = "chrome")]
@@ -23,6 +27,7 @@ pub(crate) use live::LivePage;
 pub use {
     address::{is_in_folder, is_same_origin, parse_address},
     browser::BrowserSource,
+    dev_server::DevServer,
     gauge_cdp::{Launch, PageOptions, SignIn},
     reset::Reset,
     watch::Watcher,
@@ -104,7 +109,22 @@ impl Page {
         match &self.source {
             Source::Manifest(tools, _) => Ok(Capture::of(tools.clone())),
             #[cfg(feature = "chrome")]
-            Source::Live(page) => page.capture().await,
+            Source::Live(page) => Ok(page.captures(&[None]).await?.swap_remove(0)),
+        }
+    }
+
+    /// Loads each of these addresses, which are relative to the page's own as those in a suite are.
+    ///
+    /// # Errors
+    /// As [`Page::capture`].
+    pub async fn captures_at(&self, urls: &[&str]) -> Result<Vec<Capture>, Error> {
+        match &self.source {
+            Source::Manifest(tools, _) => Ok(vec![Capture::of(tools.clone()); urls.len()]),
+            #[cfg(feature = "chrome")]
+            Source::Live(page) => {
+                page.captures(&Vec::from_iter(urls.iter().copied().map(Some)))
+                    .await
+            }
         }
     }
 
@@ -114,22 +134,39 @@ impl Page {
     /// As [`Page::capture`], and when it has none.
     pub async fn tools(&self) -> Result<Manifest, Error> {
         let capture = self.capture().await?;
-        let hidden = || "the browser sees none of the page's tools; `lint` says why".to_owned();
-        match capture
-            .why_no_tools()
-            .or(capture.manifest.tools.is_empty().then(hidden))
-        {
-            Some(why) => Err(Error::invalid(format!("{}: {why}", self.subject()?.url))),
-            None => Ok(capture.manifest),
+        match capture.settled && !capture.manifest.tools.is_empty() {
+            true => Ok(capture.manifest),
+            false => Err(self.lacks_tools(&capture)),
         }
+    }
+
+    pub(crate) fn lacks_tools(&self, capture: &Capture) -> Error {
+        let hidden = "the browser shows agents none of the page's tools; `lint` says why";
+        let why = capture.why_no_tools().unwrap_or(hidden.to_owned());
+        self.subject().map_or_else(
+            |error| error,
+            |subject| Error::invalid(format!("{}: {why}", subject.url)),
+        )
     }
 
     pub(crate) async fn target(&self) -> Result<Box<dyn Target>, Error> {
         match &self.source {
             Source::Manifest(tools, _) => Ok(target::of_manifest(tools.clone())),
             #[cfg(feature = "chrome")]
-            Source::Live(page) => Ok(crate::chrome::target(page.served().await?)),
+            Source::Live(page) => Ok(Box::new(crate::chrome::Chrome::new(page.served().await?))),
         }
+    }
+
+    /// The page at its whole address, with its server running.
+    #[cfg(feature = "chrome")]
+    pub(crate) async fn served(&self) -> Result<LivePage, Error> {
+        let no_page = || {
+            Error::hinted(
+                "this needs a page, which a manifest file is not",
+                gauge_taxonomy::Hint::NameLivePage,
+            )
+        };
+        self.live().ok_or_else(no_page)?.served().await
     }
 
     #[cfg(feature = "chrome")]

@@ -11,7 +11,7 @@ use crate::chooser::Chooser;
 use crate::journal::last_header;
 use crate::{Error, Journal, files};
 
-const CONCURRENCY: u32 = 16;
+pub(crate) const CONCURRENCY: u32 = 16;
 const SESSIONS: u32 = 3;
 
 /// What one judge's part of a sweep would be.

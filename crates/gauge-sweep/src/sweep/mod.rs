@@ -10,6 +10,8 @@ use gauge_judge::Judge;
 use gauge_taxonomy::run::{Arm, Execute, Plan, Selection, Settings, Shard, folder_name};
 use gauge_taxonomy::suite::Suite;
 
+#[cfg(feature = "chrome")]
+pub(crate) use self::headers::CONCURRENCY;
 pub use self::headers::Preview;
 pub use self::recording::Recording;
 use crate::chooser::Chooser;

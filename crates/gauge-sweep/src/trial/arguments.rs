@@ -18,12 +18,12 @@ impl Trial<'_> {
             return Ok(Reply::default());
         };
         let absent = Tool::new(&expected.tool, "").with_schema(json!(true));
-        let example = Example::make(
-            expected,
-            view.tools.scored().tool(&expected.tool).unwrap_or(&absent),
-            &self.spoken(),
-            &clock::tomorrow(),
-        );
+        let tool = view.tools.scored().tool(&expected.tool).unwrap_or(&absent);
+        let example = expected
+            .with_results(&Vec::from_iter(self.finished.record.made()))
+            .and_then(|expected| {
+                Example::make(&expected, tool, &self.spoken(), &clock::tomorrow())
+            });
         let example = example.map_err(|why| match why.kind() {
             ErrorKind::Limit => Unmeasured::new(Cause::BadCase, why.to_string()),
             _ => Unmeasured::new(Cause::NoArguments, why.to_string()),

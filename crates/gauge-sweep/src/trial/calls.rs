@@ -63,9 +63,25 @@ impl Trial<'_> {
             return ending.map(Err);
         }
         if has_run {
-            page.settle_again(&self.referee.awaited()).await?;
+            self.await_next_tool(page).await?;
         }
         Ok(Ok(output))
+    }
+
+    /// Goes to the page of the next call, if the case names one, and waits for its tool.
+    pub(super) async fn await_next_tool(
+        &mut self,
+        page: &mut dyn Handle,
+    ) -> Result<(), Unmeasured> {
+        let next = self.referee.call_elsewhere();
+        let is_due =
+            next.filter(|next| self.followed.is_none_or(|last| !std::ptr::eq(last, *next)));
+        if let Some(url) = is_due.and_then(|next| next.url.as_deref()) {
+            page.settle_again(&[]).await?;
+            page.follow(url).await?;
+        }
+        self.followed = next;
+        page.settle_again(&self.referee.awaited()).await
     }
 
     async fn invoke(
@@ -146,8 +162,6 @@ impl Trial<'_> {
             Some(execution),
         ));
         prepared?;
-        page.settle_again(&self.referee.awaited())
-            .await
-            .map(|()| None)
+        self.await_next_tool(page).await.map(|()| None)
     }
 }

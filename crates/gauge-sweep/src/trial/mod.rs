@@ -14,7 +14,7 @@ use std::time::Instant;
 use gauge_judge::{Answer, Request, Turn};
 use gauge_taxonomy::page::{Capture, Tool};
 use gauge_taxonomy::run::{JudgeKind, Settings, TrialKey};
-use gauge_taxonomy::suite::Case;
+use gauge_taxonomy::suite::{Case, ExpectedCall};
 use gauge_taxonomy::trial::{Cause, Ending, Load, Referee, Reply, Step, TrialRecord, Unmeasured};
 
 use crate::chooser::Chooser;
@@ -32,6 +32,9 @@ pub(crate) struct TrialContext<'a> {
     pub(crate) kind: JudgeKind,
     pub(crate) settings: &'a Settings,
     pub(crate) traffic: &'a Traffic,
+    /// Whether the page is looked at again after a trial that passed.
+    #[cfg(feature = "chrome")]
+    pub(crate) looks_afterwards: bool,
 }
 
 pub(crate) struct Finished {
@@ -40,6 +43,8 @@ pub(crate) struct Finished {
     pub(crate) capture: Option<Arc<Capture>>,
     /// Whether every other trial would fail too.
     pub(crate) is_fatal: bool,
+    #[cfg(feature = "chrome")]
+    pub(crate) afterwards: Option<crate::site::Visit>,
 }
 
 pub(crate) struct Trial<'a> {
@@ -60,6 +65,8 @@ pub(crate) struct Trial<'a> {
     last_tool: Option<Tool>,
     /// Whether the judge falls silent where the script ends.
     is_scripted: bool,
+    /// The call whose page was last gone to.
+    followed: Option<&'a ExpectedCall>,
 }
 
 impl<'a> Trial<'a> {
@@ -108,6 +115,8 @@ impl<'a> Trial<'a> {
             record,
             capture: None,
             is_fatal: false,
+            #[cfg(feature = "chrome")]
+            afterwards: None,
         };
         Self {
             context,
@@ -123,6 +132,7 @@ impl<'a> Trial<'a> {
             is_alone: false,
             last_tool: None,
             is_scripted: false,
+            followed: None,
         }
     }
 
@@ -168,6 +178,15 @@ impl<'a> Trial<'a> {
         if self.must_drain(&ending) {
             page.drain().await;
         }
+        #[cfg(feature = "chrome")]
+        if self.context.looks_afterwards
+            && ending
+                .as_ref()
+                .is_ok_and(|verdict| verdict.outcome.passes())
+        {
+            self.finished.afterwards =
+                crate::site::Visit::after(&mut *page, &self.finished.record).await;
+        }
         page.close().await;
         self.excuse_guesses(ending)
     }
@@ -177,7 +196,10 @@ impl<'a> Trial<'a> {
         let Chooser::Judge(judge) = self.context.chooser else {
             return None;
         };
-        if self.case.seed.is_some() || !self.script.is_empty() {
+        if self.case.seed.is_some()
+            || self.referee.call_elsewhere().is_some()
+            || !self.script.is_empty()
+        {
             return None;
         }
         let view = self
@@ -206,6 +228,9 @@ impl<'a> Trial<'a> {
     ) -> Ending {
         if let Some(verdict) = self.seed(page).await? {
             return Ok(verdict);
+        }
+        if self.case.seed.is_none() && self.referee.call_elsewhere().is_some() {
+            self.await_next_tool(page).await?;
         }
         loop {
             let view = self.arm_view.view(page.capture());

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use gauge_judge::Provider;
 use url::{Position, Url};
 
-const PROGRAMS: [&str; 5] = [
+const PROGRAMS: [&str; 6] = [
     "browser",
     "browser-arg",
     "agent-cmd",
     "reset",
+    "start",
     "WEBMCP_GAUGE_CHROME",
 ];
 /// Besides each provider's own variable.

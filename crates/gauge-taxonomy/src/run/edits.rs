@@ -31,6 +31,13 @@ impl Manifest {
     }
 }
 
+impl Tool {
+    /// Whether both have one definition, but for numbers in its text and what it says holds now.
+    pub fn is_alike(&self, other: &Self) -> bool {
+        self.name == other.name && is_same_tool(self, other, false)
+    }
+}
+
 fn is_same_tool(one: &Tool, other: &Tool, have_written: bool) -> bool {
     let [one_schema, other_schema] =
         [one, other].map(|tool| tool.input_schema.as_ref().unwrap_or(&Value::Null));

@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::run::Plan;
 use crate::run::model_name::same_model;
 use crate::run::plan::repeated;
+use crate::site::Site;
 use crate::suite::Suite;
 use crate::{Error, ErrorKind};
 
@@ -175,6 +176,9 @@ pub struct Header {
     pub plan: Plan,
     /// The cases, so that a journal can be read on its own.
     pub suite: Suite,
+    /// The site, when the run is a check of one, and its cases were found there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub site: Option<Site>,
 }
 
 impl Header {
@@ -212,13 +216,31 @@ impl Header {
             settings,
             plan,
             suite,
+            site: None,
         };
         header.check().map(|()| header)
     }
 
+    /// The header of a check: one trial of each case that was found, of which there may be none.
+    pub fn of_site(subject: Subject, settings: Settings, suite: Suite, site: Site) -> Self {
+        Self {
+            format: JOURNAL_FORMAT.to_owned(),
+            written_by: env!("CARGO_PKG_VERSION").to_owned(),
+            classifier: CLASSIFIER_VERSION,
+            subject,
+            judge: JudgeStamp::new(JudgeKind::Smoke, "none"),
+            settings,
+            plan: Plan::once(&suite),
+            suite,
+            site: Some(site),
+        }
+    }
+
     /// Refuses what would count a trial twice, drop one, or make a gate pass whatever the rates.
     pub(crate) fn check(&self) -> Result<(), Error> {
-        self.plan.check()?;
+        if self.site.is_none() || !self.plan.cases.is_empty() {
+            self.plan.check()?;
+        }
         let ids = self.suite.cases.iter().map(|case| &case.id);
         if let Some(id) = repeated(ids.clone()) {
             return Err(Error::invalid(format!(

@@ -109,7 +109,10 @@ impl Run {
                     run.header = *later;
                 }
                 Entry::Record(mut record) => {
-                    prepare(&mut record);
+                    // A check has few records, and its report reads their results.
+                    if run.header.site.is_none() {
+                        prepare(&mut record);
+                    }
                     run.push(*record);
                 }
             }

@@ -217,6 +217,18 @@ impl Plan {
         .checked()
     }
 
+    /// One trial of each case.
+    pub(crate) fn once(suite: &Suite) -> Self {
+        Self {
+            arms: vec![Arm::main()],
+            sessions: 1,
+            repeats: 1,
+            cases: suite.cases.iter().map(|case| case.id.clone()).collect(),
+            selection: Selection::default(),
+            shard: None,
+        }
+    }
+
     /// The same plan over these arms.
     ///
     /// # Errors

@@ -45,6 +45,9 @@ pub struct ExpectedCall {
     /// Other tools that would serve as well.
     #[serde(skip_serializing_if = "is_default")]
     pub acceptable_tools: Vec<String>,
+    /// The page that the visitor goes to before this call, relative to the run's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub url: Option<String>,
     /// Whether it may be left out.
     #[serde(skip_serializing_if = "is_default")]
     pub optional: bool,

@@ -7,7 +7,8 @@ mod file;
 mod giveaway;
 pub(crate) mod matcher;
 pub(crate) mod pattern;
-mod starter;
+mod several;
+pub(crate) mod starter;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -55,6 +56,13 @@ impl Suite {
     /// A fingerprint of the cases.
     pub fn digest(&self) -> String {
         digest::of(&self.cases.iter().map(digest::of).collect::<Vec<_>>())
+    }
+
+    /// The other pages that cases start on, in order of first use.
+    pub fn urls(&self) -> Vec<&str> {
+        let mut seen = std::collections::HashSet::new();
+        let urls = self.cases.iter().filter_map(|case| case.url.as_deref());
+        urls.filter(|url| seen.insert(*url)).collect()
     }
 
     /// The tools that cases count for, in order of first use.

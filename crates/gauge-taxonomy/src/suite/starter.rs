@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::page::{Manifest, Tool};
 use crate::suite::arguments::draft_arguments;
-use crate::suite::{Case, ExpectedCall, Suite};
+use crate::suite::{Case, ExpectedCall, Message, Suite};
 use crate::text::abbreviate;
 
 const CONTROLS: [(&str, &str); 3] = [
@@ -38,15 +38,22 @@ impl Suite {
         let tools = manifest.tools.iter().filter(|tool| {
             !tool.name.is_empty() && !tool.is_for_debugging() && names.insert(&tool.name)
         });
-        let mut texts = HashSet::new();
         let case = |tool: &Tool| {
-            let mut text = first_sentence(tool);
-            if !texts.insert(text.to_lowercase()) {
-                text = format!("{text} ({})", tool.name);
-            }
             let mut call = ExpectedCall::new(&tool.name);
             call.example_arguments = draft_arguments(tool, tomorrow);
-            let mut case = Case::new("", text, call);
+            Case::new("", first_sentence(tool), call)
+        };
+        Self::starter_of(tools.map(case).collect())
+    }
+
+    /// A starter of these cases, whose utterances repeat the descriptions.
+    pub fn starter_of(cases: Vec<Case>) -> Self {
+        let mut texts = HashSet::new();
+        let distinct = |mut case: Case| {
+            if !texts.insert(case.utterance().to_lowercase()) {
+                let text = format!("{} ({})", case.utterance(), case.tool().unwrap_or_default());
+                case.messages = vec![Message::User(text)];
+            }
             case.tag = Some("plain".to_owned());
             case
         };
@@ -55,13 +62,13 @@ impl Suite {
             case.tag = Some(class.to_owned());
             case
         });
-        let mut suite = Self::numbered(tools.map(case).chain(controls).collect());
+        let mut suite = Self::numbered(cases.into_iter().map(distinct).chain(controls).collect());
         suite.labelling = Some("starter: the utterances repeat the descriptions".to_owned());
         suite
     }
 }
 
-fn first_sentence(tool: &Tool) -> String {
+pub(crate) fn first_sentence(tool: &Tool) -> String {
     let description = tool.description.trim().lines().next().unwrap_or_default();
     match description.split_inclusive(". ").next() {
         Some(sentence) => abbreviate(sentence.trim(), 200),

@@ -2,6 +2,7 @@
 
 mod maker;
 mod number;
+pub(crate) mod references;
 mod sample;
 mod text;
 
@@ -38,6 +39,8 @@ impl Example {
     ) -> Result<Self, crate::Error> {
         let mut maker = Maker::new(tool, utterance, tomorrow);
         let given = expected.example_arguments.as_ref();
+        let given = given.map(|given| references::with_dates(given, tomorrow));
+        let given = given.as_ref();
         let mut guessed = given.is_some_and(has_placeholder);
         let mut arguments = given
             .and_then(Value::as_object)
@@ -123,7 +126,7 @@ fn wanted(expected: &ExpectedCall, tool: &Tool) -> Map<String, Value> {
     wanted
 }
 
-fn any() -> Value {
+pub(crate) fn any() -> Value {
     json!({ "$any": true })
 }
 

@@ -9,16 +9,27 @@ use crate::suite::{Case, Example, ExpectedCall, Suite};
 
 const ANY_DAY: &str = "2030-01-15";
 
-pub(super) fn review(suite: &Suite, lines: &[u64], manifest: Option<&Manifest>) -> Vec<Problem> {
+/// `pages` has the tools at each `url` of the suite that was visited, and at `None` those of the run's page.
+pub(super) fn review(
+    suite: &Suite,
+    lines: &[u64],
+    pages: &[(Option<&str>, &Manifest)],
+) -> Vec<Problem> {
     let mut problems = Vec::new();
     let mut said: HashMap<_, u64> = HashMap::new();
-    let tools: Option<HashMap<_, _>> = manifest.map(|manifest| {
-        manifest
-            .tools
-            .iter()
-            .map(|tool| (tool.name.as_str(), tool))
-            .collect()
-    });
+    let offered: HashMap<_, HashMap<_, _>> = pages
+        .iter()
+        .map(|(url, manifest)| {
+            (
+                *url,
+                manifest
+                    .tools
+                    .iter()
+                    .map(|tool| (tool.name.as_str(), tool))
+                    .collect(),
+            )
+        })
+        .collect();
     let mut missed = HashSet::new();
     for (case, &line) in suite.cases.iter().zip(lines) {
         let mut report = |is_error, message: String| {
@@ -45,17 +56,22 @@ pub(super) fn review(suite: &Suite, lines: &[u64], manifest: Option<&Manifest>) 
                 "the text gives away the tool's name; say it as a visitor would".to_owned(),
             );
         }
-        let Some(tools) = &tools else { continue };
-        let calls = case.calls();
+        let own = offered.get(&case.url.as_deref());
+        let Some(tools) = own.or(offered.get(&None)) else {
+            continue;
+        };
+        let mut calls = case.calls();
+        let is_single = calls.len() == 1;
+        calls.truncate(
+            calls
+                .iter()
+                .position(|call| call.url.is_some())
+                .unwrap_or(usize::MAX),
+        );
         // Another page, or a later step, may offer other tools.
-        let must_be_offered = case.url.is_none()
-            && case.seed.is_none()
-            && case.look_ups.is_empty()
-            && calls.len() == 1;
-        let seed = case
-            .seed
-            .iter()
-            .map(|seed| (&seed.tool, case.url.is_none()));
+        let must_be_offered =
+            own.is_some() && case.seed.is_none() && case.look_ups.is_empty() && is_single;
+        let seed = case.seed.iter().map(|seed| (&seed.tool, own.is_some()));
         let named = calls.iter().flat_map(|call| {
             call.acceptable_tools
                 .iter()
@@ -86,7 +102,7 @@ pub(super) fn review(suite: &Suite, lines: &[u64], manifest: Option<&Manifest>) 
                 format!("the seed call breaks its schema: {violation}"),
             );
         }
-        for call in calls.iter().filter(|_| case.url.is_none()) {
+        for call in calls.iter().filter(|_| own.is_some()) {
             if let Some(fault) = tools
                 .get(call.tool.as_str())
                 .and_then(|tool| argument_fault(call, tool, case.utterance()))
@@ -95,16 +111,16 @@ pub(super) fn review(suite: &Suite, lines: &[u64], manifest: Option<&Manifest>) 
             }
         }
     }
-    let covered: HashSet<_> = suite
+    let mut covered: HashSet<_> = suite
         .cases
         .iter()
         .flat_map(Case::required_calls)
         .map(|call| &call.tool)
         .collect();
-    for tool in manifest
+    for tool in pages
         .iter()
-        .flat_map(|manifest| &manifest.tools)
-        .filter(|tool| !covered.contains(&tool.name) && !tool.is_for_debugging())
+        .flat_map(|(_, manifest)| &manifest.tools)
+        .filter(|tool| covered.insert(&tool.name) && !tool.is_for_debugging())
     {
         problems.push(Problem {
             line: 1,
@@ -128,5 +144,6 @@ fn argument_fault(call: &ExpectedCall, tool: &Tool, utterance: &str) -> Option<(
     }
     Example::make(call, tool, utterance, ANY_DAY)
         .err()
+        .filter(|_| call.sources().is_empty())
         .map(|why| (call.example_arguments.is_some(), why.to_string()))
 }

@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::reader::{Others, Reader};
+use super::sequence::read_group;
 use super::tree::Node;
-use crate::suite::{Case, Expectation, ExpectedCall, Message, ToolCall, ToolResult};
+use crate::suite::{Case, ExpectedCall, Message, ToolCall, ToolResult};
 
 const CALL_KEYS: [&str; 5] = [
     "functionName",
@@ -15,7 +16,7 @@ const CALL_KEYS: [&str; 5] = [
     "optional",
     "mockOutput",
 ];
-const MOST_CALLS: usize = 200;
+pub(super) const MOST_CALLS: usize = 200;
 
 pub(super) fn read(root: &Node, reader: &mut Reader) {
     let nodes = root.items().unwrap_or_default();
@@ -59,7 +60,7 @@ pub(super) fn read(root: &Node, reader: &mut Reader) {
         let case = Case {
             id: id.unwrap_or_default(),
             messages,
-            expected: read_group(node, "expectedCall", reader),
+            expected: read_group(node, "expectedCall", read_call, reader),
             look_ups: reader.texts(node, "lookUps"),
             replies: reader.texts(node, "replies"),
             ..Case::default()
@@ -119,26 +120,7 @@ fn read_message(node: &Node, reader: &mut Reader) -> Option<Message> {
     })
 }
 
-fn read_group(parent: &Node, key: &str, reader: &mut Reader) -> Vec<Expectation> {
-    reader
-        .list(parent, key)
-        .iter()
-        .filter_map(|node| read_node(node, reader))
-        .collect()
-}
-
-fn read_node(node: &Node, reader: &mut Reader) -> Option<Expectation> {
-    let groups = [
-        ("ordered", Expectation::Ordered as fn(_) -> _),
-        ("unordered", Expectation::Unordered),
-    ];
-    if let Some((key, group)) = groups
-        .into_iter()
-        .find(|(key, _)| node.written(key).is_some())
-    {
-        reader.object(node, "a group", &[key], Others::Refused);
-        return Some(group(read_group(node, key, reader)));
-    }
+pub(super) fn read_call(node: &Node, reader: &mut Reader) -> Option<ExpectedCall> {
     if !reader.object(
         node,
         "an expected call",
@@ -147,7 +129,7 @@ fn read_node(node: &Node, reader: &mut Reader) -> Option<Expectation> {
     ) {
         return None;
     }
-    Some(Expectation::Call(Box::new(ExpectedCall {
+    Some(ExpectedCall {
         arguments: reader
             .arguments(node, "arguments")
             .map(|node| reader.pattern(node)),
@@ -155,5 +137,5 @@ fn read_node(node: &Node, reader: &mut Reader) -> Option<Expectation> {
         optional: reader.flag(node, "optional"),
         mock_output: node.written("mockOutput").map(Node::value),
         ..ExpectedCall::new(reader.required_text(node, "functionName", "an expected call")?)
-    })))
+    })
 }

@@ -4,6 +4,7 @@ mod check;
 mod evals;
 mod freeze;
 mod reader;
+mod sequence;
 mod table;
 mod tree;
 mod utterances;
@@ -155,11 +156,16 @@ impl SuiteFile {
 
     /// Those problems, with advice on the wording and with what a page's tools reveal, by line.
     pub fn review(&self, manifest: Option<&Manifest>) -> Vec<Problem> {
+        self.review_on(&Vec::from_iter(manifest.map(|manifest| (None, manifest))))
+    }
+
+    /// The same, with the tools of several pages, each by its `url` in the suite. `None` is the run's own page.
+    pub fn review_on(&self, pages: &[(Option<&str>, &Manifest)]) -> Vec<Problem> {
         let mut problems = self.problems.clone();
         // Advice on a line that is misread would only follow from the error.
         let errors = self.problems.iter().filter(|problem| problem.is_error);
         let misread: std::collections::HashSet<_> = errors.map(|problem| problem.line).collect();
-        let reviewed = check::review(&self.suite, &self.case_lines, manifest).into_iter();
+        let reviewed = check::review(&self.suite, &self.case_lines, pages).into_iter();
         problems.extend(reviewed.filter(|problem| {
             problem.is_error || problem.line == 1 || !misread.contains(&problem.line)
         }));

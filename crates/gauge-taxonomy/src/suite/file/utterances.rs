@@ -27,11 +27,12 @@ pub(super) const SUITE_KEYS: [&str; 16] = [
     "tools",
     "controls",
 ];
-pub(super) const UTTERANCE_KEYS: [&str; 14] = [
+pub(super) const UTTERANCE_KEYS: [&str; 15] = [
     "id",
     "text",
     "tag",
     "url",
+    "calls",
     "expectedArgs",
     "requiredArgKeys",
     "argConstraints",
@@ -124,7 +125,7 @@ fn read_tool(tool: &Node, reader: &mut Reader) {
     if !reader.object(
         tool,
         "a tool",
-        &["name", "setup", "utterances"],
+        &["name", "url", "setup", "utterances"],
         Others::Allowed,
     ) {
         return;
@@ -133,7 +134,7 @@ fn read_tool(tool: &Node, reader: &mut Reader) {
         .fields()
         .into_iter()
         .flatten()
-        .filter(|field| UTTERANCE_KEYS[3..].contains(&field.key.as_str()))
+        .filter(|field| UTTERANCE_KEYS[4..].contains(&field.key.as_str()))
     {
         reader.error(
             field.line,
@@ -167,6 +168,7 @@ fn read_tool(tool: &Node, reader: &mut Reader) {
             arguments,
         )
     });
+    let url = reader.text(tool, "url");
     let utterances = reader.list(tool, "utterances");
     if utterances.is_empty() {
         reader.warn(
@@ -176,12 +178,18 @@ fn read_tool(tool: &Node, reader: &mut Reader) {
     }
     for node in utterances {
         if let Some(case) = read_case(node, "an utterance", &UTTERANCE_KEYS, reader) {
-            let expected = Case::new("", "", read_call(node, &name, reader)).expected;
+            let call = read_call(node, &name, reader);
+            let expected = match node.get("calls") {
+                Some(_) => super::sequence::read(node, call, reader),
+                None => Case::new("", "", call).expected,
+            };
+            super::sequence::check_sources(node.line, &expected, reader);
             reader.add(
                 node.line,
                 Case {
                     expected,
                     seed: seed.clone(),
+                    url: case.url.clone().or(url.clone()),
                     ..case
                 },
             );
@@ -221,7 +229,7 @@ fn read_case(node: &Node, what: &str, keys: &[&str], reader: &mut Reader) -> Opt
     })
 }
 
-fn read_call(node: &Node, tool: &str, reader: &mut Reader) -> ExpectedCall {
+pub(super) fn read_call(node: &Node, tool: &str, reader: &mut Reader) -> ExpectedCall {
     let mut call = ExpectedCall {
         trims: true,
         acceptable_tools: reader.texts(node, "acceptableTools"),

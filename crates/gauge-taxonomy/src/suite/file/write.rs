@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::utterances::SUITE_FORMAT;
-use crate::suite::{Case, Effect, Suite};
+use crate::suite::{Case, Effect, Expectation, ExpectedCall, Suite};
 
 /// The JSON Schema of an utterance file.
 pub fn suite_schema() -> &'static str {
@@ -55,7 +55,7 @@ impl Fields {
 }
 
 impl Suite {
-    /// The suite as an utterance file in YAML. Of each case it holds the last utterance and call.
+    /// The suite as an utterance file in YAML. Of each case it holds the last utterance.
     pub fn to_yaml(&self) -> String {
         serde_saphyr::to_string(&self.as_file()).unwrap_or_else(|_| self.to_json(None))
     }
@@ -113,34 +113,58 @@ impl Suite {
 }
 
 fn utterance(case: &Case) -> Fields {
-    let mut values = vec![
+    let mut fields = Fields::of([
         ("id", json!(case.id)),
         ("text", json!(case.utterance())),
         ("tag", json!(case.tag)),
         ("url", json!(case.url)),
         ("lookUps", json!(case.look_ups)),
         ("replies", json!(case.replies)),
-    ];
-    if let Some(call) = case.required_calls().last() {
-        let effect = call.effect.as_ref().map(|effect| match effect {
-            Effect::Changed => json!("changed"),
-            Effect::Checks(checks) => json!(checks),
-        });
-        values.extend([
-            ("expectedArgs", json!(call.arguments)),
-            ("requiredArgKeys", json!(call.required_keys)),
-            (
-                "argConstraints",
-                Value::Object(Map::from_iter(call.constraints.clone())),
-            ),
-            ("forbiddenArgKeys", json!(call.forbidden_keys)),
-            ("exampleArgs", json!(call.example_arguments)),
-            ("acceptableTools", json!(call.acceptable_tools)),
-            ("effect", json!(effect)),
-            ("result", json!(call.result)),
-        ]);
+    ]);
+    match &case.expected[..] {
+        [] => {}
+        [Expectation::Call(call)] if call.url.is_none() => fields.0.extend(checks(call).0),
+        nodes => fields = fields.and("calls", sequence(nodes)),
     }
-    Fields::of(values)
+    fields
+}
+
+fn sequence(nodes: &[Expectation]) -> Part {
+    let node = |node: &Expectation| match node {
+        Expectation::Call(call) => {
+            let mut fields = Fields::of([
+                ("tool", json!(call.tool)),
+                ("url", json!(call.url)),
+                ("optional", json!(call.optional.then_some(true))),
+                ("mockOutput", json!(call.mock_output)),
+            ]);
+            fields.0.extend(checks(call).0);
+            fields
+        }
+        Expectation::Ordered(nodes) => Fields(vec![("ordered", sequence(nodes))]),
+        Expectation::Unordered(nodes) => Fields(vec![("unordered", sequence(nodes))]),
+    };
+    Part::List(nodes.iter().map(node).collect())
+}
+
+fn checks(call: &ExpectedCall) -> Fields {
+    let effect = call.effect.as_ref().map(|effect| match effect {
+        Effect::Changed => json!("changed"),
+        Effect::Checks(checks) => json!(checks),
+    });
+    Fields::of([
+        ("expectedArgs", json!(call.arguments)),
+        ("requiredArgKeys", json!(call.required_keys)),
+        (
+            "argConstraints",
+            Value::Object(Map::from_iter(call.constraints.clone())),
+        ),
+        ("forbiddenArgKeys", json!(call.forbidden_keys)),
+        ("exampleArgs", json!(call.example_arguments)),
+        ("acceptableTools", json!(call.acceptable_tools)),
+        ("effect", json!(effect)),
+        ("result", json!(call.result)),
+    ])
 }
 
 #[cfg(test)]
@@ -154,6 +178,10 @@ mod tests {
         for (pointer, keys) in [
             ("/properties", &SUITE_KEYS[..]),
             ("/definitions/utterance/properties", &UTTERANCE_KEYS[..]),
+            (
+                "/definitions/call/properties",
+                &super::super::sequence::CALL_KEYS[..],
+            ),
         ] {
             let mut named: Vec<_> = schema
                 .pointer(pointer)

@@ -149,6 +149,14 @@ impl<'a> Referee<'a> {
         required.map(|call| call.tool.clone()).collect()
     }
 
+    /// The next required call, if the visitor goes to another page before it.
+    pub fn call_elsewhere(&self) -> Option<&'a ExpectedCall> {
+        let mut upcoming = self.alignments.upcoming().into_iter();
+        upcoming
+            .find(|call| !call.optional)
+            .filter(|call| call.url.is_some())
+    }
+
     /// The ending when the judge or agent has stopped calling.
     ///
     /// # Errors

@@ -1,0 +1,60 @@
+//! Lets a person sign in, and saves the storage state.
+
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use gauge_cdp::{Login, SignIn};
+
+use super::Page;
+use crate::{Error, Occupant, files};
+
+impl Page {
+    /// Opens the page, and saves its cookies and storage to `file` once `done` resolves or the browser is closed.
+    /// Only its owner can read the file. Give the page a browser with a window.
+    ///
+    /// # Errors
+    /// When the page does not load, nothing was stored, or `file` is something other than a storage state.
+    pub async fn log_in(&self, file: &Path, done: impl Future<Output = ()>) -> Result<(), Error> {
+        let is_a_state =
+            |text: String| text.is_empty() || SignIn::default().add_storage_state(&text).is_ok();
+        if file.exists() && !files::read_text(file).is_ok_and(is_a_state) {
+            return Err(Error::occupied(
+                file,
+                Occupant::Other("is no storage state, and is never replaced"),
+            ));
+        }
+        let folder = file
+            .parent()
+            .filter(|folder| *folder != Path::new(""))
+            .unwrap_or(Path::new("."));
+        // A temporary file is its owner's alone from the start.
+        let draft =
+            std::fs::create_dir_all(folder).and_then(|()| tempfile::NamedTempFile::new_in(folder));
+        let mut draft = draft.map_err(Error::writing(file))?;
+        let page = self.served().await?;
+        let mut login =
+            Login::open(page.browser.connect().await?, &page.url, &page.options).await?;
+        let mut done = std::pin::pin!(done);
+        // A closed window takes its storage with it, so that is read all along.
+        let mut is_done = false;
+        while login.read().await && !is_done {
+            is_done = tokio::time::timeout(Duration::from_millis(500), &mut done)
+                .await
+                .is_ok();
+        }
+        let nothing = || {
+            Error::invalid(
+                "the site stored no cookie and nothing else, so nobody is signed in; sign in before you finish",
+            )
+        };
+        let state = login.storage_state().ok_or_else(nothing)?;
+        draft
+            .write_all(state.as_bytes())
+            .map_err(Error::writing(file))?;
+        draft
+            .persist(file)
+            .map(drop)
+            .map_err(|error| Error::writing(file)(error.error))
+    }
+}

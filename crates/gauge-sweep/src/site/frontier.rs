@@ -1,0 +1,275 @@
+//! Which links a walk follows, and in what order.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use gauge_cdp::Link;
+use gauge_taxonomy::site::{LeftOut, is_harmful_to_follow};
+use url::{Position, Url};
+
+/// More siblings than this are items of one kind if the first two have the same tools.
+const SMALL_FAMILY: usize = 5;
+const PAGE_ENDINGS: [&str; 9] = [
+    "html", "htm", "xhtml", "php", "asp", "aspx", "jsp", "cfm", "do",
+];
+const FILE_ENDINGS: &str = "pdf zip gz tar png jpg jpeg gif svg webp avif ico mp3 mp4 webm wav css js mjs json xml rss txt md csv \
+    doc docx xls xlsx ics exe dmg apk woff woff2 map yaml yml webmanifest";
+
+/// A page to load.
+#[derive(Debug, Clone)]
+pub(super) struct Stop {
+    pub(super) url: Url,
+    /// A page that loads by itself, and leads to this one.
+    pub(super) from: String,
+}
+
+pub(super) struct Frontier {
+    home: Url,
+    /// The origin that is walked: the home's, or that of its `www` twin if it went there.
+    site: Url,
+    pages_left: usize,
+    waiting: Vec<Stop>,
+    seen: HashSet<String>,
+    patterns: HashSet<String>,
+    /// For each family, the tools of those of its pages that were loaded.
+    families: HashMap<String, Vec<BTreeSet<String>>>,
+    home_tools: Option<BTreeSet<String>>,
+    left_out: Vec<(String, LeftOut)>,
+}
+
+impl Frontier {
+    /// `home` counts as loaded.
+    pub(super) fn new(home: Url, max_pages: usize) -> Self {
+        Self {
+            seen: HashSet::from([identity(&home)]),
+            patterns: HashSet::from([pattern(&home)]),
+            site: home.clone(),
+            home,
+            pages_left: max_pages.saturating_sub(1),
+            waiting: Vec::new(),
+            families: HashMap::new(),
+            home_tools: None,
+            left_out: Vec::new(),
+        }
+    }
+
+    pub(super) fn holds(&self, url: &Url) -> bool {
+        match self.site.scheme() {
+            "file" => self
+                .site
+                .join(".")
+                .is_ok_and(|folder| url.as_str().starts_with(folder.as_str())),
+            _ => url.origin() == self.site.origin() && url.scheme() == self.site.scheme(),
+        }
+    }
+
+    /// As a suite names it, whatever port the site is served on.
+    pub(super) fn relative(&self, url: &Url) -> String {
+        let path = &url[Position::BeforePath..];
+        match self.home.make_relative(url) {
+            Some(_) if url.scheme() == "file" && self.holds(url) => {
+                format!(".{}", &path[self.home.path().rfind('/').unwrap_or(0)..])
+            }
+            Some(_) if url.scheme() != "file" && !path.starts_with("//") => path.to_owned(),
+            _ => url.to_string(),
+        }
+    }
+
+    /// Takes in a page that was asked for at one address, and ended at another. Says whether it is new.
+    pub(super) fn arrive(&mut self, asked: &Url, ended: &Url, tools: BTreeSet<String>) -> bool {
+        let bare = |url: &Url| {
+            url.host_str()
+                .map(|host| host.trim_start_matches("www.").to_owned())
+        };
+        if self.home_tools.is_none() && bare(asked) == bare(ended) && ended.scheme() != "file" {
+            self.site = ended.clone();
+        }
+        self.home_tools.get_or_insert_with(|| tools.clone());
+        self.families
+            .entry(family(asked, &self.home))
+            .or_default()
+            .push(tools);
+        self.patterns.insert(pattern(ended));
+        self.seen.insert(identity(ended)) || identity(asked) == identity(ended)
+    }
+
+    pub(super) fn add(&mut self, links: &[Link], from: &str) {
+        let folder = self
+            .home
+            .path()
+            .rsplit_once('/')
+            .map_or("", |(folder, _)| folder)
+            .to_owned();
+        let is_harmful = |url: &Url, link: &Link| {
+            let place = percent_encoding::percent_decode_str(&url[Position::BeforePath..])
+                .decode_utf8_lossy();
+            // A long text is a teaser, not a command.
+            link.acts
+                || is_harmful_to_follow(place.strip_prefix(&folder).unwrap_or(&place))
+                || link.text.split(' ').count() <= 8 && is_harmful_to_follow(&link.text)
+        };
+        let own = links
+            .iter()
+            .filter_map(|link| Some((Url::parse(&link.url).ok()?, link)));
+        let own = own.filter(|(url, _)| self.holds(url) && !is_a_file(url));
+        let (harmful, safe): (Vec<_>, Vec<_>) = own.partition(|(url, link)| is_harmful(url, link));
+        for (url, _) in harmful {
+            let waiting = self.waiting.iter().position(|stop| stop.url == url);
+            if waiting.map(|at| self.waiting.remove(at)).is_some()
+                | self.seen.insert(identity(&url))
+            {
+                self.leave_out(&url, "it may sign out or delete", pattern(&url));
+            }
+        }
+        for (url, _) in safe {
+            if self.seen.insert(identity(&url)) {
+                self.waiting.push(Stop {
+                    url,
+                    from: from.to_owned(),
+                });
+            }
+        }
+    }
+
+    /// The pages to load next, side by side. Empty when the walk is over.
+    pub(super) fn next(&mut self, most: usize) -> Vec<Stop> {
+        let mut sizes: HashMap<String, usize> = HashMap::new();
+        let waiting = std::mem::take(&mut self.waiting).into_iter();
+        let mut waiting = Vec::from_iter(waiting.map(|stop| (family(&stop.url, &self.home), stop)));
+        waiting
+            .iter()
+            .for_each(|(family, _)| *sizes.entry(family.clone()).or_default() += 1);
+        // Where pages must be left out, let them be the siblings of those that had no tools of their own.
+        waiting.sort_by_key(|(family, _)| {
+            self.families
+                .get(family)
+                .is_some_and(|seen| seen.len() > 1 && seen.iter().all(|tools| self.is_plain(tools)))
+        });
+        let mut batch: Vec<(String, Stop)> = Vec::new();
+        for (family, stop) in waiting {
+            let seen = self.families.get(&family).map_or(&[][..], Vec::as_slice);
+            let is_large = sizes[&family] + seen.len() > SMALL_FAMILY;
+            let is_one_kind = is_large
+                && seen.len() > 1
+                && !self.is_plain(&seen[0])
+                && seen[1..].contains(&seen[0]);
+            let are_all_plain = seen.iter().all(|tools| self.is_plain(tools));
+            let is_on_trial = is_large
+                && (seen.len() < 2 || are_all_plain)
+                && batch.iter().filter(|(other, _)| *other == family).count() >= 2;
+            if self.patterns.contains(&pattern(&stop.url)) {
+                self.leave_out(
+                    &stop.url,
+                    "a page of its pattern was checked",
+                    pattern(&stop.url),
+                );
+            } else if is_one_kind {
+                self.leave_out(&stop.url, "a page of its pattern was checked", family);
+            } else if self.pages_left == 0 {
+                self.leave_out(&stop.url, "the limit on pages was reached", String::new());
+            } else if batch.len() >= most || is_on_trial {
+                self.waiting.push(stop);
+            } else {
+                self.pages_left -= 1;
+                self.patterns.insert(pattern(&stop.url));
+                batch.push((family, stop));
+            }
+        }
+        batch.into_iter().map(|(_, stop)| stop).collect()
+    }
+
+    fn is_plain(&self, tools: &BTreeSet<String>) -> bool {
+        self.home_tools
+            .as_ref()
+            .is_some_and(|home| tools.is_subset(home))
+    }
+
+    /// Those of one `group` and reason are counted, not listed.
+    fn leave_out(&mut self, url: &Url, why: &str, group: String) {
+        let is_alike =
+            |(known, other): &&mut (String, LeftOut)| *known == group && other.why == why;
+        match self.left_out.iter_mut().find(is_alike) {
+            Some((_, first)) => first.more += 1,
+            None => self
+                .left_out
+                .push((group, LeftOut::new(self.relative(url), why))),
+        }
+    }
+
+    pub(super) fn left_out(&self) -> impl Iterator<Item = LeftOut> {
+        self.left_out.iter().map(|(_, left_out)| left_out.clone())
+    }
+}
+
+fn is_a_file(url: &Url) -> bool {
+    let ending = url.path().rsplit_once('.').map_or("", |(_, ending)| ending);
+    FILE_ENDINGS
+        .split_whitespace()
+        .any(|known| known.eq_ignore_ascii_case(ending))
+}
+
+/// The steps of its path and of its route in the fragment, and its parameters but for those that only track.
+fn parts(url: &Url) -> (Vec<String>, Vec<(String, String)>) {
+    let fragment = url.fragment().unwrap_or_default().trim_start_matches('!');
+    let (route, query) = fragment.split_once('?').unwrap_or((fragment, ""));
+    let steps = url
+        .path()
+        .split('/')
+        .filter(|step| !["index.html", "index.htm"].contains(step));
+    let steps = steps
+        .chain(route.split('/'))
+        .filter(|step| !step.is_empty());
+    let pairs = url
+        .query_pairs()
+        .chain(url::form_urlencoded::parse(query.as_bytes()));
+    let pairs = pairs.filter(|(key, _)| !key.starts_with("utm_"));
+    let mut pairs =
+        Vec::from_iter(pairs.map(|(key, value)| (key.into_owned(), value.into_owned())));
+    pairs.sort();
+    let mark = (!route.trim_matches('/').is_empty()).then(|| ("#".to_owned(), String::new()));
+    (
+        steps.map(str::to_owned).collect(),
+        pairs.into_iter().chain(mark).collect(),
+    )
+}
+
+fn identity(url: &Url) -> String {
+    format!("{:?}", parts(url))
+}
+
+/// The same for `/item/7` and `/item/8`, and for each month of a calendar.
+fn pattern(url: &Url) -> String {
+    let (mut steps, mut pairs) = parts(url);
+    for (depth, step) in steps.iter_mut().enumerate() {
+        let (stem, ending) = step.rsplit_once('.').unwrap_or((step, ""));
+        let digits = stem.chars().filter(char::is_ascii_digit).count();
+        let is_a_number = digits > 0
+            && stem
+                .chars()
+                .all(|letter| letter.is_ascii_hexdigit() || letter == '-')
+            && (digits > 2 || !stem.contains(char::is_alphabetic));
+        if is_a_number && (depth > 0 || digits > 2)
+            || digits > 2 && depth > 0 && !PAGE_ENDINGS.contains(&ending)
+        {
+            *step = ":id".to_owned();
+        }
+    }
+    for (_, value) in pairs
+        .iter_mut()
+        .filter(|(_, value)| value.contains(char::is_numeric))
+    {
+        *value = ":id".to_owned();
+    }
+    format!("{steps:?}{pairs:?}")
+}
+
+/// The same for addresses that may be items of one kind, such as `/product/ink` and `/product/pen`.
+fn family(url: &Url, home: &Url) -> String {
+    let (mut steps, pairs) = parts(url);
+    let keys = Vec::from_iter(pairs.iter().map(|(key, _)| key).filter(|key| *key != "#"));
+    let top = home.path().matches('/').count();
+    if keys.is_empty() && steps.len() > top {
+        steps.pop();
+        steps.push("*".to_owned());
+    }
+    format!("{steps:?}{keys:?}").replace(char::is_numeric, "")
+}

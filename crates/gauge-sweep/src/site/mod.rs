@@ -1,0 +1,226 @@
+//! The front door for a whole site. A [`Check`] walks it and calls its tools, with no suite and no model.
+
+mod frontier;
+mod survey;
+mod visit;
+
+use std::path::PathBuf;
+
+use gauge_taxonomy::run::{Header, Run, Settings};
+use gauge_taxonomy::site::{Options, Site, ToolResult};
+use gauge_taxonomy::suite::Suite;
+use gauge_taxonomy::text::abbreviate;
+use serde_json::Value;
+
+use self::survey::Survey;
+pub(crate) use self::visit::Visit;
+use crate::schedule::{Event, Observer};
+use crate::{Error, Journal, Occupant, Page, Secrets, files};
+
+/// A site, from one of its pages on.
+///
+/// It stays on that page's origin, and follows no link that signs out or deletes. By default only
+/// read-only tools run on a page that is not on this machine, and a local page cannot write to a remote host.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Check {
+    page: Page,
+    max_pages: usize,
+    settings: Settings,
+    options: Options,
+    out: Option<(PathBuf, bool)>,
+    secrets: Secrets,
+}
+
+impl Check {
+    /// Up to 25 pages.
+    pub fn new(page: Page) -> Self {
+        Self {
+            page,
+            max_pages: 25,
+            settings: Settings::default(),
+            options: Options::default(),
+            out: None,
+            secrets: Secrets::default(),
+        }
+    }
+
+    /// How many pages it loads at most. With 1, it follows no link.
+    pub fn max_pages(mut self, pages: usize) -> Self {
+        self.max_pages = pages;
+        self
+    }
+
+    /// Changes any setting, such as which tools execute.
+    pub fn configure(mut self, change: impl FnOnce(&mut Settings)) -> Self {
+        change(&mut self.settings);
+        self
+    }
+
+    /// Which tools count, and how the report lints and gates.
+    pub fn options(mut self, options: Options) -> Self {
+        self.options = options;
+        self
+    }
+
+    /// Keeps the journal in this folder. By default it is temporary.
+    pub fn out(mut self, folder: impl Into<PathBuf>, overwrites: bool) -> Self {
+        self.out = Some((folder.into(), overwrites));
+        self
+    }
+
+    /// More values to mask. The page's own are added to this set.
+    pub fn secrets(mut self, secrets: &Secrets) -> Self {
+        self.secrets = secrets.clone();
+        self
+    }
+
+    async fn survey(&self) -> Result<Survey, Error> {
+        self.secrets.extend(self.page.secrets());
+        Survey::new(self, self.page.served().await?)
+    }
+
+    /// Walks the site, calls its tools, and gives the run. Give it to `gauge_report::Report` for the findings and the verdict.
+    ///
+    /// # Errors
+    /// When it cannot start. A site that does not load gives a run with no answer.
+    pub async fn run(&self) -> Result<Run, Error> {
+        self.run_with(&|_: Event<'_>| {}, std::future::pending(), &|address| {
+            self.page.file_of(address)
+        })
+        .await
+    }
+
+    /// The same, until `interrupt` resolves. `file_of` names the user's file behind an address.
+    ///
+    /// # Errors
+    /// As [`Check::run`].
+    pub async fn run_with(
+        &self,
+        observer: &dyn Observer,
+        interrupt: impl Future<Output = ()>,
+        file_of: &dyn Fn(&str) -> String,
+    ) -> Result<Run, Error> {
+        let (subject, mut survey) = (self.page.subject()?, self.survey().await?);
+        let temporary = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
+        let (folder, overwrites) = self
+            .out
+            .clone()
+            .unwrap_or((temporary.path().to_owned(), false));
+        let claimed = Journal::claim(&folder, overwrites).map_err(|error| match error {
+            // A check cannot be resumed.
+            Error::Occupied {
+                path,
+                by: Occupant::UnfinishedRun,
+            } => Error::occupied(&path, Occupant::FinishedRun),
+            other => other,
+        })?;
+        survey.run(true, observer, interrupt).await;
+        let results = survey.explorer.results();
+        let mut site = survey.site;
+        check_names(&site)?;
+        for page in &site.pages {
+            let capture = serde_json::json!(page.capture);
+            let addresses = addresses_in(&capture).into_iter().map(str::to_owned);
+            site.files.extend(addresses.map(|address| {
+                (
+                    self.secrets.redact(&address).into_owned(),
+                    file_of(&address),
+                )
+            }));
+        }
+        let suite = Suite::new(results.iter().map(|result| result.case.clone()).collect());
+        let masked = self.secrets.redacted(&(suite, site));
+        let (suite, site) = masked.map_err(|error| Error::invalid(error.to_string()))?;
+        let mut journal = Journal::begin(
+            claimed,
+            Header::of_site(subject, survey.settings, suite, site),
+            self.secrets.clone(),
+        )?;
+        for ToolResult { mut record, .. } in results {
+            let manifest = record.manifest.take();
+            journal.append(&mut record, manifest.as_ref())?;
+        }
+        journal.sync()?;
+        files::read_run(&folder)
+    }
+
+    /// The site's pages, with no tool called.
+    ///
+    /// # Errors
+    /// When its first page does not load.
+    pub async fn walk(&self, observer: &dyn Observer) -> Result<Site, Error> {
+        Ok(self.finished(false, observer).await?.site)
+    }
+
+    /// A starter suite, with the calls that were found to work. It also gives what came of each tool.
+    ///
+    /// # Errors
+    /// When its first page does not load, or there are no tools.
+    pub async fn starter(
+        &self,
+        observer: &dyn Observer,
+    ) -> Result<(Suite, Vec<ToolResult>), Error> {
+        let survey = self.finished(true, observer).await?;
+        let results = survey.explorer.results();
+        if results.is_empty() {
+            return Err(self.page.lacks_tools(&survey.site.pages[0].capture));
+        }
+        Ok((
+            Suite::starter_of(results.iter().map(|result| result.case.clone()).collect()),
+            results,
+        ))
+    }
+
+    async fn finished(&self, calls: bool, observer: &dyn Observer) -> Result<Survey, Error> {
+        let mut survey = self.survey().await?;
+        survey.run(calls, observer, std::future::pending()).await;
+        match survey.site.stopped.take() {
+            Some(why) => Err(Error::Invalid {
+                why: why.cause,
+                hint: why.hint,
+            }),
+            None => Ok(survey),
+        }
+    }
+}
+
+/// A name with a typo would pass for a tool that has no faults.
+fn check_names(site: &Site) -> Result<(), Error> {
+    let tools = site
+        .pages
+        .iter()
+        .flat_map(|page| &page.capture.manifest.tools);
+    let known = std::collections::BTreeSet::from_iter(tools.map(|tool| tool.name.as_str()));
+    match site
+        .options
+        .tools
+        .iter()
+        .find(|name| !known.contains(name.as_str()))
+    {
+        Some(name) if site.stopped.is_none() => {
+            let known = abbreviate(&Vec::from_iter(known).join(", "), 400);
+            Err(Error::invalid(format!(
+                "no tool `{name}` was found; the site has: {known}"
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The page's own address, and those of its scripts.
+fn addresses_in(capture: &Value) -> Vec<&str> {
+    let fields = capture
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| !key.ends_with("Schema"));
+    let inner = fields
+        .map(|(_, field)| field)
+        .chain(capture.as_array().into_iter().flatten());
+    capture["url"]
+        .as_str()
+        .into_iter()
+        .chain(inner.flat_map(addresses_in))
+        .collect()
+}

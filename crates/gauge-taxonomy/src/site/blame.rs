@@ -1,0 +1,234 @@
+//! Whether a call that failed shows a fault of the page, given where its arguments came from.
+
+use serde_json::Value;
+
+use super::candidates::Origin;
+use super::intent::has_any;
+use super::{described, values};
+use crate::text::words;
+use crate::trial::{Execution, Outcome, Status, TrialRecord};
+
+/// What JavaScript itself throws at code that is wrong for any argument.
+const BUGS: [&str; 9] = [
+    "is not defined",
+    "before initialization",
+    "Assignment to constant",
+    "is not a constructor",
+    "Maximum call stack",
+    "circular structure",
+    "has a programming error",
+    "breaks the tool's `outputSchema`",
+    "could not be cloned",
+];
+/// What it throws where a value is not what the code took for granted.
+const CRASHES: [&str; 11] = [
+    "Cannot read propert",
+    "Cannot set propert",
+    "Cannot destructure",
+    "Cannot convert",
+    "Cannot assign to",
+    "is not a function",
+    "is not iterable",
+    "is not valid JSON",
+    "Unexpected token",
+    "Unexpected end of JSON",
+    "Failed to execute",
+];
+const DENIALS: &str = "no not unknown invalid unrecognized unrecognised nonexistent t";
+const CONDITIONS: &str = "empty first before yet already nothing none must need needs require requires required missing please \
+    only unless until least select choose provide specify sign login logged unavailable sold closed full insufficient exceeds \
+    too expired locked over cannot wait turn";
+const MALFUNCTIONS: [&str; 9] = [
+    "not implemented",
+    "not configured",
+    "not respond",
+    "internal",
+    "went wrong",
+    "unexpected",
+    "failed to fetch",
+    "service unavailable",
+    "could not connect",
+];
+
+/// What a call says of its tool.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Lesson {
+    /// An earlier step failed, or the call was not made.
+    Nothing,
+    /// It failed, and the page may be right.
+    Refused,
+    /// It failed, and the page is at fault unless another attempt works.
+    Suspect,
+    /// It answered, with nothing in the answer.
+    Hollow,
+    Works,
+    /// It failed as no working page does.
+    Broken,
+}
+
+/// `origin` is that of the weakest argument.
+pub(super) fn lesson(
+    record: &TrialRecord,
+    execution: &Execution,
+    origin: Origin,
+    takes_values: bool,
+) -> Lesson {
+    let Some(verdict) = record.verdict() else {
+        return Lesson::Refused;
+    };
+    if verdict.outcome.passes() {
+        return match execution.changes.is_empty() || !execution.is_empty() {
+            true if takes_values && finds_no_such_thing(execution) && origin != Origin::Free => {
+                Lesson::Refused
+            }
+            true if takes_values
+                && (is_hollow(&execution.normalised()) || finds_no_such_thing(execution)) =>
+            {
+                Lesson::Hollow
+            }
+            _ => Lesson::Works,
+        };
+    }
+    let (reason, activity) = (&verdict.reason, &execution.activity);
+    let mentions = |texts: &[&str]| texts.iter().any(|text| reason.contains(text));
+    let mut requests = record
+        .load
+        .activity
+        .requests
+        .iter()
+        .chain(&activity.requests);
+    let lacks_another_site = requests.any(|request| {
+        request.third_party
+            && request.error.is_some()
+            && request.kind != crate::trial::RequestKind::Asset
+    });
+    let failed = activity.failed_request();
+    let is_a_guess = origin == Origin::Guessed;
+    if verdict.outcome == Outcome::SilentFail && failed.is_some()
+        || execution.status == Status::Crashed
+    {
+        Lesson::Broken
+    } else if lacks_another_site
+        && (mentions(&["is not defined", "Failed to fetch"])
+            || execution.status == Status::TimedOut)
+        && failed.is_none()
+    {
+        Lesson::Refused
+    } else if mentions(&BUGS) || execution.status == Status::TimedOut {
+        Lesson::Broken
+    } else if mentions(&CRASHES)
+        || activity.uncaught().is_some()
+        || failed.is_some_and(|request| request.status.is_none_or(|status| status >= 500))
+    {
+        if is_a_guess {
+            Lesson::Refused
+        } else {
+            Lesson::Broken
+        }
+    } else if origin >= Origin::Free && (verdict.outcome != Outcome::SilentFail || is_a_guess) {
+        Lesson::Refused
+    } else if verdict.outcome == Outcome::SilentFail {
+        Lesson::Suspect
+    } else {
+        let said = complaint(execution);
+        let (lower, words) = (said.to_lowercase(), words(&said));
+        let is_unreadable = said
+            .chars()
+            .any(|letter| letter.is_alphabetic() && !letter.is_ascii());
+        let is_turned_down = activity.own_failures().any(|request| {
+            request
+                .status
+                .is_some_and(|status| status != 404 && status != 405)
+        });
+        let is_conditional = has_any(&words, CONDITIONS) || is_unreadable || is_turned_down;
+        // A tool that denies the very value that it asks for contradicts its own page.
+        let is_a_denial = has_any(&words, DENIALS) && (origin != Origin::Vouched || !takes_values);
+        match (is_conditional || is_a_denial)
+            && !MALFUNCTIONS.iter().any(|text| lower.contains(text))
+        {
+            true => Lesson::Refused,
+            false => Lesson::Suspect,
+        }
+    }
+}
+
+/// What the page said of a call that did not work, without the keys of its result.
+pub(super) fn complaint(execution: &Execution) -> String {
+    let found = values::in_value("", &execution.normalised());
+    let texts = found.iter().filter(|found| !found.path.contains('#'));
+    let mut texts =
+        Vec::from_iter(texts.filter_map(|found| found.value.as_str().map(str::to_owned)));
+    let result = execution.normalised();
+    let long = [&result, &result["error"], &result["message"]]
+        .into_iter()
+        .filter_map(Value::as_str);
+    texts.extend(Vec::from_iter(
+        long.filter(|text| !texts.iter().any(|known| known == text))
+            .map(str::to_owned),
+    ));
+    crate::text::abbreviate(&texts.join(". "), 2000)
+}
+
+/// The values that a refusal offers in the place of those that were sent.
+pub(super) fn offers(execution: &Execution, sent: &Value) -> Vec<Value> {
+    let found = values::in_value("", &execution.normalised()).into_iter();
+    let is_listed = |path: &str| {
+        !path.contains('#') && path.split('/').any(|step| step.parse::<usize>().is_ok())
+    };
+    let listed =
+        found.filter(|found| is_listed(&found.path) && !has_any(&found.key, "error message"));
+    let spelled = described::examples(&complaint(execution))
+        .into_iter()
+        .map(Value::from);
+    let sent = sent.to_string();
+    let all = listed.map(|found| found.value).chain(spelled);
+    all.filter(|value| !sent.contains(&value.to_string()))
+        .take(3)
+        .collect()
+}
+
+fn is_hollow(result: &Value) -> bool {
+    match result {
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => {
+            let lists = || fields.values().filter_map(Value::as_array);
+            lists().next().is_some() && lists().all(Vec::is_empty)
+        }
+        _ => false,
+    }
+}
+
+/// Whether an answer that is no error says that what was asked for is not there.
+fn finds_no_such_thing(execution: &Execution) -> bool {
+    const PHRASES: [&str; 9] = [
+        "not found",
+        "no such",
+        "unknown ",
+        "does not exist",
+        "doesn't exist",
+        "could not find",
+        "couldn't find",
+        "not recogni",
+        "invalid ",
+    ];
+    let result = execution.normalised();
+    let said = match &result {
+        Value::Object(fields) if fields.len() <= 3 => {
+            [&result["message"], &result["status"], &result["result"]]
+                .into_iter()
+                .find_map(Value::as_str)
+        }
+        other => other.as_str(),
+    };
+    let said = said.unwrap_or_default().to_lowercase().replace('_', " ");
+    let opening = crate::text::abbreviate(said.lines().next().unwrap_or_default(), 100);
+    result == false
+        || ["found", "exists", "valid"]
+            .iter()
+            .any(|key| result[key] == false)
+        || PHRASES.iter().any(|phrase| opening.contains(phrase))
+        || opening.starts_with("no ")
+            && ["found", "match", " with ", " named "]
+                .iter()
+                .any(|word| opening.contains(word))
+}

@@ -1,0 +1,277 @@
+//! The values that one argument could take, the likeliest first.
+
+use serde_json::Value;
+
+use super::intent::{Intent, has_any, is_harmful_to_follow, stems};
+use super::slots::{IDENTIFIERS, Slot};
+use super::values::Found;
+use super::{described, made_up};
+use crate::page::Tool;
+use crate::suite::arguments::references::{as_type, from_result};
+
+const MOST: usize = 12;
+const NAMES: &str = "name title label";
+const FILLERS: &str = "or and the of to by for get list set add view";
+
+/// Scores. A found value has the score of its match.
+const IN_A_REFUSAL: u8 = 200;
+const IN_THE_SCHEMA: u8 = 95;
+const IN_A_FIELD: u8 = 93;
+const IN_A_DESCRIPTION: u8 = 92;
+const SURE_MATCH: u8 = 85;
+/// Where any value would do, another tool's is not worth its call.
+const BESIDE_A_FREE_VALUE: u8 = 45;
+
+/// How far a failure on a value speaks against the page. The greater, the less.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
+    /// From the result of a tool that this one's description points to.
+    Vouched,
+    /// The page gave it for this very argument.
+    Stated,
+    /// Made up, for an argument that should take any value.
+    Free,
+    /// Made up, or found under another name.
+    Guessed,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Candidate {
+    /// As a case writes it.
+    pub(super) written: Value,
+    pub(super) origin: Origin,
+    /// The tool that must be called first.
+    pub(super) source: Option<usize>,
+    pub(super) is_found: bool,
+    pub(super) score: u8,
+}
+
+/// What one tool's call that worked has shown.
+pub(super) struct Source<'a> {
+    pub(super) index: usize,
+    pub(super) tool: &'a Tool,
+    pub(super) results: &'a [Found],
+    /// The arguments of a call that wrote, as a case writes them.
+    pub(super) arguments: &'a [(Found, Value)],
+    pub(super) is_nearby: bool,
+    /// Whether it cannot be called again, as it has left its mark on the server.
+    pub(super) is_spent: bool,
+}
+
+/// All that is known that could give a value.
+pub(super) struct Supply<'a> {
+    pub(super) sources: Vec<Source<'a>>,
+    pub(super) fields: &'a [Found],
+    pub(super) shown: Vec<&'a Found>,
+    /// What a refusal offered for this argument.
+    pub(super) offered: Vec<Value>,
+    pub(super) tomorrow: &'a str,
+}
+
+pub(super) fn rank(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candidate> {
+    let literal = |value: &Value, origin, score| {
+        let written = as_type(value, slot.kind());
+        slot.fits(&written).then_some(Candidate {
+            written,
+            origin,
+            source: None,
+            is_found: false,
+            score,
+        })
+    };
+    let mut all = Vec::new();
+    all.extend(
+        supply
+            .offered
+            .iter()
+            .filter_map(|value| literal(value, Origin::Guessed, IN_A_REFUSAL)),
+    );
+    if !slot.choices.is_empty() {
+        for choice in &slot.choices {
+            // The default is often what the page shows already, and then the call changes nothing.
+            let is_dull =
+                slot.suggested.last() == Some(choice) || is_harmful_to_follow(&choice.to_string());
+            all.extend(literal(
+                choice,
+                Origin::Stated,
+                IN_THE_SCHEMA - u8::from(is_dull),
+            ));
+        }
+        return best(all);
+    }
+    let (invented, origin, score) = made_up::values(slot, tool, supply.tomorrow);
+    all.extend(
+        slot.suggested
+            .iter()
+            .filter_map(|value| literal(value, Origin::Stated, IN_THE_SCHEMA)),
+    );
+    let is_a_tool = |text: &String| {
+        supply
+            .sources
+            .iter()
+            .any(|source| source.tool.name == *text)
+            || *text == slot.name
+    };
+    let examples = described::examples(&slot.description)
+        .into_iter()
+        .filter(|text| !is_a_tool(text));
+    all.extend(examples.filter_map(|text| literal(&text.into(), Origin::Stated, IN_A_DESCRIPTION)));
+    let examples = described::examples(&tool.description)
+        .into_iter()
+        .filter(|text| !is_a_tool(text));
+    all.extend(
+        examples
+            .take(2)
+            .filter_map(|text| literal(&text.into(), Origin::Guessed, 42)),
+    );
+    let fields = supply.fields.iter().filter(|field| field.key == slot.key);
+    all.extend(fields.filter_map(|field| literal(&field.value, Origin::Stated, IN_A_FIELD)));
+
+    let ceiling = if score == 70 {
+        BESIDE_A_FREE_VALUE
+    } else {
+        u8::MAX
+    };
+    let subject = [stems(&tool.name), stems(&slot.description)].concat();
+    for found in &supply.shown {
+        let score = likeness(slot, &subject, found)
+            .saturating_sub(18)
+            .min(ceiling);
+        all.extend(literal(&found.value, Origin::Guessed, score).filter(|_| score > 0));
+    }
+    for source in &supply.sources {
+        let is_named = [&slot.description, &tool.description]
+            .iter()
+            .any(|text| text.contains(&source.tool.name));
+        let is_its_own =
+            Intent::of(tool) == Intent::Undoes && Intent::of(source.tool) == Intent::Writes;
+        let bonus =
+            20 * u8::from(is_named) + 15 * u8::from(is_its_own) + 4 * u8::from(source.is_nearby);
+        let results = source.results.iter().map(|found| (found, None));
+        let arguments = source
+            .arguments
+            .iter()
+            .map(|(found, written)| (found, Some(written)));
+        let mut seen = 0;
+        for (found, written) in results.chain(arguments) {
+            let likeness = likeness(slot, &subject, found);
+            let Some(mut candidate) =
+                literal(&found.value, Origin::Guessed, 0).filter(|_| likeness > 0)
+            else {
+                continue;
+            };
+            // After a source's first sure value, another source's is the better second try.
+            let repeats = 6 * seen.min(3) + 3 * u8::from(written.is_some());
+            seen = seen.saturating_add(u8::from(likeness >= SURE_MATCH));
+            candidate.score = (likeness + bonus).saturating_sub(repeats).min(ceiling);
+            candidate.origin = match likeness {
+                SURE_MATCH.. if is_named => Origin::Vouched,
+                SURE_MATCH.. => Origin::Stated,
+                _ => Origin::Guessed,
+            };
+            if !source.is_spent {
+                let kind = (candidate.written != found.value).then(|| slot.kind());
+                let reference = from_result(&source.tool.name, &found.path, kind);
+                candidate.written =
+                    written
+                        .filter(|_| kind.is_none())
+                        .cloned()
+                        .unwrap_or(match written {
+                            Some(_) => candidate.written,
+                            None => reference,
+                        });
+                candidate.source = Some(source.index);
+            }
+            all.push(Candidate {
+                is_found: true,
+                ..candidate
+            });
+        }
+    }
+    let made = |written| Candidate {
+        written,
+        origin,
+        source: None,
+        is_found: false,
+        score,
+    };
+    // The first is as good as its score says, and the others no better than what was found.
+    let invented = invented.into_iter().enumerate();
+    all.extend(invented.map(|(index, value)| Candidate {
+        score: if index == 0 || score > 90 {
+            score
+        } else {
+            score.min(44)
+        },
+        ..made(value)
+    }));
+    best(all)
+}
+
+fn best(mut all: Vec<Candidate>) -> Vec<Candidate> {
+    all.sort_by_key(|candidate| std::cmp::Reverse(candidate.score));
+    let mut seen = std::collections::HashSet::new();
+    all.retain(|candidate| seen.insert((candidate.written.to_string(), candidate.source)));
+    all.truncate(MOST);
+    all
+}
+
+/// From 0 to 100, how surely a found value is one for this argument. `subject` has the words that say what its tool is about.
+fn likeness(slot: &Slot, subject: &[String], found: &Found) -> u8 {
+    let is_among = |word: &String, list: &str| has_any(std::slice::from_ref(word), list);
+    let is_noun = |word: &&String| {
+        ![IDENTIFIERS, NAMES, FILLERS]
+            .iter()
+            .any(|list| is_among(word, list))
+    };
+    let (nouns, own_nouns) = (
+        Vec::from_iter(slot.key.iter().filter(is_noun)),
+        Vec::from_iter(found.key.iter().filter(is_noun)),
+    );
+    let about = Vec::from_iter(
+        own_nouns
+            .iter()
+            .copied()
+            .chain(found.context.iter().filter(is_noun)),
+    );
+    let is_about_it = match nouns.is_empty() {
+        true => about.iter().any(|word| subject.contains(word)),
+        false => about.iter().any(|word| nouns.contains(word)),
+    };
+    let last = found.key.last();
+    let is_the_same_sort = last.is_some_and(|last| slot.key.contains(last) && !is_noun(&last));
+    let is_an_id = last.is_some_and(|last| is_among(last, IDENTIFIERS));
+    let is_a_name = last.is_none_or(|last| is_among(last, NAMES));
+    let is_any_sort = slot.key.iter().all(|word| is_noun(&word));
+    let is_text = found.value.is_string();
+    match () {
+        () if found.key == slot.key && (is_about_it || !nouns.is_empty()) => 100,
+        () if is_the_same_sort
+            && is_about_it
+            && own_nouns
+                .iter()
+                .all(|word| nouns.is_empty() || nouns.contains(word)) =>
+        {
+            98
+        }
+        () if found.key == slot.key => 75,
+        // As `city` is to a list of cities, and to the name or the id of one.
+        () if is_about_it && is_any_sort && is_text && (is_a_name || is_an_id) => {
+            80 - u8::from(is_an_id)
+        }
+        () if is_about_it
+            && !is_any_sort
+            && (found.key.is_empty()
+                || !own_nouns.is_empty()
+                    && own_nouns.len() == found.key.len()
+                    && own_nouns == nouns) =>
+        {
+            78
+        }
+        () if is_the_same_sort && own_nouns.is_empty() => 60,
+        () if last.is_some() && last == slot.key.last() => 40,
+        () if is_an_id && slot.is_identifier() => 38,
+        () if is_a_name && is_text && !slot.is_identifier() => 35,
+        () => 0,
+    }
+}

@@ -1,0 +1,426 @@
+//! Keeps what is known of a site's tools, and learns from each call.
+
+use serde_json::Value;
+
+use super::Options;
+use super::blame::{self, Lesson};
+use super::candidates::Origin;
+use super::intent::Intent;
+use super::plans::Turn;
+use super::route::Plan;
+use super::slots::Slot;
+use super::values::{self, Found, ShownValue};
+use crate::Hint;
+use crate::page::{Manifest, Tool};
+use crate::run::TrialKey;
+use crate::suite::arguments::any;
+use crate::suite::{Case, Expectation};
+use crate::trial::{Cause, Outcome, TrialRecord, Unmeasured};
+
+const MOST_SIGHTINGS: usize = 6;
+/// Tools that each bring on another would never end.
+const MOST_TOOLS: usize = 1000;
+
+/// Finds a call that works for each tool of a site, or else why none does. It does no IO: its caller
+/// makes each round's trials, and tells it what came of them.
+pub struct Explorer {
+    pub(super) tools: Vec<Known>,
+    pub(super) views: Vec<View>,
+    pub(super) start: String,
+    pub(super) tomorrow: String,
+    options: Options,
+    keeps_sign_in: bool,
+}
+
+/// What a page offers and shows at one moment.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct PageView<'a> {
+    /// Its tools.
+    pub manifest: &'a Manifest,
+    /// The values in its document.
+    pub shown: &'a [ShownValue],
+}
+
+impl<'a> PageView<'a> {
+    /// A page with these tools and values.
+    pub fn new(manifest: &'a Manifest, shown: &'a [ShownValue]) -> Self {
+        Self { manifest, shown }
+    }
+}
+
+/// One trial to make.
+#[derive(Debug, Clone)]
+pub struct Attempt {
+    /// Its last call is the one that is tried.
+    pub case: Case,
+    pub(super) plan: Plan,
+    /// The tool of each call.
+    pub(super) steps: Vec<usize>,
+    /// The arguments that the page did not give.
+    pub(super) made_up: Vec<String>,
+    pub(super) origin: Origin,
+    pub(super) set_up: Vec<usize>,
+    pub(super) guesses_an_identifier: bool,
+}
+
+/// What came of one tool.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ToolResult {
+    /// The calls that stand for it. Where they gave no verdict, a value that was made up is left open.
+    pub case: Case,
+    /// Their trial.
+    pub record: TrialRecord,
+}
+
+pub(super) struct View {
+    pub(super) reach: Reach,
+    pub(super) offers: Vec<usize>,
+    pub(super) fields: Vec<Found>,
+    pub(super) shown: Vec<Found>,
+}
+
+pub(super) enum Reach {
+    /// `through` is the page whose link leads to a route that the server does not know.
+    Load {
+        url: String,
+        through: Option<String>,
+    },
+    After(Plan),
+}
+
+pub(super) struct Known {
+    pub(super) name: String,
+    pub(super) intent: Intent,
+    pub(super) sightings: Vec<Sighting>,
+    pub(super) tried: Vec<Tried>,
+    pub(super) worked: Option<Worked>,
+    /// Whether it has failed as a step of another tool's case.
+    pub(super) is_spent: bool,
+    /// Whether no other attempt could change its verdict.
+    pub(super) is_settled: bool,
+}
+
+pub(super) struct Sighting {
+    pub(super) tool: Tool,
+    pub(super) slots: Vec<Slot>,
+    pub(super) view: usize,
+}
+
+pub(super) struct Tried {
+    pub(super) attempt: Attempt,
+    pub(super) record: TrialRecord,
+    pub(super) lesson: Lesson,
+    pub(super) complaint: String,
+    pub(super) offers: Vec<Value>,
+    pub(super) found_tools: bool,
+}
+
+pub(super) struct Worked {
+    pub(super) plan: Plan,
+    pub(super) results: Vec<Found>,
+    pub(super) arguments: Vec<(Found, Value)>,
+    pub(super) leads_to: Option<usize>,
+    pub(super) has_changed: bool,
+}
+
+impl Known {
+    /// The attempt that says most; of those, the first with the best values.
+    pub(super) fn standing(&self) -> Option<&Tried> {
+        let worth = |tried: &&Tried| (tried.lesson, std::cmp::Reverse(tried.attempt.origin));
+        self.tried.iter().rev().max_by_key(worth)
+    }
+}
+
+impl Explorer {
+    /// `start` is the address of the run's page, as other pages' are given. `tomorrow` is `YYYY-MM-DD`.
+    /// With `keeps_sign_in`, a tool that signs out is not called.
+    pub fn new(start: &str, tomorrow: &str, options: &Options, keeps_sign_in: bool) -> Self {
+        Self {
+            tools: Vec::new(),
+            views: Vec::new(),
+            start: start.to_owned(),
+            tomorrow: tomorrow.to_owned(),
+            options: options.clone(),
+            keeps_sign_in,
+        }
+    }
+
+    /// Takes in a page as it loads. `through` is the page to start on, if its address cannot be loaded by itself.
+    pub fn add_page(&mut self, url: &str, through: Option<&str>, page: PageView) {
+        let (url, through) = (url.to_owned(), through.map(str::to_owned));
+        self.add_view(Reach::Load { url, through }, page);
+    }
+
+    /// On another page, a tool with another definition is another tool. After a call, it is the same one in a new state.
+    fn add_view(&mut self, reach: Reach, page: PageView) -> usize {
+        let (view, mut offers) = (self.views.len(), Vec::new());
+        let is_loaded = matches!(reach, Reach::Load { .. });
+        for tool in page
+            .manifest
+            .tools
+            .iter()
+            .filter(|tool| !tool.is_for_debugging())
+        {
+            let is_alike = |seen: &Sighting| seen.tool.is_alike(tool);
+            let named = || {
+                self.tools
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, known)| known.name == tool.name)
+            };
+            let alike = named().find(|(_, known)| known.sightings.iter().any(is_alike));
+            let index = match alike.or_else(|| named().next().filter(|_| !is_loaded)) {
+                Some((index, _)) => index,
+                None if self.tools.len() >= MOST_TOOLS && !is_loaded => continue,
+                None => self.tools.len(),
+            };
+            let is_in_a_new_state = alike.is_none();
+            if index == self.tools.len() {
+                self.tools.push(Known {
+                    name: tool.name.clone(),
+                    intent: Intent::of(tool),
+                    sightings: Vec::new(),
+                    tried: Vec::new(),
+                    worked: None,
+                    is_spent: false,
+                    is_settled: self.options.skipped_tools.contains(&tool.name)
+                        || self.keeps_sign_in && Intent::of(tool) == Intent::SignsOut,
+                });
+            }
+            let sightings = &mut self.tools[index].sightings;
+            if sightings.len() < MOST_SIGHTINGS && (is_loaded || is_in_a_new_state) {
+                let (tool, slots) = (tool.clone(), Slot::all_of(tool));
+                sightings.push(Sighting { tool, slots, view });
+            }
+            offers.push(index);
+        }
+        let fields = page.shown.iter().filter(|shown| shown.field);
+        self.views.push(View {
+            reach,
+            offers,
+            fields: fields.map(Found::from).collect(),
+            shown: page.shown.iter().map(Found::from).collect(),
+        });
+        view
+    }
+
+    /// The trials to make next, which may run side by side. Empty when there is nothing left to try.
+    pub fn next_round(&self) -> Vec<Attempt> {
+        let wanted = &self.options.tools;
+        let has_verdict = |name: &String| {
+            let mut named = self
+                .tools
+                .iter()
+                .filter(|known| known.name == *name)
+                .peekable();
+            named.peek().is_some() && named.all(|known| known.is_settled || known.worked.is_some())
+        };
+        if !wanted.is_empty() && wanted.iter().all(has_verdict) {
+            return Vec::new();
+        }
+        let is_of_use = |tool: &usize| {
+            let known = &self.tools[*tool];
+            self.options.covers(&known.name) || known.intent < Intent::Undoes
+        };
+        let next = (0..self.tools.len())
+            .filter(is_of_use)
+            .filter_map(|tool| self.next_for(tool));
+        let next = Vec::from_iter(next.map(|(turn, attempt)| {
+            let is_wanted = !wanted.is_empty() && self.options.covers(&attempt.case.id);
+            let is_sure =
+                matches!(turn, Turn::Sure(_)) || attempt.plan.arguments == serde_json::json!({});
+            (
+                (
+                    !(is_wanted && is_sure && self.tools[attempt.plan.tool].tried.is_empty()),
+                    turn,
+                ),
+                attempt,
+            )
+        }));
+        let first = next.iter().map(|(turn, _)| *turn).min();
+        let due = next.into_iter().filter(|(turn, _)| Some(*turn) == first);
+        due.map(|(_, attempt)| attempt).collect()
+    }
+
+    /// Takes in an attempt's trial, and the page as its last call left it. Says whether that page has new tools.
+    pub fn learn(
+        &mut self,
+        attempt: Attempt,
+        mut record: TrialRecord,
+        afterwards: Option<PageView>,
+    ) -> bool {
+        let (tool, count) = (attempt.plan.tool, self.tools.len());
+        let made = Vec::from_iter(record.made().cloned());
+        let last = made.get(attempt.steps.len() - 1);
+        let execution = last.and_then(|made| made.execution.as_ref());
+        let takes_values = attempt
+            .plan
+            .arguments
+            .as_object()
+            .is_some_and(|fields| !fields.is_empty());
+        let lesson = execution.map_or(Lesson::Nothing, |execution| {
+            blame::lesson(&record, execution, attempt.origin, takes_values)
+        });
+        if let (None, Some(verdict)) = (execution, record.verdict()) {
+            let has_run = matches!(verdict.outcome, Outcome::ExecError | Outcome::SilentFail);
+            if let Some(step) = made.len().checked_sub(1).filter(|_| has_run) {
+                self.tools[attempt.steps[step]].is_spent = true;
+            }
+            let why = format!(
+                "`{}` was on offer earlier, but could not be reached again: {}",
+                attempt.case.id, verdict.reason
+            );
+            record.ending = Err(Unmeasured::new(Cause::SeedFailed, why));
+        }
+        if let Some((call, execution)) = last
+            .zip(execution)
+            .filter(|_| matches!(lesson, Lesson::Works | Lesson::Hollow))
+        {
+            let leads_to =
+                afterwards.map(|page| self.add_view(Reach::After(attempt.plan.clone()), page));
+            let known = &mut self.tools[tool];
+            let sent = values::in_value(&known.name, &call.call.arguments).into_iter();
+            let sent = sent.filter_map(|found| {
+                Some((
+                    found.clone(),
+                    attempt.plan.arguments.pointer(&found.path)?.clone(),
+                ))
+            });
+            if known.standing().is_none_or(|tried| tried.lesson < lesson) {
+                known.worked = Some(Worked {
+                    plan: attempt.plan.clone(),
+                    results: values::in_result(&known.name, execution),
+                    arguments: sent.filter(|_| known.intent == Intent::Writes).collect(),
+                    leads_to,
+                    has_changed: !execution.changes.is_empty(),
+                });
+            }
+        }
+        let found_tools = self.tools.len() > count;
+        let known = &mut self.tools[tool];
+        known.is_settled |= lesson == Lesson::Broken
+            || record
+                .ending
+                .as_ref()
+                .is_err_and(|failure| match failure.kind {
+                    Cause::NoArguments | Cause::SeedFailed | Cause::Overloaded => false,
+                    _ => attempt.steps.len() == 1 || execution.is_some(),
+                });
+        let refusal = last.zip(execution).filter(|_| lesson <= Lesson::Suspect);
+        known.tried.push(Tried {
+            complaint: refusal
+                .map(|(_, execution)| blame::complaint(execution))
+                .unwrap_or_default(),
+            offers: refusal
+                .map(|(made, execution)| blame::offers(execution, &made.call.arguments))
+                .unwrap_or_default(),
+            attempt,
+            record,
+            lesson,
+            found_tools,
+        });
+        found_tools
+    }
+
+    /// How many tools are known, and how many of them have been tried.
+    pub fn progress(&self) -> (usize, usize) {
+        let tried = self.tools.iter().filter(|known| !known.tried.is_empty());
+        (self.tools.len(), tried.count())
+    }
+
+    /// One for each tool that counts, in the order in which they were found.
+    pub fn results(&self) -> Vec<ToolResult> {
+        let counts = |known: &&Known| {
+            self.options.covers(&known.name) && !self.options.skipped_tools.contains(&known.name)
+        };
+        let mut numbers = std::collections::HashMap::new();
+        let tools = self
+            .tools
+            .iter()
+            .enumerate()
+            .filter(|(_, known)| counts(known));
+        let results = tools.map(|(index, known)| {
+            let number = numbers
+                .entry(&known.name)
+                .and_modify(|number| *number += 1)
+                .or_insert(1);
+            let mut result = self.result(index);
+            result.case.id = format!("{}-{number:02}", known.name);
+            result.record.key.case = result.case.id.clone();
+            result
+        });
+        results.collect()
+    }
+
+    fn result(&self, tool: usize) -> ToolResult {
+        let known = &self.tools[tool];
+        let (attempt, mut record) = match known.standing() {
+            Some(tried) => (tried.attempt.clone(), tried.record.clone()),
+            None => {
+                let why = match known.is_settled {
+                    true => Unmeasured::new(
+                        Cause::HeldBack,
+                        format!(
+                            "`{}` was not run: it would end the signed-in session",
+                            known.name
+                        ),
+                    )
+                    .with_hint(Hint::SkipTool),
+                    false => {
+                        Unmeasured::new(Cause::BrowserLost, "the check ended before it was called")
+                    }
+                };
+                let key = TrialKey::new("main", 1, 1, "");
+                (
+                    self.likeliest(tool),
+                    TrialRecord::new(key, Some(&known.name), Err(why)),
+                )
+            }
+        };
+        if let Some(tried) = known
+            .standing()
+            .filter(|tried| tried.lesson == Lesson::Refused)
+            && let Some(verdict) = record.verdict()
+        {
+            let reason = match verdict.outcome.passes() {
+                true => format!(
+                    "{}{:?}",
+                    crate::trial::execution::RETURNED,
+                    crate::text::abbreviate(&tried.complaint, 200)
+                ),
+                false => verdict.reason.clone(),
+            };
+            let what = match &attempt.made_up[..] {
+                [] => "no call was found that the page accepts, and it may be right to refuse"
+                    .to_owned(),
+                names => format!(
+                    "the page gives no value that it accepts for `{}`; put one in the schema's `examples`",
+                    names.join("`, `")
+                ),
+            };
+            record.ending = Err(Unmeasured::new(
+                Cause::NoArguments,
+                format!("{what}. Here {reason}"),
+            ));
+        }
+        let mut case = attempt.case;
+        if let Some(Expectation::Call(call)) =
+            case.expected.last_mut().filter(|_| record.ending.is_err())
+        {
+            let arguments = call.example_arguments.get_or_insert_default();
+            attempt
+                .made_up
+                .iter()
+                .for_each(|name| arguments[name] = any());
+        }
+        ToolResult { case, record }
+    }
+}
+
+impl std::fmt::Debug for Explorer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Explorer").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,90 @@
+//! What a tool or a link is for, going by its words.
+
+use crate::page::Tool;
+use crate::text::words;
+
+const READING: &str =
+    "get list search find check read lookup query view show browse describe fetch count";
+const UNDOING: &str = "delete remove cancel clear empty reset destroy discard revoke unsubscribe deactivate \
+    disconnect erase wipe purge del trash terminate undo";
+const SIGNING_OUT: &str = "logout logoff signout signoff abmelden ausloggen déconnexion deconnexion déconnecter \
+    cerrarsesión cerrarsesion salir sair esci uitloggen wyloguj выйти выход 로그아웃";
+const DELETING_ABROAD: &str =
+    "löschen entfernen supprimer eliminar borrar excluir elimina verwijderen usuń удалить 삭제";
+/// In scripts that put no spaces between words.
+const UNSPACED: [&str; 8] = [
+    "退出",
+    "登出",
+    "注销",
+    "删除",
+    "刪除",
+    "削除",
+    "ログアウト",
+    "サインアウト",
+];
+
+/// In the order in which tools are called: what is read feeds what is written, which is then undone.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Intent {
+    Reads,
+    Writes,
+    Undoes,
+    SignsOut,
+}
+
+impl Intent {
+    pub(super) fn of(tool: &Tool) -> Self {
+        let name = words(&tool.name);
+        if signs_out(&name) {
+            Self::SignsOut
+        } else if tool.is_read_only() {
+            Self::Reads
+        } else if has_any(&name, UNDOING) {
+            Self::Undoes
+        } else if has_any(&name, READING) {
+            Self::Reads
+        } else {
+            Self::Writes
+        }
+    }
+}
+
+/// `list` has its words between spaces.
+pub(super) fn has_any(words: &[String], list: &str) -> bool {
+    let mut listed = list.split_whitespace();
+    listed.any(|one| words.iter().any(|word| word == one))
+}
+
+/// A name may be written as two words, as in `sign-out`.
+fn signs_out(words: &[String]) -> bool {
+    let pairs = Vec::from_iter(words.windows(2).map(<[String]>::concat));
+    has_any(words, SIGNING_OUT) || has_any(&pairs, SIGNING_OUT)
+}
+
+/// Whether a link or a button with this text or address may sign out or delete.
+pub fn is_harmful_to_follow(text: &str) -> bool {
+    let words = words(text);
+    signs_out(&words)
+        || has_any(&words, UNDOING)
+        || has_any(&words, DELETING_ABROAD)
+        || UNSPACED.iter().any(|word| text.contains(word))
+}
+
+/// The words of a name, each in the singular.
+pub(super) fn stems(text: &str) -> Vec<String> {
+    let singular = |word: String| match word.strip_suffix('s') {
+        Some(start) if start.ends_with("ie") && word.len() > 4 => {
+            format!("{}y", &word[..word.len() - 3])
+        }
+        Some(start)
+            if ["sse", "che", "she", "xe"]
+                .iter()
+                .any(|end| start.ends_with(end)) =>
+        {
+            word[..word.len() - 2].to_owned()
+        }
+        Some(start) if start.len() > 1 && !start.ends_with(['s', 'u']) => start.to_owned(),
+        _ => word,
+    };
+    words(text).into_iter().map(singular).collect()
+}

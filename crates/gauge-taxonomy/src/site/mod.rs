@@ -1,0 +1,18 @@
+//! A check of a whole site: the [`Site`] that was walked, and the [`Explorer`] that finds a call for each of its tools.
+
+mod blame;
+mod candidates;
+mod described;
+mod explorer;
+mod intent;
+mod made_up;
+mod map;
+mod plans;
+mod route;
+mod slots;
+pub(crate) mod values;
+
+pub use explorer::{Attempt, Explorer, PageView, ToolResult};
+pub use intent::is_harmful_to_follow;
+pub use map::{LeftOut, Options, Site, SitePage};
+pub use values::ShownValue;

@@ -1,0 +1,93 @@
+//! Example arguments that are not known until the call: a value from an earlier result, or a date.
+
+use jiff::{Span, civil::Date};
+use serde_json::{Value, json};
+
+use crate::site::values::value_at;
+use crate::suite::ExpectedCall;
+use crate::trial::CallRecord;
+
+/// The value at `path` in the result of `tool`, as a value of the JSON type `kind` if one is given.
+pub(crate) fn from_result(tool: &str, path: &str, kind: Option<&str>) -> Value {
+    match kind {
+        Some(kind) => json!({ "$from": tool, "$path": path, "$type": kind }),
+        None => json!({ "$from": tool, "$path": path }),
+    }
+}
+
+pub(crate) fn days_ahead(days: i64) -> Value {
+    json!({ "$daysAhead": days })
+}
+
+/// Text as a number or a number as text, where that is the type that is wanted.
+pub(crate) fn as_type(value: &Value, kind: &str) -> Value {
+    match (value, kind) {
+        (Value::Number(number), "string") => number.to_string().into(),
+        (Value::String(text), "number" | "integer") => {
+            text.parse().map_or_else(|_| value.clone(), Value::Number)
+        }
+        _ => value.clone(),
+    }
+}
+
+/// `value`, with what `replace` gives in the place of each part for which it gives anything.
+fn replaced(value: &Value, replace: &mut impl FnMut(&Value) -> Option<Value>) -> Value {
+    replace(value).unwrap_or_else(|| match value {
+        Value::Array(items) => items.iter().map(|item| replaced(item, replace)).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, field)| (key.clone(), replaced(field, replace)))
+            .collect(),
+        other => other.clone(),
+    })
+}
+
+pub(crate) fn with_dates(arguments: &Value, tomorrow: &str) -> Value {
+    replaced(arguments, &mut |part| {
+        let days = part.get("$daysAhead")?.as_i64()?.checked_sub(1)?;
+        let day = tomorrow.parse::<Date>().ok()?;
+        let day = day.checked_add(Span::new().try_days(days).ok()?).ok()?;
+        Some(day.to_string().into())
+    })
+}
+
+impl ExpectedCall {
+    /// The tools from whose results its example arguments take values.
+    pub fn sources(&self) -> Vec<String> {
+        let mut sources = Vec::new();
+        for arguments in self.example_arguments.iter() {
+            replaced(arguments, &mut |part| {
+                sources.push(part.get("$from")?.as_str().unwrap_or_default().to_owned());
+                None
+            });
+        }
+        sources
+    }
+
+    /// The call with each `$from` of its example arguments filled in from the calls that were made before it.
+    ///
+    /// # Errors
+    /// When no such result holds the value.
+    pub fn with_results(&self, earlier: &[&CallRecord]) -> Result<Self, crate::Error> {
+        let mut missing = None;
+        let mut fill = |part: &Value| {
+            let tool = part.get("$from")?.as_str()?;
+            let path = part["$path"].as_str().unwrap_or_default();
+            let made = earlier.iter().rfind(|made| made.call.tool == tool);
+            let value = made.and_then(|made| value_at(made.execution.as_ref()?, path));
+            if value.is_none() {
+                missing = Some(format!("the result of `{tool}` has nothing at `{path}`"));
+            }
+            Some(as_type(&value?, part["$type"].as_str().unwrap_or_default()))
+        };
+        let given = self.example_arguments.as_ref();
+        let example_arguments = given.map(|arguments| replaced(arguments, &mut fill));
+        match missing {
+            Some(why) => Err(crate::Error::invalid(why)),
+            None => Ok(Self {
+                example_arguments,
+                ..self.clone()
+            }),
+        }
+    }
+}
