@@ -51,21 +51,23 @@ pub(crate) async fn websocket_url(address: &str) -> Result<String, String> {
             .map_err(|error| error.to_string())?
             > 0
     {
-        if let Some(found) = advertised(&String::from_utf8_lossy(&answer)) {
+        if let Some(path) = path_in(&String::from_utf8_lossy(&answer), &query) {
             let peer = stream
                 .peer_addr()
                 .map_or(authority, |peer| peer.to_string());
-            return Ok(format!(
-                "ws://{peer}{}",
-                &found[url::Position::BeforePath..]
-            ));
+            return Ok(format!("ws://{peer}{path}"));
         }
     }
     Err("what answers there is not a DevTools endpoint".to_owned())
 }
 
-fn advertised(answer: &str) -> Option<Url> {
+fn path_in(answer: &str, query: &str) -> Option<String> {
+    // With debugging switched on at chrome://inspect there is no discovery. The user approves each connection, which then needs no id.
+    if answer.split(' ').nth(1) == Some("404") {
+        return Some(format!("/devtools/browser{query}"));
+    }
     let body: serde_json::Value =
         serde_json::from_str(answer.get(answer.find('{')?..=answer.rfind('}')?)?).ok()?;
-    Url::parse(body["webSocketDebuggerUrl"].as_str()?).ok()
+    let advertised = Url::parse(body["webSocketDebuggerUrl"].as_str()?).ok()?;
+    Some(advertised[url::Position::BeforePath..].to_owned())
 }

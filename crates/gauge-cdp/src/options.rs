@@ -23,8 +23,10 @@ pub struct PageOptions {
     pub allowed_hosts: Vec<String>,
     /// Added to the browser's user agent.
     pub user_agent_suffix: Option<String>,
-    /// Whether refused registrations and uses of removed APIs are recorded.
+    /// Whether a capture has what lint needs: refused registrations, removed APIs, faults in forms, and places in the source.
     pub diagnose: bool,
+    /// Whether a diagnosis may send requests of its own: for source maps, and to load a page that uses a removed API once more.
+    pub investigate: bool,
     /// For our tests, and no promise: whether only the page's API is used, as on a build without the `WebMCP` protocol domain.
     #[doc(hidden)]
     pub page_api_only: bool,
@@ -44,6 +46,7 @@ impl Default for PageOptions {
             allowed_hosts: Vec::new(),
             user_agent_suffix: None,
             diagnose: true,
+            investigate: true,
             page_api_only: false,
             preload: None,
         }

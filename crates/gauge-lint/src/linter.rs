@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use gauge_taxonomy::page::{Capture, Manifest, Tool};
 
 use crate::position::Positions;
-use crate::rule::{Check, Findings};
+use crate::rule::{Check, Findings, listed, quoted};
 use crate::rules::{ALL, classic};
-use crate::{Config, Diagnostic, ManifestError, RuleInfo};
+use crate::{Config, Diagnostic, ManifestError, RuleInfo, finding_id};
 
 /// Finds what will stop agents from using a page's tools.
 #[derive(Debug, Clone, Default)]
@@ -121,9 +121,41 @@ impl Linter {
                     .for_each(|capture| check(capture, findings)),
             }
         }
+        if !self.config.is_classic {
+            found = merge_habits(found);
+        }
         found.sort_by_key(order);
         found
     }
+}
+
+/// Findings that differ only in their tool have one cause, such as a helper or a habit. Three or more become one.
+fn merge_habits(found: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let (mut groups, mut places) = (Vec::<(String, Vec<Diagnostic>)>::new(), HashMap::new());
+    for finding in found {
+        let wording = match finding.tools.as_slice() {
+            [tool] if finding.detail.contains(&quoted(tool)) && !tool.is_empty() => {
+                finding.detail.replace(&quoted(tool), "")
+            }
+            _ => groups.len().to_string(),
+        };
+        let place = *places
+            .entry((finding.rule.id, wording.clone()))
+            .or_insert(groups.len());
+        groups.resize(groups.len().max(place + 1), (wording, Vec::new()));
+        groups[place].1.push(finding);
+    }
+    let merge = |(wording, mut group): (String, Vec<Diagnostic>)| {
+        if group.len() >= 3 {
+            let others = Vec::from_iter(group.drain(1..).flat_map(|finding| finding.tools));
+            let first = &mut group[0];
+            first.id = finding_id(first.rule.id, &[""], &wording);
+            first.detail += &format!("; the same goes for {}", listed(&others));
+            first.tools.extend(others);
+        }
+        group
+    };
+    groups.into_iter().flat_map(merge).collect()
 }
 
 fn order(finding: &Diagnostic) -> impl Ord + use<> {

@@ -161,8 +161,7 @@ impl Findings<'_> {
         source: Option<&Source>,
         detail: String,
     ) {
-        let mut named = Tool::new(tool.unwrap_or_default(), "");
-        named.source = source.cloned();
+        let named = crate::rules::tool_at(tool.unwrap_or_default(), source);
         let count = self.found.len();
         self.add(&named, Part::Whole, detail);
         self.found[count..]

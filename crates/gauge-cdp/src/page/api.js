@@ -9,21 +9,36 @@ const { getTools, executeTool } = older ?? (nativeGetter && (globalThis.ModelCon
 const nativeList = () => (getTools ? apply(getTools, native(), []) : testing?.listTools?.());
 const unlessStalled = (answer, otherwise) =>
   Promise.race([answer, new Promise((resolve) => AbortSignal.timeout(2000).addEventListener("abort", () => resolve(otherwise)))]);
-const isOwn = (tool) => !tool.window || tool.window === window;
+// From Chromium 160 the window is `source`, which is null once its document is gone.
+const isOwn = (tool) => tool.source !== null && (tool.source?.window ?? tool.window ?? window) === window;
 // Chromium 156 drops `outputSchema` from both views.
 const outputSchemas = new Map();
+const dropped = new Map();
 intercept(globalThis.ModelContext?.prototype, "registerTool", (original, self, given) => {
   try {
     const { name, outputSchema } = given[0];
     const isJson = outputSchema && Object.getPrototypeOf(outputSchema) === Object.prototype;
     outputSchemas.set(name, isJson ? parse(stringify(outputSchema)) : undefined);
+    dropped.set(name, droppedKeys(given[0]));
   } catch {
     // The browser says what is wrong with it.
   }
   return apply(original, self, given);
 });
 const plain = ({ name, title, description, inputSchema, annotations, outputSchema = outputSchemas.get(name) }) =>
-  ({ name, title, description, inputSchema, annotations, outputSchema });
+  ({ name, title, description, inputSchema, annotations, outputSchema, droppedKeys: dropped.get(name) });
+// Chrome's agent waits this long for a promise that the page declares.
+const LONGEST_DECLARED_WAIT = 10000;
+const declaredWaits = [];
+intercept(globalThis.ModelContext?.prototype, "waitForToolsUntil", (original, self, given) => {
+  const answer = apply(original, self, given);
+  const wait = { until: now() + LONGEST_DECLARED_WAIT };
+  declaredWaits.push(wait);
+  Promise.allSettled([given[0]]).then(() => (wait.until = 0));
+  return answer;
+});
+const nativeFetch = globalThis.fetch;
+const LARGEST_DOWNLOAD = 32 << 20;
 const debug = console.debug;
 let permitted = null;
 function hold(hosts) {
@@ -48,7 +63,11 @@ async function listed(list) {
 
 const functions = {
   async view() {
+    const { diagnosis } = globalThis[HOOK];
+    const readsApi = diagnosis?.readsApi;
     const shown = document.modelContext ?? navigator.modelContext;
+    // That reading was not the page's.
+    if (diagnosis) diagnosis.readsApi = readsApi;
     const standIn = Boolean(shown) && shown !== native();
     const own = await (window === top ? listed(nativeList) : unlessStalled(listed(nativeList), { tools: [], stalled: true }));
     const isPatched = standIn || (shown && Object.hasOwn(shown, "getTools"));
@@ -67,11 +86,20 @@ const functions = {
         described: Boolean(form.getAttribute("tooldescription")),
         autoSubmit: form.hasAttribute("toolautosubmit"),
       })),
-      ...globalThis[HOOK].diagnosis,
+      declaresWait: declaredWaits.length > 0,
+      ...diagnosis,
     };
   },
 
-  timers: timerState,
+  diagnosis: () => ({ ...globalThis[HOOK].diagnosis, hasOwnOlderApi: !older && Object.hasOwn(navigator, "modelContext") }),
+
+  async download(url) {
+    const response = await nativeFetch(url, { signal: AbortSignal.timeout(5000) }).catch(() => null);
+    const body = response?.ok && (await response.blob().catch(() => null));
+    return body && body.size <= LARGEST_DOWNLOAD ? body.text() : null;
+  },
+
+  timers: () => ({ ...timerState(), awaited: declaredWaits.some(({ until }) => until > now()) }),
 
   // A write that a detour has put off must not go out with the next call.
   dropTimers() {

@@ -6,9 +6,10 @@
   const MOST = 200;
   const diagnosis = (hook.diagnosis = { rejections: [], removedApis: [] });
 
-  function sourceOf(error) {
-    const place = /([a-z]+:\/\/[^\s()]*):(\d+):(\d+)/.exec(String(error.stack));
-    return place && { url: place[1], line: Number(place[2]), column: Number(place[3]) };
+  function placeOf(error) {
+    const places = String(error.stack).matchAll(/([a-z][a-z-]*:\/\/\S*):(\d+):(\d+)\)?$/gm);
+    const stack = [...places].map(([, url, line, column]) => ({ url, line: Number(line), column: Number(column) }));
+    return { source: stack[0], stack };
   }
 
   const prototype = globalThis.ModelContext?.prototype ?? Object.getPrototypeOf(document.modelContext);
@@ -18,7 +19,7 @@
       const refused = (error) => {
         if (!given[1]?.signal?.aborted && diagnosis.rejections.length < MOST) {
           const tool = String(given[0]?.name ?? "");
-          diagnosis.rejections.push({ tool, error: `${error?.name}: ${error?.message}`, source: sourceOf(here) });
+          diagnosis.rejections.push({ tool, error: `${error?.name}: ${error?.message}`, ...placeOf(here) });
         }
         throw error;
       };
@@ -30,11 +31,17 @@
     },
   });
 
+  const api = Object.getOwnPropertyDescriptor(Document.prototype, "modelContext");
+  if (api?.get) {
+    const get = new Proxy(api.get, { apply: (...call) => ((diagnosis.readsApi = true), Reflect.apply(...call)) });
+    Object.defineProperty(Document.prototype, "modelContext", { ...api, get });
+  }
+
   function watch(owner, prefix, names) {
     const notice = (name) => {
       const api = names.includes(name) && prefix + name;
       if (api && !diagnosis.removedApis.some((use) => use.api === api)) {
-        diagnosis.removedApis.push({ api, source: sourceOf(new Error()) });
+        diagnosis.removedApis.push({ api, ...placeOf(new Error()) });
       }
     };
     const trap = (operation) => (target, name, ...rest) => {
@@ -42,7 +49,7 @@
       return operation(target, name, ...rest);
     };
     const parent = Object.create(Object.getPrototypeOf(owner));
-    Object.setPrototypeOf(owner, new Proxy(parent, { get: trap(Reflect.get), has: trap(Reflect.has) }));
+    Object.setPrototypeOf(owner, new Proxy(parent, { get: trap(Reflect.get), has: trap(Reflect.has), set: trap(Reflect.set) }));
   }
   watch(Navigator.prototype, "navigator.", ["modelContext"]);
   watch(prototype, "modelContext.", ["provideContext", "clearContext", "unregisterTool"]);

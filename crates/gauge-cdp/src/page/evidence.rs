@@ -184,22 +184,6 @@ impl Page {
         self.tab.state().load(&self.start_url)
     }
 
-    /// The first that the page did not catch, with its place.
-    pub(super) fn first_exception(&self) -> Option<String> {
-        let state = self.tab.state();
-        let mut errors = state.console.logged.iter().map(|logged| &logged.error);
-        let error =
-            errors.find(|error| error.kind != PageErrorKind::Console && !error.third_party)?;
-        Some(
-            error
-                .source
-                .as_ref()
-                .map_or(error.message.clone(), |source| {
-                    format!("{} ({source})", error.message)
-                }),
-        )
-    }
-
     pub(super) fn span(&self, returned: Instant) -> Span {
         Span {
             first_mark: self.watch.first_marked_at,

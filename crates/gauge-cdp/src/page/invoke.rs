@@ -79,7 +79,7 @@ impl Page {
             .tab
             .state()
             .locate(name)
-            .map(|(.., tool)| tool.is_read_only());
+            .map(|found| found.tool.is_read_only());
         let known = || {
             Some(
                 self.settled
@@ -105,17 +105,25 @@ impl Page {
     }
 
     pub(crate) async fn invoke_through_protocol(&self, call: &ToolCall) -> Result<Execution> {
-        let (session, frame, tool) = self
-            .tab
-            .state()
-            .locate(&call.tool)
-            .ok_or_else(|| withdrawn(call))?;
-        let started = Instant::now();
-        let sent = self.tab.wire.call(
-            &session,
-            "WebMCP.invokeTool",
-            json!({ "frameId": frame, "toolName": call.tool, "input": call.arguments }),
-        );
+        let found = self.tab.state().locate(&call.tool);
+        let found = found.ok_or_else(|| withdrawn(call))?;
+        let (session, started) = (found.session.clone(), Instant::now());
+        let sent = async {
+            let mut answer = Err(withdrawn(call));
+            for mut params in found.selectors() {
+                params["input"] = json!(call.arguments);
+                answer = self
+                    .tab
+                    .wire
+                    .call(&session, "WebMCP.invokeTool", params)
+                    .await;
+                // A command that is refused has run nothing.
+                if !matches!(&answer, Err(error) if error.kind() == ErrorKind::Refused) {
+                    break;
+                }
+            }
+            answer
+        };
         let id = match tokio::time::timeout(self.tab.options.tool_timeout, sent).await {
             Ok(Ok(answer)) => answer["invocationId"]
                 .as_str()
@@ -134,7 +142,7 @@ impl Page {
             id,
             session,
             started,
-            waits_for_user: tool.form.is_some_and(|form| !form.auto_submit),
+            waits_for_user: found.tool.form.is_some_and(|form| !form.auto_submit),
             is_observed: false,
         })
         .await

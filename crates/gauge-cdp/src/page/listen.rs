@@ -58,7 +58,7 @@ impl Page {
                 .remove(0);
             let session = state
                 .locate(&observed.tool)
-                .map_or_else(|| state.session.clone(), |(session, ..)| session);
+                .map_or_else(|| state.session.clone(), |found| found.session);
             let waits_for_user = observed
                 .offered
                 .tool(&observed.tool)

@@ -2,6 +2,7 @@
 
 mod console;
 mod detour;
+mod diagnosis;
 mod drawing;
 mod effect;
 mod evidence;
@@ -15,6 +16,7 @@ mod network;
 mod noise;
 mod observe;
 mod pending;
+mod registry;
 mod response;
 mod settle;
 mod state;

@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Instant;
 
-use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::page::Manifest;
 use serde_json::Value;
 
 use super::console::Console;
 use super::intercept::Hold;
 use super::network::Network;
 use super::noise::Seen;
+use super::registry::Registry;
 use super::response::Response;
-use super::tools::from_browser;
 use crate::options::origin_of;
 use crate::wire::Event;
 
@@ -21,8 +21,8 @@ const MOST_HAPPENINGS: usize = 2_000;
 pub(super) struct Frame {
     pub(super) session: String,
     pub(super) context: Option<i64>,
-    parent: Option<String>,
-    origin: Option<String>,
+    pub(super) parent: Option<String>,
+    pub(super) origin: Option<String>,
 }
 
 #[derive(Debug)]
@@ -56,8 +56,7 @@ pub(super) struct State {
     pub(super) parsed: Option<Instant>,
     pub(super) loaded: Option<Instant>,
     pub(super) frames: BTreeMap<String, Frame>,
-    /// By name and frame, with the session that reported each.
-    tools: BTreeMap<(String, String), (String, Tool)>,
+    pub(super) tools: Registry,
     pub(super) tools_changed: Option<Instant>,
     /// Whether `getTools()` of an embedded frame went unanswered at the last capture.
     pub(super) has_stalled_frame: bool,
@@ -86,6 +85,8 @@ pub(super) struct State {
     pub(super) responses: HashMap<String, Response>,
     /// That of the response that was taken last.
     pub(super) large_output: Option<std::fs::File>,
+    /// What a diagnosis has had the browser replay, by session: its scripts, or its issues.
+    pub(super) replayed: Vec<(String, Value)>,
     pub(super) crashed: Vec<String>,
     /// Whether a renderer of the page was ended by a signal from outside.
     pub(super) killed: bool,
@@ -111,79 +112,12 @@ pub(super) fn route(url: &str) -> String {
 }
 
 impl State {
-    /// The browser's view, sorted by name. Of two tools with one name, the top frame's is first.
-    pub(super) fn manifest(&self) -> Manifest {
-        let mut tools: Vec<_> = self
-            .tools
-            .iter()
-            .map(|((_, frame), (_, tool))| self.placed(tool.clone(), frame))
-            .collect();
-        tools.sort_by(|a, b| {
-            (&a.name, a.embedded, &a.origin).cmp(&(&b.name, b.embedded, &b.origin))
-        });
-        Manifest::new(tools)
-    }
-
     /// The requests in flight, of those sent at or after `mark`.
     pub(super) fn requests_since(&self, mark: Option<Instant>) -> impl Iterator<Item = &Request> {
         let requests = self.requests.iter();
         let sent = requests
             .filter(move |(id, request)| Some(request.sent) >= mark && !self.network.is_held(id));
         sent.map(|(_, request)| request)
-    }
-
-    pub(super) fn tool_count(&self) -> usize {
-        self.tools.len()
-    }
-
-    pub(super) fn placed(&self, mut tool: Tool, frame: &str) -> Tool {
-        let lineage = std::iter::successors(self.frames.get(frame), |frame| {
-            self.frames.get(frame.parent.as_ref()?)
-        });
-        tool.origin = lineage
-            .take(self.frames.len())
-            .find_map(|frame| frame.origin.clone());
-        tool.embedded = frame != self.top;
-        tool
-    }
-
-    /// The session and frame of the tool that [`Manifest::tool`] finds, and the tool.
-    pub(super) fn locate(&self, name: &str) -> Option<(String, String, Tool)> {
-        let named = self
-            .tools
-            .range((name.to_owned(), String::new())..)
-            .take_while(|((other, _), _)| other == name);
-        let placed = named.map(|((_, frame), (session, tool))| {
-            (
-                session.clone(),
-                frame.clone(),
-                self.placed(tool.clone(), frame),
-            )
-        });
-        placed.min_by_key(|(.., tool)| (tool.embedded, tool.origin.clone()))
-    }
-
-    /// Adds a tool that the browser has, and has not reported.
-    pub(super) fn adopt(&mut self, frame: &str, tool: Tool) {
-        if let Some(known) = self.frames.get(frame) {
-            self.tools
-                .entry((tool.name.clone(), frame.to_owned()))
-                .or_insert((known.session.clone(), tool));
-        }
-    }
-
-    /// Gives a tool the schemas that only the page shows.
-    pub(super) fn complete(&mut self, frame: &str, shown: Tool) {
-        let Some((_, tool)) = self.tools.get_mut(&(shown.name, frame.to_owned())) else {
-            return;
-        };
-        tool.output_schema = tool.output_schema.take().or(shown.output_schema);
-        if tool.input_schema.is_none() && shown.input_schema.as_ref().is_some_and(Value::is_object)
-        {
-            (tool.input_schema, tool.input_schema_wire) =
-                (shown.input_schema, shown.input_schema_wire);
-            tool.schema_from_page = true;
-        }
     }
 
     pub(super) fn apply(&mut self, event: &Event) {
@@ -196,11 +130,11 @@ impl State {
                     .map_or_else(|| params["input"].to_string(), str::to_owned);
                 let (id, tool) = (
                     text(&params["invocationId"]).to_owned(),
-                    text(&params["toolName"]).to_owned(),
+                    self.invoked_tool(params),
                 );
                 let is_read_only = self
                     .locate(&tool)
-                    .is_some_and(|(.., tool)| tool.is_read_only());
+                    .is_some_and(|found| found.tool.is_read_only());
                 self.hears_only_reads =
                     is_read_only && (self.hears_only_reads || !self.has_heard_a_call);
                 self.has_heard_a_call = true;
@@ -307,6 +241,9 @@ impl State {
                 self.console
                     .apply(method, &event.session, params, &self.network.site)
             }
+            "Debugger.scriptParsed" | "Audits.issueAdded" if params["url"] != "" => {
+                self.replayed.push((event.session.clone(), params.clone()))
+            }
             "Target.attachedToTarget" => self.children.push(text(&params["sessionId"]).to_owned()),
             "Inspector.targetCrashed" => {
                 self.crashed.push(event.session.clone());
@@ -388,23 +325,6 @@ impl State {
         }
     }
 
-    fn change_tools(&mut self, event: &Event) {
-        for described in event.params["tools"].as_array().into_iter().flatten() {
-            let key = (
-                text(&described["name"]).to_owned(),
-                text(&described["frameId"]).to_owned(),
-            );
-            self.happen("tools", &key.0, format!("the tool {}", key.0));
-            if event.method == "WebMCP.toolsAdded" {
-                self.tools
-                    .insert(key, (event.session.clone(), from_browser(described)));
-            } else {
-                self.tools.remove(&key);
-            }
-            self.tools_changed = Some(Instant::now());
-        }
-    }
-
     /// The browser reports no removal for the tools of a document that is left.
     pub(super) fn navigated(&mut self, frame: &Value) {
         let (id, url) = (text(&frame["id"]), text(&frame["url"]));
@@ -448,16 +368,7 @@ impl State {
             .for_each(|frame| frame.context = None);
     }
 
-    fn drop_tools(&mut self, is_gone: impl Fn(&str, &str) -> bool) {
-        let before = self.tools.len();
-        self.tools
-            .retain(|(_, frame), (session, _)| !is_gone(frame, session));
-        if self.tools.len() != before {
-            self.tools_changed = Some(Instant::now());
-        }
-    }
-
-    fn happen(&mut self, kind: &str, key: &str, detail: String) {
+    pub(super) fn happen(&mut self, kind: &str, key: &str, detail: String) {
         if self.happenings.len() < MOST_HAPPENINGS {
             self.happenings.push(Seen {
                 kind: kind.to_owned(),

@@ -17,6 +17,7 @@ const SCRIPT: &str = concat!(
     include_str!("scripts/display.js"),
     include_str!("scripts/modals.js"),
     include_str!("scripts/sockets.js"),
+    include_str!("scripts/dropped_keys.js"),
     include_str!("changes.js"),
     include_str!("api.js"),
     "})()"
@@ -49,9 +50,11 @@ impl Tab {
         let send = |method, params| self.wire.send(session, method, params);
         send("Page.enable", json!({}));
         send("Runtime.enable", json!({}));
+        // A diagnosis reads the document's HTML. To ask for it again could renew a form's token.
+        let kept = if self.options.diagnose { 32 << 20 } else { 0 };
         send(
             "Network.enable",
-            json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": BODY_BYTES }),
+            json!({ "maxTotalBufferSize": kept, "maxResourceBufferSize": kept / 8, "maxPostDataSize": BODY_BYTES }),
         );
         let source = if self.options.diagnose {
             format!("{SCRIPT};{DIAGNOSIS}")

@@ -21,6 +21,8 @@ pub(super) fn from_page(described: &Value) -> Tool {
         .get("outputSchema")
         .filter(|schema| schema.is_object())
         .cloned();
+    tool.dropped_keys =
+        serde_json::from_value(described["droppedKeys"].clone()).unwrap_or_default();
     let hints = &described["annotations"];
     HINTS
         .iter()
@@ -31,18 +33,7 @@ pub(super) fn from_page(described: &Value) -> Tool {
 /// Reads an entry of `WebMCP.toolsAdded`.
 pub(super) fn from_browser(described: &Value) -> Tool {
     let mut tool = from_page(described);
-    let frames = described["stackTrace"]["callFrames"]
-        .as_array()
-        .into_iter()
-        .flatten();
-    tool.source = frames.into_iter().find_map(|frame| {
-        let url = frame["url"].as_str().filter(|url| url.contains("://"))?;
-        Some(Source::new(
-            url,
-            frame["lineNumber"].as_u64()? + 1,
-            frame["columnNumber"].as_u64()? + 1,
-        ))
-    });
+    tool.source = stack_of(described).next();
     if tool.source.is_none()
         && described["backendNodeId"]
             .as_u64()
@@ -51,4 +42,20 @@ pub(super) fn from_browser(described: &Value) -> Tool {
         tool.form = Some(Form::new(described["annotations"]["autosubmit"] == true));
     }
     tool
+}
+
+/// The calls that registered an entry of `WebMCP.toolsAdded`, innermost first. Those in our own script have no address.
+pub(super) fn stack_of(described: &Value) -> impl Iterator<Item = Source> {
+    let frames = described["stackTrace"]["callFrames"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    frames.filter_map(|frame| {
+        let url = frame["url"].as_str().filter(|url| url.contains("://"))?;
+        Some(Source::new(
+            url,
+            frame["lineNumber"].as_u64()? + 1,
+            frame["columnNumber"].as_u64()? + 1,
+        ))
+    })
 }

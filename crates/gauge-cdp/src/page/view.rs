@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use gauge_taxonomy::page::{Capture, Form, MAX_TOOLS, Manifest, Rejection, Support, Tool};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Page;
 use super::tools::from_page;
@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorKind, Result};
 /// How `getTools()` fails under `Permissions-Policy` and `Origin-Agent-Cluster`.
 const DENIALS: [&str; 2] = ["NotAllowedError", "SecurityError"];
 
-fn list<'a>(view: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+pub(super) fn list<'a>(view: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
     view[key].as_array().into_iter().flatten()
 }
 
@@ -116,6 +116,7 @@ impl Page {
             let read = |described| state.placed(from_view(view, described), frame);
             native.extend(list(view, "tools").map(read));
             shown.extend(list(view, "shownTools").map(read));
+            capture.declares_wait |= view["declaresWait"] == true;
             capture.stand_in |= view["standIn"] == true;
             capture.rejections.extend(
                 list(view, "rejections")
@@ -154,39 +155,6 @@ impl Page {
             .filter(|tool| listed.insert(tool.name.clone()))
             .collect();
         capture
-    }
-
-    /// The browser's verdict on the page's token for the WebMCP origin trial.
-    pub(super) async fn origin_trial(&self) -> Option<String> {
-        let (session, top) = {
-            let state = self.tab.state();
-            (state.session.clone(), state.top.clone())
-        };
-        let asked = self
-            .tab
-            .wire
-            .call(&session, "Page.getOriginTrials", json!({ "frameId": top }));
-        let answer = tokio::time::timeout(Duration::from_secs(5), asked)
-            .await
-            .ok()?
-            .ok()?;
-        // A token that cannot be read has no trial's name.
-        let named = |name: &str| {
-            list(&answer, "originTrials").find(|trial| {
-                trial["trialName"]
-                    .as_str()
-                    .is_some_and(|own| own.to_lowercase().contains(name))
-            })
-        };
-        let trial = named("webmcp").or_else(|| named("unknown"))?;
-        let rejected = list(trial, "tokensWithStatus")
-            .map(|token| &token["status"])
-            .find(|status| **status != "Success");
-        rejected
-            .filter(|_| trial["status"] != "Enabled")
-            .unwrap_or(&trial["status"])
-            .as_str()
-            .map(str::to_owned)
     }
 }
 

@@ -1,8 +1,8 @@
-//! The shapes of earlier builds, put on over the real API.
+//! The shapes of earlier and later builds, put on over the real API.
 
 use serde_json::json;
 
-use crate::harness::{Rig, call_with};
+use crate::harness::{Rig, call_with, names};
 
 /// Schemas and arguments are JSON text.
 pub(crate) const AS_IN_152: &str = "{
@@ -49,4 +49,27 @@ async fn tools_are_captured_and_called_once_in_either_shape() {
             Some(json!({ "input": { "a": 1 }, "runs": 1 }))
         );
     }
+}
+
+/// A tool's window is its `source`, and a page may declare a wait.
+const AS_IN_160: &str = "{
+    const { getTools } = ModelContext.prototype;
+    ModelContext.prototype.getTools = async function () {
+        return (await getTools.call(this)).map(({ name, description, window }) => ({ name, description, source: window }));
+    };
+    ModelContext.prototype.waitForToolsUntil = () => {};
+}";
+
+#[tokio::test]
+async fn a_later_builds_frames_are_told_apart_and_a_declared_wait_is_kept() {
+    // Neither a timer nor a request announces the late tool.
+    let home = "<iframe src=frame></iframe><script>
+        const ready = new Promise((resolve) => AbortSignal.timeout(2000).addEventListener('abort', resolve));
+        document.modelContext.waitForToolsUntil(ready.then(() => tool('late')));
+    </script>";
+    let mut rig = Rig::with(&[("", home), ("frame", "<script>tool('framed')</script>")]).await;
+    (rig.options.preload, rig.options.page_api_only) = (Some(AS_IN_160.to_owned()), true);
+    let capture = rig.capture("").await;
+    assert_eq!(names(&capture), ["framed", "late"]);
+    assert!(capture.manifest.tools[0].embedded && capture.declares_wait);
 }

@@ -39,6 +39,39 @@ async fn a_users_list_of_features_leaves_webmcp_on() {
     );
 }
 
+/// As one whose debugging was switched on at chrome://inspect, which the headless shell lacks.
+#[tokio::test]
+async fn a_browser_with_no_discovery_is_attached_to() {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    let browser = crate::harness::browser().await;
+    let real = url::Url::parse(browser.websocket_url()).unwrap();
+    let front = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = front.local_addr().unwrap().to_string();
+    tokio::spawn(async move {
+        while let Ok((mut client, _)) = front.accept().await {
+            let mut request = Vec::with_capacity(4096);
+            client.read_buf(&mut request).await.unwrap();
+            let Some(rest) = request.strip_prefix(b"GET /devtools/browser ") else {
+                client
+                    .write_all(b"HTTP/1.1 404 Not Found\r\nContent-Length:0\r\n\r\n")
+                    .await
+                    .unwrap();
+                continue;
+            };
+            let mut server = tokio::net::TcpStream::connect(real.authority())
+                .await
+                .unwrap();
+            server
+                .write_all(&[format!("GET {} ", real.path()).as_bytes(), rest].concat())
+                .await
+                .unwrap();
+            let _ = tokio::io::copy_bidirectional(&mut client, &mut server).await;
+        }
+    });
+    let attached = Browser::attach(&address, PATIENCE).await.unwrap();
+    assert_eq!(attached.stamp().build, browser.stamp().build);
+}
+
 #[tokio::test]
 async fn an_attached_browser_is_stamped_and_left_running() {
     let rig = Rig::new(PAGE).await;

@@ -13,6 +13,7 @@ mod identity;
 mod lifecycle;
 mod listening;
 mod loading;
+mod places;
 mod probes;
 mod server;
 mod settling;

@@ -29,7 +29,7 @@ pub(crate) struct Site {
 impl Site {
     pub(crate) async fn new(pages: &[(&str, &str)]) -> Self {
         let pages = pages.iter().map(|(path, body)| {
-            let prelude = if path.ends_with(".js") { "" } else { PRELUDE };
+            let prelude = if path.contains(".js") { "" } else { PRELUDE };
             (format!("/{path}"), format!("{prelude}{body}"))
         });
         let shared = Arc::new(Shared {

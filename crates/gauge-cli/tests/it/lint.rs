@@ -20,6 +20,7 @@ fn faulty() -> Project {
   {
     "name": "pay_bill",
     "description": "Pays the bill by card.",
+    "annotations": {"consequentialHint": true},
     "inputSchema": {"type": "object", "required": ["tip"], "properties": {"tip": {"type": "number"}}}
   }
 ]"#,
@@ -126,6 +127,52 @@ fn a_live_finding_names_the_script_and_line() {
         .exits(1)
         .mentions("error[page/rejected-registration]: the browser refused `add item`")
         .mentions("\n --> site/app.js:2:");
+}
+
+#[test]
+fn an_error_that_explains_a_page_with_no_tools_is_a_verdict() {
+    let project = Project::new();
+    project.write("site/index.html", "<script>navigator.modelContext?.registerTool({ name: 'brew', description: 'Brews.', execute() {} })</script>");
+    let report = project.run("lint --serve site --json").exits(1).json();
+    assert_eq!(report["findings"][0]["tools"], json!(["brew"]));
+    assert_eq!(report["noAnswer"], Value::Null);
+    project.run("lint --serve site --preset classic").exits(2);
+}
+
+#[test]
+fn a_page_given_by_address_has_paths_in_the_repository() {
+    let project = Project::new();
+    let script = |name| {
+        format!(
+            "\ndocument.modelContext.registerTool({{ name: '{name}', description: 'Will {name}.', execute() {{}} }});"
+        )
+    };
+    project
+        .write(
+            "web/public/index.html",
+            "<script src=js/app.js?v=2></script><script src=built.js></script>",
+        )
+        .write("web/public/js/app.js", script("brew"))
+        .write("web/public/built.js", script("steep"))
+        .write(".gitignore", "built.js");
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let server = runtime
+        .block_on(gauge_cdp::Server::folder(&project.path("web/public")))
+        .unwrap();
+    let line = format!("lint {} --format sarif", server.url(""));
+    let sarif = project.run(&line).exits(0).json();
+    let results = sarif["runs"][0]["results"].as_array().unwrap().iter();
+    let place = |result: &Value| {
+        let place = &result["locations"][0]["physicalLocation"];
+        json!([
+            place["artifactLocation"]["uri"],
+            place["region"]["startLine"]
+        ])
+    };
+    assert_eq!(
+        Value::from_iter(results.map(place)),
+        json!([["web/public/js/app.js", 2], ["built.js", 2]])
+    );
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::rule::{Check, Part, quoted};
 use crate::words::{is_among, stem, words};
 use crate::{RuleInfo, Severity};
 
-pub(super) const RULES: &[&RuleInfo] = &[&MISSING, &THIN, &TOO_LONG];
+pub(super) const RULES: &[&RuleInfo] = &[&MISSING, &THIN, &TOO_LONG, &LIVE_STATE];
 
 pub(super) const SMALL_WORDS: &str = "a an and any are as at be by can for from has in into is it its of on or some that the their them these this to \
 up when which will with you your all each given";
@@ -121,6 +121,64 @@ static TOO_LONG: RuleInfo = RuleInfo {
                 format!(
                     "the description of {} has {characters} characters; {whose} is {limit}",
                     quoted(&tool.name)
+                ),
+            );
+        }
+    }),
+};
+
+/// The words in which a text reports how things stand now, such as "currently holds 3".
+fn live_state(text: &str) -> Option<String> {
+    const MOST_WORDS: usize = 5;
+    let words = Vec::from_iter(text.split_whitespace());
+    let is = |at: usize, list| {
+        words
+            .get(at)
+            .is_some_and(|word| is_among(&word.trim_matches(['(', ':', ',']).to_lowercase(), list))
+    };
+    (0..words.len()).find_map(|start| {
+        let is_count = is(start, "there") && is(start + 1, "are is")
+            || is(start, "now") && is(start + 1, "has holds contains");
+        let reach = if is_count { 3 } else { MOST_WORDS };
+        if !is_count && !is(start, "currently current") {
+            return None;
+        }
+        for end in start..words.len().min(start + reach) {
+            let is_number = words[end]
+                .trim_start_matches(['$', '€', '£'])
+                .starts_with(|c: char| c.is_ascii_digit());
+            // "Current tab: cart" is a label, and "Returns the current tab: its name" is not.
+            let is_label = end > start
+                && words[end - 1].ends_with(':')
+                && words[start].trim_start_matches('(').starts_with('C');
+            let is_stated = is_count
+                || is(start, "currently")
+                || is(end.saturating_sub(1), "is are has holds contains");
+            if is_label || is_number && is_stated {
+                return Some(words[start..=end].join(" "));
+            } else if words[end].ends_with(['.', ',', ';']) {
+                break;
+            }
+        }
+        None
+    })
+}
+
+static LIVE_STATE: RuleInfo = RuleInfo {
+    id: "description/live-state",
+    severity: Severity::Note,
+    summary: "The description reports how things stand now, such as a count. Only English phrases are known.",
+    evidence: "An agent that has listed the tools keeps the old text. Registering the tool anew on each change also spoils a provider's prompt cache.",
+    fix: "keep the description fixed, and return the state from a read-only tool",
+    check: Check::EachTool(|tool, findings| {
+        if let Some(phrase) = live_state(&tool.description) {
+            findings.add(
+                tool,
+                Part::Description,
+                format!(
+                    "the description of {} holds live state: {}",
+                    quoted(&tool.name),
+                    quoted(&phrase)
                 ),
             );
         }

@@ -1,4 +1,4 @@
-//! Tool names.
+//! A tool's own keys, and its name.
 
 use std::collections::BTreeMap;
 
@@ -8,10 +8,12 @@ use gauge_taxonomy::text::abbreviate;
 use super::{code_point, is_no_tool, length};
 use crate::config::Threshold;
 use crate::rule::{Check, Findings, Part, names, quoted};
+use crate::words::is_among;
 use crate::{RuleInfo, Severity};
 
 pub(super) const RULES: &[&RuleInfo] = &[
     &MALFORMED,
+    &IGNORED_KEY,
     &INVALID_CHARACTERS,
     &TOO_LONG,
     &DUPLICATE,
@@ -50,6 +52,41 @@ static MALFORMED: RuleInfo = RuleInfo {
                     ),
                 );
             }
+        }
+    }),
+};
+
+static IGNORED_KEY: RuleInfo = RuleInfo {
+    id: "tool/ignored-key",
+    severity: Severity::Error,
+    summary: "A registered tool has its schema under another key than `inputSchema`, such as `parameters`. A hint outside `annotations` is a warning.",
+    evidence: "The browser passes over a key that it does not know, so agents see a tool with no parameters, or with no hint.",
+    fix: "put the schema in `inputSchema`, and hints in `annotations`",
+    check: Check::EachTool(|tool, findings| {
+        const SCHEMA_KEYS: &str = "parameters params inputschema schema input inputs arguments args argsschema paramsschema parametersschema jsonschema properties";
+        let name = quoted(&tool.name);
+        let among = |keys| {
+            tool.dropped_keys
+                .iter()
+                .find(|key| is_among(&key.to_lowercase().replace('_', ""), keys))
+        };
+        if let Some(key) = among(SCHEMA_KEYS).filter(|_| tool.input_schema.is_none()) {
+            findings.add(
+                tool,
+                Part::Schema(""),
+                format!(
+                    "{name} has lost its parameters: the browser reads `inputSchema`, not {}",
+                    quoted(key)
+                ),
+            );
+        }
+        let hint = among("readonlyhint consequentialhint untrustedcontenthint annotation hints");
+        if let Some(key) = hint.filter(|_| tool.annotations.is_empty()) {
+            let detail = format!(
+                "the browser ignores {} on {name}, as it reads hints only in `annotations`",
+                quoted(key)
+            );
+            findings.add_as(Severity::Warning, &[tool], Part::Annotations, detail);
         }
     }),
 };
@@ -159,21 +196,29 @@ static NOT_PORTABLE: RuleInfo = RuleInfo {
     summary: "The name has a dot, or starts with a digit or `-`.",
     evidence: "The browser accepts it, but OpenAI and Anthropic answer 400 to a dot, and Gemini to a name that starts otherwise than with a letter or `_`. An agent has to rename the tool, or drop it.",
     fix: "start with a letter, and use `_` in the place of a dot",
-    check: Check::EachTool(portability),
+    check: Check::AllTools(portability),
 };
 
-fn portability(tool: &Tool, findings: &mut Findings) {
-    let fault = match tool.name.chars().next() {
-        _ if !tool.name.chars().all(is_allowed) => return,
-        _ if tool.name.contains('.') => "has a dot, which OpenAI and Anthropic refuse",
-        Some('0'..='9' | '-') => "does not start with a letter, which Gemini refuses",
-        _ => return,
+fn portability(tools: &[Tool], findings: &mut Findings) {
+    let valid = tools
+        .iter()
+        .filter(|tool| findings.is_on_for(tool) && tool.name.chars().all(is_allowed));
+    let (dotted, others): (Vec<_>, Vec<_>) = valid.partition(|tool| tool.name.contains('.'));
+    let is_led_badly = |tool: &&Tool| {
+        tool.name
+            .starts_with(|c: char| c.is_ascii_digit() || c == '-')
     };
-    findings.add(
-        tool,
-        Part::Name,
-        format!("the name {} {fault}", quoted(&tool.name)),
-    );
+    for (group, fault) in [
+        (dotted, "OpenAI and Anthropic refuse the dot in"),
+        (
+            others.into_iter().filter(is_led_badly).collect(),
+            "Gemini refuses the first character of",
+        ),
+    ] {
+        if !group.is_empty() {
+            findings.add_group(&group, Part::Name, format!("{fault} {}", names(&group)));
+        }
+    }
 }
 
 static MIXED_STYLE: RuleInfo = RuleInfo {

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use gauge_taxonomy::page::{Capture, Support, Tool};
 
-use super::code_point;
+use super::{code_point, tool_at};
 use crate::config::Threshold;
-use crate::rule::{Check, Findings, Part, names, quoted};
+use crate::rule::{Check, Findings, Part, listed, names};
 use crate::{RuleInfo, Severity};
 
 pub(super) const RULES: &[&RuleInfo] = &[
@@ -17,7 +17,6 @@ pub(super) const RULES: &[&RuleInfo] = &[
     &BLOCKED,
     &THIRD_PARTY,
     &LATE,
-    &FORCED,
 ];
 
 static REJECTED: RuleInfo = RuleInfo {
@@ -27,27 +26,30 @@ static REJECTED: RuleInfo = RuleInfo {
     evidence: "No agent ever sees that tool.",
     fix: "fix what the browser names; before registering a name again, abort its earlier registration",
     check: Check::Page(|capture, findings| {
-        let mut seen = HashSet::new();
-        for rejection in capture.rejections.iter().filter(|rejection| {
-            capture.support == Support::Available
+        let (mut seen, mut by_error) = (HashSet::new(), BTreeMap::<_, Vec<_>>::new());
+        for rejection in &capture.rejections {
+            let tool = tool_at(&rejection.tool, rejection.source.as_ref());
+            if capture.support == Support::Available
+                && findings.is_on_for(&tool)
                 && seen.insert((&rejection.tool, &rejection.error))
-        }) {
-            let odd = rejection
-                .tool
-                .chars()
-                .find(|letter| !letter.is_ascii_graphic())
-                .map(|letter| format!(" (it has {})", code_point(letter)));
-            let why = rejection
-                .error
-                .replace("Failed to execute 'registerTool' on 'ModelContext': ", "");
-            findings.add_general(
-                Some(&rejection.tool),
-                rejection.source.as_ref(),
-                format!(
-                    "the browser refused {}: {why}{}",
-                    quoted(&rejection.tool),
-                    odd.unwrap_or_default()
-                ),
+            {
+                let odd = tool.name.chars().find(|letter| !letter.is_ascii_graphic());
+                let odd = odd.map(|letter| format!(" (it has {})", code_point(letter)));
+                let why = rejection
+                    .error
+                    .replace("Failed to execute 'registerTool' on 'ModelContext': ", "");
+                by_error
+                    .entry(why + &odd.unwrap_or_default())
+                    .or_default()
+                    .push(tool);
+            }
+        }
+        for (why, tools) in &by_error {
+            let tools = Vec::from_iter(tools);
+            findings.add_group(
+                &tools,
+                Part::Whole,
+                format!("the browser refused {}: {why}", names(&tools)),
             );
         }
     }),
@@ -56,21 +58,36 @@ static REJECTED: RuleInfo = RuleInfo {
 static REMOVED_API: RuleInfo = RuleInfo {
     id: "page/removed-api",
     severity: Severity::Error,
-    summary: "The page reaches for `navigator.modelContext` or `provideContext`, and registers no tool. Beside tools that do register, it is a fallback and no finding.",
+    summary: "The page reaches for `navigator.modelContext` or `provideContext`, and loses tools by it. Such a page is loaded once more with those APIs put back, so a fallback that loses nothing is no finding.",
     evidence: "Chromium 151 was the last with `navigator.modelContext`. Later builds have only `document.modelContext.registerTool`.",
     fix: "call `document.modelContext.registerTool(tool)` for each tool",
     check: Check::Page(|capture, findings| {
-        if capture.manifest.tools.iter().all(|tool| tool.embedded)
+        let used = Vec::from_iter(capture.removed_apis.iter().filter(|used| !used.is_fallback));
+        let Some(first) = used.first() else {
+            return;
+        };
+        let (apis, source) = (
+            listed(used.iter().map(|used| &used.api)),
+            first.source.as_ref(),
+        );
+        let lost = capture.lost_tools.iter().map(|name| tool_at(name, source));
+        let lost = Vec::from_iter(lost.filter(|tool| findings.is_on_for(tool)));
+        let lost = Vec::from_iter(&lost);
+        if !lost.is_empty() {
+            let detail = format!(
+                "the page uses {apis}, which browsers have removed, and so loses {}",
+                names(&lost)
+            );
+            findings.add_group(&lost, Part::Whole, detail);
+        } else if capture.manifest.tools.iter().all(|tool| tool.embedded)
             && capture.page_only.is_empty()
             && capture.rejections.is_empty()
         {
-            for used in &capture.removed_apis {
-                findings.add_general(
-                    None,
-                    used.source.as_ref(),
-                    format!("the page uses `{}`, which browsers have removed", used.api),
-                );
-            }
+            findings.add_general(
+                None,
+                source,
+                format!("the page uses {apis}, which browsers have removed"),
+            );
         }
     }),
 };
@@ -189,11 +206,13 @@ fn third_parties(capture: &Capture, findings: &mut Findings) {
 static LATE: RuleInfo = RuleInfo {
     id: "page/late-registration",
     severity: Severity::Note,
-    summary: "The tools were still changing `late-ms` (1,000) milliseconds after the page had loaded.",
+    summary: "The tools were still changing `late-ms` (1,000) milliseconds after the page had loaded, and it declared no wait.",
     evidence: "An agent or a scanner that looks once, at load, misses them.",
-    fix: "register tools as the page starts, and let them wait for their data",
+    fix: "register tools as the page starts, and let them wait for their data; or give the promise to `waitForToolsUntil()`",
     check: Check::Page(|capture, findings| {
-        if capture.settled_at_ms as f64 > findings.limit(Threshold::LateMs) {
+        if capture.settled_at_ms as f64 > findings.limit(Threshold::LateMs)
+            && !capture.declares_wait
+        {
             findings.add_general(
                 None,
                 None,
@@ -201,28 +220,6 @@ static LATE: RuleInfo = RuleInfo {
                     "the last tool was registered late, {} ms after the page had loaded",
                     capture.settled_at_ms
                 ),
-            );
-        }
-    }),
-};
-
-static FORCED: RuleInfo = RuleInfo {
-    id: "page/feature-forced",
-    severity: Severity::Note,
-    summary: "A launch switch turned WebMCP on, and the page has no working origin-trial token.",
-    evidence: "A visitor's browser has no such switch. Until WebMCP ships by default, it needs the token or a flag.",
-    fix: "serve a WebMCP origin-trial token for this origin",
-    check: Check::Page(|capture, findings| {
-        let token = match capture.origin_trial.as_deref() {
-            Some("Enabled") => return,
-            Some(state) => format!("the page's origin-trial token is {state}"),
-            None => "the page has no origin-trial token".to_owned(),
-        };
-        if capture.forced {
-            findings.add_general(
-                None,
-                None,
-                format!("WebMCP was forced on for this check, and {token}"),
             );
         }
     }),

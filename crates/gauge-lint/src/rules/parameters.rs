@@ -8,6 +8,7 @@ use super::schemas::{add_places, located};
 use crate::config::Threshold;
 use crate::rule::{Check, Part, quoted};
 use crate::walk::{Place, places, properties, required, resolve};
+use crate::words::{is_among, stem, words};
 use crate::{RuleInfo, Severity};
 
 pub(super) const RULES: &[&RuleInfo] = &[
@@ -45,11 +46,20 @@ fn is_undescribed(tool: &Tool, place: &Place) -> bool {
     !is_described(tool, place.schema, 2)
 }
 
-/// Choices, a format or an example say what to pass, and so does an object's own list of properties.
+/// Choices, a format, a bound or an example say what to pass, and so does an object's own list of properties.
 fn explains_itself(tool: &Tool, schema: &Value, steps: u8) -> bool {
-    ["enum", "const", "format", "examples", "properties"]
-        .iter()
-        .any(|keyword| schema.get(keyword).is_some())
+    [
+        "enum",
+        "const",
+        "format",
+        "pattern",
+        "examples",
+        "default",
+        "maximum",
+        "properties",
+    ]
+    .iter()
+    .any(|keyword| schema.get(keyword).is_some())
         || steps > 0 && parts(tool, schema).any(|part| explains_itself(tool, part, steps - 1))
 }
 
@@ -59,6 +69,50 @@ fn is_a_riddle(tool: &Tool, place: &Place) -> bool {
         && is_undescribed(tool, place)
         && !explains_itself(tool, place.schema, 2)
         && !is_inside_a_described_one(tool, place)
+        && place.schema["type"] != "boolean"
+        && place
+            .key
+            .is_some_and(|key| is_opaque(key) && !is_explained(key, &tool.description))
+}
+
+/// Last words of a name that leave open which values there are, or in which unit or form they are written.
+const OPAQUE_ENDINGS: &str = "id uuid guid key ref reference code token slug sku handle index idx selector cursor \
+type kind mode status state unit category level action op operation method format option variant role priority scope field \
+data input payload param parameter arg argument config setting obj object \
+amount duration weight height width length distance size temperature timeout delay interval tip date time timestamp";
+
+/// `query`, `phone` and `heightCm` say what to pass. `resourceId`, `unit` and `p2` do not.
+fn is_opaque(key: &str) -> bool {
+    let words = words(key);
+    let last = words
+        .last()
+        .map_or("", |word| word.trim_end_matches(char::is_numeric));
+    let is_cryptic =
+        key.is_ascii() && words.len() < 2 && last.len() < 3 && !is_among(last, "q to x y z a b");
+    is_cryptic
+        || [Some(last), last.strip_suffix('s')]
+            .into_iter()
+            .flatten()
+            .any(|word| is_among(word, OPAQUE_ENDINGS))
+}
+
+/// Whether a sentence of the tool's description names the parameter, and soon after it gives a source, a unit or an example.
+fn is_explained(key: &str, description: &str) -> bool {
+    const LEADS: &str = "from returned listed in such like example eg or";
+    const WORDS_AFTER: usize = 4;
+    let last = words(key).pop().map(|word| stem(&word));
+    description
+        .replace("e.g.", "eg")
+        .replace(['(', ':'], " like ")
+        .split(['.', '\n'])
+        .any(|sentence| {
+            let mut after = words(sentence)
+                .into_iter()
+                .skip_while(|word| Some(stem(word)) != last)
+                .skip(1)
+                .take(WORDS_AFTER);
+            after.any(|word| is_among(&word, LEADS))
+        })
 }
 
 fn is_inside_a_described_one(tool: &Tool, place: &Place) -> bool {
@@ -76,7 +130,7 @@ fn is_inside_a_described_one(tool: &Tool, place: &Place) -> bool {
 pub(super) static REQUIRED_UNDOCUMENTED: RuleInfo = RuleInfo {
     id: "schema/required-without-description",
     severity: Severity::Warning,
-    summary: "A required parameter is not declared, or has nothing that says what to pass: no description, choices, format or example.",
+    summary: "A required parameter is not declared, or nothing says what to pass: not its schema, its name or the tool's description. `query` and `heightCm` speak for themselves, and `resourceId` and `unit` do not.",
     evidence: "Three undocumented required parameters took a tool from 60 to 29 of 60 trials in webmcp-gauge 0.1's ablation.",
     fix: "describe the parameter and where its value comes from, or make it optional",
     check: Check::EachTool(|tool, findings| {

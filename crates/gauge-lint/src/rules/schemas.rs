@@ -1,24 +1,23 @@
-//! Whether a schema is valid, and whether providers take it.
+//! Whether a schema is valid, and whether it reaches a model whole.
 
 use gauge_taxonomy::page::{SchemaWire, Tool};
 use gauge_taxonomy::text::abbreviate;
 use serde_json::Value;
 
+use super::code_point;
 use crate::rule::{Check, Findings, Part, listed, quoted};
-use crate::walk::{Place, places, properties, resolve};
+use crate::walk::{Place, places, resolve};
 use crate::{RuleInfo, Severity};
 
 pub(super) const RULES: &[&RuleInfo] = &[
     &NOT_OBJECT,
     &INVALID,
-    &ROOT_KEYWORD,
-    &NO_PROPERTIES,
-    &ARRAY_WITHOUT_ITEMS,
-    &PROPERTY_NAME,
+    &INVALID_OUTPUT,
     &EXTERNAL_REF,
+    &DROPPED,
 ];
 
-fn has_type(schema: &Value, name: &str) -> bool {
+pub(super) fn has_type(schema: &Value, name: &str) -> bool {
     schema["type"] == name
         || schema["type"]
             .as_array()
@@ -47,7 +46,7 @@ pub(super) fn located(place: Place) -> (String, String) {
 }
 
 /// The place, and what is wrong there.
-fn why_not_an_object(tool: &Tool) -> Option<(&'static str, String)> {
+pub(super) fn why_not_an_object(tool: &Tool) -> Option<(&'static str, String)> {
     let schema = tool.input_schema.as_ref()?;
     if tool.input_schema_wire == SchemaWire::UnparseableString {
         Some(("", "is text that is not JSON".to_owned()))
@@ -94,6 +93,21 @@ pub(super) static NOT_OBJECT: RuleInfo = RuleInfo {
     }),
 };
 
+/// Each place where a schema breaks the meta-schema, and how.
+#[cfg(feature = "jsonschema")]
+fn faults(schema: &Value) -> Vec<(String, String)> {
+    const WORDY: &str = "is not valid under any of the schemas listed in the 'anyOf' keyword";
+    let faults = gauge_taxonomy::page::schema_faults(schema).into_iter();
+    faults
+        .map(|(pointer, why)| (pointer, why.replace(WORDY, "is not allowed there")))
+        .collect()
+}
+
+#[cfg(not(feature = "jsonschema"))]
+fn faults(_: &Value) -> Vec<(String, String)> {
+    Vec::new()
+}
+
 static INVALID: RuleInfo = RuleInfo {
     id: "schema/invalid",
     severity: Severity::Error,
@@ -115,18 +129,8 @@ static INVALID: RuleInfo = RuleInfo {
                 )
             })
         });
-        #[cfg(feature = "jsonschema")]
-        let faults = tool
-            .input_schema
-            .iter()
-            .flat_map(gauge_taxonomy::page::schema_faults);
-        #[cfg(not(feature = "jsonschema"))]
-        let faults = Vec::new();
-        for (pointer, why) in faults.into_iter().chain(dangling).take(5) {
-            let why = why.replace(
-                "is not valid under any of the schemas listed in the 'anyOf' keyword",
-                "is not allowed there",
-            );
+        let faults = tool.input_schema.iter().flat_map(faults);
+        for (pointer, why) in faults.chain(dangling).take(5) {
             findings.add(
                 tool,
                 Part::Schema(&pointer),
@@ -139,99 +143,29 @@ static INVALID: RuleInfo = RuleInfo {
     }),
 };
 
-static ROOT_KEYWORD: RuleInfo = RuleInfo {
-    id: "schema/root-combinator",
+static INVALID_OUTPUT: RuleInfo = RuleInfo {
+    id: "schema/invalid-output",
     severity: Severity::Warning,
-    summary: "The root of the schema has `anyOf`, `oneOf`, `allOf`, `enum` or `not`. Inside a property they are fine.",
-    evidence: "OpenAI answers 400 to all five at the root, and Anthropic to the first three.",
-    fix: "declare the properties side by side, and check their combination in the tool",
+    summary: "The `outputSchema` is not valid JSON Schema.",
+    evidence: "The browser registers it unchecked, and the specification lets an agent reject a result that does not validate.",
+    fix: "correct the keyword",
     check: Check::EachTool(|tool, findings| {
-        let used = ["anyOf", "oneOf", "allOf", "enum", "not"]
-            .into_iter()
-            .filter(|keyword| {
-                tool.input_schema
-                    .as_ref()
-                    .is_some_and(|schema| schema.get(keyword).is_some())
-            });
-        add_places(
-            tool,
-            findings,
-            used.map(|keyword| (format!("/{keyword}"), keyword.to_owned())),
-            |name, keywords| {
-                format!("the schema of {name} has {keywords} at its root, which OpenAI refuses")
-            },
-        );
-    }),
-};
-
-static NO_PROPERTIES: RuleInfo = RuleInfo {
-    id: "schema/no-properties",
-    severity: Severity::Warning,
-    summary: "The schema is an object with no `properties` keyword.",
-    evidence: "OpenAI answers 400: `object schema missing properties`.",
-    fix: r#"add "properties": {}, or leave the schema out"#,
-    check: Check::EachTool(|tool, findings| {
-        let is_bare = |schema: &Value| {
-            schema["type"] == "object"
-                && ["properties", "anyOf", "oneOf", "allOf", "$ref"]
-                    .iter()
-                    .all(|keyword| schema.get(keyword).is_none())
-        };
-        if tool.input_schema.as_ref().is_some_and(is_bare) {
+        if let Some((pointer, why)) = tool
+            .output_schema
+            .iter()
+            .filter(|schema| !schema.is_null())
+            .flat_map(faults)
+            .next()
+        {
             findings.add(
                 tool,
-                Part::Schema(""),
+                Part::Whole,
                 format!(
-                    "the schema of {} has no `properties`, which OpenAI refuses",
+                    "the `outputSchema` of {} is invalid at {pointer}: {why}",
                     quoted(&tool.name)
                 ),
             );
         }
-    }),
-};
-
-static ARRAY_WITHOUT_ITEMS: RuleInfo = RuleInfo {
-    id: "schema/array-without-items",
-    severity: Severity::Warning,
-    summary: "An array, at any depth, has no `items`.",
-    evidence: "OpenAI answers 400: `array schema missing items`.",
-    fix: r#"say what the array holds, as in "items": {"type": "string"}"#,
-    check: Check::EachTool(|tool, findings| {
-        let is_bare = |place: &Place| {
-            !place.path.is_empty()
-                && has_type(place.schema, "array")
-                && place.schema.get("items").is_none()
-                && place.schema.get("prefixItems").is_none()
-        };
-        add_places(
-            tool,
-            findings,
-            places(tool).into_iter().filter(is_bare).map(located),
-            |name, paths| {
-                format!("in {name}, the array {paths} has no `items`, which OpenAI refuses")
-            },
-        );
-    }),
-};
-
-static PROPERTY_NAME: RuleInfo = RuleInfo {
-    id: "schema/property-name",
-    severity: Severity::Warning,
-    summary: "A parameter's name is over 64 characters long, or has one outside `A-Z a-z 0-9 _ . -`.",
-    evidence: "Anthropic answers 400 to such a key. A form field named `tags[]` is the usual cause.",
-    fix: "rename the parameter",
-    check: Check::EachTool(|tool, findings| {
-        let is_fine = |key: &str| {
-            (1..=64).contains(&key.len())
-                && key
-                    .chars()
-                    .all(|letter| letter.is_ascii_alphanumeric() || "_.-".contains(letter))
-        };
-        let odd =
-            properties(tool).filter(|place| place.depth == 1 && !place.key.is_some_and(is_fine));
-        add_places(tool, findings, odd.map(located), |name, paths| {
-            format!("in {name}, Anthropic refuses the parameter name {paths}")
-        });
     }),
 };
 
@@ -254,5 +188,29 @@ static EXTERNAL_REF: RuleInfo = RuleInfo {
         add_places(tool, findings, outside, |name, references| {
             format!("the schema of {name} refers to {references}, which no model sees")
         });
+    }),
+};
+
+static DROPPED: RuleInfo = RuleInfo {
+    id: "schema/dropped-by-devtools",
+    severity: Severity::Warning,
+    summary: "The page's `getTools()` has the schema, and the browser's DevTools protocol does not.",
+    evidence: "Agents that use DevTools, such as `chrome-devtools-mcp`, see a tool with no parameters. Chromium 156 drops a schema that has a character from U+0080 to U+00FF and none above (measured).",
+    fix: "write the schema in ASCII, or add a character above U+00FF, such as `’` or `…`, to one of its descriptions",
+    check: Check::EachTool(|tool, findings| {
+        if let Some(schema) = tool.input_schema.as_ref().filter(|_| tool.schema_from_page) {
+            let odd = schema.to_string().chars().find(|letter| !letter.is_ascii());
+            let why =
+                odd.map(|letter| format!(", as it holds `{letter}` ({})", code_point(letter)));
+            findings.add(
+                tool,
+                Part::Schema(""),
+                format!(
+                    "DevTools drops the schema of {}{}",
+                    quoted(&tool.name),
+                    why.unwrap_or_default()
+                ),
+            );
+        }
     }),
 };

@@ -5,7 +5,8 @@
 use serde_json::{Value, json};
 
 use crate::support::{
-    described, many, named, optional, page, parameters, required, schema, text, tool, tools, with,
+    described, live, many, named, optional, page, parameters, required, schema, text, tool, tools,
+    with,
 };
 
 pub(crate) struct Examples {
@@ -48,6 +49,15 @@ fn names() -> Vec<Examples> {
             "fixed": with(json!({})),
             "null annotations": with(json!({"annotations": null})),
         }
+        "tool/ignored-key" fires {
+            "parameters": live(json!({"inputSchema": null, "droppedKeys": ["parameters"]})),
+            "snake case": live(json!({"inputSchema": null, "droppedKeys": ["icon", "input_schema"]})),
+            "a hint at the top": live(json!({"droppedKeys": ["readOnlyHint"]})),
+        } silent {
+            "fixed": live(json!({})),
+            "beside the right key": live(json!({"droppedKeys": ["parameters"]})),
+            "the page's own data": live(json!({"inputSchema": null, "droppedKeys": ["icon"]})),
+        }
         "name/invalid-characters" fires {
             "a space": named("brew tea"),
             "an accent": named("thé"),
@@ -70,21 +80,22 @@ fn names() -> Vec<Examples> {
             "typical": tools(&[("brew", BREWS), ("brew", PAYS)]),
             "three of one name": tools(&[("brew", BREWS), ("brew", PAYS), ("brew", BREWS)]),
         } silent {
-            "fixed": tools(&[("brew", BREWS), ("pay", PAYS)]),
+            "fixed": tools(&[("brew", BREWS), ("settle", PAYS)]),
             "another case": tools(&[("brew", BREWS), ("Brew", PAYS)]),
         }
         "name/not-portable" fires {
             "a dot": named("tea.brew"),
             "a leading digit": named("2cups"),
+            "one habit": tools(&[("tea.brew", BREWS), ("tea.list", LISTS)]),
         } silent {
             "fixed": named("tea_brew"),
             "a leading underscore, a dash and a digit": named("_brew-2"),
         }
         "name/mixed-style" fires {
-            "two styles": tools(&[("brew_tea", BREWS), ("payBill", PAYS)]),
+            "two styles": tools(&[("brew_tea", BREWS), ("listTeas", LISTS)]),
         } silent {
-            "fixed": tools(&[("brew_tea", BREWS), ("pay_bill", PAYS)]),
-            "one word fits any style": tools(&[("brewTea", BREWS), ("pay", PAYS)]),
+            "fixed": tools(&[("brew_tea", BREWS), ("list_teas", LISTS)]),
+            "one word fits any style": tools(&[("brewTea", BREWS), ("settle", PAYS)]),
         }
     }
 }
@@ -116,11 +127,20 @@ fn descriptions() -> Vec<Examples> {
             "fixed": with(json!({})),
             "500": described(&"é".repeat(500)),
         }
+        "description/live-state" fires {
+            "a count": described("Brews a pot of tea for the table. The kettle currently holds 3 cups."),
+            "a label": described("Switches the menu. Current menu: breakfast."),
+            "there are": described("Lists the pots. There are 12 on the shelf."),
+        } silent {
+            "fixed": with(json!({})),
+            "what it returns": described("Returns the current order: its teas, and the top 5 cakes for the current table (up to 10)."),
+            "a limit": described("Lists what is currently brewing, 20 at a time."),
+        }
         "description/duplicate" fires {
             "typical": tools(&[("brew", BREWS), ("pay", BREWS)]),
             "three, apart from case and spacing": tools(&[("brew", BREWS), ("steep", &BREWS.to_uppercase()), ("infuse", &BREWS.replace(' ', "  "))]),
         } silent {
-            "fixed": tools(&[("brew", BREWS), ("pay", PAYS)]),
+            "fixed": tools(&[("brew", BREWS), ("settle", PAYS)]),
             "two blank ones": tools(&[("brew", ""), ("pay", "")]),
         }
         "description/near-duplicate" fires {
@@ -128,7 +148,7 @@ fn descriptions() -> Vec<Examples> {
             "Russian": tools(&[("brew", "Заваривает чай для гостей за этим столом"), ("steep", "Заваривает чай для всех гостей за этим столом")]),
             "Chinese": tools(&[("brew", "为这张桌子的客人泡一壶茶并返回等待时间"), ("steep", "为这张桌子的客人泡一杯茶并返回等待时间")]),
         } silent {
-            "two jobs": tools(&[("brew", BREWS), ("pay", PAYS)]),
+            "two jobs": tools(&[("brew", BREWS), ("settle", PAYS)]),
             "opposites whose descriptions say so": tools(&[("add_item", "Adds the given item to the shopping cart of the current user."), ("remove_item", "Removes the given item from the shopping cart of the current user.")]),
             "two jobs in Russian": tools(&[("brew", "Заваривает чай, API v2"), ("pay", "Оплачивает счёт картой, API v2")]),
         }
@@ -137,9 +157,9 @@ fn descriptions() -> Vec<Examples> {
             "both are": tools(&[("get_order", "Gets data."), ("get_orders", "Returns information.")]),
         } silent {
             "fixed": tools(&[("brewTeaPot", BREWS), ("brewTeaCup", "Makes a single cup to take away, and gives its number at the counter.")]),
-            "vague with no rival": tools(&[("brew_tea", vague), ("pay_bill", PAYS)]),
+            "vague with no rival": tools(&[("brew_tea", vague), ("list_teas", LISTS)]),
             "short and clear": tools(&[("get_order", "Gets one order."), ("get_orders", "Lists all orders.")]),
-            "the site's prefix": tools(&[("tea_room_brew", vague), ("tea_room_pay", PAYS), ("tea_room_book", "Books a table.")]),
+            "the site's prefix": tools(&[("tea_room_brew", vague), ("tea_room_settle", PAYS), ("tea_room_book", "Books a table.")]),
         }
     }
 }
@@ -171,6 +191,45 @@ fn schemas() -> Vec<Examples> {
             "fixed": optional("tea", text()),
             "a local reference": refers("#/$defs/tea"),
             "a tuple of draft 7": optional("teas", list(json!([text()]))),
+        }
+        "schema/invalid-output" fires {
+            "an unknown type": with(json!({"outputSchema": {"type": "text"}})),
+        } silent {
+            "fixed": with(json!({"outputSchema": {"type": "string"}})),
+            "null": with(json!({"outputSchema": null})),
+        }
+        "schema/dropped-by-devtools" fires {
+            "a degree sign": live(json!({"schemaFromPage": true, "inputSchema": {"type": "object", "properties": {"heat": {"type": "number", "description": "In °C."}}}})),
+        } silent {
+            "fixed": live(json!({})),
+        }
+        "schema/root-type" fires {
+            "only properties": schema(json!({"properties": {"tea": text()}})),
+            "empty": schema(json!({})),
+            "or null": schema(json!({"type": ["object", "null"], "properties": {}})),
+        } silent {
+            "fixed": optional("tea", text()),
+            "no schema": schema(Value::Null),
+            "another rule's": schema(json!({"type": "string"})),
+        }
+        "schema/tuple" fires {
+            "a list of items": optional("seat", list(json!([text(), text()]))),
+            "prefixItems": optional("seats", list(json!({"type": "array", "prefixItems": [text()], "items": false}))),
+        } silent {
+            "fixed": optional("seat", list(text())),
+        }
+        "schema/lookaround" fires {
+            "ahead": optional("to", json!({"type": "string", "description": "The guest.", "pattern": "^(?!\\.)[a-z.]+$"})),
+            "behind, in an array": optional("to", list(json!({"pattern": "[a-z.]+(?<!\\.)$"}))),
+        } silent {
+            "fixed": optional("to", json!({"type": "string", "description": "The guest.", "pattern": "^[a-z.]+$"})),
+            "groups, a class and an escape": optional("to", json!({"pattern": "^(?:a)(?<name>b)[(?=]\\(?!$"})),
+        }
+        "schema/enum-value" fires {
+            "a placeholder": required("size", json!({"type": "string", "enum": ["", "cup", "pot"]})),
+            "numbers": optional("cups", json!({"type": "integer", "enum": [1, 2]})),
+        } silent {
+            "fixed": required("size", json!({"type": "string", "enum": ["cup", "pot"]})),
         }
         "schema/root-combinator" fires {
             "anyOf": schema(json!({"type": "object", "properties": {"tea": text()}, "anyOf": [{"required": ["tea"]}]})),
@@ -207,6 +266,11 @@ fn schemas() -> Vec<Examples> {
 
 fn arguments() -> Vec<Examples> {
     let object = |inner: Value| json!({"type": "object", "description": "A pot.", "properties": {"n": inner}, "required": ["n"]});
+    let requiring = |key: &str, description: &str| {
+        let mut tools = required(key, json!({"type": "string"}));
+        tools[0]["description"] = description.into();
+        tools
+    };
     let deep = |levels| optional("n", (1..levels).fold(text(), |inner, _| object(inner)));
     let explained = |length| {
         optional(
@@ -217,10 +281,17 @@ fn arguments() -> Vec<Examples> {
     examples! {
         "schema/required-without-description" fires {
             "only a type": required("ref", json!({"type": "string"})),
+            "an id that is only named": requiring("tableId", "Brews a pot of tea for the table with this id."),
+            "no unit": requiring("temperature", BREWS),
+            "cryptic": requiring("p2", BREWS),
             "not declared": schema(json!({"type": "object", "properties": {}, "required": ["tea"]})),
         } silent {
             "fixed": required("ref", json!({"type": "string", "description": "The number on the receipt."})),
             "choices": required("size", json!({"enum": ["cup", "pot"]})),
+            "a plain name": requiring("query", BREWS),
+            "a name with its unit": requiring("heightCm", BREWS),
+            "a source in the description": requiring("tableId", "Brews a pot of tea. Takes a table id from list_tables."),
+            "a unit in the description": requiring("temperature", "Brews a pot of tea at this temperature (Celsius)."),
             "choices as constants": required("size", json!({"type": "string", "oneOf": [{"const": "cup"}, {"const": "pot"}]})),
             "a format": required("day", json!({"type": "string", "format": "date"})),
             "inside a described object": required("pot", object(json!({"type": "number"}))),
@@ -262,21 +333,42 @@ fn hints_and_budgets() -> Vec<Examples> {
         "hints/contradiction" fires {
             "an act": read_only("payBill", PAYS),
             "a milder verb": read_only("set_table", BREWS),
+            "a write": read_only("add_guest", BREWS),
+            "the view only": read_only("clear_filters", BREWS),
+            "only the description": read_only("tidy", "A tool that permanently deletes old orders."),
             "both hints": with(json!({"annotations": {"consequentialHint": true, "readOnlyHint": true}})),
         } silent {
             "fixed": with(json!({"name": "payBill", "description": PAYS, "annotations": {"consequentialHint": true}})),
             "a noun": read_only("purchase_history", "Lists earlier orders."),
+            "a noun in the description": read_only("orders", "Purchase history of the guest."),
             "a noun, described without a verb": read_only("refund_policy", "The terms under which money is returned."),
         }
         "hints/missing-read-only" fires {
             "typical": tools(&[("list_teas", LISTS)]),
-            "a reading verb": named("list_teas"),
+            "a reading verb": named("view_cart"),
         } silent {
             "fixed": read_only("list_teas", LISTS),
             "denied outright": with(json!({"name": "list_teas", "annotations": {"readOnlyHint": false}})),
         }
+        "hints/missing-consequential" fires {
+            "a payment": tools(&[("pay_bill", PAYS)]),
+            "after the site's name": named("tea_purchase_gift"),
+            "an order": named("placeOrder"),
+            "a booking": tools(&[("book_table", "Reserves a table for the party.")]),
+            "mail": named("send_email"),
+            "a deletion": tools(&[("tidy", "Permanently deletes old receipts.")]),
+        } silent {
+            "fixed": with(json!({"name": "pay_bill", "description": PAYS, "annotations": {"consequentialHint": true}})),
+            "denied outright": live(json!({"name": "pay_bill", "droppedKeys": ["annotations.consequentialHint"]})),
+            "a step before": named("start_checkout"),
+            "a noun": named("purchase_history"),
+            "a book": tools(&[("book_search", "Searches the shelf."), ("add_book", "Adds a book.")]),
+            "a small thing": named("delete_cart_item"),
+            "a form, which can have no hint": with(json!({"name": "pay_bill", "form": {}})),
+        }
         "hints/unknown" fires {
             "a typo": with(json!({"annotations": {"readonlyHint": true}})),
+            "on a live page": live(json!({"droppedKeys": ["annotations.destructiveHint", "annotations.readOnlyHint"]})),
         } silent {
             "fixed": with(json!({"annotations": {"readOnlyHint": true}})),
             "a known hint": with(json!({"annotations": {"untrustedContentHint": true}})),
@@ -333,20 +425,62 @@ fn pages() -> Vec<Examples> {
     let rejection = json!({"tool": "add item", "error": "InvalidStateError: Invalid tool name", "source": source});
     let removed = json!([{"api": "navigator.modelContext", "source": source}]);
     let none = json!({"tools": []});
+    let form = |faults: &[(&str, &str, &str)]| {
+        let faults = faults.iter().map(|(kind, form, field)| json!({"kind": kind, "form": form, "field": field, "source": source}));
+        page(json!({"formFaults": Value::from_iter(faults)}))
+    };
+    let token = |status: &str, days: i64| {
+        page(
+            json!({"originTrial": status, "trialToken": {"origin": "https://tea.example", "expires": "2027-03-30", "daysLeft": days}}),
+        )
+    };
+    let at = |url: &str, mut page: Value| {
+        page["url"] = url.into();
+        page
+    };
     let framed = |origin: &str| {
         page(json!({"manifest": {"tools": with(json!({"embedded": true, "origin": origin}))}}))
     };
     examples! {
+        "form/missing-toolname" fires {
+            "typical": form(&[("no_tool_name", "Books a table.", "")]),
+        } silent {
+            "fixed": form(&[]),
+        }
+        "form/unnamed-field" fires {
+            "a required one among them": form(&[("unnamed_field", "book", "note"), ("unnamed_required_field", "book", "day")]),
+            "optional": form(&[("unnamed_field", "book", "note")]),
+        } silent {
+            "fixed": form(&[]),
+        }
+        "form/no-response" fires {
+            "typical": form(&[("no_response", "book", "")]),
+        } silent {
+            "fixed": form(&[]),
+        }
+        "page/origin-trial" fires {
+            "soon": token("Enabled", 30),
+            "good": token("Enabled", 31),
+            "run out": token("Expired", -1),
+            "for another origin": token("WrongOrigin", 90),
+            "unreadable": page(json!({"originTrial": "Malformed"})),
+        } silent {
+            "none": page(json!({})),
+            "on loopback": at("http://[::1]:3000/", token("Expired", -1)),
+        }
         "page/rejected-registration" fires {
             "twice": page(json!({"rejections": [rejection, rejection]})),
+            "one cause": page(json!({"rejections": (["brew", "pay"].map(|tool| json!({"tool": tool, "error": "InvalidStateError: Duplicate tool name"})))})),
         } silent {
             "fixed": page(json!({})),
             "a header refused them all": page(json!({"rejections": [rejection], "support": {"blocked": "NotAllowedError"}})),
         }
         "page/removed-api" fires {
             "and no tools": page(json!({"manifest": none, "removedApis": removed})),
+            "beside a tool that works": page(json!({"removedApis": removed, "lostTools": ["list_teas", "pay_bill"]})),
         } silent {
             "as a fallback": page(json!({"removedApis": removed})),
+            "as a fallback, with no tools for another reason": page(json!({"manifest": none, "removedApis": [{"api": "navigator.modelContext", "isFallback": true}]})),
         }
         "page/stand-in" fires {
             "that lists a tool": page(json!({"manifest": none, "pageOnly": [tool(json!({"source": source}))]})),
@@ -376,13 +510,14 @@ fn pages() -> Vec<Examples> {
             "1,001 ms": page(json!({"settledAtMs": 1001})),
         } silent {
             "1,000 ms": page(json!({"settledAtMs": 1000})),
+            "a declared wait": page(json!({"settledAtMs": 5000, "declaresWait": true})),
         }
         "page/feature-forced" fires {
             "no token": page(json!({"forced": true})),
-            "an old token": page(json!({"forced": true, "originTrial": "Expired"})),
         } silent {
             "a good token": page(json!({"forced": true, "originTrial": "Enabled"})),
             "not forced": page(json!({})),
+            "on loopback": at("http://localhost:3000/", page(json!({"forced": true}))),
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Every rule has a firing and a silent snapshot.
 
-use gauge_lint::{Config, Diagnostic, Linter, Severity};
+use gauge_lint::{Capture, Config, Diagnostic, Linter, Manifest, Severity, Tool};
+use serde_json::json;
 
 use crate::examples;
-use crate::support::lint;
+use crate::support::{lint, many, tool};
 
 fn render(finding: &Diagnostic) -> String {
     let source = finding.source().map(ToString::to_string);
@@ -118,5 +119,61 @@ fn a_finding_has_a_position_a_line_of_text_and_json() {
             &"error".into(),
             &serde_json::json!({"line": 2, "column": 22})
         )
+    );
+}
+
+#[test]
+fn one_habit_is_one_finding() {
+    let bare = |count| {
+        let mut tools = many(count);
+        for tool in tools.as_array_mut().unwrap() {
+            tool["inputSchema"] = json!({});
+        }
+        lint(Config::default(), &tools)
+    };
+    let (two, three, four) = (bare(2), bare(3), bare(4));
+    assert_eq!([two.len(), three.len(), four.len()], [2, 1, 1]);
+    assert_eq!(three[0].tools(), ["t0", "t1", "t2"]);
+    assert!(
+        three[0]
+            .detail()
+            .ends_with("; the same goes for `t1` and `t2`")
+    );
+    assert_eq!(three[0].id(), four[0].id());
+}
+
+#[test]
+fn an_id_outlasts_edits_around_its_fault_and_is_unique() {
+    let ids = |input| {
+        Vec::from_iter(
+            lint(Config::default(), &input)
+                .iter()
+                .map(|finding| finding.id().to_owned()),
+        )
+    };
+    let (thin, sound) = (|text: &str| tool(json!({"description": text})), &many(1)[0]);
+    let before = ids(json!([thin("Makes tea.")]));
+    assert_eq!(before, ["description/thin:7865c4d0"]);
+    assert_eq!(before, ids(json!([sound, thin("Makes some tea.")])));
+    let both = ids(json!([thin("Makes tea."), thin("Makes some tea.")]));
+    assert_eq!(both[1..], [before[0].clone(), format!("{}-2", before[0])]);
+}
+
+#[test]
+fn a_finding_on_several_pages_of_a_site_comes_once() {
+    let pages = [
+        ("/", "Makes tea."),
+        ("/menu", "Makes tea."),
+        ("/shop", "Sells tea in bags."),
+    ]
+    .map(|(url, description)| {
+        let mut capture = Capture::of(Manifest::new(vec![Tool::new("tea", description)]));
+        capture.url = url.to_owned();
+        capture
+    });
+    let found = Linter::default().lint_pages(&pages);
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|(page, _)| &*page.url)),
+        ["/", "/shop"]
     );
 }

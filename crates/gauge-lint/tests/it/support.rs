@@ -86,3 +86,8 @@ pub(crate) fn page(mut fields: Value) -> Value {
     }
     fields
 }
+
+/// A page whose one tool has these fields.
+pub(crate) fn live(fields: Value) -> Value {
+    page(json!({"manifest": {"tools": with(fields)}}))
+}

@@ -99,6 +99,7 @@ impl<'a> Pages<'a> {
     pub(super) fn new(crawler: &'a Crawler) -> Self {
         let mut options = crawler.options.clone();
         (options.sign_in, options.user_agent_suffix) = (Arc::default(), Some(crawler.user_agent()));
+        options.investigate = false;
         let robots = Robots::new(crawler.user_agent(), options.load_timeout);
         Self {
             crawler,

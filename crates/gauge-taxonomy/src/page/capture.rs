@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::json::is_default;
 use crate::page::{Manifest, Source, Tool};
 
 /// A page's tools, and everything about their registration that only a live page shows.
@@ -31,12 +32,27 @@ pub struct Capture {
     pub rejections: Vec<Rejection>,
     /// Uses of APIs that browsers have removed.
     pub removed_apis: Vec<RemovedApiUse>,
+    /// The tools that the page registers only where those APIs exist.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lost_tools: Vec<String>,
+    /// Faults in its forms.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub form_faults: Vec<FormFault>,
+    /// Whether it told agents to wait, with `waitForToolsUntil()`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub declares_wait: bool,
     /// Whether a script put its own object in the place of `document.modelContext`.
     pub stand_in: bool,
     /// Whether a launch switch turned WebMCP on, which a visitor's browser will not have.
     pub forced: bool,
     /// The browser's verdict on the page's WebMCP origin-trial token, if it has one.
     pub origin_trial: Option<String>,
+    /// What that token says, if it can be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trial_token: Option<TrialToken>,
+    /// The first request for a script or for data that failed, as in `GET /app.js got 404`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failed_request: Option<String>,
     /// The first exception that the page did not catch, with its place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub uncaught: Option<String>,
@@ -59,7 +75,8 @@ impl Capture {
         } else if self.manifest.tools.is_empty() && self.page_only.is_empty() {
             let removed = self
                 .removed_apis
-                .first()
+                .iter()
+                .find(|used| !used.is_fallback)
                 .map(|used| format!("it uses {}, which the browser no longer has", used.api));
             let rejected = self
                 .rejections
@@ -69,7 +86,9 @@ impl Capture {
                 .uncaught
                 .as_ref()
                 .map(|error| format!("a script threw {error}"));
-            let why = self.support.denial().or(removed).or(rejected).or(thrown);
+            let troubles = Vec::from_iter(self.failed_request.clone().into_iter().chain(thrown));
+            let trouble = (!troubles.is_empty()).then(|| troubles.join(", and "));
+            let why = self.support.denial().or(removed).or(rejected).or(trouble);
             Some(format!(
                 "the page has no tools{}",
                 why.map(|why| format!(": {why}")).unwrap_or_default()
@@ -123,11 +142,58 @@ pub struct Rejection {
 
 /// A page's use of an API that browsers have removed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(rename_all = "camelCase", default)]
 #[non_exhaustive]
 pub struct RemovedApiUse {
     /// Such as `navigator.modelContext`.
     pub api: String,
     /// Its first use.
     pub source: Option<Source>,
+    /// Whether the page also uses today's API, and was seen to lose no tool.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_fallback: bool,
+}
+
+/// A fault in a form that is, or is meant to be, a tool.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct FormFault {
+    /// What is wrong.
+    pub kind: FormFaultKind,
+    /// The form's `toolname`, or its `tooldescription` where it has none.
+    pub form: String,
+    /// The label of the field at fault, if it is a field.
+    pub field: String,
+    /// Where the form is written.
+    pub source: Option<Source>,
+}
+
+/// What is wrong with a form.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum FormFaultKind {
+    /// It has a `tooldescription` and no `toolname`.
+    #[default]
+    NoToolName,
+    /// A field has no `name`.
+    UnnamedField,
+    /// A field is `required`, and has no `name`.
+    UnnamedRequiredField,
+    /// Its handler calls `preventDefault()`, and never `respondWith()`.
+    NoResponse,
+}
+
+/// A token for the WebMCP origin trial.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct TrialToken {
+    /// The origin that it was issued for.
+    pub origin: String,
+    /// Its last day, in UTC.
+    pub expires: String,
+    /// Whole days from the capture to then. Negative once it has run out.
+    pub days_left: i64,
 }

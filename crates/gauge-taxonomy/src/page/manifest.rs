@@ -51,6 +51,9 @@ pub struct Tool {
     /// Hints under the names that a page uses, such as `readOnlyHint`.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub annotations: Map<String, Value>,
+    /// What the page wrote and the browser does not pass on, such as `parameters`. A hint that is unknown or `false` is `annotations.NAME`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dropped_keys: Vec<String>,
     /// Set when the tool is a `<form toolname>`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub form: Option<Form>,
@@ -60,7 +63,7 @@ pub struct Tool {
     /// Whether that frame is embedded in the page.
     #[serde(skip_serializing_if = "is_default")]
     pub embedded: bool,
-    /// The script that registered it.
+    /// Where the page's own source defines it, through source maps.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
     /// Where a manifest file declares it.
@@ -161,7 +164,7 @@ impl Form {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Source {
-    /// The script's address.
+    /// The address of the script, or of the file that it was built from.
     pub url: String,
     /// Counts from 1.
     pub line: u64,

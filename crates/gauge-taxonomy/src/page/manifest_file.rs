@@ -118,6 +118,8 @@ fn tool(entry: &Value, pointer: String) -> Tool {
         .cloned()
         .unwrap_or_default();
     tool.form = serde_json::from_value(entry["form"].clone()).ok().flatten();
+    tool.schema_from_page = entry["schemaFromPage"] == true;
+    tool.dropped_keys = serde_json::from_value(entry["droppedKeys"].clone()).unwrap_or_default();
     tool.declaration = Some(Declaration {
         pointer,
         schema_key: schema_key.to_owned(),

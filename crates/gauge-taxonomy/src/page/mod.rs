@@ -11,7 +11,9 @@ pub(crate) mod schema_dialect;
 use std::net::IpAddr;
 
 pub use crate::limits::MAX_TOOLS;
-pub use capture::{Capture, Rejection, RemovedApiUse, Support};
+pub use capture::{
+    Capture, FormFault, FormFaultKind, Rejection, RemovedApiUse, Support, TrialToken,
+};
 pub use manifest::{Declaration, Form, Manifest, SchemaWire, Source, Tool, portable_name};
 #[cfg(feature = "schemas")]
 pub use schema::{Violation, argument_violations, schema_faults};

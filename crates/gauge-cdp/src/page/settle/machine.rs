@@ -36,6 +36,8 @@ pub(super) struct Observation {
     /// Whether its load event is still to come.
     pub(super) is_loading: bool,
     pub(super) has_timers: bool,
+    /// Whether a promise that it gave to `waitForToolsUntil()` is pending, and agents still wait for it.
+    pub(super) is_awaited: bool,
     /// When the oldest open request was sent.
     pub(super) oldest_request: Option<Instant>,
     pub(super) tools_changed: Option<Instant>,
@@ -108,7 +110,7 @@ impl Settler {
             (self.document_began, self.last_change, self.documents) =
                 (seen.at, seen.at, seen.documents);
         }
-        if seen.is_loading || seen.has_timers || seen.oldest_request.is_some() {
+        if seen.is_loading || seen.has_timers || seen.is_awaited || seen.oldest_request.is_some() {
             self.last_busy = seen.at;
         }
         if seen
@@ -118,7 +120,7 @@ impl Settler {
             self.last_slow_request = seen.at;
         }
         let may_stop = self.is_long_past(self.last_busy)
-            || self.stable_for() >= self.waits.busy
+            || self.stable_for() >= self.waits.busy && !seen.is_awaited
             || self.is_overdue();
         self.phase = if seen.is_navigating {
             Phase::Navigating
@@ -204,6 +206,7 @@ mod tests {
                     is_navigating: false,
                     is_loading: false,
                     has_timers: false,
+                    is_awaited: false,
                     oldest_request: None,
                     tools_changed: None,
                 };
@@ -251,6 +254,15 @@ mod tests {
             with_request_until(u64::MAX),
             (15_000, Some(Reason::TimedOut))
         );
+    }
+
+    #[test]
+    fn a_declared_wait_outlasts_our_patience_with_a_busy_page() {
+        let declared = settle(|ms, _, seen| {
+            seen.is_awaited = ms <= 8000;
+            false
+        });
+        assert_eq!(declared, (8100, Some(Reason::StableThoughBusy)));
     }
 
     #[test]

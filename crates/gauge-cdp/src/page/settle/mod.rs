@@ -58,7 +58,7 @@ impl Settled {
                 state.parsed.is_some()
             }
             && (!known.rests || state.requests.is_empty())
-            && state.tool_count() == known.capture.manifest.tools.len()
+            && state.tools.len() == known.capture.manifest.tools.len()
             && {
                 let mut manifest = state.manifest();
                 for (tool, known) in manifest.tools.iter_mut().zip(&known.capture.manifest.tools) {
@@ -106,8 +106,7 @@ impl Page {
         let has_all = |has: &dyn Fn(&str) -> bool| wanted.iter().all(|name| has(name));
         let (mut capture, rests) = self.wait_after_load(&AT_LOAD, &has_all, None).await?;
         if self.tab.options.diagnose {
-            capture.origin_trial = self.origin_trial().await;
-            capture.uncaught = self.first_exception();
+            Box::pin(self.diagnose(&mut capture)).await;
         }
         let is_impaired = !has_all(&|name| has(&capture, name))
             && self
@@ -125,6 +124,11 @@ impl Page {
         }));
         self.settled = Some(settled.clone());
         Ok(settled)
+    }
+
+    /// As [`Page::settle`], with no diagnosis and nothing kept.
+    pub(super) async fn come_to_rest(&mut self) -> Result<Capture> {
+        Ok(self.wait_after_load(&AT_LOAD, &|_| true, None).await?.0)
     }
 
     /// Waits only until the page looks as it did before. If it comes to rest with other tools, gives those.
@@ -326,6 +330,7 @@ impl Page {
             is_navigating: state.parsed.is_none() || state.navigating,
             is_loading: state.loaded.is_none(),
             has_timers: timers.iter().any(|(_, timers)| timers["pending"] == true),
+            is_awaited: timers.iter().any(|(_, timers)| timers["awaited"] == true),
             oldest_request: requests.map(|request| request.sent).min(),
             tools_changed: state.tools_changed,
         })
