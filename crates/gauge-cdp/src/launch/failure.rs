@@ -49,8 +49,8 @@ impl LastWords {
 fn why_no_sandbox(read: impl Fn(&str) -> Option<String>) -> &'static str {
     let apparmor = read("/proc/sys/kernel/apparmor_restrict_unprivileged_userns");
     if read("/.dockerenv").or(read("/run/.containerenv")).is_some() {
-        "Its sandbox needs user namespaces, which this container's seccomp profile forbids. \
-         Start the container with a profile that allows them (`--security-opt seccomp=FILE`)"
+        "Its sandbox needs user namespaces, which a container's default seccomp profile forbids. \
+         Start this container with a profile that allows them (`--security-opt seccomp=FILE`)"
     } else if apparmor.is_some_and(|setting| setting.trim() == "1") {
         "Its sandbox needs user namespaces, which AppArmor on Ubuntu 23.10 and later allows only to listed programs. \
          Install Google Chrome's .deb, which is listed, or run `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`"

@@ -1,6 +1,7 @@
 //! `junit.xml`: a test for each case, in which a failure to measure is an error and not a failure.
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use serde_json::{Value, json};
 
 use super::fixes::Fix;
 use super::tally::CaseTally;
@@ -26,10 +27,26 @@ impl Report<'_> {
             }));
             report.add_test_suite(suite);
         }
+        // Those of lint belong to no case.
+        let findings = Vec::from_iter(
+            self.findings
+                .iter()
+                .map(|finding| in_a_line(&json!(finding))),
+        );
         let gate = match self.gate.code {
             0 => TestCaseStatus::success(),
-            1 => non_success(NonSuccessKind::Failure, "breach", &self.gate.summary, &[]),
-            _ => non_success(NonSuccessKind::Error, "incomplete", &self.gate.summary, &[]),
+            1 => non_success(
+                NonSuccessKind::Failure,
+                "breach",
+                &self.gate.summary,
+                &findings,
+            ),
+            _ => non_success(
+                NonSuccessKind::Error,
+                "incomplete",
+                &self.gate.summary,
+                &findings,
+            ),
         };
         let mut suite = TestSuite::new("gate");
         suite.add_test_case(TestCase::new("gate", gate));
@@ -122,4 +139,19 @@ fn non_success(
         .set_message(one_line(message))
         .set_description(body.join("\n"));
     status
+}
+
+/// `finding` is as in `report.json`.
+fn in_a_line(finding: &Value) -> String {
+    let [severity, rule, message, fix, file] =
+        ["/severity", "/rule", "/message", "/fix", "/place/file"].map(|field| {
+            finding
+                .pointer(field)
+                .and_then(Value::as_str)
+                .unwrap_or_default()
+        });
+    format!(
+        "{file}:{}: {severity}[{rule}]: {message}. Fix: {fix}",
+        finding["place"]["line"]
+    )
 }
