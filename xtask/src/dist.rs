@@ -1,6 +1,8 @@
 //! The release archive.
 
-use crate::shell::{Result, binary, command, output, remove_folder, root, run, target_folder};
+use crate::shell::{
+    Result, binary, command, host, output, remove_folder, root, run, target_folder,
+};
 
 const SHELLS: [(&str, &str); 4] = [
     ("bash", "webmcp-gauge.bash"),
@@ -12,8 +14,7 @@ const SHELLS: [(&str, &str); 4] = [
 pub(crate) fn archive() -> Result {
     crate::setup::compiler()?;
     let program = binary()?;
-    let host = output(&mut command("rustc", "--print host-tuple"))?;
-    let name = format!("webmcp-gauge-{}-{}", env!("CARGO_PKG_VERSION"), host.trim());
+    let name = format!("webmcp-gauge-{}-{}", env!("CARGO_PKG_VERSION"), host()?);
     let archives = target_folder()?.join("archives");
     let folder = archives.join(&name);
     remove_folder(&folder)?;

@@ -1,14 +1,21 @@
-//! The pages on the lint rules, which are made from the rules and their tests.
+//! Files that are made from the code: the pages on the lint rules, and the npm package's types and settings schema.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use crate::setup;
 use crate::shell::{Result, cargo, remove_folder, root, run, target_folder};
 
 const RULES: &str = "docs/rules";
 
-pub(crate) fn rule_pages() -> Result {
-    write_to(&root().join(RULES))
+pub(crate) fn all() -> Result {
+    setup::browser()?;
+    write_to(&root().join(RULES))?;
+    // Without the variable, these tests compare in the place of writing.
+    run(
+        cargo("test --locked --workspace --bins --test it --quiet -- options_for_npm result_types")
+            .env("GENERATE", "1"),
+    )
 }
 
 pub(crate) fn check_rule_pages() -> Result {

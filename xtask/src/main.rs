@@ -1,11 +1,13 @@
 //! Set-up and release checks: `cargo xtask help`.
 
 mod bench;
+mod cross;
 mod dist;
 mod fuzz;
 mod generate;
 mod graph;
 mod node;
+mod npm;
 mod promise;
 mod release;
 mod reports;
@@ -25,11 +27,14 @@ Usage: cargo xtask <TASK>
   test --fast    Run only the tests that need no browser
   fuzz [TARGET] [--seconds N]
                  Fuzz the readers, 600 seconds each: suite, manifest, journal or reply
-  generate       Write the pages on the lint rules
+  generate       Write the pages on the lint rules, and the npm package's types and settings schema
   graph          Hold the crates to their layers
   bench          Time a sweep against the floor and a peer; `bench --help` lists its options
   reports [NAME] Make the published runs again: twin, ablation, matrix or budget; smollm3 only by name
   dist           Build the release archive for this machine
+  npm [BINARY...]
+                 Pack the npm packages, with a release build or with binaries that are built already
+  cross          Type-check for Windows and macOS, where their standard libraries are installed
   release-check [--against REVISION]
                  Everything that must hold before a release
 ";
@@ -41,11 +46,13 @@ fn main() -> ExitCode {
         .map_or(("help", &[][..]), |(task, rest)| (task.as_str(), rest));
     let result = match task {
         "bench" => bench::main(rest),
+        "cross" => cross::check().map(|unchecked| release::name_unchecked(&unchecked)),
         "demo" => demo(rest),
         "dist" => dist::archive(),
         "fuzz" => fuzz::main(rest),
-        "generate" => generate::rule_pages(),
+        "generate" => generate::all(),
         "graph" => graph::check(),
+        "npm" => npm::main(rest),
         "release-check" => release::check(rest),
         "reports" => reports::make(rest),
         "test" => test::main(rest),

@@ -4,7 +4,7 @@ use crate::setup;
 use crate::shell::{Result, command, root, run};
 
 const PACKAGES: [&str; 2] = ["fixtures/shop", "xtask/js"];
-const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
+pub(crate) const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
 pub(crate) fn check() -> Result {
     setup::node()?;

@@ -1,7 +1,7 @@
 //! Everything that must hold before a release.
 
 use crate::shell::{Result, cargo, command, on_path, output, remove_folder, run, target_folder};
-use crate::{graph, promise, test};
+use crate::{cross, graph, promise, test};
 
 pub(crate) fn check(arguments: &[String]) -> Result {
     let revision = match arguments {
@@ -22,18 +22,24 @@ pub(crate) fn check(arguments: &[String]) -> Result {
         )))?;
     }
     packages()?;
-    let mut unchecked = Vec::from_iter(dependencies()?);
+    let mut unchecked = cross::check()?;
+    unchecked.extend(workflows()?.map(str::to_owned));
+    unchecked.extend(dependencies()?.map(str::to_owned));
     match revision {
         Some(revision) => promise::check(&revision)?,
-        None => {
-            unchecked.push("the manual of an earlier release, as there is no tag and no --against")
-        }
+        None => unchecked.push(
+            "the manual of an earlier release, as there is no tag and no --against".to_owned(),
+        ),
     }
     eprintln!("release-check passed");
+    name_unchecked(&unchecked);
+    Ok(())
+}
+
+pub(crate) fn name_unchecked(unchecked: &[String]) {
     for what in unchecked {
         eprintln!("NOT CHECKED: {what}");
     }
-    Ok(())
 }
 
 /// Cargo keeps what it once unpacked for a folder and a version, so in one folder a package would
@@ -47,6 +53,16 @@ fn packages() -> Result {
             .arg(folder.join(commit.trim()))
             .env("CARGO_PROFILE_DEV_DEBUG", "0"),
     )
+}
+
+/// Gives what could not be checked.
+fn workflows() -> Result<Option<&'static str>> {
+    if !on_path("actionlint") {
+        return Ok(Some("the workflows, as actionlint is not installed"));
+    }
+    run(&mut command("actionlint", ""))?;
+    let examples = "docs/examples/pull-requests.yml docs/examples/sharded.yml";
+    run(&mut command("actionlint", examples)).map(|()| None)
 }
 
 /// Gives what could not be checked.

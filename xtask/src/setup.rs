@@ -1,6 +1,5 @@
 //! Installs what a fresh machine lacks.
 
-use std::path::Path;
 use std::process::Command;
 
 use crate::shell::{Result, cargo, command, on_path, output, run};
@@ -16,18 +15,11 @@ const BROWSER_PROGRAMS: [&str; 8] = [
     "brave-browser",
 ];
 
-const BROWSER_PLACES: [&str; 4] = [
-    "/Applications/Google Chrome.app",
-    "/Applications/Chromium.app",
-    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
-    r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
-];
-
+/// Where there is no apt-get, the binary finds a browser itself, or says how to get one.
 pub(crate) fn browser() -> Result {
     let present = std::env::var_os("WEBMCP_GAUGE_CHROME").is_some()
-        || BROWSER_PROGRAMS.into_iter().any(on_path)
-        || BROWSER_PLACES.iter().any(|place| Path::new(place).exists());
-    if present {
+        || BROWSER_PROGRAMS.into_iter().any(on_path);
+    if present || !on_path("apt-get") {
         return Ok(());
     }
     install(

@@ -76,7 +76,11 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
 
 pub(crate) fn on_path(program: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
+    let names = [
+        program.to_owned(),
+        format!("{program}{}", std::env::consts::EXE_SUFFIX),
+    ];
+    std::env::split_paths(&path).any(|folder| names.iter().any(|name| folder.join(name).is_file()))
 }
 
 /// What `cargo metadata` says of the workspace's own packages.
@@ -91,6 +95,13 @@ pub(crate) fn target_folder() -> Result<PathBuf> {
         .as_str()
         .ok_or("cargo names no target folder")?
         .into())
+}
+
+/// Such as `x86_64-unknown-linux-gnu`.
+pub(crate) fn host() -> Result<String> {
+    Ok(output(&mut command("rustc", "--print host-tuple"))?
+        .trim()
+        .to_owned())
 }
 
 /// Builds the binary for release, and gives its path.

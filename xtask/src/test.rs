@@ -21,6 +21,7 @@ pub(crate) fn main(arguments: &[String]) -> Result {
 /// It runs the programs of the whole workspace's build, since `--package` would compile them again with other features.
 fn fast() -> Result {
     setup::compiler()?;
+    setup::node()?;
     run(&mut cargo("test --locked --workspace --no-run"))?;
     let built = output(&mut cargo(
         "test --locked --workspace --no-run --message-format json",

@@ -1,5 +1,8 @@
 //! `model`, `completions` and `man`.
 
+#[cfg(test)]
+mod options_for_npm;
+
 use std::path::Path;
 
 use anyhow::{Context as _, Result};

@@ -1,4 +1,9 @@
-//! The commands and links that the README and the manual show.
+//! The commands and links that the README, the manual and the skill show, and what the npm package promises.
+
+mod generated;
+#[cfg(unix)]
+mod npm;
+mod result_types;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -45,19 +50,30 @@ fn pages() -> Vec<PathBuf> {
             .unwrap()
             .map(|entry| entry.unwrap().path())
     };
-    let files = ["", "docs", "docs/rules", "reports"]
-        .into_iter()
-        .flat_map(listed);
+    let files = [
+        "",
+        "docs",
+        "docs/rules",
+        "reports",
+        "npm",
+        "skills/webmcp-gauge",
+    ]
+    .into_iter()
+    .flat_map(listed);
     files
         .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
         .collect()
 }
 
 fn commands(page: &str) -> Vec<String> {
-    let blocks = page
-        .split("```sh\n")
-        .skip(1)
-        .map(|block| block.split("```").next().unwrap().replace("\\\n", " "));
+    let blocks = page.split("```sh\n").skip(1).map(|block| {
+        block
+            .split("```")
+            .next()
+            .unwrap()
+            .replace("\\\n", " ")
+            .replace("npx webmcp-gauge", "webmcp-gauge")
+    });
     let is_ours = |line: &&str| {
         line.split_whitespace().find(|word| !word.contains('=')) == Some("webmcp-gauge")
     };

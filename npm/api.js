@@ -1,0 +1,67 @@
+"use strict";
+
+const { execFile } = require("node:child_process");
+const { binaryPath } = require("./binary.js");
+
+/** @typedef {import("./types/index.js").ProcessOptions} ProcessOptions */
+
+class NotMeasuredError extends Error {
+  /**
+   * @param {string} message
+   * @param {unknown} report
+   */
+  constructor(message, report) {
+    super(message);
+    this.name = "NotMeasuredError";
+    this.report = report;
+  }
+}
+
+/**
+ * @param {[string, unknown]} option
+ * @returns {string[]}
+ */
+function flags([name, value]) {
+  const flag = "--" + name.replace(/[A-Z]/g, (letter) => "-" + letter.toLowerCase());
+  const given = [value].flat().filter((one) => one !== undefined && one !== false);
+  return given.map((one) => (one === true ? flag : `${flag}=${one}`));
+}
+
+/** @param {string} text */
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {string} command
+ * @param {ProcessOptions} all
+ * @returns {Promise<any>}
+ */
+function start(command, all = {}) {
+  return new Promise((resolve, reject) => {
+    if (typeof all === "string") throw new TypeError(`pass the page as ${command}({ url })`);
+    const { cwd, env, signal, ...options } = all;
+    const words = [command, "--json", ...Object.entries(options).flatMap(flags)];
+    const settings = { cwd, env: { ...process.env, ...env }, signal, maxBuffer: Infinity };
+    const child = execFile(binaryPath(), words, settings, (error, stdout, stderr) => {
+      const code = error ? error.code : 0;
+      const report = parsed(stdout);
+      if (typeof code === "string") reject(error);
+      else if ((code === 0 || code === 1) && report) resolve(report);
+      else reject(new NotMeasuredError(report?.gate?.summary ?? report?.noAnswer ?? (stderr.trim() || error?.message), report));
+    });
+    child.stdin?.end();
+  });
+}
+
+/** @type {typeof import("./types/index.js").check} */
+exports.check = (options) => start("check", options);
+/** @type {typeof import("./types/index.js").lint} */
+exports.lint = (options) => start("lint", options);
+/** @type {typeof import("./types/index.js").run} */
+exports.run = (options) => start("run", options);
+exports.NotMeasuredError = NotMeasuredError;
