@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# The Action's second step. Its inputs come as INPUT_* variables, and are never read as code.
+# The Action's measuring step. Its inputs come as INPUT_* variables, and are never read as code.
 set -euo pipefail
 
 mode=${INPUT_MODE:-lint}
 out=${INPUT_OUT:-webmcp-gauge-out}
 export WEBMCP_GAUGE_LAUNCH_TIMEOUT_MS=${WEBMCP_GAUGE_LAUNCH_TIMEOUT_MS:-90000}
 export WEBMCP_GAUGE_CHROME=${WEBMCP_GAUGE_CHROME:-${CHROME_PATH:-}}
+# Git Bash on Windows would take a page such as /cart for a path, and rewrite it.
+export MSYS2_ARG_CONV_EXCL='*'
 started=$(mktemp)
 trap 'rm -f "$started"' EXIT
 
@@ -29,32 +31,37 @@ finish() {
   local code=$1 status=$2
   case $status in
     findings) echo "::error title=Lint findings::The page's tools have findings at or above the level that fails this step." ;;
-    breach) echo "::error title=The page is at fault::Every trial was measured, and a threshold was crossed. The job summary says where." ;;
+    breach) echo "::error title=The page is at fault::Every trial was measured, and a tool failed or a threshold was crossed. The job summary says where." ;;
     regression) echo "::error title=Regression::Every trial was measured, and the page did worse than its baseline. The job summary says where." ;;
     not-measured)
       echo "::error title=Could not measure::This is no verdict on the page. The log says what stopped the measurement."
       printf '\n**webmcp-gauge could not measure.** This is no verdict on the page; the log says why.\n' >>"$GITHUB_STEP_SUMMARY"
       ;;
   esac
+  # Each step has a summary of its own, so the step that comments needs a copy.
+  cp "$GITHUB_STEP_SUMMARY" "$RUNNER_TEMP/webmcp-gauge-summary.md"
   printf 'status=%s\nexit-code=%s\n' "$status" "$code" >>"$GITHUB_OUTPUT"
   exit "$code"
 }
 
-if [[ $out == *$'\n'* || ! $mode =~ ^(lint|smoke|run)$ ]]; then
-  echo "error: the input mode is lint, smoke or run, and the input out is one line" >&2
+if [[ $out == *$'\n'* || ! $mode =~ ^(check|lint|smoke|run)$ ]]; then
+  echo "error: the input mode is check, lint, smoke or run, and the input out is one line" >&2
   finish 2 not-measured
 fi
 
+baseline=${INPUT_BASELINE:-}
+fault=breach
 options=("--out=$out")
-pass_on url serve manifest suite
-if [[ $mode == lint ]]; then
-  options+=(--format=github)
-  pass_on fail-on
-  fault=findings
-else
-  pass_on sessions repeats shard execute allow-host reset badge-label
-  fault=breach
-fi
+pass_on url serve start
+case $mode in
+  check) pass_on max-pages fail-on execute allow-host reset ;;
+  lint)
+    options+=(--format=github)
+    pass_on manifest suite fail-on
+    fault=findings
+    ;;
+  *) pass_on manifest suite sessions repeats shard execute allow-host reset badge-label ;;
+esac
 if [[ $mode == run ]]; then
   pass_on judge base-url judge-shape fail-under max-false-positive-rate
 fi
@@ -62,9 +69,9 @@ fi
 code=0
 webmcp-gauge "$mode" "${options[@]}" || code=$?
 
+offer sarif lint.sarif
 if [[ $mode == lint ]]; then
   offer report lint.json
-  offer sarif lint.sarif
   if is_fresh lint.txt; then
     # Indented, as text from the page could close a fence.
     { printf '# webmcp-gauge lint\n\n'; sed 's/^/    /' "$out/lint.txt"; } >>"$GITHUB_STEP_SUMMARY"
@@ -72,14 +79,19 @@ if [[ $mode == lint ]]; then
 else
   offer report report.json
   offer badge badge.json
-  if [[ -n ${INPUT_BASELINE:-} ]] && ((code < 2)); then
+  if [[ -n $baseline && ! -e $baseline ]]; then
+    echo "There is no baseline in $baseline." >&2
+    printf '**There is no baseline to compare with.** The log says why.\n\n' >>"$GITHUB_STEP_SUMMARY"
+    if ((code == 0)); then code=2; fi
+  elif [[ -n $baseline ]] && ((code < 2)); then
     options=("--out=$out")
     pass_on tolerance
     compared=0
-    webmcp-gauge compare "${options[@]}" -- "$INPUT_BASELINE" "$out" || compared=$?
+    webmcp-gauge compare "${options[@]}" -- "$baseline" "$out" || compared=$?
     offer comparison compare.md
     summarise compare.md
-    if ((compared > 0)); then code=$compared fault=regression; fi
+    # A breach stands, though the runs cannot be compared.
+    if ((compared == 1 || compared > 1 && code == 0)); then code=$compared fault=regression; fi
   fi
   summarise report.md
 fi

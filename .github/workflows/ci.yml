@@ -22,6 +22,9 @@ jobs:
       - id: lint
         uses: ./
         with: { serve: fixtures/twin, url: "index.html?variant=clean", fail-on: warning, out: lint }
+      - id: check
+        uses: ./
+        with: { mode: check, serve: fixtures/twin, url: "index.html?variant=clean", out: check }
       - id: smoke
         uses: ./
         with: { mode: smoke, serve: fixtures/twin, url: "index.html?variant=clean", suite: fixtures/twin/suite.json, out: smoke }
@@ -38,8 +41,8 @@ jobs:
         with: { serve: fixtures/twin, url: missing.html, out: dead }
       - name: Each step ended as it should
         env:
-          STATUSES: ${{ steps.lint.outputs.status }} ${{ steps.smoke.outputs.status }} ${{ steps.clean.outputs.status }} ${{ steps.degraded.outputs.status }} ${{ steps.dead.outputs.status }}
+          STATUSES: ${{ steps.lint.outputs.status }} ${{ steps.check.outputs.status }} ${{ steps.smoke.outputs.status }} ${{ steps.clean.outputs.status }} ${{ steps.degraded.outputs.status }} ${{ steps.dead.outputs.status }}
           BADGE: ${{ steps.clean.outputs.badge }}
         run: |
-          test "$STATUSES" = "pass pass pass regression not-measured"
+          test "$STATUSES" = "pass pass pass pass regression not-measured"
           test -f "$BADGE"

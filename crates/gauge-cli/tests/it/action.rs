@@ -1,4 +1,7 @@
-//! The script of the GitHub Action, run as a runner would.
+//! The scripts of the GitHub Action, run as a runner would.
+
+mod install;
+mod pull_request;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -25,12 +28,13 @@ fn step(project: &Project, inputs: &[(&str, &str)]) -> (Ran, HashMap<String, Str
     );
     project.isolate(&mut bash);
     bash.env("GITHUB_OUTPUT", "outputs")
+        .env("RUNNER_TEMP", project.path(""))
         .env("GITHUB_STEP_SUMMARY", "summary");
     let action = std::fs::read_to_string(format!("{REPOSITORY}/action.yml")).unwrap();
     for (name, value) in inputs {
         let variable = format!("INPUT_{}", name.to_uppercase().replace('-', "_"));
         assert!(
-            action.contains(&format!("{variable}: ${{{{ inputs.{name} }}}}")),
+            action.contains(&format!("{variable}: ${{{{ inputs.{name} ")),
             "action.yml does not pass {name} on"
         );
         bash.env(variable, value);
@@ -100,6 +104,31 @@ fn smoke_passes_on_the_twin() {
             && summary.contains("smoke pass rate 100%"),
         "{summary}"
     );
+}
+
+#[test]
+fn check_gives_its_findings_to_the_summary_to_sarif_and_to_junit() {
+    let project = Project::new();
+    project.write(
+        "site/index.html",
+        "<script>for (const name of ['pay', 'no spaces']) document.modelContext.registerTool({ name, description: name, execute: () => 'paid' }).catch(() => {})</script>",
+    );
+    let inputs = [
+        ("mode", "check"),
+        ("serve", "site"),
+        ("max-pages", "1"),
+        ("start", ""),
+    ];
+    let (ran, outputs, summary) = step(&project, &inputs);
+    ran.exits(1);
+    assert_eq!(outputs["status"], "breach");
+    for text in [
+        summary,
+        project.read(&outputs["sarif"]),
+        project.read("webmcp-gauge-out/junit.xml"),
+    ] {
+        assert!(text.contains("Invalid tool name"), "{text}");
+    }
 }
 
 #[test]

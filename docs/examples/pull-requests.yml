@@ -1,0 +1,51 @@
+# Keeps main's run as the baseline, and compares each pull request with it in one comment. Copy it into
+# .github/workflows/, and write the repository that you take webmcp-gauge from in the place of OWNER/webmcp-gauge.
+name: WebMCP tools
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+  # An artifact expires, by default after 90 days.
+  schedule:
+    - cron: "17 4 1 * *"
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  measure:
+    runs-on: ubuntu-latest
+    permissions:
+      actions: read
+      contents: read
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v4
+      - run: npm ci
+      - name: Do the tools work?
+        uses: OWNER/webmcp-gauge@main
+        with:
+          mode: check
+          url: http://localhost:5173
+          start: npm run dev
+          out: checked
+      - name: Does a model use them as well as on main?
+        # A fork's pull request gets no secrets.
+        if: ${{ !github.event.pull_request.head.repo.fork }}
+        uses: OWNER/webmcp-gauge@main
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+        with:
+          mode: run
+          url: http://localhost:5173
+          start: npm run dev
+          suite: suite.yaml
+          judge: openai/gpt-5-mini
+          baseline-artifact: webmcp-gauge-baseline
+          comment: true
