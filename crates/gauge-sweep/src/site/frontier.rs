@@ -65,6 +65,7 @@ impl Frontier {
     /// As a suite names it, whatever port the site is served on.
     pub(super) fn relative(&self, url: &Url) -> String {
         let path = &url[Position::BeforePath..];
+        let path = path.strip_suffix('?').unwrap_or(path);
         match self.home.make_relative(url) {
             Some(_) if url.scheme() == "file" && self.holds(url) => {
                 format!(".{}", &path[self.home.path().rfind('/').unwrap_or(0)..])

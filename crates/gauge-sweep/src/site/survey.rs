@@ -143,6 +143,11 @@ impl Survey {
                     .err()
                     .filter(|_| finished.is_fatal)
                     .cloned();
+                tracing::debug!(
+                    "tried {}: {:?}",
+                    serde_json::json!(attempt.case.expected),
+                    finished.record.ending
+                );
                 finished.record.manifest = finished.capture.map(|capture| capture.manifest.clone());
                 let afterwards = finished
                     .afterwards
@@ -222,8 +227,9 @@ impl Survey {
                 visit.through.as_ref().unwrap_or(&url),
             );
         }
+        let throws_at_load = visit.throws_at_load();
         let mut page = SitePage::new(self.frontier.relative(&ended), visit.capture);
-        page.uses_webmcp = visit.uses_webmcp;
+        page.throws_at_load = throws_at_load;
         self.site.pages.push(page);
         Ok(())
     }

@@ -15,7 +15,8 @@ pub(crate) struct Visit {
     pub(super) load: Load,
     /// The page that it was reached through, where the server does not know its route.
     pub(super) through: Option<String>,
-    pub(super) uses_webmcp: bool,
+    /// Known only where something failed as it loaded.
+    uses_webmcp: bool,
 }
 
 /// Why a page was not seen.
@@ -56,7 +57,7 @@ impl Visit {
 
     async fn of(page: &Page, capture: Capture) -> Result<Self, gauge_cdp::Error> {
         let load = page.load();
-        let has_failed = load.activity.uncaught().is_some();
+        let has_failed = load.activity.uncaught().is_some() || load.excuse(false).is_some();
         Ok(Self {
             surroundings: page.surroundings().await?,
             uses_webmcp: has_failed && page.uses_webmcp().await?,
@@ -155,15 +156,26 @@ impl Visit {
         Ok(visit)
     }
 
-    /// Why it may lack tools that it is meant to have. A page with a password field is just the sign-in page.
+    /// Why it may lack tools that it is meant to have.
     pub(super) fn doubt(&self) -> Option<Unmeasured> {
+        let (mut load, has_tools) = (self.load.clone(), !self.capture.manifest.tools.is_empty());
+        // That is just the sign-in page.
+        load.password_form = false;
+        if has_tools || !self.uses_webmcp {
+            load.activity
+                .requests
+                .retain(|request| !request.third_party);
+        }
+        let doubt = load.excuse(has_tools);
+        doubt.filter(|doubt| {
+            doubt.kind != Cause::SignedOut || load.redirected_to.is_some() || !has_tools
+        })
+    }
+
+    /// Whether it uses WebMCP, and threw as it loaded for no lack of another site's script.
+    pub(super) fn throws_at_load(&self) -> bool {
         let mut load = self.load.clone();
         load.password_form = false;
-        let doubt = load.excuse(true);
-        doubt.filter(|doubt| {
-            doubt.kind != Cause::SignedOut
-                || load.redirected_to.is_some()
-                || self.capture.manifest.tools.is_empty()
-        })
+        self.uses_webmcp && load.activity.uncaught().is_some() && load.excuse(true).is_none()
     }
 }

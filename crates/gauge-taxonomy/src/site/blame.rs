@@ -3,10 +3,13 @@
 use serde_json::Value;
 
 use super::candidates::Origin;
-use super::intent::has_any;
+use super::intent::{Intent, has_any};
 use super::{described, values};
-use crate::text::words;
-use crate::trial::{Execution, Outcome, Status, TrialRecord};
+use crate::text::{abbreviate, words};
+use crate::trial::execution::RETURNED;
+use crate::trial::{
+    Cause, Execution, Outcome, Request, RequestKind, Status, TrialRecord, Unmeasured,
+};
 
 /// What JavaScript itself throws at code that is wrong for any argument.
 const BUGS: [&str; 9] = [
@@ -72,6 +75,7 @@ pub(super) fn lesson(
     execution: &Execution,
     origin: Origin,
     takes_values: bool,
+    intent: Intent,
 ) -> Lesson {
     let Some(verdict) = record.verdict() else {
         return Lesson::Refused;
@@ -86,32 +90,22 @@ pub(super) fn lesson(
             {
                 Lesson::Hollow
             }
+            _ if intent != Intent::Reads && declines(execution) => Lesson::Refused,
             _ => Lesson::Works,
         };
     }
     let (reason, activity) = (&verdict.reason, &execution.activity);
     let mentions = |texts: &[&str]| texts.iter().any(|text| reason.contains(text));
-    let mut requests = record
-        .load
-        .activity
-        .requests
-        .iter()
-        .chain(&activity.requests);
-    let lacks_another_site = requests.any(|request| {
-        request.third_party
-            && request.error.is_some()
-            && request.kind != crate::trial::RequestKind::Asset
-    });
     let failed = activity.failed_request();
+    let finds_nothing =
+        intent == Intent::Reads && takes_values && execution.output == Some(Value::Null);
     let is_a_guess = origin == Origin::Guessed;
     if verdict.outcome == Outcome::SilentFail && failed.is_some()
         || execution.status == Status::Crashed
     {
         Lesson::Broken
-    } else if lacks_another_site
-        && (mentions(&["is not defined", "Failed to fetch"])
-            || execution.status == Status::TimedOut)
-        && failed.is_none()
+    } else if lost_request(record, execution).is_some()
+        || finds_nothing && origin != Origin::Vouched
     {
         Lesson::Refused
     } else if mentions(&BUGS) || execution.status == Status::TimedOut {
@@ -152,6 +146,86 @@ pub(super) fn lesson(
     }
 }
 
+/// A request to another site that got no answer, where the call's failure may follow from that.
+fn lost_request<'a>(record: &'a TrialRecord, execution: &'a Execution) -> Option<&'a Request> {
+    let activities = [&record.load.activity, &execution.activity];
+    let errors = activities.iter().flat_map(|activity| &activity.errors);
+    let mut said = errors
+        .map(|error| &error.message)
+        .chain(record.verdict().map(|verdict| &verdict.reason));
+    let lacks_a_library =
+        said.any(|text| text.contains("is not defined") || text.contains("dynamically imported"));
+    let is_lost = |request: &&Request| request.third_party && request.error.is_some();
+    let mut scripts = activities
+        .into_iter()
+        .flat_map(|activity| &activity.requests)
+        .filter(is_lost);
+    let script = scripts.find(|request| {
+        lacks_a_library && matches!(request.kind, RequestKind::Script | RequestKind::Import)
+    });
+    let mut data = execution.activity.requests.iter().filter(is_lost);
+    let data = data.find(|request| request.kind == RequestKind::Data && request.awaited);
+    script
+        .or(data)
+        .filter(|_| execution.activity.failed_request().is_none())
+}
+
+/// Whether a tool that acts has changed nothing, and says why.
+fn declines(execution: &Execution) -> bool {
+    const WORDS: &str =
+        "missing invalid cannot unable must required first empty nothing already please sorry";
+    let result = execution.normalised();
+    let said = result
+        .as_str()
+        .or(result["message"].as_str())
+        .unwrap_or_default();
+    execution.changes.is_empty()
+        && execution.status == Status::Completed
+        && said.len() < 300
+        && has_any(&words(said), WORDS)
+}
+
+/// Why a call that was refused says nothing of the page. `made_up` names the arguments that the page did not give.
+pub(super) fn excuse(record: &TrialRecord, made_up: &[String]) -> Option<Unmeasured> {
+    let (verdict, execution) = record.verdict().zip(record.execution())?;
+    let reason = match verdict.outcome.passes() {
+        true => format!(
+            "{RETURNED}{}",
+            abbreviate(&execution.normalised().to_string(), 200)
+        ),
+        false => verdict.reason.clone(),
+    };
+    let said = complaint(execution).to_lowercase();
+    let wants_a_user = ["sign in", "signed in", "log in", "logged in", "authenticat"]
+        .iter()
+        .any(|text| said.contains(text));
+    let (kind, why) = match (lost_request(record, execution), made_up) {
+        (Some(request), _) => (
+            Cause::PageUnavailable,
+            format!("the page lacks what another site should give it: {request}"),
+        ),
+        _ if wants_a_user => (
+            Cause::SignedOut,
+            "the page wants a user who is signed in".to_owned(),
+        ),
+        (_, []) => (
+            Cause::NoArguments,
+            "no call was found that the page accepts, and it may be right to refuse".to_owned(),
+        ),
+        (_, names) => (
+            Cause::NoArguments,
+            format!(
+                "no value was found that the page accepts for `{}`",
+                names.join("`, `")
+            ),
+        ),
+    };
+    Some(
+        Unmeasured::new(kind, format!("{why}. Here {reason}"))
+            .with_hint(wants_a_user.then_some(crate::Hint::SignIn)),
+    )
+}
+
 /// What the page said of a call that did not work, without the keys of its result.
 pub(super) fn complaint(execution: &Execution) -> String {
     let found = values::in_value("", &execution.normalised());
@@ -166,7 +240,7 @@ pub(super) fn complaint(execution: &Execution) -> String {
         long.filter(|text| !texts.iter().any(|known| known == text))
             .map(str::to_owned),
     ));
-    crate::text::abbreviate(&texts.join(". "), 2000)
+    abbreviate(&texts.join(". "), 2000)
 }
 
 /// The values that a refusal offers in the place of those that were sent.
@@ -221,7 +295,7 @@ fn finds_no_such_thing(execution: &Execution) -> bool {
         other => other.as_str(),
     };
     let said = said.unwrap_or_default().to_lowercase().replace('_', " ");
-    let opening = crate::text::abbreviate(said.lines().next().unwrap_or_default(), 100);
+    let opening = abbreviate(said.lines().next().unwrap_or_default(), 100);
     result == false
         || ["found", "exists", "valid"]
             .iter()

@@ -65,6 +65,8 @@ pub(super) struct Supply<'a> {
     pub(super) shown: Vec<&'a Found>,
     /// What a refusal offered for this argument.
     pub(super) offered: Vec<Value>,
+    /// A word of every tool's name.
+    pub(super) prefix: Option<String>,
     pub(super) tomorrow: &'a str,
 }
 
@@ -127,12 +129,15 @@ pub(super) fn rank(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candidate> 
     let fields = supply.fields.iter().filter(|field| field.key == slot.key);
     all.extend(fields.filter_map(|field| literal(&field.value, Origin::Stated, IN_A_FIELD)));
 
-    let ceiling = if score == 70 {
+    let ceiling = if score == made_up::AS_GOOD_AS_ANY {
         BESIDE_A_FREE_VALUE
     } else {
         u8::MAX
     };
-    let subject = [stems(&tool.name), stems(&slot.description)].concat();
+    let mut subject = [stems(&tool.name), stems(&slot.description)];
+    subject
+        .iter_mut()
+        .for_each(|words| words.retain(|word| Some(word) != supply.prefix.as_ref()));
     for found in &supply.shown {
         let score = likeness(slot, &subject, found)
             .saturating_sub(18)
@@ -201,7 +206,11 @@ pub(super) fn rank(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candidate> 
         score: if index == 0 || score > 90 {
             score
         } else {
-            score.min(44)
+            score.min(if origin == Origin::Free && slot.kind() != "string" {
+                44
+            } else {
+                25
+            })
         },
         ..made(value)
     }));
@@ -216,62 +225,73 @@ fn best(mut all: Vec<Candidate>) -> Vec<Candidate> {
     all
 }
 
-/// From 0 to 100, how surely a found value is one for this argument. `subject` has the words that say what its tool is about.
-fn likeness(slot: &Slot, subject: &[String], found: &Found) -> u8 {
+/// From 0 to 100, how surely a found value is one for this argument. `subject` has the words of its tool's name, and of its description.
+fn likeness(slot: &Slot, subject: &[Vec<String>; 2], found: &Found) -> u8 {
     let is_among = |word: &String, list: &str| has_any(std::slice::from_ref(word), list);
     let is_noun = |word: &&String| {
         ![IDENTIFIERS, NAMES, FILLERS]
             .iter()
             .any(|list| is_among(word, list))
     };
-    let (nouns, own_nouns) = (
-        Vec::from_iter(slot.key.iter().filter(is_noun)),
-        Vec::from_iter(found.key.iter().filter(is_noun)),
-    );
-    let about = Vec::from_iter(
-        own_nouns
-            .iter()
-            .copied()
-            .chain(found.context.iter().filter(is_noun)),
-    );
-    let is_about_it = match nouns.is_empty() {
-        true => about.iter().any(|word| subject.contains(word)),
-        false => about.iter().any(|word| nouns.contains(word)),
+    let nouns = Vec::from_iter(slot.key.iter().filter(is_noun).cloned());
+    let own_nouns = Vec::from_iter(found.key.iter().filter(is_noun).cloned());
+    let speaks_of = |words: &[String]| {
+        let mut about = own_nouns.iter().chain(found.context.iter().filter(is_noun));
+        about.any(|word| words.contains(word))
     };
+    let is_about_it = speaks_of(if nouns.is_empty() {
+        &subject[0]
+    } else {
+        &nouns
+    });
+    let may_be_about_it = speaks_of(&subject[0]) || speaks_of(&subject[1]);
     let last = found.key.last();
     let is_the_same_sort = last.is_some_and(|last| slot.key.contains(last) && !is_noun(&last));
     let is_an_id = last.is_some_and(|last| is_among(last, IDENTIFIERS));
-    let is_a_name = last.is_none_or(|last| is_among(last, NAMES));
-    let is_any_sort = slot.key.iter().all(|word| is_noun(&word));
-    let is_text = found.value.is_string();
-    match () {
-        () if found.key == slot.key && (is_about_it || !nouns.is_empty()) => 100,
-        () if is_the_same_sort
-            && is_about_it
-            && own_nouns
-                .iter()
-                .all(|word| nouns.is_empty() || nouns.contains(word)) =>
-        {
-            98
-        }
-        () if found.key == slot.key => 75,
-        // As `city` is to a list of cities, and to the name or the id of one.
-        () if is_about_it && is_any_sort && is_text && (is_a_name || is_an_id) => {
-            80 - u8::from(is_an_id)
-        }
-        () if is_about_it
-            && !is_any_sort
-            && (found.key.is_empty()
-                || !own_nouns.is_empty()
-                    && own_nouns.len() == found.key.len()
-                    && own_nouns == nouns) =>
-        {
-            78
-        }
-        () if is_the_same_sort && own_nouns.is_empty() => 60,
-        () if last.is_some() && last == slot.key.last() => 40,
-        () if is_an_id && slot.is_identifier() => 38,
-        () if is_a_name && is_text && !slot.is_identifier() => 35,
-        () => 0,
-    }
+    let is_short = found
+        .value
+        .as_str()
+        .is_some_and(|text| text.split(' ').count() <= 6 && !text.ends_with(['.', '!']));
+    let is_a_name = is_short && last.is_none_or(|last| is_among(last, NAMES));
+    // As `city` is, which may want a city's name or its id.
+    let is_of_any_sort = nouns.len() == slot.key.len();
+    let is_of_no_other = nouns.is_empty() || own_nouns.iter().all(|word| nouns.contains(word));
+    let rules = [
+        (
+            found.key == slot.key && (is_about_it || !nouns.is_empty()),
+            100,
+        ),
+        (is_the_same_sort && is_about_it && is_of_no_other, 98),
+        (is_the_same_sort && may_be_about_it && is_of_no_other, 82),
+        (is_about_it && is_of_any_sort && is_a_name, 80),
+        (
+            is_about_it && is_of_any_sort && is_an_id && !found.path.contains('#'),
+            79,
+        ),
+        (
+            is_about_it
+                && !is_of_any_sort
+                && (is_short || found.value.is_number())
+                && found.key == nouns,
+            78,
+        ),
+        (
+            is_about_it && !is_of_any_sort && is_short && found.key.is_empty(),
+            77,
+        ),
+        (found.key == slot.key, 75),
+        (is_the_same_sort && own_nouns.is_empty(), 60),
+        (is_a_name && has_any(&slot.key, made_up::QUERIES), 58),
+        (
+            is_an_id && may_be_about_it && (is_of_any_sort || slot.is_identifier()),
+            50,
+        ),
+        (last.is_some() && last == slot.key.last(), 40),
+        (is_an_id && slot.is_identifier(), 38),
+        (is_a_name && !slot.is_identifier(), 35),
+    ];
+    rules
+        .iter()
+        .find(|(holds, _)| *holds)
+        .map_or(0, |(_, score)| *score)
 }

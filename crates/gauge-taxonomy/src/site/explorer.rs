@@ -261,7 +261,13 @@ impl Explorer {
             .as_object()
             .is_some_and(|fields| !fields.is_empty());
         let lesson = execution.map_or(Lesson::Nothing, |execution| {
-            blame::lesson(&record, execution, attempt.origin, takes_values)
+            blame::lesson(
+                &record,
+                execution,
+                attempt.origin,
+                takes_values,
+                self.tools[tool].intent,
+            )
         });
         if let (None, Some(verdict)) = (execution, record.verdict()) {
             let has_run = matches!(verdict.outcome, Outcome::ExecError | Outcome::SilentFail);
@@ -379,31 +385,11 @@ impl Explorer {
                 )
             }
         };
-        if let Some(tried) = known
+        let is_refused = known
             .standing()
-            .filter(|tried| tried.lesson == Lesson::Refused)
-            && let Some(verdict) = record.verdict()
-        {
-            let reason = match verdict.outcome.passes() {
-                true => format!(
-                    "{}{:?}",
-                    crate::trial::execution::RETURNED,
-                    crate::text::abbreviate(&tried.complaint, 200)
-                ),
-                false => verdict.reason.clone(),
-            };
-            let what = match &attempt.made_up[..] {
-                [] => "no call was found that the page accepts, and it may be right to refuse"
-                    .to_owned(),
-                names => format!(
-                    "the page gives no value that it accepts for `{}`; put one in the schema's `examples`",
-                    names.join("`, `")
-                ),
-            };
-            record.ending = Err(Unmeasured::new(
-                Cause::NoArguments,
-                format!("{what}. Here {reason}"),
-            ));
+            .is_some_and(|tried| tried.lesson == Lesson::Refused);
+        if let Some(excuse) = blame::excuse(&record, &attempt.made_up).filter(|_| is_refused) {
+            record.ending = Err(excuse);
         }
         let mut case = attempt.case;
         if let Some(Expectation::Call(call)) =

@@ -5,6 +5,7 @@ use crate::text::words;
 
 const READING: &str =
     "get list search find check read lookup query view show browse describe fetch count";
+const WRITING: &str = "add set create update edit filter sort save place make send submit apply toggle open select change";
 const UNDOING: &str = "delete remove cancel clear empty reset destroy discard revoke unsubscribe deactivate \
     disconnect erase wipe purge del trash terminate undo";
 const SIGNING_OUT: &str = "logout logoff signout signoff abmelden ausloggen déconnexion deconnexion déconnecter \
@@ -35,16 +36,23 @@ pub(super) enum Intent {
 impl Intent {
     pub(super) fn of(tool: &Tool) -> Self {
         let name = words(&tool.name);
-        if signs_out(&name) {
-            Self::SignsOut
-        } else if tool.is_read_only() {
-            Self::Reads
-        } else if has_any(&name, UNDOING) {
-            Self::Undoes
-        } else if has_any(&name, READING) {
-            Self::Reads
-        } else {
-            Self::Writes
+        // The first verb decides, as in `filter_search_results` and `get_cancelled_orders`.
+        let verbs = [
+            (READING, Self::Reads),
+            (WRITING, Self::Writes),
+            (UNDOING, Self::Undoes),
+        ];
+        let is_checkout = name
+            .windows(2)
+            .any(|pair| pair == ["check", "out"] || pair == ["check", "in"]);
+        let by_verb = name
+            .chunks(1)
+            .find_map(|word| verbs.iter().find(|(list, _)| has_any(word, list)));
+        match by_verb.filter(|_| !is_checkout) {
+            _ if signs_out(&name) => Self::SignsOut,
+            Some((_, intent)) => *intent,
+            None if tool.is_read_only() => Self::Reads,
+            None => Self::Writes,
         }
     }
 }

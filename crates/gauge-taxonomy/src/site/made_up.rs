@@ -9,12 +9,11 @@ use crate::page::Tool;
 use crate::suite::arguments::references::days_ahead;
 use crate::suite::{Example, ExpectedCall};
 
-const QUERIES: &str = "query q search keyword term";
+pub(super) const QUERIES: &str = "query q search keyword term";
 const PROSE: &str = "text message note comment subject body content description reason feedback prompt question \
     detail request summary review";
 const PEOPLE: &str = "first last full given family customer guest contact your sender passenger";
-const CREATING: &str =
-    "add create new save register submit send post book reserve greet hello say subscribe rename";
+const CREATING: &str = "add create new save register submit send post book reserve reservation booking greet hello say subscribe rename";
 const ENDS: &str = "out checkout end return until to inbound dropoff";
 /// By a word of the argument's name.
 const USUAL: [(&str, &str); 9] = [
@@ -31,7 +30,7 @@ const USUAL: [(&str, &str); 9] = [
 
 /// Scores, beside those of [`super::candidates`].
 const OVER_A_STALE_EXAMPLE: u8 = 97;
-const AS_GOOD_AS_ANY: u8 = 70;
+pub(super) const AS_GOOD_AS_ANY: u8 = 70;
 const A_GUESS: u8 = 30;
 const A_GUESSED_ID: u8 = 10;
 
@@ -62,7 +61,7 @@ pub(super) fn values(slot: &Slot, tool: &Tool, tomorrow: &str) -> (Vec<Value>, O
         }
         _ if usual.is_some() => free(json!([usual.map(|(_, value)| value)])),
         // One letter is part of nearly every name, so that a search finds something to go on with.
-        _ if has_any(key, QUERIES) => free(json!(["a", "the", "test"])),
+        _ if has_any(key, QUERIES) => free(json!(["a", "test"])),
         _ if has_any(key, "name") && has_any(key, PEOPLE) => free(json!(["Sam Doe"])),
         _ if has_any(key, PROSE) => free(json!(["A test of this page's tools"])),
         // It names a new thing, unless it is looked up, as in `add_to_cart`.
@@ -71,6 +70,9 @@ pub(super) fn values(slot: &Slot, tool: &Tool, tomorrow: &str) -> (Vec<Value>, O
             && !has_any(&name, "to") =>
         {
             (json!(["Test entry"]), Origin::Guessed, AS_GOOD_AS_ANY)
+        }
+        _ if has_any(key, "city town location destination") => {
+            (json!(["London"]), Origin::Guessed, A_GUESS + 6)
         }
         _ => (json!(["test"]), Origin::Guessed, A_GUESS),
     };

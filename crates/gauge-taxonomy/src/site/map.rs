@@ -54,9 +54,9 @@ pub struct SitePage {
     pub after: Option<String>,
     /// Its tools.
     pub capture: Capture,
-    /// Whether its own scripts use WebMCP. Known only where one of them threw as it loaded.
+    /// Whether it uses WebMCP, and one of its own scripts threw as it loaded.
     #[serde(skip_serializing_if = "is_default")]
-    pub uses_webmcp: bool,
+    pub throws_at_load: bool,
 }
 
 impl SitePage {

@@ -6,6 +6,7 @@ use super::blame::Lesson;
 use super::candidates::{Candidate, Origin, Source, Supply, rank};
 use super::explorer::{Attempt, Explorer, Known, Tried};
 use super::intent::{Intent, has_any, stems};
+use super::made_up::AS_GOOD_AS_ANY;
 use super::route::Plan;
 use super::slots::Slot;
 
@@ -199,6 +200,15 @@ impl Explorer {
             .contains(&other)
     }
 
+    /// The word that every tool's name starts with, as `shop` in `shop.get_cart`. It says nothing of any one tool.
+    fn common_prefix(&self) -> Option<String> {
+        let first = |known: &Known| stems(&known.name).into_iter().next();
+        let prefix = first(self.tools.get(2)?);
+        prefix
+            .clone()
+            .filter(|_| self.tools.iter().all(|known| first(known) == prefix))
+    }
+
     fn supply(&self, tool: usize, view: usize) -> Supply<'_> {
         let source = |(index, other): (usize, _)| {
             let other: &Known = other;
@@ -221,6 +231,7 @@ impl Explorer {
             fields: &self.views[view].fields,
             shown: self.views[view].shown.iter().chain(others).collect(),
             offered: Vec::new(),
+            prefix: self.common_prefix(),
             tomorrow: &self.tomorrow,
         }
     }
@@ -289,8 +300,8 @@ impl Explorer {
                 slot.is_identifier() && (!is_found || candidate.origin == Origin::Guessed);
             guesses_an_identifier |= lacks_identifier;
             is_sure &= !lacks_identifier
-                && *score >= 70
-                && (candidate.origin != Origin::Guessed || *score == 70);
+                && *score >= AS_GOOD_AS_ANY
+                && (candidate.origin != Origin::Guessed || *score == AS_GOOD_AS_ANY);
         }
         let plan = Plan {
             tool,

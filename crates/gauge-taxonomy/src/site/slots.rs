@@ -167,10 +167,17 @@ fn collect(
         }
     }
     let rules = Value::Object(rules);
+    let (mut key, opening) = (stems(name), stems(description));
+    if has_any(&opening[..opening.len().min(4)], "id identifier")
+        && !has_any(&key, IDENTIFIERS)
+        && !has_any(&opening, "name")
+    {
+        key.push("id".to_owned());
+    }
     slots.push(Slot {
         path,
         name: name.to_owned(),
-        key: stems(name),
+        key,
         test: validator(&rules),
         rules,
         choices: distinct,

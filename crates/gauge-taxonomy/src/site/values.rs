@@ -138,7 +138,14 @@ fn pieces(text: &str) -> Vec<(Vec<String>, Vec<String>, String)> {
                     && token.starts_with(['(', '[']);
             let is_number = bare.parse::<u64>().is_ok()
                 && (token.starts_with(['#', '[']) || bare.len() > 3 && token.starts_with(bare));
-            if !bare.is_empty() && bare.len() <= LONGEST && (is_labelled || is_code || is_number) {
+            let is_one_word = bare
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_.:".contains(c));
+            if !bare.is_empty()
+                && bare.len() <= LONGEST
+                && is_one_word
+                && (is_labelled || is_code || is_number)
+            {
                 let key = if is_labelled { label } else { stems("id") };
                 pieces.push((key, before, bare.to_owned()));
             }

@@ -80,7 +80,7 @@ function surroundings() {
     for (const { name, value } of element.attributes) {
       if (/^data-(?!v-|test|react|astro|svelte|discover)/.test(name)) note(name.slice(5), around(element), value);
     }
-    if (element.matches("h2, h3, h4, [class*=name], [class*=title]")) note("name", around(element), element.textContent);
+    if (element.matches("h1, h2, h3, h4, [class*=name], [class*=title]")) note("name", around(element), element.textContent);
   }
   const links = anchors.map((link) => ({ url: addressOf(link), text: labelOf(link), acts: link.matches(ACTS) }));
   return { links, buttons: buttons().map(labelOf), values };

@@ -39,6 +39,18 @@ impl Report<'_> {
         if !verdict.outcome.passes() {
             let reason = quotable(self.run, &verdict.reason);
             let [title, hint, _] = fixes::explain(name, record, verdict, &reason, None);
+            let omits_some = record.made().next_back().is_some_and(|made| {
+                let mut declared = tool
+                    .input_schema
+                    .iter()
+                    .filter_map(|schema| schema["properties"].as_object())
+                    .flatten();
+                declared.any(|(key, _)| made.call.arguments.get(key).is_none())
+            });
+            let hint = match omits_some && reason.contains("undefined") {
+                true => format!("{hint}, or have the schema require what it needs"),
+                false => hint,
+            };
             let rule = format!("call/{}", verdict.outcome).replace('_', "-");
             return vec![Remark::new(
                 rule,

@@ -174,16 +174,8 @@ impl Report<'_> {
                 all.push(place(remark, &[], (&left_out.url, &left_out.url), None));
             }
         }
-        for page in site
-            .pages
-            .iter()
-            .filter(|page| page.uses_webmcp && page.after.is_none())
-        {
-            let is_excused = site
-                .left_out
-                .iter()
-                .any(|left_out| left_out.url == page.url);
-            if let Some(error) = page.capture.uncaught.as_ref().filter(|_| !is_excused) {
+        for page in site.pages.iter().filter(|page| page.throws_at_load) {
+            if let Some(error) = &page.capture.uncaught {
                 let (level, loss) = match page.capture.manifest.tools.is_empty() {
                     true => (Level::Error, "and has no tools"),
                     false => (Level::Warning, "which may have cost it tools"),

@@ -4,6 +4,8 @@ mod calls;
 mod document;
 mod findings;
 
+use std::collections::BTreeSet;
+
 use gauge_lint::Severity;
 use gauge_taxonomy::site::{LeftOut, Site, SitePage};
 use serde_json::{Value, json};
@@ -48,7 +50,10 @@ impl<'a> Report<'a> {
         let counts = faults.iter().filter(|(_, count, _)| *count > 0);
         let counts = Vec::from_iter(counts.map(|(_, count, noun)| counted(*count, noun)));
         let (tools, overall) = (self.run.coverage().expected, &self.invocation.overall);
-        let pages = counted(site.pages.len(), "page");
+        let pages = counted(
+            BTreeSet::from_iter(site.pages.iter().map(|page| &page.url)).len(),
+            "page",
+        );
         let mut sentences = vec![match (&site.stopped, site.pages.first()) {
             (Some(why), _) => format!("The check did not finish: {}.", self.explained(why, 600)),
             (_, Some(first)) if tools == 0 => {
@@ -67,7 +72,7 @@ impl<'a> Report<'a> {
         sentences.extend((!counts.is_empty()).then(|| format!("Found {}.", counts.join(", "))));
         let unknown = at(Level::NotMeasured)
             .map(|finding| finding.tools.first().unwrap_or(&finding.page).as_str());
-        let unknown = some_of(unknown);
+        let unknown = some_of(BTreeSet::from_iter(unknown));
         sentences.extend((!unknown.is_empty()).then(|| format!("Not measured: {unknown}.")));
         let skipped = some_of(site.options.skipped_tools.iter().map(String::as_str));
         sentences.extend((!skipped.is_empty()).then(|| format!("Skipped, as asked: {skipped}.")));
