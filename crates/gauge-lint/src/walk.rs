@@ -45,9 +45,11 @@ pub(crate) fn places(tool: &Tool) -> Vec<Place<'_>> {
 }
 
 pub(crate) fn properties(tool: &Tool) -> impl Iterator<Item = Place<'_>> {
+    // Chromium may list a form's field that has no name, which `form/unnamed-field` reports.
+    let is_parameter = |key: &str| !key.is_empty() || tool.form.is_none();
     places(tool)
         .into_iter()
-        .filter(|place| place.key.is_some() && !place.is_condition)
+        .filter(move |place| place.key.is_some_and(is_parameter) && !place.is_condition)
 }
 
 pub(crate) fn required(schema: &Value) -> impl Iterator<Item = &str> {

@@ -40,7 +40,7 @@ static UNNAMED_FIELD: RuleInfo = RuleInfo {
     id: "form/unnamed-field",
     severity: Severity::Error,
     summary: "A required field of a form tool has no `name`. For an optional field it is a warning.",
-    evidence: "The field is left out of the schema, so an agent cannot fill it in, and a form that requires it cannot be submitted. Chromium's `Audits` domain reports it.",
+    evidence: "The field has no name in the schema, so an agent cannot fill it in, and a form that requires it cannot be submitted. Chromium's `Audits` domain reports it.",
     fix: "give the field a `name`; an `id` is not enough",
     check: Check::Page(|capture, findings| {
         let required = faults(capture, FormFaultKind::UnnamedRequiredField);

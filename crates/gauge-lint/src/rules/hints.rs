@@ -101,7 +101,7 @@ static CONTRADICTION: RuleInfo = RuleInfo {
             (Some(hint), ..) => (true, format!("also has `{hint}`")),
             (_, Some(verb), _) => (
                 verb != "set" && !is_about_the_view(tool),
-                format!("its name says `{verb}`"),
+                "is named for a change".to_owned(),
             ),
             (.., Some(verb)) => (
                 !is_about_the_view(tool),

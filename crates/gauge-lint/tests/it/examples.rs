@@ -141,7 +141,7 @@ fn descriptions() -> Vec<Examples> {
             "three, apart from case and spacing": tools(&[("brew", BREWS), ("steep", &BREWS.to_uppercase()), ("infuse", &BREWS.replace(' ', "  "))]),
         } silent {
             "fixed": tools(&[("brew", BREWS), ("settle", PAYS)]),
-            "two blank ones": tools(&[("brew", ""), ("pay", "")]),
+            "two blank ones": tools(&[("brew", ""), ("settle", "")]),
         }
         "description/near-duplicate" fires {
             "three": tools(&[("brew", BREWS), ("steep", &BREWS.replace("pot", "jug")), ("infuse", &BREWS.replace("pot", "cup"))]),
@@ -150,7 +150,7 @@ fn descriptions() -> Vec<Examples> {
         } silent {
             "two jobs": tools(&[("brew", BREWS), ("settle", PAYS)]),
             "opposites whose descriptions say so": tools(&[("add_item", "Adds the given item to the shopping cart of the current user."), ("remove_item", "Removes the given item from the shopping cart of the current user.")]),
-            "two jobs in Russian": tools(&[("brew", "Заваривает чай, API v2"), ("pay", "Оплачивает счёт картой, API v2")]),
+            "two jobs in Russian": tools(&[("brew", "Заваривает чай, API v2"), ("settle", "Оплачивает счёт картой, API v2")]),
         }
         "description/indistinguishable-pair" fires {
             "one is vague": tools(&[("brewTeaPot", BREWS), ("brewTeaCup", vague)]),
@@ -254,6 +254,7 @@ fn schemas() -> Vec<Examples> {
             "brackets": optional("teas[]", text()),
         } silent {
             "fixed": optional("teas", text()),
+            "a form's field with no name": with(json!({"form": {}, "inputSchema": {"type": "object", "properties": {"": text()}}})),
             "dots and dashes": optional("tea.leaf-size", text()),
         }
         "schema/external-ref" fires {

@@ -62,12 +62,14 @@ pub fn find_file<'a>(address: &str, files: &'a [String]) -> Option<&'a str> {
     let depth = |path: &str| path.split('/').count();
     let mut matches: Vec<_> = files
         .iter()
-        .map(|file| (shared(file.rsplit('/'), wanted.rsplit('/')), file))
-        // A name alone says little: `/blog/index.html` is not `shop/index.html`.
-        .filter(|(end, _)| *end >= depth(&wanted).min(2))
-        .map(|(end, file)| {
+        .filter_map(|file| {
+            let end = shared(file.rsplit('/'), wanted.rsplit('/'));
             let start = shared(file.split('/'), wanted.split('/'));
-            ((end, start, Reverse(depth(file))), file.as_str())
+            // A name alone says little: `/blog/index.html` is not `shop/index.html`. But `dist/main.js` is from `main.js`.
+            let is_beside_a_build =
+                !address.contains("://") && end > 0 && start + end >= depth(file);
+            (end >= depth(&wanted).min(2) || is_beside_a_build)
+                .then_some(((end, start, Reverse(depth(file))), file.as_str()))
         })
         .collect();
     matches.sort_unstable();
@@ -129,6 +131,7 @@ mod tests {
             "index.html",
             "docs/index.html",
             "public/tea pot.js",
+            "web/main.js",
             "web/src/App.tsx",
             "admin/src/App.tsx",
             "web/src/cart/tools.ts",
@@ -155,6 +158,7 @@ mod tests {
                 Some("web/src/cart/tools.ts"),
             ),
             ("admin/dist/src/App.tsx", Some("admin/src/App.tsx")),
+            ("web/dist/main.js", Some("web/main.js")),
             ("http://localhost:5173/src/App.tsx", None),
         ] {
             assert_eq!(find_file(address, &files), file, "{address}");
