@@ -12,9 +12,9 @@ use crate::{Position, RuleInfo};
 pub enum Severity {
     /// Advice.
     Note,
-    /// A major provider refuses it, it was measured to cost, or it puts the user at risk.
+    /// A major provider or agent cannot use it, it was measured to cost, or it puts the user at risk.
     Warning,
-    /// The browser refuses it, the schema is not a valid object schema, or two tools cannot be told apart.
+    /// A tool or its parameters never reach an agent, the schema is not a valid object schema, or two tools cannot be told apart.
     Error,
 }
 

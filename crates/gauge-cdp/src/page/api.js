@@ -77,6 +77,7 @@ const functions = {
       secure: isSecureContext,
       title: document.title,
       standIn,
+      standInLists: standIn && Boolean(shown.getTools ?? shown.listTools),
       passwordForm: [...document.querySelectorAll("input[type=password]")].some((field) => field.checkVisibility({ visibilityProperty: true })),
       error: own.error,
       tools: own.tools,

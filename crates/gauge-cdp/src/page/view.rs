@@ -117,6 +117,7 @@ impl Page {
             native.extend(list(view, "tools").map(read));
             shown.extend(list(view, "shownTools").map(read));
             capture.declares_wait |= view["declaresWait"] == true;
+            capture.stand_in_lists |= view["standInLists"] == true;
             capture.stand_in |= view["standIn"] == true;
             capture.rejections.extend(
                 list(view, "rejections")

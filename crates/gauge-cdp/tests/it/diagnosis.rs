@@ -101,7 +101,7 @@ async fn a_stand_in_hides_its_tools_from_the_browser() {
     let again = rig.open("").await.settle_like(&known).await.unwrap();
     for capture in [known.capture(), &again] {
         assert!(
-            capture.stand_in && capture.manifest.tools.is_empty(),
+            capture.stand_in && capture.stand_in_lists && capture.manifest.tools.is_empty(),
             "{capture:?}"
         );
         assert_eq!(capture.page_only[0].name, "hidden");

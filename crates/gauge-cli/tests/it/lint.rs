@@ -205,7 +205,7 @@ fn a_printed_manifest_stands_for_its_page() {
     project.write("printed.json", printed.stdout);
     let lint = |page: &str| project.run(&format!("lint {page} --json")).exits(0).json();
     let (live, file) = (
-        lint("--serve site --disable page/feature-forced --disable page/late-registration"),
+        lint("--serve site --disable page/late-registration"),
         lint("--manifest printed.json"),
     );
     assert_eq!(file["manifest"]["names"], json!(["brew", "menu"]));

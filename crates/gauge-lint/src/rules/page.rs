@@ -114,6 +114,7 @@ static STAND_IN: RuleInfo = RuleInfo {
                 ),
             );
         } else if capture.stand_in
+            && !capture.stand_in_lists
             && capture.page_only.is_empty()
             && capture.manifest.tools.is_empty()
         {

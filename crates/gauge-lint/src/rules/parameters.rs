@@ -76,7 +76,7 @@ fn is_a_riddle(tool: &Tool, place: &Place) -> bool {
 }
 
 /// Last words of a name that leave open which values there are, or in which unit or form they are written.
-const OPAQUE_ENDINGS: &str = "id uuid guid key ref reference code token slug sku handle index idx selector cursor \
+const OPAQUE_ENDINGS: &str = "id uuid guid key ref reference code token slug handle index idx selector cursor \
 type kind mode status state unit category level action op operation method format option variant role priority scope field \
 data input payload param parameter arg argument config setting obj object \
 amount duration weight height width length distance size temperature timeout delay interval tip date time timestamp";

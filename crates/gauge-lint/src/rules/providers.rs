@@ -195,7 +195,7 @@ static ENUM_VALUE: RuleInfo = RuleInfo {
     id: "schema/enum-value",
     severity: Severity::Warning,
     summary: "An `enum` holds the empty string, as the placeholder of a `<select>` makes it do. A number or a boolean there is a note.",
-    evidence: "Gemini's `parameters` take only choices that are text and not empty, and answer 400 to others. A model may also pick the placeholder.",
+    evidence: "Gemini answers 400: `enum[0]: cannot be empty`. Its `parameters` field has also refused numbers (microsoft/vscode#328147). A model may also pick the placeholder.",
     fix: "give each choice some text; in a `<select>`, remove the option with no value, or give it one such as `any`",
     check: Check::EachTool(|tool, findings| {
         let places = places(tool);

@@ -55,10 +55,14 @@ pub(super) static DUPLICATE: RuleInfo = RuleInfo {
     }),
 };
 
+fn unnumbered(tool: &Tool) -> &str {
+    tool.name.trim_end_matches(char::is_numeric)
+}
+
 pub(super) static NEAR_DUPLICATE: RuleInfo = RuleInfo {
     id: "description/near-duplicate",
     severity: Severity::Warning,
-    summary: "Descriptions share `near-duplicate` (0.7) or more of their words, by Jaccard's index.",
+    summary: "Descriptions share `near-duplicate` (0.7) or more of their words, by Jaccard's index. For a numbered series, such as `door1` and `door2`, it is a note.",
     evidence: "Two vague, near-identical descriptions lowered both tools in webmcp-gauge 0.1's ablation, from 57 to 54 and from 60 to 57 of 60 trials.",
     fix: "lead each description with what sets the tool apart, and say when to use the other",
     check: Check::AllTools(|tools, findings| {
@@ -73,7 +77,15 @@ pub(super) static NEAR_DUPLICATE: RuleInfo = RuleInfo {
                 .into_iter()
                 .flat_map(|index| distinct[index].clone())
                 .collect();
-            findings.add_group(
+            let is_numbered = alike.iter().all(|tool| {
+                tool.name.ends_with(char::is_numeric) && unnumbered(tool) == unnumbered(alike[0])
+            });
+            findings.add_as(
+                if is_numbered {
+                    Severity::Note
+                } else {
+                    Severity::Warning
+                },
                 &alike,
                 Part::Description,
                 format!(

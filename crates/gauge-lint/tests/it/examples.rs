@@ -145,6 +145,7 @@ fn descriptions() -> Vec<Examples> {
         }
         "description/near-duplicate" fires {
             "three": tools(&[("brew", BREWS), ("steep", &BREWS.replace("pot", "jug")), ("infuse", &BREWS.replace("pot", "cup"))]),
+            "a numbered series": tools(&[("brew1", BREWS), ("brew2", &BREWS.replace("the table", "the next table"))]),
             "Russian": tools(&[("brew", "Заваривает чай для гостей за этим столом"), ("steep", "Заваривает чай для всех гостей за этим столом")]),
             "Chinese": tools(&[("brew", "为这张桌子的客人泡一壶茶并返回等待时间"), ("steep", "为这张桌子的客人泡一杯茶并返回等待时间")]),
         } silent {
@@ -485,9 +486,10 @@ fn pages() -> Vec<Examples> {
         }
         "page/stand-in" fires {
             "that lists a tool": page(json!({"manifest": none, "pageOnly": [tool(json!({"source": source}))]})),
-            "that lists none": page(json!({"manifest": none, "standIn": true})),
+            "that cannot list its tools": page(json!({"manifest": none, "standIn": true})),
         } silent {
             "that passes tools on": page(json!({"standIn": true})),
+            "that says it has none": page(json!({"manifest": none, "standIn": true, "standInLists": true})),
         }
         "page/insecure-origin" fires {
             "plain HTTP": page(json!({"support": "insecure_origin"})),

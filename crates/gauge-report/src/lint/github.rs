@@ -17,7 +17,7 @@ impl LintReport<'_> {
                 _ => "notice",
             };
             let Place { file, line, column } = &finding.place;
-            let place = (!file.contains("://")).then(|| {
+            let place = (!file.contains("://") || file.starts_with("file://")).then(|| {
                 let file = property(&self.repository.path(file));
                 format!("file={file},line={line},col={column},")
             });

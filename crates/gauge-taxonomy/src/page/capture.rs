@@ -43,6 +43,9 @@ pub struct Capture {
     pub declares_wait: bool,
     /// Whether a script put its own object in the place of `document.modelContext`.
     pub stand_in: bool,
+    /// Whether that object lists its tools, so that any which it hides are in `page_only`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stand_in_lists: bool,
     /// Whether a launch switch turned WebMCP on, which a visitor's browser will not have.
     pub forced: bool,
     /// The browser's verdict on the page's WebMCP origin-trial token, if it has one.
@@ -149,7 +152,7 @@ pub struct RemovedApiUse {
     pub api: String,
     /// Its first use.
     pub source: Option<Source>,
-    /// Whether the page also uses today's API, and was seen to lose no tool.
+    /// Whether it was seen to lose no tool, and is beside a use of today's API or in another site's script.
     #[serde(skip_serializing_if = "is_default")]
     pub is_fallback: bool,
 }

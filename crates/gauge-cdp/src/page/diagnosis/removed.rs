@@ -36,8 +36,13 @@ impl Page {
             return;
         };
         let lost = &attempted(&with_them) - &attempted(capture);
+        let site = self.tab.state().network.site.clone();
         for used in &mut capture.removed_apis {
-            used.is_fallback = lost.is_empty() && is_recorded("readsApi");
+            let is_foreign = used
+                .source
+                .as_ref()
+                .is_some_and(|source| !site.holds(&source.url));
+            used.is_fallback = lost.is_empty() && (is_foreign || is_recorded("readsApi"));
         }
         capture.lost_tools = lost.into_iter().collect();
     }

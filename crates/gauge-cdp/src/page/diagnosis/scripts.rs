@@ -156,26 +156,25 @@ impl Page {
         scripts.into_iter().flatten().collect()
     }
 
-    /// The HTML of the page and of its frames in the same process, as it was served.
+    /// The HTML of the page and of its frames, as it was served.
     pub(super) async fn documents(&self) -> Vec<Script> {
-        let session = self.tab.state().session.clone();
-        let tree = self
-            .ask(&session, "Page.getFrameTree", json!({}))
-            .await
-            .unwrap_or_default();
-        let (mut trees, mut documents) = (vec![&tree["frameTree"]], Vec::new());
-        while let Some(tree) = trees.pop() {
-            trees.extend(list(tree, "childFrames"));
-            let (request, url) = (
-                json!({ "requestId": tree["frame"]["loaderId"] }),
-                &tree["frame"]["url"],
-            );
-            if let Some(answer) = self.ask(&session, "Network.getResponseBody", request).await {
-                documents.push(Script {
-                    url: text(url).to_owned(),
-                    text: text(&answer["body"]).to_owned(),
-                    ..Script::default()
-                });
+        let mut documents = Vec::new();
+        for session in self.sessions() {
+            let tree = self
+                .ask(&session, "Page.getFrameTree", json!({}))
+                .await
+                .unwrap_or_default();
+            let mut trees = vec![&tree["frameTree"]];
+            while let Some(tree) = trees.pop() {
+                trees.extend(list(tree, "childFrames"));
+                let request = json!({ "requestId": tree["frame"]["loaderId"] });
+                if let Some(answer) = self.ask(&session, "Network.getResponseBody", request).await {
+                    documents.push(Script {
+                        url: text(&tree["frame"]["url"]).to_owned(),
+                        text: text(&answer["body"]).to_owned(),
+                        ..Script::default()
+                    });
+                }
             }
         }
         documents
