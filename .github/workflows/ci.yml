@@ -24,7 +24,7 @@ jobs:
         with: { serve: fixtures/twin, url: "index.html?variant=clean", fail-on: warning, out: lint }
       - id: check
         uses: ./
-        with: { mode: check, serve: fixtures/twin, url: "index.html?variant=clean", out: check }
+        with: { mode: check, serve: fixtures/twin, url: "index.html?variant=clean", max-pages: "1", out: check }
       - id: smoke
         uses: ./
         with: { mode: smoke, serve: fixtures/twin, url: "index.html?variant=clean", suite: fixtures/twin/suite.json, out: smoke }

@@ -58,7 +58,7 @@ const DECLARED: &[(&str, &str)] = &[
     (".judge.sampling", "Record<string, unknown> | null"),
 ];
 
-const PAGE: &str = "<title>Shop</title><a href=empty.html>More</a><script>
+const PAGE: &str = "<title>Shop</title><a href=empty.html>More</a><a href=logout>Sign out</a><script>
 const tool = (name, execute) => document.modelContext.registerTool({ name, description: name, execute }).catch(() => {});
 tool('add', () => 'added');
 tool('pay', () => { throw new Error('no card') });
@@ -100,7 +100,7 @@ fn samples() -> Vec<(&'static str, Value)> {
         "run FILE REFUSING",
         "run --serve site --suite plain.csv --sessions 1 JUDGE",
         "smoke --serve site --suite plain.csv",
-        "check --serve site --max-pages 1",
+        "check --serve site",
         "lint --manifest tools.json",
         "lint --serve site",
         "lint --serve site empty.html",
