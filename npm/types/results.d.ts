@@ -254,7 +254,11 @@ export interface Report {
       after: string | null;
       tools: Array<string>;
     }>;
-    leftOut: Array<unknown>;
+    leftOut: Array<{
+      url: string;
+      why: string;
+      more: number;
+    }>;
   };
 }
 

@@ -1,4 +1,4 @@
-//! Ctrl-C, SIGTERM and their like on Windows. Every command ends its browser and exits 2; a sweep writes its report first.
+//! Ctrl-C, SIGTERM and a terminal that closes. Every command ends its browser and exits 2; a sweep writes its report first.
 
 use std::time::Duration;
 
@@ -49,8 +49,17 @@ fn listen() -> std::io::Result<impl Future<Output = Option<()>>> {
     drop(signal(rustix::process::Signal::XFSZ.as_raw().into())?);
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
+    // A handler would undo `nohup`, under which stderr is never a terminal.
+    let is_on_a_terminal = std::io::IsTerminal::is_terminal(&std::io::stderr());
+    let mut hangup = is_on_a_terminal
+        .then(|| signal(SignalKind::hangup()))
+        .transpose()?;
     Ok(async move {
-        tokio::select! { got = interrupt.recv() => got, got = terminate.recv() => got }
+        tokio::select! {
+            got = interrupt.recv() => got,
+            got = terminate.recv() => got,
+            Some(()) = async { hangup.as_mut()?.recv().await } => Some(()),
+        }
     })
 }
 

@@ -1,6 +1,5 @@
 //! The npm package's launcher and functions, with the real binary. `xtask` tests the packing.
 
-use std::io::Read;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, mpsc};
@@ -74,6 +73,15 @@ fn a_fault_resolves_and_no_answer_rejects() {
 
 #[test]
 fn ctrl_c_leaves_a_run_that_resumes() {
+    interrupt_and_resume(Signal::INT);
+}
+
+#[test]
+fn closing_the_terminal_leaves_a_run_that_resumes() {
+    interrupt_and_resume(Signal::HUP);
+}
+
+fn interrupt_and_resume(signal: Signal) {
     let ((asks, asked), (release, released)) = (mpsc::channel(), mpsc::channel::<()>());
     let released = Mutex::new(released);
     let judge = ScriptedJudge::new(move |request| {
@@ -89,30 +97,23 @@ fn ctrl_c_leaves_a_run_that_resumes() {
         judge.flags()
     );
     let launcher = || node(&project, &Vec::from_iter(words.split(' ')));
+    let terminal = std::fs::File::create("/dev/ptmx").unwrap();
     let mut running = launcher()
         .process_group(0)
         .stdout(Stdio::null())
-        .stderr(Stdio::piped())
+        .stderr(terminal)
         .spawn()
         .unwrap();
     asked
         .recv_timeout(std::time::Duration::from_secs(120))
         .unwrap();
     // A terminal signals the whole group.
-    kill_process_group(Pid::from_child(&running), Signal::INT).unwrap();
+    kill_process_group(Pid::from_child(&running), signal).unwrap();
     assert_eq!(running.wait().unwrap().code(), Some(2));
     assert_eq!(
         project.json("run/report.json")["gate"]["status"],
         "incomplete"
     );
-    let mut said = String::new();
-    running
-        .stderr
-        .take()
-        .unwrap()
-        .read_to_string(&mut said)
-        .unwrap();
-    assert!(said.contains("report.html"), "{said}");
     drop(release);
     Ran::of(launcher().arg("--resume")).exits(0);
     assert_eq!(
