@@ -39,9 +39,19 @@ impl Difference {
         let rates = &group.rates;
         let plain = paired_difference(rates, Confidence::TWO_SIDED_95)?;
         let bounds = paired_difference(rates, test)?.interval;
+        // Replies that were copied agree with themselves, which must not vouch for those that were asked for anew.
+        let fresh = |confidence| {
+            let is_mixed =
+                group.fresh.len() < rates.len() && bounds.low <= 0.0 && bounds.high >= 0.0;
+            paired_difference(&group.fresh, confidence)
+                .filter(|_| is_mixed)
+                .map(|fresh| fresh.interval)
+        };
+        let lowest = fresh(test).map_or(bounds.low, |fresh| fresh.low.min(bounds.low));
+        let widest = fresh(Confidence::TWO_SIDED_95).unwrap_or(plain.interval);
         let verdict = if bounds.low > 0.0 {
             Verdict::Improvement
-        } else if tolerance.is_some_and(|tolerance| bounds.low >= -tolerance) {
+        } else if tolerance.is_some_and(|tolerance| lowest >= -tolerance) {
             Verdict::NonInferior
         } else if bounds.high < 0.0 {
             Verdict::Regression
@@ -60,8 +70,8 @@ impl Difference {
             base: mean(|pair| pair.0),
             head: mean(|pair| pair.1),
             difference: plain.estimate,
-            low: plain.interval.low,
-            high: plain.interval.high,
+            low: plain.interval.low.min(widest.low),
+            high: plain.interval.high.max(widest.high),
             verdict,
             utterances_to_settle: (verdict == Verdict::Inconclusive)
                 .then(|| pairs_to_settle(rates, threshold, test))
@@ -74,6 +84,16 @@ impl Difference {
 struct Group<'a> {
     tool: Option<&'a str>,
     rates: Vec<(f64, f64)>,
+    /// Those for which each side asked the model.
+    fresh: Vec<(f64, f64)>,
+}
+
+impl Group<'_> {
+    fn add(&mut self, pair: &Pair) {
+        self.rates.push(pair.rates());
+        self.fresh
+            .extend((!pair.shares_replies()).then(|| pair.rates()));
+    }
 }
 
 /// The differences between two arms: over all tools, for each, and over the controls.
@@ -105,18 +125,18 @@ impl Differences {
         let mut places = HashMap::new();
         for pair in pairs {
             let Some(tool) = pair.tool() else {
-                controls.rates.push(pair.rates());
+                controls.add(pair);
                 continue;
             };
-            overall.rates.push(pair.rates());
+            overall.add(pair);
             let place = *places.entry(tool).or_insert_with(|| {
                 per_tool.push(Group {
                     tool: Some(tool),
-                    rates: Vec::new(),
+                    ..Group::default()
                 });
                 per_tool.len() - 1
             });
-            per_tool[place].rates.push(pair.rates());
+            per_tool[place].add(pair);
         }
         let groups = per_tool.iter().chain([&overall, &controls]);
         let tests = match correction {

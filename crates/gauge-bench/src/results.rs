@@ -161,7 +161,16 @@ impl<'a> Pair<'a> {
                 .or_default()
                 .push(result);
         }
+        let are_checks = [base, head]
+            .iter()
+            .all(|arm| arm.run.header().site.is_some());
+        let heads = &head.cases;
         let pair = |base: &'a CaseResult<'a>| {
+            // Each check finds its own calls for a tool.
+            if are_checks {
+                let head = heads.iter().find(|head| head.case.id == base.case.id)?;
+                return Some(Self { base, head });
+            }
             let alike = unpaired.get_mut(base.case.utterance())?;
             let is_same = |head: &&CaseResult| head.case.is_same_question(base.case);
             let index = alike
@@ -182,6 +191,21 @@ impl<'a> Pair<'a> {
     pub(crate) fn rates(&self) -> (f64, f64) {
         let of_selection = self.base.stops_at_selection || self.head.stops_at_selection;
         (self.base.rate(of_selection), self.head.rate(of_selection))
+    }
+
+    /// Whether both sides rest on the same replies of the model, which are then one piece of evidence and not two.
+    pub(crate) fn shares_replies(&self) -> bool {
+        let given = |side: &CaseResult<'a>| -> HashSet<&'a String> {
+            let times = |record: &&'a TrialRecord| {
+                let record: &'a TrialRecord = record;
+                record
+                    .provenances()
+                    .map(|reply| reply.reused_from.as_ref().unwrap_or(&record.started_at))
+            };
+            side.records.iter().flat_map(times).collect()
+        };
+        let mut records = self.base.records.iter().chain(&self.head.records);
+        records.any(|record| record.is_reused()) && !given(self.base).is_disjoint(&given(self.head))
     }
 
     /// Whether one side's call ran and the other's did not.

@@ -24,6 +24,9 @@ pub trait Judge: Send + Sync {
         Box::pin(crate::tool_check::ask(self))
     }
 
+    /// Makes a reply that a journal has stored fit to be one of the turns of a later request.
+    fn restore(&self, _reply: &mut Reply, _request: Request<'_>) {}
+
     /// Called before each session, which is to have connections of its own.
     fn begin_session(&self) {}
 

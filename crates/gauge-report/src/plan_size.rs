@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use gauge_taxonomy::page::Manifest;
-use gauge_taxonomy::run::{Header, Run};
+use gauge_taxonomy::run::{Header, Run, TrialKey};
 use gauge_taxonomy::suite::Case;
 use serde::Serialize;
 
@@ -25,9 +25,10 @@ pub struct PlanSize<'a> {
     requests: Requests,
     #[serde(skip)]
     header: &'a Header,
-    /// The trials to make, by arm and then by case.
     #[serde(skip)]
-    pending: HashMap<String, HashMap<String, u64>>,
+    earlier: Option<&'a Run>,
+    #[serde(skip)]
+    only_session: Option<u32>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -37,61 +38,74 @@ struct Requests {
     max_requests: u64,
     /// In the first request of each trial.
     input_tokens: u64,
+    /// First replies that an earlier run has.
+    reused_replies: u64,
 }
 
 impl<'a> PlanSize<'a> {
     /// Counts the trials of the plan, or of one session, and those that `earlier` has not measured.
-    pub fn new(header: &'a Header, earlier: Option<&Run>, only_session: Option<u32>) -> Self {
+    pub fn new(header: &'a Header, earlier: Option<&'a Run>, only_session: Option<u32>) -> Self {
         let plan = &header.plan;
-        let mut pending: HashMap<String, HashMap<String, u64>> = HashMap::new();
-        let mut trials = 0;
-        for key in plan
-            .keys()
-            .filter(|key| only_session.is_none_or(|only| only == key.session))
-        {
-            trials += 1;
-            let record = earlier.and_then(|run| run.record(&key));
-            if record.is_none_or(|record| record.ending.is_err()) {
-                *pending
-                    .entry(key.arm)
-                    .or_default()
-                    .entry(key.case)
-                    .or_default() += 1;
-            }
-        }
-        Self {
+        let mut size = Self {
             schema: "webmcp-gauge/plan/1",
             cases: plan.cases.len(),
             arms: plan.arms.len(),
             sessions: plan.sessions,
             repeats: plan.repeats,
-            trials,
-            trials_to_make: pending.values().flat_map(HashMap::values).sum(),
+            trials: 0,
+            trials_to_make: 0,
             requests: Requests::default(),
             header,
-            pending,
-        }
+            earlier,
+            only_session,
+        };
+        (size.trials, size.trials_to_make) =
+            (size.keys().count() as u64, size.pending().count() as u64);
+        size
     }
 
-    /// Counts the requests of a judge that makes any. `tokens` sizes a case's first request, given
-    /// the tools that an arm shows in place of the page's.
+    fn keys(&self) -> impl Iterator<Item = TrialKey> {
+        let keys = self.header.plan.keys();
+        keys.filter(|key| self.only_session.is_none_or(|only| only == key.session))
+    }
+
+    fn pending(&self) -> impl Iterator<Item = TrialKey> {
+        self.keys().filter(|key| {
+            let record = self.earlier.and_then(|run| run.record(key));
+            record.is_none_or(|record| record.ending.is_err())
+        })
+    }
+
+    /// Counts the requests of a judge that makes any. `page_of` gives a case's tools. `tokens` sizes its first request,
+    /// given the tools that an arm shows in their place, and `is_reused`, given their digest, says whether it is spared.
     #[must_use]
-    pub fn with_requests(self, page: &Manifest, tokens: impl Fn(&Manifest, &Case) -> u64) -> Self {
-        let mut requests = Requests::default();
-        for arm in &self.header.plan.arms {
-            let Some(pending) = self.pending.get(&arm.name) else {
+    pub fn with_requests<'m>(
+        self,
+        page_of: impl Fn(&Case) -> &'m Manifest,
+        tokens: impl Fn(&Manifest, &Case) -> u64,
+        is_reused: impl Fn(&TrialKey, &Case, &str) -> bool,
+    ) -> Self {
+        let (mut requests, mut shown, mut sizes) =
+            (Requests::default(), HashMap::new(), HashMap::new());
+        let cases = self.header.suite.by_id();
+        for key in self.pending() {
+            let arm = self.header.plan.arms.iter().find(|arm| arm.name == key.arm);
+            let Some((arm, case)) = arm.zip(cases.get(&key.case)) else {
                 continue;
             };
-            let tools = arm.apply(page);
-            for case in &self.header.suite.cases {
-                let Some(trials) = pending.get(&case.id) else {
-                    continue;
-                };
-                requests.min_requests += trials;
-                requests.max_requests +=
-                    trials * u64::from(case.turns(self.header.settings.max_steps));
-                requests.input_tokens += trials * tokens(tools.shown(), case);
-            }
+            let (digest, tools) = shown.entry((&arm.name, &case.url)).or_insert_with(|| {
+                let tools = arm.apply(page_of(case));
+                (tools.shown().digest(), tools)
+            });
+            let is_asked = !is_reused(&key, case, digest);
+            let size = sizes
+                .entry((&arm.name, &case.id))
+                .or_insert_with(|| tokens(tools.shown(), case));
+            requests.reused_replies += u64::from(!is_asked);
+            requests.min_requests += u64::from(is_asked);
+            requests.max_requests +=
+                u64::from(case.turns(self.header.settings.max_steps)) - u64::from(!is_asked);
+            requests.input_tokens += u64::from(is_asked) * *size;
         }
         Self { requests, ..self }
     }
@@ -105,6 +119,7 @@ impl crate::Reportable for PlanSize<'_> {
             min_requests,
             max_requests,
             input_tokens,
+            reused_replies,
         } = self.requests;
         let rows = [
             ("cases", self.cases.to_string()),
@@ -127,9 +142,15 @@ impl crate::Reportable for PlanSize<'_> {
             &["what", "how many"],
             rows.map(|(name, count)| vec![Cell::text(name), Cell::text(count)]),
         );
-        document.list(vec![
-            "No judge was asked, and nothing was written.".to_owned(),
-        ]);
+        let reuse = self.header.settings.reuses.then(|| {
+            format!("{reused_replies} trials reuse their first reply. They cost a request only where a tool then answers otherwise than before.")
+        });
+        document.list(
+            reuse
+                .into_iter()
+                .chain(["No judge was asked, and nothing was written.".to_owned()])
+                .collect(),
+        );
         document
     }
 }

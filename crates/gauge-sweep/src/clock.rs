@@ -9,6 +9,10 @@ pub fn tomorrow() -> String {
         .to_string()
 }
 
+pub(crate) fn today() -> String {
+    Timestamp::now().strftime("%F").to_string()
+}
+
 /// In RFC 3339 with a fixed width, so that times sort as text.
 pub(crate) fn now() -> String {
     format!("{:.3}", Timestamp::now())

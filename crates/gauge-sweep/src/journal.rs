@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use gauge_taxonomy::page::Manifest;
-use gauge_taxonomy::run::{Entry, Header, Run, SharedState, Suspect, TrialKey};
+use gauge_taxonomy::run::{BreachWatch, Entry, Header, Run, SharedState, Suspect, TrialKey};
 use gauge_taxonomy::suite::Case;
 use gauge_taxonomy::trial::{Cause, TrialRecord};
 
@@ -143,13 +143,7 @@ impl Journal {
             unproven: Some(Vec::new()),
             secrets,
         };
-        let cases: HashMap<_, _> = journal
-            .header
-            .suite
-            .cases
-            .iter()
-            .map(|case| (&case.id, case))
-            .collect();
+        let cases = journal.header.suite.by_id();
         let (mut manifests, mut suspects) = (HashMap::new(), Vec::new());
         let (earlier, has_records) = journal.file.read(|lines| {
             let (mut earlier, mut has_records) = (None, false);
@@ -225,6 +219,13 @@ impl Journal {
 
     pub(crate) fn header(&self) -> &Header {
         &self.header
+    }
+
+    /// The gates, after the trials that are stored. Reading them anew puts failures down to shared state where a later trial showed that.
+    pub(crate) fn breach_watch(&self) -> Result<BreachWatch, Error> {
+        let mut run = crate::files::read_run(self.file.path())?;
+        *run.header_mut() = self.header.clone();
+        Ok(BreachWatch::of(&run))
     }
 
     pub(crate) fn has_measured(&self, key: &TrialKey) -> bool {

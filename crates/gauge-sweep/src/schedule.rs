@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
-use gauge_taxonomy::run::{Header, JudgeKind, TrialKey};
+use gauge_taxonomy::run::{Header, JudgeKind, Replies, TrialKey};
 use gauge_taxonomy::suite::Case;
 use gauge_taxonomy::trial::{Cause, TrialRecord, Unmeasured};
 
@@ -82,6 +83,7 @@ impl Scheduler<'_> {
     pub(crate) async fn run(
         &self,
         journals: &mut [Journal],
+        replies: &[Option<Replies>],
         observer: &dyn Observer,
         interrupt: impl Future<Output = ()>,
     ) -> Result<Option<Stop>, Error> {
@@ -94,16 +96,16 @@ impl Scheduler<'_> {
             .choosers
             .iter()
             .zip(&headers)
-            .map(|(chooser, header)| self.context(chooser, header, &traffic))
+            .zip(replies)
+            .map(|((chooser, header), replies)| TrialContext {
+                replies: replies.as_ref(),
+                ..self.context(chooser, header, &traffic)
+            })
             .collect();
         let lanes = contexts.iter().zip(&headers).zip(&mut *journals);
         let mut lanes: Vec<_> = lanes
-            .map(|((context, header), journal)| Lane {
-                context,
-                header,
-                journal,
-            })
-            .collect();
+            .map(|((context, header), journal)| Lane::new(context, header, journal))
+            .collect::<Result<_, _>>()?;
         let stopped = tokio::select! {
             biased;
             () = interrupt => Ok(Some(Stop::Interrupted)),
@@ -150,6 +152,7 @@ impl Scheduler<'_> {
             kind: header.judge.kind,
             settings: &header.settings,
             traffic,
+            replies: None,
             #[cfg(feature = "chrome")]
             looks_afterwards: false,
         }
@@ -225,6 +228,9 @@ impl Scheduler<'_> {
             self.target.end_session();
             if failure.is_some() {
                 return Ok(failure);
+            } else if lanes.iter().all(Lane::has_breached) {
+                tracing::debug!("stopping, as no remaining trial could undo a breach");
+                break;
             }
         }
         check_judges(lanes, 1).await
@@ -264,21 +270,16 @@ impl Scheduler<'_> {
         observer: &dyn Observer,
     ) -> Result<Option<Unmeasured>, Error> {
         let header = lanes[0].header;
-        let cases: HashMap<_, _> = header
-            .suite
-            .cases
-            .iter()
-            .map(|case| (&case.id, case))
-            .collect();
+        let cases = header.suite.by_id();
         let arm_views: HashMap<_, _> = header
             .plan
             .arms
             .iter()
             .map(|arm| (&arm.name, ArmView::new(arm)))
             .collect();
-        let mut keys: Vec<_> = lanes
+        let plans = join_all(lanes.iter().map(Lane::plan_by_risk)).await;
+        let mut keys: Vec<_> = plans
             .iter()
-            .map(|lane| &lane.header.plan)
             .map(|plan| {
                 plan.session_keys(session)
                     .filter(move |_| session <= plan.sessions)
@@ -293,8 +294,13 @@ impl Scheduler<'_> {
             let is_in_doubt = lanes
                 .iter()
                 .any(|lane| lane.is_unproven_after(SILENT_REPLIES));
-            while stop.is_none() && !is_in_doubt && in_flight.len() < concurrency {
-                let mut order = (turn..turn + lanes.len()).map(|index| index % lanes.len());
+            let most = lanes
+                .iter()
+                .map(Lane::most_at_once)
+                .fold(0, usize::saturating_add);
+            while stop.is_none() && !is_in_doubt && in_flight.len() < concurrency.min(most) {
+                let order = (turn..turn + lanes.len()).map(|index| index % lanes.len());
+                let mut order = order.filter(|index| !lanes[*index].has_breached());
                 let next = || {
                     order.find_map(|index| {
                         Some((
@@ -315,7 +321,11 @@ impl Scheduler<'_> {
                 }
             }
             let Some((index, case, mut finished)) = in_flight.next().await else {
-                if stop.is_some() || !is_in_doubt {
+                let mut is_excused = false;
+                for lane in lanes.iter_mut().filter(|lane| lane.has_breached()) {
+                    is_excused |= !lane.confirm_breach()?;
+                }
+                if stop.is_some() || !is_in_doubt && !is_excused {
                     return Ok(stop);
                 }
                 stop = check_judges(lanes, SILENT_REPLIES).await?;
@@ -349,6 +359,7 @@ impl Scheduler<'_> {
                         continue;
                     }
                 }
+                lanes[index].note(&finished.record);
                 observer.notice(Event::Trial(&finished.record));
             }
             outages[index] = match failure.as_ref().map(|failure| &failure.kind) {

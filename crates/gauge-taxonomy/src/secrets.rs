@@ -24,7 +24,7 @@ pub const KEY_VARIABLES: &[&str] = &[
     "OLLAMA_API_KEY",
 ];
 
-const MASK: &str = "[redacted]";
+pub(crate) const MASK: &str = "[redacted]";
 /// A shorter value is in every text by chance, and guards nothing.
 const SHORTEST: usize = 4;
 /// A shorter value is masked only as a whole word.

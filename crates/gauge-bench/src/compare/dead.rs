@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use gauge_taxonomy::trial::{Outcome, Role, TrialRecord};
 
-use crate::results::Pair;
+use crate::results::{ArmResult, Pair};
 
 /// What one run showed of one tool.
 #[derive(Default)]
@@ -49,6 +49,27 @@ fn showings<'a>(records: impl Iterator<Item = &'a &'a TrialRecord>) -> BTreeMap<
         }
     }
     tools
+}
+
+/// Those that worked in one check of a site, and that the next did not find.
+pub(super) fn lost_tools(base: &ArmResult, head: &ArmResult) -> Vec<String> {
+    let Some(site) = head
+        .run
+        .header()
+        .site
+        .as_ref()
+        .filter(|_| base.run.header().site.is_some())
+    else {
+        return Vec::new();
+    };
+    let (found, _) = site.tools();
+    let worked = base
+        .records()
+        .filter(|record| record.passes())
+        .filter_map(|record| record.expected_tool.clone());
+    worked
+        .filter(|name| found.tool(name).is_none() && site.options.covers(name))
+        .collect()
 }
 
 /// In the order of their names. A step of a sequence counts as the tool that it is.

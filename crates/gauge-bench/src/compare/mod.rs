@@ -38,6 +38,10 @@ pub struct Comparison {
     pub verdict: Verdict,
     /// Tools that worked in the first run, and in the second are missing or fail whenever they run.
     pub dead_tools: Vec<String>,
+    /// Tools that were dead in the first run, and work in the second.
+    pub revived_tools: Vec<String>,
+    /// How many utterances have the same replies in both runs, as one run reused them.
+    pub reused_utterances: usize,
     /// The page of the first run.
     pub base: String,
     /// The page of the second run.
@@ -142,7 +146,12 @@ impl<'a> Compare<'a> {
             return Err(Error::new(ErrorKind::Invalid, fix));
         }
         let mut differences = Differences::of(&pairs, Correction::Bonferroni, self.tolerance);
-        let dead_tools = dead::dead_tools(&pairs);
+        let dead_tools = [dead::dead_tools(&pairs), dead::lost_tools(&base, &head)].concat();
+        let reversed = pairs.iter().map(|pair| Pair {
+            base: pair.head,
+            head: pair.base,
+        });
+        let revived_tools = dead::dead_tools(&Vec::from_iter(reversed));
         for tool in &mut differences.per_tool {
             if tool
                 .tool
@@ -154,15 +163,25 @@ impl<'a> Compare<'a> {
         }
         let judges = [&self.base.header().judge, &self.head.header().judge];
         let baseline = judges.iter().any(|judge| judge.kind == JudgeKind::Embedded);
+        let is_smoke = judges.iter().all(|judge| judge.kind == JudgeKind::Smoke);
         let manifests = base.manifest().zip(head.manifest());
         Ok(Comparison {
             schema: "webmcp-gauge/compare/1",
-            verdict: if dead_tools.is_empty() {
-                differences.verdict(!baseline)
-            } else {
-                Verdict::Regression
+            verdict: match differences.verdict(!baseline) {
+                _ if !dead_tools.is_empty() => Verdict::Regression,
+                // With no model there is no chance to allow for.
+                Verdict::Inconclusive
+                    if is_smoke
+                        && !revived_tools.is_empty()
+                        && pairs.iter().all(|pair| pair.rates().1 >= pair.rates().0) =>
+                {
+                    Verdict::Improvement
+                }
+                verdict => verdict,
             },
             dead_tools,
+            revived_tools,
+            reused_utterances: pairs.iter().filter(|pair| pair.shares_replies()).count(),
             base: self.base.header().subject.url.clone(),
             head: self.head.header().subject.url.clone(),
             baseline,

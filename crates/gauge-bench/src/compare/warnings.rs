@@ -16,6 +16,13 @@ pub(super) fn all(
 ) -> Vec<String> {
     let (before, after) = (base.run.header(), head.run.header());
     let mut warnings = Vec::new();
+    let shared = pairs.iter().filter(|pair| pair.shares_replies()).count();
+    if shared > 0 {
+        warnings.push(format!(
+            "The replies to {shared} of {} utterances were reused. They test the handlers again, and are no new evidence of what the model chooses.",
+            pairs.len()
+        ));
+    }
     if before.judge.model != after.judge.model {
         warnings.push(format!(
             "The judges differ ({} and {}), so a difference may be theirs and not the page's.",
@@ -37,6 +44,7 @@ pub(super) fn all(
     if let [Some(first), Some(second)] =
         [base, head].map(|arm| listed(arm, |record| record.started_at.get(..10)))
         && first != second
+        && shared < pairs.len()
     {
         warnings.push(format!(
             "The runs are from different days ({first} and {second}); a hosted model can change overnight."
@@ -51,6 +59,7 @@ pub(super) fn all(
         .filter_map(session_spread)
         .reduce(f64::max);
     if let Some((spread, overall)) = spread.zip(differences.overall.as_ref())
+        && shared < pairs.len()
         && spread > 0.0
         && spread >= overall.difference.abs()
     {

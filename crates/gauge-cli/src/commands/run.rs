@@ -18,6 +18,17 @@ pub(crate) struct Args {
     agent: AgentArgs,
     #[command(flatten)]
     gates: GateArgs,
+    /// Take the judge's replies from this run wherever a request would be the same. The calls are still made
+    #[arg(
+        long,
+        value_name = "RUN",
+        conflicts_with = "agent_cmd",
+        help_heading = "Judge"
+    )]
+    reuse: Option<std::path::PathBuf>,
+    /// Stop, and exit 1, once no remaining trial could undo a breach
+    #[arg(long, help_heading = "Gates")]
+    fail_fast: bool,
 }
 
 #[derive(clap::Args)]
@@ -36,6 +47,9 @@ pub(crate) struct SmokeArgs {
     /// The badge's left side
     #[arg(long, value_name = "TEXT", help_heading = "Output")]
     badge_label: Option<String>,
+    /// Stop, and exit 1, at the first call that fails
+    #[arg(long, help_heading = "Plan")]
+    fail_fast: bool,
 }
 
 #[derive(clap::Args)]
@@ -65,7 +79,9 @@ pub(super) async fn run(args: Args, only_session: Option<u32>, cx: &Context) -> 
     } = args.sweep;
     let sweep = cx
         .sweep(&page, &trial)?
-        .configure(|settings| args.gates.apply_to(settings));
+        .configure(|settings| args.gates.apply_to(settings))
+        .reuse(args.reuse)
+        .fail_fast(args.fail_fast);
     let sweep = cx.with_agent_or_judge(sweep, &args.agent, &args.judge, only_session.is_none());
     let joins_a_run = |session| plan.out.is_some() || session > 1 && latest("run").is_some();
     plan.resume |= !plan.overwrite && only_session.is_some_and(joins_a_run);
@@ -90,6 +106,7 @@ pub(super) async fn smoke(args: SmokeArgs, cx: &Context) -> Result<Exit> {
     }
     let sweep = cx
         .sweep(page, trial)?
+        .fail_fast(args.fail_fast)
         .configure(|settings| settings.badge_label = args.badge_label);
     cx.run_sweep(sweep, Job::named("smoke"), plan, format.get())
         .await

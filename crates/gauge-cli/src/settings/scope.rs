@@ -8,11 +8,10 @@ use gauge_sweep::page::{is_in_folder, is_same_origin};
 
 use super::fallback::Fallback;
 
-const PATHS: &str = "suite serve manifest out storage-state model-dir";
+const PATHS: &str = "suite serve manifest out storage-state model-dir reuse";
 const PAGE: &str = "suite url serve manifest variant";
 /// Options of `[run]` that mean something else to other commands.
-const FOR_RUN_ONLY: &str =
-    "out resume overwrite json format shard sessions repeats fail-under max-false-positive-rate";
+const FOR_RUN_ONLY: &str = "out resume overwrite json format shard sessions repeats fail-under max-false-positive-rate fail-fast reuse";
 
 fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == word)

@@ -11,6 +11,7 @@ use gauge_sweep::schedule::Stop;
 use gauge_sweep::sweep::{Existing, Recording};
 use gauge_sweep::{Suite, Sweep, files};
 use gauge_taxonomy::run::Selection;
+use gauge_taxonomy::suite::Case;
 
 use crate::args::{AgentArgs, CallArgs, Format, JudgeArgs, PageArgs, PlanArgs, TrialArgs};
 use crate::context::{Context, Exit};
@@ -172,7 +173,7 @@ impl Context {
             return self.dry_run(&sweep, format).await;
         } else if !args.resume {
             // A sweep that cannot start leaves no folder behind.
-            sweep.headers()?;
+            sweep.preview()?;
         }
         let folder = args.folder(job.kind)?;
         let sweep = sweep.out(&folder, args.existing());
@@ -236,9 +237,25 @@ impl Context {
             }
             let mut size = PlanSize::new(&part.header, part.earlier.as_ref(), part.only_session);
             if let Some(model) = &part.model {
-                size = size.with_requests(&sweep.page().tools().await?, |tools, case| {
-                    model.estimate_tokens(Request::new(tools, &case.messages, &[]))
-                });
+                let (page, urls) = (sweep.page(), sweep.suite().urls());
+                let others = page.captures_at(&urls).await?;
+                let is_needed = sweep.suite().cases.iter().any(|case| case.url.is_none());
+                let home = if is_needed {
+                    page.tools().await?
+                } else {
+                    Default::default()
+                };
+                let page_of = |case: &Case| {
+                    let index = urls
+                        .iter()
+                        .position(|url| Some(*url) == case.url.as_deref());
+                    index.map_or(&home, |index| &others[index].manifest)
+                };
+                size = size.with_requests(
+                    page_of,
+                    |tools, case| model.estimate_tokens(Request::new(tools, &case.messages, &[])),
+                    |key, case, tools| part.reuses(key, case, tools),
+                );
             }
             self.publish(&size, None, format)?;
         }

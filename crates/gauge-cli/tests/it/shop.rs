@@ -140,3 +140,46 @@ fn the_shop_passes_and_each_fault_shows_on_its_own_tool() {
         assert_eq!(measure(&names, code), expected);
     }
 }
+
+#[test]
+fn a_check_starts_the_shop_and_finds_each_tool_and_each_fault() {
+    let faults: Vec<Value> =
+        serde_json::from_slice(&std::fs::read(format!("{SHOP}/faults.json")).unwrap()).unwrap();
+    let names = Vec::from_iter(faults.iter().map(|fault| fault["name"].as_str().unwrap()));
+    let out = tempfile::tempdir().unwrap();
+    let mut command = Project::new().command("check --json");
+    command
+        .args([
+            "--start",
+            "npm run dev -- --host 127.0.0.1 --port 0",
+            "--out",
+        ])
+        .arg(out.path());
+    command.arg("--browser-arg=--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+    let report = Ran::of(
+        command
+            .current_dir(SHOP)
+            .env("SHOP_FAULTS", names.join(",")),
+    )
+    .exits(2)
+    .mentions("page/rejected-registration")
+    .mentions("/help` was not checked")
+    .json();
+    let expected = faults.iter().filter_map(|fault| {
+        let outcome = fault["outcome"]
+            .as_str()
+            .filter(|outcome| !["not_registered", "page_unavailable"].contains(outcome))?;
+        Some((
+            fault["tool"].as_str()?,
+            if outcome == "selected" {
+                "held_back"
+            } else {
+                outcome
+            },
+        ))
+    });
+    assert_eq!(
+        crate::check::outcomes(&report),
+        expected.chain([("place_order", "awaiting_user")]).collect()
+    );
+}

@@ -368,6 +368,17 @@ impl Judge for Remote {
         Box::pin(self.answer(request))
     }
 
+    fn restore(&self, reply: &mut Reply, request: Request<'_>) {
+        let offer = Offer::new(request.tools, self.endpoint.mode);
+        if let Some(body) = gauge_taxonomy::text::parse_foreign_json(&reply.raw) {
+            reply.replay = self
+                .endpoint
+                .shape
+                .read(&body, &offer, request.turns.len())
+                .replay;
+        }
+    }
+
     fn estimate_tokens(&self, request: Request<'_>) -> u64 {
         let offer = Offer::new(request.tools, self.endpoint.mode);
         (self.body(&request, &offer).to_string().len() / BYTES_PER_TOKEN) as u64

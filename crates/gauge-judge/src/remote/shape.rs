@@ -8,6 +8,20 @@ use super::reading::ParsedReply;
 use super::{Endpoint, anthropic, ollama, openai, responses};
 use crate::Request;
 
+/// Relays pass on their providers' own fields, in any wire format.
+const CACHED: [&str; 5] = [
+    "/usage/prompt_tokens_details/cached_tokens",
+    "/usage/input_tokens_details/cached_tokens",
+    "/usage/cache_read_input_tokens",
+    "/usage/prompt_cache_hit_tokens",
+    "/prompt_eval_cached_count",
+];
+const REASONING: [&str; 3] = [
+    "/usage/completion_tokens_details/reasoning_tokens",
+    "/usage/output_tokens_details/reasoning_tokens",
+    "/usage/output_tokens_details/thinking_tokens",
+];
+
 /// The wire format of an endpoint.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -68,12 +82,24 @@ impl Shape {
     }
 
     pub(super) fn usage(self, body: &Value) -> Option<Usage> {
-        match self {
+        let mut usage = match self {
             Self::OpenAi => openai::usage(body, "prompt_tokens", "completion_tokens"),
             Self::Responses => openai::usage(body, "input_tokens", "output_tokens"),
             Self::Anthropic => anthropic::usage(body),
             Self::Ollama => ollama::usage(body),
-        }
+        }?;
+        let count = |places: &[&str]| {
+            places
+                .iter()
+                .find_map(|place| body.pointer(place)?.as_u64())
+        };
+        usage.cached = count(&CACHED).map(|cached| cached.min(usage.input));
+        // What is in the total and in neither part is thinking.
+        let uncounted = count(&["/usage/completion_tokens"])
+            .map(|written| usage.output.saturating_sub(written));
+        let reasoning = count(&REASONING).or(uncounted.filter(|tokens| *tokens > 0));
+        usage.reasoning = reasoning.map(|reasoning| reasoning.min(usage.output));
+        Some(usage)
     }
 
     /// `turn` makes invented call ids unique in their conversation.

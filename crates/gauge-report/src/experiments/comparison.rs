@@ -131,6 +131,12 @@ fn sentence(comparison: &Comparison) -> String {
         points(first.high)
     );
     let meaning = match comparison.verdict {
+        _ if comparison.verdict == Verdict::Improvement && !comparison.revived_tools.is_empty() => {
+            format!(
+                "What failed before works now: {}.",
+                some_of(comparison.revived_tools.iter().map(String::as_str))
+            )
+        }
         _ if !comparison.dead_tools.is_empty() => format!(
             "Worked before, and now missing or failing in every call: {}.",
             some_of(comparison.dead_tools.iter().map(String::as_str))

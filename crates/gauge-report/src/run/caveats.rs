@@ -67,6 +67,7 @@ impl Report<'_> {
             }),
         };
         let caveats = [
+            super::reuse::Reuse::of(self.run).map(|reuse| reuse.sentence()),
             (self.metric == Metric::Baseline).then(|| {
                 format!("The embedded judge only matches words by meaning: its figure is a baseline, not what an agent would do, and its controls gate nothing. For a real model, {}.", (self.wording)(Hint::SetJudge))
             }),

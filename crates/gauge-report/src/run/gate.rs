@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use gauge_taxonomy::run::Run;
+use gauge_taxonomy::run::{BreachWatch, Run};
 use gauge_taxonomy::{Hint, Wording};
 use serde::Serialize;
 
@@ -21,6 +21,8 @@ pub(super) struct Gate {
     pub(super) code: u8,
     status: &'static str,
     pub(super) summary: String,
+    /// Whether the run stopped at a breach, with trials left.
+    pub(super) partial: bool,
     pub(super) breaches: Vec<Breach>,
     pub(super) fail_under: Option<f64>,
     max_false_positive_rate: Option<f64>,
@@ -115,6 +117,7 @@ impl Gate {
             code: 0,
             status: "pass",
             summary: String::new(),
+            partial: false,
             breaches: low_tools.chain(eager).collect(),
             fail_under,
             max_false_positive_rate: ceiling,
@@ -126,7 +129,27 @@ impl Gate {
                 .count(),
             tools_without_cases: tools_without_cases(run),
         };
-        (gate.code, gate.status, gate.summary) = if run.coverage().outstanding() > 0 {
+        let watch = header
+            .settings
+            .fail_fast
+            .then(|| BreachWatch::of(run))
+            .unwrap_or_default();
+        let lost = watch.breached();
+        gate.partial =
+            run.coverage().outstanding() > 0 && !lost.is_empty() && run.edited_tool().is_none();
+        (gate.code, gate.status, gate.summary) = if gate.partial {
+            gate.breaches
+                .retain(|breach| lost.contains(&breach.tool.as_deref()));
+            let coverage = run.coverage();
+            let summary = format!(
+                "{} The run is partial: it stopped after {} of {}, as no other could undo that. To complete it, {}.",
+                gate.what_breached(metric, invocation),
+                coverage.measured,
+                counted(coverage.expected, "trial"),
+                wording(Hint::Complete)
+            );
+            (1, "breach", summary)
+        } else if run.coverage().outstanding() > 0 {
             (2, "incomplete", what_is_missing(run, wording))
         } else if let Some(tool) = run.edited_tool() {
             let why = format!(

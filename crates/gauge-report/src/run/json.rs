@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::fixes::Fix;
 use super::gate::Gate;
 use super::rates::{Controls, Effort, Invocation};
+use super::reuse::Reuse;
 use super::stamps::Timing;
 use super::tally::{CaseTally, Group};
 use super::{Metric, Report};
@@ -39,6 +40,7 @@ struct ReportFile<'r, 'a> {
     recovered_failures: usize,
     session_results: Vec<Value>,
     cost: Effort,
+    reuse: Option<Reuse<'a>>,
     timing: Timing,
 }
 
@@ -133,6 +135,7 @@ impl Report<'_> {
             recovered_failures: recovered.len(),
             session_results: self.session_results(),
             cost: Effort::of(&Group(self.tally.cases.iter().collect())),
+            reuse: Reuse::of(run),
             timing,
         })
     }

@@ -57,7 +57,11 @@ impl Report<'_> {
     fn status(&self, tally: &CaseTally, fixes: &[Fix]) -> TestCaseStatus {
         let utterance = format!("Case: {}", tally.case.utterance());
         let miss = tally.measured.iter().find(|(record, _)| !record.passes());
-        if miss.is_none() && tally.slips > 0 && self.gate.code != 2 {
+        if miss.is_none() && self.gate.partial && tally.trials() < tally.planned {
+            let mut status = TestCaseStatus::skipped();
+            status.set_message("the run stopped at a breach");
+            status
+        } else if miss.is_none() && tally.slips > 0 && self.gate.code != 2 {
             let mut status = TestCaseStatus::skipped();
             status.set_message(format!(
                 "the judge slipped in {} of {} trials",

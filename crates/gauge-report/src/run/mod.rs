@@ -9,6 +9,7 @@ mod json;
 mod judges;
 mod junit;
 mod rates;
+mod reuse;
 mod site;
 mod slips;
 mod stamps;

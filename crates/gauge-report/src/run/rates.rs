@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gauge_stats::{
     Confidence, between_sessions, clustered_rate, median, pass_hat_k, within_sessions,
 };
-use gauge_taxonomy::trial::{Outcome, TrialRecord};
+use gauge_taxonomy::trial::{Outcome, Provenance, TrialRecord};
 use serde::Serialize;
 
 use super::slips::WithSlips;
@@ -166,7 +166,13 @@ pub(super) struct Effort {
     pub(super) requests: u64,
     pub(super) retries: u64,
     pub(super) input_tokens: Option<u64>,
+    /// Of the input, those from the provider's cache. Null where it does not say.
+    pub(super) cached_tokens: Option<u64>,
+    pub(super) fresh_tokens: Option<u64>,
     pub(super) output_tokens: Option<u64>,
+    /// Of the output.
+    pub(super) reasoning_tokens: Option<u64>,
+    pub(super) reused_replies: usize,
     pub(super) median_judge_ms: Option<f64>,
     pub(super) median_tool_ms: Option<f64>,
 }
@@ -179,14 +185,27 @@ impl Effort {
                 .filter_map(count)
                 .reduce(u64::saturating_add)
         };
+        let is_reused = |reply: &Provenance| reply.reused_from.is_some();
         let replies = group.measured().flat_map(|(record, _)| &record.steps);
+        let replies = replies.filter(|step| !step.reply.provenance.as_ref().is_some_and(is_reused));
+        let input_tokens = total(|record| Some(record.usage.as_ref()?.input));
+        let cached_tokens = total(|record| record.usage.as_ref()?.cached);
         let runs = group
             .measured()
             .filter_map(|(record, _)| record.execution());
         Self {
             requests: total(|record| Some(record.requests)).unwrap_or(0),
             retries: total(|record| Some(record.retries)).unwrap_or(0),
-            input_tokens: total(|record| Some(record.usage.as_ref()?.input)),
+            input_tokens,
+            cached_tokens,
+            fresh_tokens: input_tokens
+                .map(|input| input.saturating_sub(cached_tokens.unwrap_or(0))),
+            reasoning_tokens: total(|record| record.usage.as_ref()?.reasoning),
+            reused_replies: group
+                .attempts()
+                .flat_map(TrialRecord::provenances)
+                .filter(|reply| is_reused(reply))
+                .count(),
             output_tokens: total(|record| Some(record.usage.as_ref()?.output)),
             median_judge_ms: median(
                 &replies

@@ -10,7 +10,7 @@ const MAX_TOOLS: usize = 12;
 impl Report<'_> {
     /// Whether so much is not measured that the overall rate must not be shown as the page's.
     pub(super) fn lacks_trials(&self) -> bool {
-        self.gate.missing_trials > 0 && self.gate.code == 2
+        self.gate.missing_trials > 0 && self.gate.code == 2 || self.gate.partial
     }
 
     pub(super) fn declined(&self) -> super::rates::Rate {
@@ -35,6 +35,7 @@ impl Report<'_> {
         {
             _ if self.site().is_some() => format!("{name}: check"),
             Some(rate) => format!("{name}: {} {}", self.metric.noun(), percent(rate)),
+            None if self.gate.partial => format!("{name}: {}, partial", self.metric.noun()),
             None => format!("{name}: {}, no answer", self.metric.noun()),
         }
     }

@@ -7,10 +7,14 @@ use crate::runs::run;
 
 #[test]
 fn only_what_is_still_to_make_costs_requests() {
+    let page = Manifest::default();
     let earlier = run(&[("brew", "o?o?"), ("menu", "ww??")], |_| {});
     let counts = |earlier_run, session| {
-        let size = PlanSize::new(earlier.header(), earlier_run, session)
-            .with_requests(&Manifest::default(), |_, _| 100);
+        let size = PlanSize::new(earlier.header(), earlier_run, session).with_requests(
+            |_| &page,
+            |_, _| 100,
+            |_, _, _| false,
+        );
         let size = serde_json::to_value(size).unwrap();
         [
             "trials",

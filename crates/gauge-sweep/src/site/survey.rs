@@ -121,6 +121,7 @@ impl Survey {
                 kind: JudgeKind::Smoke,
                 settings: &self.settings,
                 traffic: &traffic,
+                replies: None,
                 looks_afterwards: true,
             };
             let view = ArmView::new(&arm);

@@ -4,12 +4,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gauge_judge::Judge;
-use gauge_taxonomy::run::{Header, JudgeKind, Plan, Run, Selection, Settings};
+use gauge_taxonomy::Hint;
+use gauge_taxonomy::run::{
+    BreachWatch, Header, JudgeKind, Plan, Replies, Run, Selection, Settings, TrialKey, fingerprint,
+};
+use gauge_taxonomy::suite::Case;
 
 use super::{Existing, Sweep};
 use crate::chooser::Chooser;
 use crate::journal::last_header;
-use crate::{Error, Journal, files};
+use crate::{Error, Journal, clock, files};
 
 pub(crate) const CONCURRENCY: u32 = 16;
 const SESSIONS: u32 = 3;
@@ -25,6 +29,17 @@ pub struct Preview {
     pub model: Option<Arc<dyn Judge>>,
     /// The one session that is to be made.
     pub only_session: Option<u32>,
+    replies: Option<Replies>,
+}
+
+impl Preview {
+    /// Whether a trial's first reply would be taken from an earlier run, when the judge is shown tools of this digest.
+    pub fn reuses(&self, key: &TrialKey, case: &Case, tools: &str) -> bool {
+        self.replies.as_ref().is_some_and(|replies| {
+            let request = fingerprint(tools, &case.messages, &[(); 0]);
+            replies.get(key, case, &request, &clock::today()).is_some()
+        })
+    }
 }
 
 impl Sweep {
@@ -61,6 +76,7 @@ impl Sweep {
                 _ => None,
             };
             Ok(Preview {
+                replies: self.replies_for(&header)?,
                 header,
                 earlier,
                 model,
@@ -73,6 +89,33 @@ impl Sweep {
             .zip(self.resumed())
             .map(preview)
             .collect()
+    }
+
+    /// What the run that is reused holds for this one.
+    pub(super) fn replies_for(&self, header: &Header) -> Result<Option<Replies>, Error> {
+        let Some(run) = &self.reused else {
+            return Ok(None);
+        };
+        let mut header = header.clone();
+        self.secrets.redact_header(&mut header);
+        let inner = files::judges_in(run)
+            .into_iter()
+            .flatten()
+            .map(|name| run.join(name));
+        let is_its_own = |folder: &PathBuf| {
+            last_header(folder).is_some_and(|earlier| earlier.judge.is_same(&header.judge))
+        };
+        let journal = files::journal_of(&inner.into_iter().find(is_its_own).unwrap_or(run.clone()));
+        if !journal.is_file() {
+            let why = format!(
+                "{} holds no run of `{}` to reuse",
+                run.display(),
+                header.judge.model
+            );
+            return Err(Error::hinted(why, Hint::ReuseAnother));
+        }
+        let replies = Replies::read(files::open(&journal)?, &header);
+        Ok(Some(replies.map_err(Error::in_file(&journal))?))
     }
 
     /// For each judge, the folder of the run that is resumed.
@@ -105,13 +148,21 @@ impl Sweep {
             let (judge, earlier) = (chooser.stamp(), folder.as_deref().and_then(last_header));
             let settings = self.settings_for(judge.kind, earlier.as_ref())?;
             let plan = self.plan_for(judge.kind, earlier.map(|header| header.plan))?;
-            Ok(Header::new(
+            let header = Header::new(
                 self.page.subject()?,
                 judge,
                 settings,
                 plan,
                 self.suite.clone(),
-            )?)
+            )?;
+            let is_a_part = self.shard.is_some() || self.only_session.is_some();
+            if header.settings.fail_fast && !is_a_part && !BreachWatch::new(&header).has_a_gate() {
+                return Err(Error::hinted(
+                    "the run has no gate whose breach could stop it early",
+                    Hint::SetGate,
+                ));
+            }
+            Ok(header)
         };
         self.choosers()
             .into_iter()
@@ -123,6 +174,8 @@ impl Sweep {
     fn settings_for(&self, kind: JudgeKind, earlier: Option<&Header>) -> Result<Settings, Error> {
         let mut settings = self.settings.clone();
         settings.gates.accepts_baseline |= kind == JudgeKind::Embedded && !self.is_judge_a_default;
+        settings.reuses = self.reused.is_some();
+        settings.fail_fast &= self.only_session.is_none();
         if settings.concurrency == 0 {
             settings.concurrency = CONCURRENCY;
         }
@@ -136,7 +189,6 @@ impl Sweep {
 
     #[cfg(feature = "chrome")]
     fn fit_to_page(&self, kind: JudgeKind, settings: &mut Settings) -> Result<(), Error> {
-        use gauge_taxonomy::Hint;
         use gauge_taxonomy::run::Execute;
 
         let Some(page) = self.page.live() else {
@@ -185,7 +237,7 @@ impl Sweep {
         if only > sessions {
             return Err(Error::hinted(
                 format!("there is no session {only} of {sessions}"),
-                gauge_taxonomy::Hint::MoreSessions,
+                Hint::MoreSessions,
             ));
         }
         let repeats = self

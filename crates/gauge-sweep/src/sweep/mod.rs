@@ -39,6 +39,7 @@ pub struct Sweep {
     plan: Option<Plan>,
     out: Option<PathBuf>,
     existing: Existing,
+    reused: Option<PathBuf>,
     secrets: Secrets,
 }
 
@@ -75,6 +76,7 @@ impl Sweep {
             plan: None,
             out: None,
             existing: Existing::Refuse,
+            reused: None,
             secrets: Secrets::default(),
         }
     }
@@ -168,6 +170,18 @@ impl Sweep {
     /// Keeps the journal in this folder. By default it is temporary.
     pub fn out(mut self, folder: impl Into<PathBuf>, existing: Existing) -> Self {
         (self.out, self.existing) = (Some(folder.into()), existing);
+        self
+    }
+
+    /// Takes a reply from the run in this folder wherever the request would be the same. The call still runs on today's page.
+    pub fn reuse(mut self, run: impl Into<Option<PathBuf>>) -> Self {
+        self.reused = run.into();
+        self
+    }
+
+    /// Stops once no remaining trial could undo a breach of a gate. A run that is resumed after that is completed.
+    pub fn fail_fast(mut self, stops: bool) -> Self {
+        self.settings.fail_fast = stops;
         self
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use gauge_taxonomy::Hint;
-use gauge_taxonomy::run::{Header, Run};
+use gauge_taxonomy::run::{Header, Replies, Run};
 use gauge_taxonomy::suite::Case;
 use gauge_taxonomy::text::abbreviate;
 use gauge_taxonomy::trial::TrialRecord;
@@ -19,6 +19,8 @@ pub struct Recording<'a> {
     sweep: &'a Sweep,
     journals: Vec<Journal>,
     folders: Vec<PathBuf>,
+    /// For each judge, those of the run that is reused.
+    replies: Vec<Option<Replies>>,
     _temporary: Option<TempDir>,
 }
 
@@ -49,6 +51,9 @@ impl Sweep {
     /// When the sweep is not sound, or its folder cannot be written or holds what would be lost.
     pub fn start(&self) -> Result<Recording<'_>, Error> {
         let headers = self.headers()?;
+        // First, as the run that is reused may be the one that is overwritten.
+        let replies = headers.iter().map(|header| self.replies_for(header));
+        let replies = replies.collect::<Result<_, _>>()?;
         let (folder, temporary) = match &self.out {
             Some(folder) => (folder.clone(), None),
             None => {
@@ -84,6 +89,7 @@ impl Sweep {
             sweep: self,
             journals,
             folders,
+            replies,
             _temporary: temporary,
         })
     }
@@ -164,7 +170,7 @@ impl Recording<'_> {
         self.sweep
             .scheduler()
             .await?
-            .run(&mut self.journals, observer, interrupt)
+            .run(&mut self.journals, &self.replies, observer, interrupt)
             .await
     }
 

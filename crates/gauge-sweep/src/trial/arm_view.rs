@@ -9,6 +9,8 @@ use gauge_taxonomy::run::{Arm, Patched};
 pub(super) struct ShownTools {
     pub(super) capture: Arc<Capture>,
     pub(super) digest: String,
+    /// Of what the judge is shown, where `digest` is of what the page has.
+    pub(super) shown_digest: String,
     pub(super) tools: Patched,
 }
 
@@ -32,10 +34,12 @@ impl<'a> ArmView<'a> {
             .take()
             .filter(|view| Arc::ptr_eq(&view.capture, capture));
         let make = || {
+            let tools = self.arm.apply(&capture.manifest);
             Arc::new(ShownTools {
                 capture: capture.clone(),
                 digest: capture.manifest.digest(),
-                tools: self.arm.apply(&capture.manifest),
+                shown_digest: tools.shown().digest(),
+                tools,
             })
         };
         last.insert(kept.unwrap_or_else(make)).clone()

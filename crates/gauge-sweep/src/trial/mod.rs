@@ -2,6 +2,7 @@
 
 mod arguments;
 mod arm_view;
+mod ask;
 mod calls;
 mod execute_policy;
 mod extras;
@@ -11,11 +12,13 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
-use gauge_judge::{Answer, Request, Turn};
+use gauge_judge::{Answer, Turn};
 use gauge_taxonomy::page::{Capture, Tool};
-use gauge_taxonomy::run::{JudgeKind, Settings, TrialKey};
+use gauge_taxonomy::run::{JudgeKind, Replies, Settings, TrialKey};
 use gauge_taxonomy::suite::{Case, ExpectedCall};
-use gauge_taxonomy::trial::{Cause, Ending, Load, Referee, Reply, Step, TrialRecord, Unmeasured};
+use gauge_taxonomy::trial::{
+    Cause, Ending, Load, Provenance, Referee, Reply, Step, TrialRecord, Unmeasured,
+};
 
 use crate::chooser::Chooser;
 use crate::clock;
@@ -32,6 +35,7 @@ pub(crate) struct TrialContext<'a> {
     pub(crate) kind: JudgeKind,
     pub(crate) settings: &'a Settings,
     pub(crate) traffic: &'a Traffic,
+    pub(crate) replies: Option<&'a Replies>,
     /// Whether the page is looked at again after a trial that passed.
     #[cfg(feature = "chrome")]
     pub(crate) looks_afterwards: bool,
@@ -192,7 +196,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Asks with the tools that the page is known to offer, while it loads.
-    async fn ask_ahead(&self) -> Option<(String, Answer)> {
+    async fn ask_ahead(&self) -> Option<(String, (Answer, Provenance))> {
         let Chooser::Judge(judge) = self.context.chooser else {
             return None;
         };
@@ -213,12 +217,7 @@ impl<'a> Trial<'a> {
         {
             return None;
         }
-        Some((
-            view.digest.clone(),
-            judge
-                .ask(Request::new(view.tools.shown(), &self.case.messages, &[]))
-                .await,
-        ))
+        Some((view.digest.clone(), self.ask(judge.as_ref(), &view).await))
     }
 
     async fn on_page(
@@ -245,13 +244,7 @@ impl<'a> Trial<'a> {
                 (Some(reply), _) => reply?,
                 (None, _) if self.is_scripted => Reply::default(),
                 (None, Chooser::Judge(judge)) => {
-                    let answer = judge
-                        .ask(Request::new(
-                            view.tools.shown(),
-                            &self.case.messages,
-                            &self.turns,
-                        ))
-                        .await;
+                    let answer = self.ask(judge.as_ref(), &view).await;
                     self.account(answer)
                         .map_err(|failure| self.referee.explain(failure))?
                 }
@@ -296,18 +289,5 @@ impl<'a> Trial<'a> {
             }
             self.turns.push(Turn::new(as_said, outputs));
         }
-    }
-
-    fn account(&mut self, answer: Answer) -> Result<Reply, Unmeasured> {
-        let record = &mut self.finished.record;
-        record.requests += answer.requests;
-        record.retries += answer.requests.saturating_sub(1);
-        record.failed_reply = answer.failed_reply;
-        answer
-            .usage
-            .iter()
-            .for_each(|usage| record.usage.get_or_insert_default().add(usage));
-        self.finished.is_fatal |= answer.is_fatal;
-        answer.reply
     }
 }

@@ -2,6 +2,7 @@
 
 mod fixtures;
 mod journal;
+mod reuse;
 mod schedule;
 mod secrets;
 mod survival;

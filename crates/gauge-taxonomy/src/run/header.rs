@@ -155,6 +155,12 @@ pub struct Settings {
     /// Whether reports quote the results of such a page.
     #[serde(skip_serializing_if = "crate::json::is_default")]
     pub show_results: bool,
+    /// Whether the run stops once no remaining trial could undo a breach.
+    #[serde(skip_serializing_if = "crate::json::is_default")]
+    pub fail_fast: bool,
+    /// Whether replies are taken from an earlier run.
+    #[serde(skip_serializing_if = "crate::json::is_default")]
+    pub reuses: bool,
 }
 
 /// The first line of a journal.
@@ -348,6 +354,7 @@ impl Settings {
             .or(theirs.max_false_positive_rate);
         gates.accepts_baseline |= theirs.accepts_baseline;
         self.signed_in |= earlier.signed_in;
+        self.reuses |= earlier.reuses;
         self.badge_label = self.badge_label.take().or(earlier.badge_label.clone());
     }
 }

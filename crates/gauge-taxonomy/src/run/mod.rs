@@ -1,11 +1,14 @@
 //! A run as its journal holds it: a [`Header`] with the [`Plan`], and a record of each trial. It has no rates.
 
+mod breach;
+mod dates;
 mod edits;
 pub(crate) mod header;
 mod journal;
 pub(crate) mod model_name;
 mod patch;
 pub(crate) mod plan;
+mod reuse;
 mod shared_state;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -16,10 +19,12 @@ use crate::page::Manifest;
 use crate::suite::Case;
 use crate::trial::{Cause, TrialRecord};
 use crate::{Error, ErrorKind};
+pub use breach::BreachWatch;
 pub use header::{Execute, Gates, Header, JudgeKind, JudgeStamp, Settings, Subject};
 pub use journal::{Entry, Lines};
 pub use patch::{Arm, Patch, Patched};
 pub use plan::{Plan, Selection, Shard, TrialKey};
+pub use reuse::{Replies, Reused, fingerprint};
 pub use shared_state::{SharedState, Suspect};
 
 const ABRIDGED_BYTES: usize = 600;
@@ -123,13 +128,7 @@ impl Run {
 
     /// A call may fail first and pass only later, or in another shard, so this takes the whole run.
     fn excuse_shared_state(&mut self) {
-        let cases: HashMap<_, _> = self
-            .header
-            .suite
-            .cases
-            .iter()
-            .map(|case| (&case.id, case))
-            .collect();
+        let cases = self.header.suite.by_id();
         let suspect = |(index, record): (usize, &TrialRecord)| {
             Some((index, Suspect::of(cases.get(&record.key.case)?, record)?))
         };

@@ -58,6 +58,11 @@ impl Suite {
         digest::of(&self.cases.iter().map(digest::of).collect::<Vec<_>>())
     }
 
+    /// Each case by its id.
+    pub fn by_id(&self) -> std::collections::HashMap<&String, &Case> {
+        self.cases.iter().map(|case| (&case.id, case)).collect()
+    }
+
     /// The other pages that cases start on, in order of first use.
     pub fn urls(&self) -> Vec<&str> {
         let mut seen = std::collections::HashSet::new();

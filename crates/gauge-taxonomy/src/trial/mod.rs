@@ -13,4 +13,4 @@ pub use activity::{Activity, Load, PageError, PageErrorKind, Request, RequestKin
 pub use classify::{CallPlan, Referee};
 pub use execution::{Change, Execution, Status, without_result};
 pub use outcome::{Cause, Ending, Outcome, Unmeasured, Verdict};
-pub use record::{BrowserStamp, CallRecord, Reply, Role, Step, TrialRecord, Usage};
+pub use record::{BrowserStamp, CallRecord, Provenance, Reply, Role, Step, TrialRecord, Usage};

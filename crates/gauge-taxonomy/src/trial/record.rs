@@ -19,12 +19,22 @@ pub struct Usage {
     pub input: u64,
     /// Tokens in the reply, reasoning included.
     pub output: u64,
+    /// How many of `input` came from the provider's prompt cache, where it says.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cached: Option<u64>,
+    /// How many of `output` were reasoning, where it says.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reasoning: Option<u64>,
 }
 
 impl Usage {
     /// Tokens in and out.
     pub fn new(input: u64, output: u64) -> Self {
-        Self { input, output }
+        Self {
+            input,
+            output,
+            ..Self::default()
+        }
     }
 
     /// Both together.
@@ -34,11 +44,27 @@ impl Usage {
 
     /// Adds another request's tokens.
     pub fn add(&mut self, other: &Self) {
-        *self = Self::new(
-            self.input.saturating_add(other.input),
-            self.output.saturating_add(other.output),
-        );
+        let sum =
+            |one: Option<u64>, other| one.into_iter().chain(other).reduce(u64::saturating_add);
+        *self = Self {
+            input: self.input.saturating_add(other.input),
+            output: self.output.saturating_add(other.output),
+            cached: sum(self.cached, other.cached),
+            reasoning: sum(self.reasoning, other.reasoning),
+        };
     }
+}
+
+/// The request that a reply answers, by which a later run can take the reply without asking.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct Provenance {
+    /// A fingerprint of the tools and the conversation.
+    pub request: String,
+    /// When the model gave the reply, if that was in an earlier run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reused_from: Option<String>,
 }
 
 /// A judge's complete answer in one turn.
@@ -63,6 +89,9 @@ pub struct Reply {
     pub model: Option<String>,
     /// How long the attempt that succeeded took.
     pub elapsed_ms: f64,
+    /// What it answers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub provenance: Option<Provenance>,
     /// The turn in the provider's own shape, to send back in the next request.
     #[serde(skip)]
     pub replay: Value,
@@ -192,6 +221,9 @@ pub struct TrialRecord {
     /// The body of a response that could not be used.
     #[serde(default, skip_serializing_if = "is_default")]
     pub failed_reply: Option<String>,
+    /// What that response answers, when it was a slip.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub slip: Option<Provenance>,
     /// Requests sent to the judge.
     #[serde(default)]
     pub requests: u64,
@@ -231,6 +263,7 @@ impl TrialRecord {
             steps: Vec::new(),
             seed: None,
             failed_reply: None,
+            slip: None,
             requests: 0,
             retries: 0,
             usage: None,
@@ -261,6 +294,21 @@ impl TrialRecord {
         self.ending
             .as_ref()
             .is_err_and(|failure| failure.kind.is_slip())
+    }
+
+    /// Where each of the judge's replies came from, a slip too.
+    pub fn provenances(&self) -> impl Iterator<Item = &Provenance> {
+        let replies = self
+            .steps
+            .iter()
+            .filter_map(|step| step.reply.provenance.as_ref());
+        replies.chain(&self.slip)
+    }
+
+    /// Whether every reply in it was taken from an earlier run.
+    pub fn is_reused(&self) -> bool {
+        self.provenances().next().is_some()
+            && self.provenances().all(|reply| reply.reused_from.is_some())
     }
 
     /// Whether a call was read from any of the judge's replies.
@@ -317,6 +365,10 @@ impl TrialRecord {
         self.steps.shrink_to_fit();
         for step in &mut self.steps {
             step.reply.raw = String::new();
+            step.reply
+                .provenance
+                .iter_mut()
+                .for_each(|reply| reply.request = String::new());
             cut(&mut step.reply.text);
             step.reply.calls.shrink_to_fit();
             step.made.shrink_to_fit();

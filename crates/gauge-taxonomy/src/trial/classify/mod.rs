@@ -21,6 +21,17 @@ use arguments::impossible;
 use detours::Detour;
 pub use observe::CallPlan;
 
+const EARLIER_ERROR: &str = ". Before that, a call had failed: ";
+
+impl Unmeasured {
+    /// Without what [`Referee::explain`] added.
+    pub(crate) fn as_the_judge_gave_it(mut self) -> Self {
+        self.cause
+            .truncate(self.cause.find(EARLIER_ERROR).unwrap_or(self.cause.len()));
+        self
+    }
+}
+
 /// Follows one trial. Each method that returns an ending ends the trial.
 ///
 /// For each turn call [`Referee::check_page`], then [`Referee::screen`] on the judge's reply, then
@@ -172,7 +183,7 @@ impl<'a> Referee<'a> {
     /// Adds the error that the judge was being shown when it failed, which would otherwise go unsaid.
     pub fn explain(&self, mut failure: Unmeasured) -> Unmeasured {
         if let Some(error) = &self.failure {
-            failure.cause += &format!(". Before that, a call had failed: {}", error.reason);
+            failure.cause += &format!("{EARLIER_ERROR}{}", error.reason);
         }
         failure
     }

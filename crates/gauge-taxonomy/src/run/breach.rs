@@ -1,0 +1,103 @@
+//! Tells when a gate is breached whatever the trials that remain may give.
+
+use std::collections::HashMap;
+
+use super::{Header, JudgeKind, Run};
+use crate::trial::TrialRecord;
+
+/// The mean of many fractions can miss the threshold that it equals by a rounding error.
+const ROUNDING: f64 = 1e-9;
+
+/// Counts each gated tool's misses, and the controls', against the most that its gate allows.
+#[derive(Debug, Clone, Default)]
+pub struct BreachWatch {
+    /// For each gated tool, and for the controls, how many more of its trials may fail.
+    allowances: HashMap<Option<String>, f64>,
+    tools: HashMap<String, Option<String>>,
+    seen: u64,
+    failed: u64,
+}
+
+impl BreachWatch {
+    /// A watch on the run's gates. It has none where the run is a shard or an experiment, or its baseline may not be gated.
+    pub fn new(header: &Header) -> Self {
+        let (plan, gates, kind) = (&header.plan, &header.settings.gates, header.judge.kind);
+        let mut watch = Self::default();
+        if plan.shard.is_some()
+            || plan.arms.len() > 1
+            || kind == JudgeKind::Embedded && !gates.accepts_baseline
+        {
+            return watch;
+        }
+        let floor = if kind == JudgeKind::Smoke {
+            Some(1.0)
+        } else {
+            gates.fail_under
+        };
+        let ceiling = gates
+            .max_false_positive_rate
+            .filter(|_| kind != JudgeKind::Embedded);
+        let planned = std::collections::HashSet::<_>::from_iter(&plan.cases);
+        for case in header
+            .suite
+            .cases
+            .iter()
+            .filter(|case| planned.contains(&case.id))
+        {
+            let tool = case.tool().map(str::to_owned);
+            // Every case has as many trials, so a rate is the share of its group's trials that pass.
+            if let Some(share) = if tool.is_some() {
+                floor.map(|floor| 1.0 - floor)
+            } else {
+                ceiling
+            } {
+                *watch.allowances.entry(tool.clone()).or_default() +=
+                    share * f64::from(plan.sessions) * f64::from(plan.repeats);
+                watch.tools.insert(case.id.clone(), tool);
+            }
+        }
+        watch
+    }
+
+    /// The watch after all of a run's trials so far.
+    pub fn of(run: &Run) -> Self {
+        let mut watch = Self::new(run.header());
+        run.records().for_each(|record| watch.note(record));
+        watch
+    }
+
+    /// Whether there is a gate to watch.
+    pub fn has_a_gate(&self) -> bool {
+        !self.allowances.is_empty()
+    }
+
+    /// Takes in the record that stands for a trial. One that is not measured may yet pass.
+    pub fn note(&mut self, record: &TrialRecord) {
+        let allowance = self
+            .tools
+            .get(&record.key.case)
+            .and_then(|tool| self.allowances.get_mut(tool));
+        if let Some((allowance, verdict)) = allowance.zip(record.verdict()) {
+            let has_failed = !verdict.outcome.passes();
+            *allowance -= f64::from(u8::from(has_failed));
+            (self.seen, self.failed) = (self.seen + 1, self.failed + u64::from(has_failed));
+        }
+    }
+
+    /// The tools whose gate is lost for good, in order. `None` is the controls.
+    pub fn breached(&self) -> Vec<Option<&str>> {
+        let lost = self
+            .allowances
+            .iter()
+            .filter(|(_, left)| **left < -ROUNDING);
+        let mut tools = Vec::from_iter(lost.map(|(tool, _)| tool.as_deref()));
+        tools.sort_unstable();
+        tools
+    }
+
+    /// While most trials fail, how many more failures could settle it. More trials than that at once would be wasted.
+    pub fn failures_to_go(&self) -> Option<usize> {
+        let least = self.allowances.values().copied().reduce(f64::min)?;
+        (2 * self.failed > self.seen).then_some((least + ROUNDING).max(0.0) as usize + 1)
+    }
+}

@@ -1,0 +1,206 @@
+//! The replies of an earlier run, for a run that would send the same requests.
+
+use std::collections::{HashMap, HashSet};
+use std::io::BufRead;
+
+use serde::{Deserialize, Serialize};
+
+use super::dates::may_depend_on_the_date;
+use super::{Entry, Header, JudgeKind, Lines, TrialKey};
+use crate::page::Manifest;
+use crate::secrets::MASK;
+use crate::suite::{Case, Message};
+use crate::trial::{Cause, Provenance, Reply, TrialRecord, Unmeasured};
+use crate::{Error, ErrorKind, digest};
+
+/// The same for two requests that show a model the same. `tools` is [`Manifest::digest`], and `turns` all that has
+/// been said and returned since `messages`.
+pub fn fingerprint(tools: &str, messages: &[Message], turns: &impl Serialize) -> Provenance {
+    Provenance {
+        request: digest::of(&(tools, messages, turns)),
+        reused_from: None,
+    }
+}
+
+/// An answer from an earlier run.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reused {
+    /// The reply, with tools under their names on the page; or the slip, which asking again must not undo.
+    pub reply: Result<Reply, Unmeasured>,
+    /// The body of a slip.
+    pub failed_reply: Option<String>,
+    /// When the model gave it.
+    pub given_at: String,
+}
+
+/// Every reply of one run, by the trial and the request that it answers.
+#[derive(Debug)]
+pub struct Replies {
+    /// As JSON text, which takes a fraction of the memory of a tree.
+    answers: HashMap<(TrialKey, String), Box<str>>,
+    /// For each case of the new suite, the id of the case that said the same.
+    earlier_ids: HashMap<String, String>,
+    /// For each case that failed, in how many trials.
+    failures: HashMap<String, u32>,
+    manifests: Vec<Manifest>,
+}
+
+impl Replies {
+    /// Reads a journal for the run that `later` heads.
+    ///
+    /// # Errors
+    /// When it is damaged, or none of its replies could serve that run.
+    pub fn read(journal: impl BufRead, later: &Header) -> Result<Self, Error> {
+        let mut lines = Lines::new(journal);
+        let Some(Entry::Header(header)) = lines.next_entry()? else {
+            return Err(Error::invalid(
+                "the journal has no header, so that run never began",
+            ));
+        };
+        let earlier_ids = pair_cases(&header.suite.cases, &later.suite.cases);
+        let (answers, failures, manifests) = Default::default();
+        let mut replies = Self {
+            answers,
+            earlier_ids,
+            failures,
+            manifests,
+        };
+        let (mut measured, mut can_call, mut was_tested) = (HashSet::new(), false, false);
+        while let Some(entry) = lines.next_entry()? {
+            if let Entry::Record(record) = entry {
+                can_call |= record.has_a_call();
+                was_tested |= record
+                    .ending
+                    .as_ref()
+                    .is_err_and(|failure| failure.kind == Cause::JudgeCannotCall);
+                if !measured.contains(&record.key) {
+                    measured.extend(record.verdict().map(|_| record.key.clone()));
+                    replies.take_in(*record);
+                }
+            }
+        }
+        let (then, now) = (&header.judge, &later.judge);
+        let why = if !matches!(then.kind, JudgeKind::Model | JudgeKind::Embedded) {
+            "it asked no model".to_owned()
+        } else if (then.kind, &then.model) != (now.kind, &now.model) {
+            format!("it was made with another judge ({})", then.model)
+        } else if !then.is_same(now) {
+            "it was made with another endpoint, prompt, mode or sampling of the judge".to_owned()
+        } else if replies.earlier_ids.is_empty() {
+            "it has no utterance in common with this suite".to_owned()
+        } else if was_tested && !can_call {
+            "its judge could not call tools".to_owned()
+        } else if replies.answers.is_empty() {
+            "it holds no reply with a note of its request, as a run by release 1.0.0 does not"
+                .to_owned()
+        } else {
+            return Ok(replies);
+        };
+        Err(Error::new(
+            ErrorKind::Mismatch,
+            format!("none of its replies can be reused: {why}"),
+        )
+        .with_hint(crate::Hint::ReuseAnother))
+    }
+
+    fn take_in(&mut self, mut record: TrialRecord) {
+        self.manifests.extend(record.manifest.take());
+        if record.verdict().is_some() && !record.passes() {
+            *self.failures.entry(record.key.case.clone()).or_default() += 1;
+        }
+        let replies = record
+            .steps
+            .into_iter()
+            .map(|step| (step.reply.provenance.clone(), Ok(step.reply)));
+        let slip = record
+            .ending
+            .err()
+            .map(|slip| (record.slip, Err(slip.as_the_judge_gave_it())));
+        for (provenance, reply) in replies.chain(slip) {
+            let Some(Provenance {
+                request,
+                reused_from,
+            }) = provenance
+            else {
+                continue;
+            };
+            // What was masked is no longer what the model said.
+            if reply.as_ref().is_ok_and(|reply| {
+                serde_json::json!([reply.calls, reply.text])
+                    .to_string()
+                    .contains(MASK)
+            }) {
+                continue;
+            }
+            let failed_reply = record.failed_reply.clone().filter(|_| reply.is_err());
+            let answer = Reused {
+                reply,
+                failed_reply,
+                given_at: reused_from.unwrap_or(record.started_at.clone()),
+            };
+            let text = serde_json::to_string(&answer).unwrap_or_default();
+            self.answers
+                .insert((record.key.clone(), request), text.into());
+        }
+    }
+
+    /// The answer to this request in this very session and repeat, unless the date has moved on under it. `today` is `YYYY-MM-DD`.
+    pub fn get(
+        &self,
+        key: &TrialKey,
+        case: &Case,
+        request: &Provenance,
+        today: &str,
+    ) -> Option<Reused> {
+        let key = TrialKey::new(
+            &key.arm,
+            key.session,
+            key.repeat,
+            self.earlier_ids.get(&case.id)?,
+        );
+        let answer: Reused =
+            serde_json::from_str(self.answers.get(&(key, request.request.clone()))?).ok()?;
+        let is_stale = !answer.given_at.starts_with(today)
+            && may_depend_on_the_date(case, answer.reply.as_ref().ok());
+        (!is_stale).then_some(answer)
+    }
+
+    /// The greater, the likelier that the case fails on a page with these tools: it failed before, or its tool has changed.
+    pub fn risk_of(&self, case: &Case, tools: &Manifest) -> (u32, bool) {
+        let failures = self
+            .earlier_ids
+            .get(&case.id)
+            .and_then(|id| self.failures.get(id));
+        let now = case.tool().and_then(|name| tools.tool(name));
+        let mut then = self
+            .manifests
+            .iter()
+            .filter_map(|manifest| manifest.tool(case.tool()?))
+            .peekable();
+        let has_changed = case.tool().is_some()
+            && (then.peek().is_none()
+                || !then.any(|then| now.is_some_and(|now| now.is_alike(then))));
+        (failures.copied().unwrap_or(0), has_changed)
+    }
+}
+
+/// One to one, so that no two trials share a reply. Ids may shift when a suite is edited.
+fn pair_cases(earlier: &[Case], later: &[Case]) -> HashMap<String, String> {
+    let mut unpaired: HashMap<String, Vec<&String>> = HashMap::new();
+    for case in earlier.iter().rev() {
+        unpaired
+            .entry(digest::of(&case.messages))
+            .or_default()
+            .push(&case.id);
+    }
+    let pair = |case: &Case| {
+        let alike = unpaired.get_mut(&digest::of(&case.messages))?;
+        let index = alike
+            .iter()
+            .rposition(|id| **id == case.id)
+            .or(alike.len().checked_sub(1))?;
+        Some((case.id.clone(), alike.remove(index).clone()))
+    };
+    later.iter().filter_map(pair).collect()
+}
