@@ -116,7 +116,7 @@ impl Browser {
             let place = address.split('?').next().unwrap_or_default().rsplit('@').next().unwrap_or_default();
             Error::new(
                 ErrorKind::Launch,
-                format!("cannot attach to {place}: {why}; start the browser with --remote-debugging-port=PORT --enable-features=WebMCP"),
+                format!("cannot attach to {place}: {why}; start the browser with --remote-debugging-port=PORT --enable-features=WebMCP, or press Allow if it asks"),
             )
         })
     }

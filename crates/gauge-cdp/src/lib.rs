@@ -16,7 +16,7 @@ mod wire;
 
 pub use browser::Browser;
 pub use error::{Error, ErrorKind};
-pub use launch::Launch;
+pub use launch::{Launch, watch_over};
 pub use login::Login;
 pub use options::PageOptions;
 pub use page::{Link, ObservedCall, Page, Settled, Surroundings};

@@ -12,11 +12,15 @@ use super::workload::{EVALS, TOOLS, Workload};
 use super::{Rig, empty, machine, read_json};
 use crate::shell::Result;
 
+/// The run whose replies are reused.
+pub(super) const BASE: &str = "base";
 const BROWSER: &str = "WEBMCP_GAUGE_CHROME";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Ours,
+    Reusing,
+    Earlier,
     Floor,
     Peer,
 }
@@ -37,7 +41,12 @@ impl Arm {
         let mut arms = Vec::new();
         for (index, browser) in browsers.into_iter().enumerate() {
             let floor = (options.has_floor && !options.manifest).then_some(("floor", Kind::Floor));
-            for (name, kind) in [("ours", Kind::Ours)].into_iter().chain(floor) {
+            let reusing = options.reuses.then_some(("ours, reusing", Kind::Reusing));
+            let earlier = options.earlier.as_ref().map(|_| ("earlier", Kind::Earlier));
+            for (name, kind) in [Some(("ours", Kind::Ours)), reusing, earlier, floor]
+                .into_iter()
+                .flatten()
+            {
                 let mut name = match browser.and_then(|browser| browser.file_name()) {
                     Some(browser) => format!("{name}, {}", browser.display()),
                     None => name.to_owned(),
@@ -106,7 +115,12 @@ impl Arm {
             passes if passes != Some(cases as u64) => {
                 Some(format!("{} cases passed", passes.unwrap_or(0)))
             }
-            _ if self.kind != Kind::Floor && traffic.asked_at.len() != cases => {
+            _ if self.kind == Kind::Reusing && traffic.requests > 0 => {
+                Some("it asked the judge".to_owned())
+            }
+            _ if ![Kind::Floor, Kind::Reusing].contains(&self.kind)
+                && traffic.asked_at.len() != cases =>
+            {
                 Some(format!("the judge saw {} cases", traffic.asked_at.len()))
             }
             // The peer's trials share one cache.
@@ -162,9 +176,17 @@ impl Arm {
                 command.arg(page).arg(evals).arg(workload.tools.to_string());
             }
             _ => {
-                command = gauge(rig, self.browser.as_ref());
+                let earlier = rig
+                    .options
+                    .earlier
+                    .as_ref()
+                    .filter(|_| self.kind == Kind::Earlier);
+                command = in_browser(earlier.unwrap_or(&rig.gauge), self.browser.as_ref());
                 command.args("run --sessions 1 --out out --judge scripted --base-url".split(' '));
                 command.arg(judge).arg("--suite").arg(evals);
+                if self.kind == Kind::Reusing {
+                    command.arg("--reuse").arg(rig.scratch.join(BASE));
+                }
                 match rig.options.manifest {
                     true => command.arg("--manifest").arg(tools),
                     false => command.args(["--url", &page]),
@@ -177,7 +199,7 @@ impl Arm {
     /// How many cases passed, by the arm's own account.
     fn passes(&self, folder: &Path, is_manifest: bool) -> Option<u64> {
         match self.kind {
-            Kind::Ours => {
+            Kind::Ours | Kind::Reusing | Kind::Earlier => {
                 let report = read_json(&folder.join("out/report.json")).ok()?;
                 let outcome = if is_manifest { "selected" } else { "ok" };
                 let cases = report["cases"].as_array()?.iter();

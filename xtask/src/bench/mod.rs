@@ -4,6 +4,7 @@ mod arm;
 mod machine;
 mod options;
 mod server;
+mod site;
 mod summary;
 mod workload;
 
@@ -51,6 +52,11 @@ pub(crate) fn main(arguments: &[String]) -> Result {
     };
     empty(&rig.scratch)?;
     let out = rig.options.out.clone();
+    let measure = if rig.options.site {
+        site::measure
+    } else {
+        measure
+    };
     measure(
         &rig,
         &out.unwrap_or_else(|| target.join("bench/result.json")),
@@ -63,6 +69,10 @@ fn measure(rig: &Rig, out: &Path) -> Result {
     let workload = Workload::prepare(rig)?;
     rig.server.script(workload.answers());
     let mut arms = Arm::all(options);
+    if options.reuses {
+        arms[0].sample(rig, &workload)?;
+        std::fs::rename(rig.scratch.join("run/out"), rig.scratch.join(arm::BASE))?;
+    }
     let mut record = json!({
         "schema": "webmcp-gauge/speed/1",
         "commit": output(&mut command("git", "describe --always --dirty --exclude=*")).ok().as_deref().map(str::trim),
@@ -132,7 +142,8 @@ fn comparisons(rig: &Rig, samples: &[Value], is_quiet: bool) -> Result<Vec<Value
     for (baseline, candidate) in pairs {
         let mut input = match (baseline.kind, candidate.kind) {
             (Kind::Peer, Kind::Ours) => json!({ "target": candidate.target }),
-            (Kind::Peer, Kind::Floor) => json!({}),
+            (Kind::Peer, Kind::Floor | Kind::Reusing) => json!({}),
+            (Kind::Earlier, Kind::Ours) if baseline.browser == candidate.browser => json!({}),
             (Kind::Floor, Kind::Ours) if baseline.browser == candidate.browser => {
                 json!({ "tolerance": 0.2 })
             }

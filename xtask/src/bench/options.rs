@@ -19,6 +19,9 @@ Usage: cargo xtask bench [OPTIONS]
   --manifest      No browser: the page's tools come from a file
   --peer CMD      How to start webmcp-evals, split at spaces; paths must be absolute
   --target RATIO  How many times faster than the peer to be; one for each --browser
+  --reuse         Also time ours with every reply reused, as after the edit of a handler
+  --earlier PATH  Also time this earlier build of ours
+  --site          In the place of all that: time `check` against `smoke`, on 10 and on 100 pages
   --no-floor      Leave the floor out
   --no-build      Use the release build as it is
   --out FILE      The samples and verdicts [default: bench/result.json in the target folder]
@@ -35,6 +38,9 @@ pub(super) struct Options {
     pub(super) manifest: bool,
     pub(super) peer: Option<String>,
     pub(super) targets: Vec<f64>,
+    pub(super) reuses: bool,
+    pub(super) earlier: Option<PathBuf>,
+    pub(super) site: bool,
     pub(super) has_floor: bool,
     pub(super) builds: bool,
     pub(super) out: Option<PathBuf>,
@@ -54,6 +60,9 @@ impl Options {
             manifest: false,
             peer: None,
             targets: Vec::new(),
+            reuses: false,
+            earlier: None,
+            site: false,
             has_floor: true,
             builds: true,
             out: None,
@@ -77,6 +86,9 @@ impl Options {
                 "--manifest" => options.manifest = true,
                 "--peer" => options.peer = Some(value()?.clone()),
                 "--target" => options.targets.push(number(flag, value()?)?),
+                "--reuse" => options.reuses = true,
+                "--earlier" => options.earlier = Some(program(value()?)?),
+                "--site" => options.site = true,
                 "--no-floor" => options.has_floor = false,
                 "--no-build" => options.builds = false,
                 "--out" => options.out = Some(absolute(value()?)?),

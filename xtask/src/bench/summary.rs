@@ -37,7 +37,7 @@ pub(super) fn text(record: &Value, arms: &[Arm]) -> String {
 }
 
 /// The least, the median and the most.
-fn spread(mut figures: Vec<f64>) -> [f64; 3] {
+pub(super) fn spread(mut figures: Vec<f64>) -> [f64; 3] {
     figures.sort_by(f64::total_cmp);
     match figures.len() {
         0 => [f64::NAN; 3],

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 pub(crate) use find::{HOW_TO_GET_ONE, none_found};
 pub(crate) use process::Process;
+pub use process::watch_over;
 
 const SWITCHES: [&str; 18] = [
     "--remote-debugging-port=0",

@@ -136,9 +136,9 @@ impl Drop for Process {
     }
 }
 
-/// Ends a process group once our end of a pipe closes, as it does however we die. A parent-death
+/// Ends a process group once our end of a pipe closes, as it does however we die. Keep what this gives. A parent-death
 /// signal would reach only the script that most distributions start their browser with.
-fn watch_over(group: u32) -> Option<Child> {
+pub fn watch_over(group: u32) -> Option<Child> {
     #[cfg(unix)]
     return Command::new("/bin/sh")
         .args(["-c", "read -r line; kill -s KILL 0"])

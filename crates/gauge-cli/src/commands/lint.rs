@@ -162,7 +162,8 @@ async fn pages(
 }
 
 pub(super) async fn manifest(args: &PageArgs, cx: &Context) -> Result<Exit> {
-    let tools = cx.page(args, None)?.tools_to_store().await?;
+    let page = cx.running_page(args).await?;
+    let tools = page.tools_to_store(args.file_finder(&page)).await?;
     let tools = cx.console.secrets.redacted(&tools)?;
     cx.console.print_as_is(&gauge_report::pretty_json(&tools))?;
     Ok(Exit::Pass)

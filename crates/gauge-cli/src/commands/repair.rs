@@ -126,7 +126,7 @@ async fn drafts(
 
 /// The journal may be from an earlier server, so the places come from a new look at the page.
 async fn place_in_source(result: &mut RepairResult, page: &Page, args: &PageArgs) {
-    let Ok(tools) = page.tools_to_store().await else {
+    let Ok(tools) = page.tools_to_store(args.file_finder(page)).await else {
         return;
     };
     let read = |path: &PathBuf| read_manifest(path, args.variant.as_deref()).ok();

@@ -118,6 +118,8 @@ fn a_fault_is_blamed_and_a_refusal_that_may_be_right_is_not() {
             "tool('get_crash', () => window.absent.length);
              tool('get_error', () => ({ status: 'error', message: 'The index is corrupt' }));
              tool('save_note', async () => (await fetch('/down', { method: 'POST' }), 'Saved'), { text: 'What to keep.' });
+             tool('get_cart', () => need(false, 'No cart'));
+             tool('get_row', () => need(false, 'No row is selected'));
              tool('get_typo', ({ code }) => lookUp(code), { code: 'Which one.' });
              tool('get_order', ({ orderId }) => ({})[orderId].total, { orderId: 'Which one.' });
              tool('get_parcel', () => 'No parcel found with that number', { parcelId: 'Which one.' });
@@ -139,6 +141,8 @@ fn a_fault_is_blamed_and_a_refusal_that_may_be_right_is_not() {
     for (tool, outcome, found) in [
         ("get_crash", "exec_error", "call/exec-error"),
         ("get_error", "exec_error", "call/exec-error"),
+        ("get_cart", "exec_error", "call/exec-error"),
+        ("get_row", "no_arguments", "call/no-arguments"),
         ("get_typo", "exec_error", "call/exec-error"),
         ("save_note", "silent_fail", "call/silent-fail"),
         ("get_order", "no_arguments", "call/no-arguments"),

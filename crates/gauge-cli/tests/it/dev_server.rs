@@ -92,7 +92,7 @@ fn a_sign_in_is_saved_for_its_owner_alone_and_is_not_ended_by_a_check() {
         )
         .route(
             "/done",
-            get(move || std::future::ready(signed_in.send(()).unwrap())),
+            get(move || std::future::ready(signed_in.send(()).map_or("Late", |()| "Done"))),
         )
         .route("/", get(account));
     let (_serving, origin) = serve(routes);

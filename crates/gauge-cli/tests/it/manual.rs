@@ -17,7 +17,9 @@ const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 /// Commands that need a person, a second browser, another host or minutes. Each has a test of its
 /// own, so here only their options are checked.
-const NOT_RUN: [&str; 7] = [
+const NOT_RUN: [&str; 9] = [
+    " login",
+    " --start",
     " demo",
     " watch",
     " model",

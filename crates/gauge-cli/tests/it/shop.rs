@@ -145,6 +145,12 @@ fn the_shop_passes_and_each_fault_shows_on_its_own_tool() {
 fn a_check_starts_the_shop_and_finds_each_tool_and_each_fault() {
     let faults: Vec<Value> =
         serde_json::from_slice(&std::fs::read(format!("{SHOP}/faults.json")).unwrap()).unwrap();
+    // Another fault's tool takes its value from the tool that this one breaks.
+    let faults = Vec::from_iter(
+        faults
+            .into_iter()
+            .filter(|fault| fault["name"] != "forgotten-return"),
+    );
     let names = Vec::from_iter(faults.iter().map(|fault| fault["name"].as_str().unwrap()));
     let out = tempfile::tempdir().unwrap();
     let mut command = Project::new().command("check --json");
@@ -180,6 +186,8 @@ fn a_check_starts_the_shop_and_finds_each_tool_and_each_fault() {
     });
     assert_eq!(
         crate::check::outcomes(&report),
-        expected.chain([("place_order", "awaiting_user")]).collect()
+        expected
+            .chain([("get_cart", "ok"), ("place_order", "awaiting_user")])
+            .collect()
     );
 }

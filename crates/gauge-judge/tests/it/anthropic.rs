@@ -29,9 +29,11 @@ fn claude(server: &Server) -> Remote {
 async fn the_request_has_its_headers_a_token_limit_and_a_schema_for_every_tool() {
     let server = Server::acting([message(json!([using("a")]), "tool_use")]).await;
     let answer = ask(&claude(&server)).await;
+    let mut usage = Usage::new(65, 7);
+    usage.cached = Some(60);
     assert_eq!(
         (answer.reply.unwrap().calls, answer.usage),
-        (vec![add_tea()], Some(Usage::new(65, 7)))
+        (vec![add_tea()], Some(usage))
     );
     let mut seen = server.seen().remove(0);
     assert_eq!(

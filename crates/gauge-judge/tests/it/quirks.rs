@@ -143,15 +143,28 @@ async fn gemini_alone_gets_a_placeholder_signature_on_a_call_in_the_history() {
 
 #[tokio::test]
 async fn thinking_that_is_only_in_the_total_counts_as_output() {
-    for (total, output) in [(450, 350), (0, 12)] {
+    for (total, output, reasoning) in [(450, 350, Some(338)), (0, 12, None)] {
         let mut body = saying("No.");
         body["usage"] =
             json!({ "prompt_tokens": 100, "completion_tokens": 12, "total_tokens": total });
-        assert_eq!(
-            answer_to(Act::ok(body)).await.usage,
-            Some(Usage::new(100, output))
-        );
+        let mut usage = Usage::new(100, output);
+        usage.reasoning = reasoning;
+        assert_eq!(answer_to(Act::ok(body)).await.usage, Some(usage));
     }
+}
+
+#[tokio::test]
+async fn cached_and_reasoning_tokens_are_parts_of_the_whole() {
+    let mut body = saying("No.");
+    body["usage"] = json!({
+        "prompt_tokens": 2000, "prompt_tokens_details": { "cached_tokens": 1920 },
+        "completion_tokens": 70, "completion_tokens_details": { "reasoning_tokens": 64 },
+    });
+    let usage = answer_to(Act::ok(body)).await.usage.unwrap();
+    assert_eq!(
+        (usage.total(), usage.cached, usage.reasoning),
+        (2070, Some(1920), Some(64))
+    );
 }
 
 #[tokio::test]

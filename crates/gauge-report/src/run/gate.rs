@@ -129,11 +129,10 @@ impl Gate {
                 .count(),
             tools_without_cases: tools_without_cases(run),
         };
-        let watch = header
-            .settings
-            .fail_fast
-            .then(|| BreachWatch::of(run))
-            .unwrap_or_default();
+        let watch = match header.settings.fail_fast {
+            true => BreachWatch::of(run),
+            false => BreachWatch::default(),
+        };
         let lost = watch.breached();
         gate.partial =
             run.coverage().outstanding() > 0 && !lost.is_empty() && run.edited_tool().is_none();

@@ -29,7 +29,10 @@ pub struct DevServer {
     running: Arc<OnceCell<(String, Option<Process>)>>,
 }
 
-struct Process(Group);
+struct Process {
+    group: Group,
+    _watchdog: Option<tokio::process::Child>,
+}
 
 #[derive(Default)]
 struct Output {
@@ -105,11 +108,12 @@ impl DevServer {
             .env("PYTHONUNBUFFERED", "1")
             .stdout(Stdio::piped());
         let group = Group::spawn(command);
-        let mut process = Process(
-            group.map_err(|error| Error::invalid(format!("the server did not start: {error}")))?,
-        );
+        let group =
+            group.map_err(|error| Error::invalid(format!("the server did not start: {error}")))?;
+        let _watchdog = group.child.id().and_then(gauge_cdp::watch_over);
+        let mut process = Process { group, _watchdog };
         let output = Arc::<Mutex<Output>>::default();
-        let child = &mut process.0.child;
+        let child = &mut process.group.child;
         let readers = [
             read(child.stdout().take(), &output),
             read(child.stderr().take(), &output),
@@ -132,7 +136,7 @@ impl DevServer {
                 tracing::debug!("the server answers after {:.1?}", started.elapsed());
                 return Ok((url, Some(process)));
             }
-            status = process.0.wait() => {
+            status = process.group.wait() => {
                 let status = status.map_or_else(|error| error.to_string(), |status| status.to_string());
                 (format!("the server ended ({status}) before the page answered"), None)
             }
@@ -218,10 +222,10 @@ fn local_address(line: &str) -> Option<Url> {
 impl Drop for Process {
     fn drop(&mut self) {
         #[cfg(unix)]
-        if self.0.child.signal(15).is_ok() {
+        if self.group.child.signal(15).is_ok() {
             let deadline = Instant::now() + Duration::from_secs(2);
             while Instant::now() < deadline
-                && matches!(self.0.child.inner_mut().try_wait(), Ok(None))
+                && matches!(self.group.child.inner_mut().try_wait(), Ok(None))
             {
                 std::thread::sleep(Duration::from_millis(10));
             }

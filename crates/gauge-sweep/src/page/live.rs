@@ -127,17 +127,21 @@ impl Page {
     }
 
     /// As [`Page::tools`], with files in the place of our server's addresses, whose port is new each time.
+    /// `file_of` is [`Page::file_of`], or one that knows of more files.
     ///
     /// # Errors
     /// As [`Page::tools`].
-    pub async fn tools_to_store(&self) -> Result<Manifest, Error> {
+    pub async fn tools_to_store(
+        &self,
+        file_of: impl Fn(&str) -> String,
+    ) -> Result<Manifest, Error> {
         let mut manifest = self.tools().await?;
         if self.live().is_some_and(|page| page.folder.is_some()) {
             for tool in &mut manifest.tools {
                 tool.origin.take_if(|_| !tool.embedded);
                 tool.source
                     .iter_mut()
-                    .for_each(|source| source.url = self.file_of(&source.url));
+                    .for_each(|source| source.url = file_of(&source.url));
             }
         }
         Ok(manifest)

@@ -28,8 +28,7 @@ pub(super) struct Survey {
     chrome: Chrome,
     frontier: Frontier,
     home: Url,
-    /// Whether links are followed, and whether buttons are clicked as well.
-    walks: bool,
+    /// Whether the buttons of a page's navigation are tried, beside its links.
     clicks: bool,
 }
 
@@ -56,7 +55,6 @@ impl Survey {
                 settings.signed_in,
             ),
             chrome: Chrome::new(page),
-            walks: check.max_pages > 1,
             clicks: check.max_pages > 1 && runs_all,
             site,
             settings,
@@ -160,14 +158,12 @@ impl Survey {
                     afterwards.as_ref().map(|(_, visit)| visit.view()),
                 );
                 if let Some((url, visit)) = afterwards {
-                    if self.walks {
-                        let from = attempt
-                            .case
-                            .url
-                            .clone()
-                            .unwrap_or(self.frontier.relative(&self.home));
-                        self.frontier.add(&visit.surroundings.links, &from);
-                    }
+                    let from = attempt
+                        .case
+                        .url
+                        .clone()
+                        .unwrap_or(self.frontier.relative(&self.home));
+                    self.frontier.add(&visit.surroundings.links, &from);
                     if has_new_tools {
                         let mut page = SitePage::new(self.frontier.relative(&url), visit.capture);
                         page.after = attempt.case.tool().map(str::to_owned);
@@ -217,17 +213,16 @@ impl Survey {
                 .left_out
                 .push(LeftOut::new(&url, "it leads to another origin"));
         }
-        if !is_first && !(is_new && self.frontier.holds(&ended)) {
+        if !(is_first || is_new && self.frontier.holds(&ended)) {
             return Ok(());
         }
         self.explorer
             .add_page(&url, visit.through.as_deref(), visit.view());
-        if self.walks {
-            self.frontier.add(
-                &visit.surroundings.links,
-                visit.through.as_ref().unwrap_or(&url),
-            );
-        }
+
+        self.frontier.add(
+            &visit.surroundings.links,
+            visit.through.as_ref().unwrap_or(&url),
+        );
         let throws_at_load = visit.throws_at_load();
         let mut page = SitePage::new(self.frontier.relative(&ended), visit.capture);
         page.throws_at_load = throws_at_load;

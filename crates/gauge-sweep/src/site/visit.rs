@@ -88,7 +88,7 @@ impl Visit {
             .iter()
             .any(|tool| earlier.manifest.tool(&tool.name).is_none())
         {
-            // LOCATE
+            page.locate_sources(&mut capture).await;
         }
         capture.url = page.url();
         Self::of(page, capture).await.ok()

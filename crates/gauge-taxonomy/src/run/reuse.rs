@@ -116,7 +116,7 @@ impl Replies {
         let slip = record
             .ending
             .err()
-            .map(|slip| (record.slip, Err(slip.as_the_judge_gave_it())));
+            .map(|slip| (record.slip, Err(slip.without_earlier_error())));
         for (provenance, reply) in replies.chain(slip) {
             let Some(Provenance {
                 request,

@@ -38,6 +38,8 @@ const CRASHES: [&str; 11] = [
     "Failed to execute",
 ];
 const DENIALS: &str = "no not unknown invalid unrecognized unrecognised nonexistent t";
+/// With no argument to deny, a denial must speak of one of these, as "No row is selected" does.
+const STATES: &str = "selected active current currently open loaded started running pending found exists available you your there to in";
 const CONDITIONS: &str = "empty first before yet already nothing none must need needs require requires required missing please \
     only unless until least select choose provide specify sign login logged unavailable sold closed full insufficient exceeds \
     too expired locked over cannot wait turn";
@@ -136,7 +138,11 @@ pub(super) fn lesson(
         });
         let is_conditional = has_any(&words, CONDITIONS) || is_unreadable || is_turned_down;
         // A tool that denies the very value that it asks for contradicts its own page.
-        let is_a_denial = has_any(&words, DENIALS) && (origin != Origin::Vouched || !takes_values);
+        let is_a_denial = has_any(&words, DENIALS)
+            && match takes_values {
+                true => origin != Origin::Vouched,
+                false => has_any(&words, STATES),
+            };
         match (is_conditional || is_a_denial)
             && !MALFUNCTIONS.iter().any(|text| lower.contains(text))
         {

@@ -10,6 +10,11 @@ interface Helpers {
   isInOldTimer(): boolean;
 }
 
+/** The Navigation API, which TypeScript's own library lacks. */
+declare const navigation: {
+  addEventListener(type: "navigate", listener: (event: Event & { destination: { url: string }; formData: FormData | null }) => void): void;
+};
+
 type Callable = (...given: any[]) => any;
 
 /** One place that changed. */

@@ -49,6 +49,12 @@ const DECLARED: &[(&str, &str)] = &[
         r#""error" | "not_measured" | "warning" | "note""#,
     ),
     ("LintFinding.tool", "string | null"),
+    (
+        "Report.reuse",
+        "{ replies: number; reused: number; from: string[] } | null",
+    ),
+    (".cachedTokens", "number | null"),
+    (".reasoningTokens", "number | null"),
     ("Finding.repeat", "string | null"),
     (".pages[].after", "string | null"),
     (".browsers[].binary", "string | null"),

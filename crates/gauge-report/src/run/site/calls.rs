@@ -20,7 +20,15 @@ impl Report<'_> {
         let verdict = match &record.ending {
             Ok(verdict) => verdict,
             Err(failure) => {
+                let takes_values = tool
+                    .input_schema
+                    .as_ref()
+                    .is_some_and(|schema| schema["required"].get(0).is_some());
                 let fix = match failure.kind {
+                    Cause::NoArguments if !takes_values => format!(
+                        "name the tool to call first in the description, or offer this one only when it can work; or {}",
+                        (self.wording)(Hint::SkipTool)
+                    ),
                     Cause::NoArguments => format!(
                         "give each parameter `examples` that work, or name the tool to call first in the description; or {}",
                         (self.wording)(Hint::SkipTool)

@@ -25,7 +25,7 @@ const EARLIER_ERROR: &str = ". Before that, a call had failed: ";
 
 impl Unmeasured {
     /// Without what [`Referee::explain`] added.
-    pub(crate) fn as_the_judge_gave_it(mut self) -> Self {
+    pub(crate) fn without_earlier_error(mut self) -> Self {
         self.cause
             .truncate(self.cause.find(EARLIER_ERROR).unwrap_or(self.cause.len()));
         self
