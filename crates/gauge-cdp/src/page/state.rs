@@ -1,6 +1,6 @@
 //! What the browser has said about one page and its frames.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Instant;
 
 use gauge_taxonomy::page::Manifest;
@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::console::Console;
 use super::intercept::Hold;
 use super::network::Network;
-use super::noise::Seen;
+use super::noise::{Seen, shape};
 use super::registry::Registry;
 use super::response::Response;
 use crate::options::origin_of;
@@ -61,6 +61,9 @@ pub(super) struct State {
     /// Whether `getTools()` of an embedded frame went unanswered at the last capture.
     pub(super) has_stalled_frame: bool,
     pub(super) requests: HashMap<String, Request>,
+    /// The scripts and data of its own that the document has asked for, and when it last asked for a new one.
+    asked_for: HashSet<String>,
+    pub(super) progressed: Option<Instant>,
     /// Whether the page has opened a WebSocket or an event stream.
     pub(super) has_stream: bool,
     pub(super) happenings: Vec<Seen>,
@@ -276,6 +279,17 @@ impl State {
             "Network.requestWillBeSent" => {
                 let url = place(&params["request"]["url"]);
                 self.has_stream |= params["type"] == "EventSource";
+                // A poll may count up in its path.
+                let asked = match text(&params["type"]) {
+                    "Script" => Some(url.clone()),
+                    "Fetch" | "XHR" => Some(shape(&url)),
+                    _ => None,
+                };
+                if self.network.site.holds(&url)
+                    && asked.is_some_and(|asked| self.asked_for.insert(asked))
+                {
+                    self.progressed = Some(Instant::now());
+                }
                 let never_ends =
                     ["EventSource", "Media", "Ping", "Preflight"].contains(&text(&params["type"]));
                 if !never_ends && !url.ends_with("/favicon.ico") {
@@ -355,6 +369,7 @@ impl State {
                 str::to_owned,
             );
             self.documents += 1;
+            self.asked_for.clear();
             (self.navigating, self.parsed, self.loaded) = (false, None, None);
         }
     }

@@ -49,7 +49,26 @@ fn relative(address: &str) -> String {
 
 /// Which of `files` an address is served from, or a path in a build's folder was built from. That is the one whose
 /// path ends most like it; of several, the one that starts most like it, then the least deep. A tie gives none.
+/// A route with no extension is its HTML file, or else the `index.html` of a single-page app.
 pub fn find_file<'a>(address: &str, files: &'a [String]) -> Option<&'a str> {
+    let (path, is_served) = (
+        relative(address).replace('\\', "/"),
+        address.contains("://"),
+    );
+    let wanted = match Path::new(&path).extension() {
+        Some(_) => vec![path],
+        None => vec![
+            format!("{path}.html"),
+            format!("{path}/index.html"),
+            "index.html".to_owned(),
+        ],
+    };
+    wanted
+        .iter()
+        .find_map(|wanted| most_alike(wanted, is_served, files))
+}
+
+fn most_alike<'a>(wanted: &str, is_served: bool, files: &'a [String]) -> Option<&'a str> {
     fn shared<'a>(
         one: impl Iterator<Item = &'a str>,
         other: impl Iterator<Item = &'a str>,
@@ -58,7 +77,6 @@ pub fn find_file<'a>(address: &str, files: &'a [String]) -> Option<&'a str> {
             .take_while(|(one, other)| one == other)
             .count()
     }
-    let wanted = relative(address).replace('\\', "/");
     let depth = |path: &str| path.split('/').count();
     let mut matches: Vec<_> = files
         .iter()
@@ -66,9 +84,8 @@ pub fn find_file<'a>(address: &str, files: &'a [String]) -> Option<&'a str> {
             let end = shared(file.rsplit('/'), wanted.rsplit('/'));
             let start = shared(file.split('/'), wanted.split('/'));
             // A name alone says little: `/blog/index.html` is not `shop/index.html`. But `dist/main.js` is from `main.js`.
-            let is_beside_a_build =
-                !address.contains("://") && end > 0 && start + end >= depth(file);
-            (end >= depth(&wanted).min(2) || is_beside_a_build)
+            let is_beside_a_build = !is_served && end > 0 && start + end >= depth(file);
+            (end >= depth(wanted).min(2) || is_beside_a_build)
                 .then_some(((end, start, Reverse(depth(file))), file.as_str()))
         })
         .collect();
@@ -141,6 +158,8 @@ mod tests {
             ("http://localhost:3000/?a=b", Some("index.html")),
             ("http://localhost:3000/docs/", Some("docs/index.html")),
             ("http://localhost:3000/blog/", None),
+            ("http://localhost:3000/docs", Some("docs/index.html")),
+            ("http://localhost:3000/cart/7", Some("index.html")),
             (
                 "https://tea.example/tea%20pot.js#top",
                 Some("public/tea pot.js"),

@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 /// A missing tool is waited for while a request this old lasts. The requests of a page that polls are younger.
 pub(super) const SLOW_REQUEST: Duration = Duration::from_secs(1);
+/// A page that takes longer to answer a look was busy meanwhile, as in a long render.
+const LONGEST_GAP: Duration = Duration::from_millis(200);
 
 /// How long to wait for what.
 #[derive(Clone, Copy)]
@@ -40,6 +42,8 @@ pub(super) struct Observation {
     pub(super) is_awaited: bool,
     /// When the oldest open request was sent.
     pub(super) oldest_request: Option<Instant>,
+    /// When it last asked for a script or for data that it had not asked for before.
+    pub(super) progressed: Option<Instant>,
     pub(super) tools_changed: Option<Instant>,
 }
 
@@ -104,13 +108,19 @@ impl Settler {
     }
 
     pub(super) fn observe(&mut self, seen: &Observation) -> Phase {
+        let was_unresponsive = seen.at.saturating_duration_since(self.now) > LONGEST_GAP;
         self.now = seen.at;
         self.tools_changed(seen.tools_changed);
         if seen.documents != self.documents || seen.is_navigating {
             (self.document_began, self.last_change, self.documents) =
                 (seen.at, seen.at, seen.documents);
         }
-        if seen.is_loading || seen.has_timers || seen.is_awaited || seen.oldest_request.is_some() {
+        if was_unresponsive
+            || seen.is_loading
+            || seen.has_timers
+            || seen.is_awaited
+            || seen.oldest_request.is_some()
+        {
             self.last_busy = seen.at;
         }
         if seen
@@ -119,8 +129,11 @@ impl Settler {
         {
             self.last_slow_request = seen.at;
         }
+        let is_progressing = seen
+            .progressed
+            .is_some_and(|at| seen.at.saturating_duration_since(at) < self.waits.busy);
         let may_stop = self.is_long_past(self.last_busy)
-            || self.stable_for() >= self.waits.busy && !seen.is_awaited
+            || self.stable_for() >= self.waits.busy && !seen.is_awaited && !is_progressing
             || self.is_overdue();
         self.phase = if seen.is_navigating {
             Phase::Navigating
@@ -208,6 +221,7 @@ mod tests {
                     has_timers: false,
                     is_awaited: false,
                     oldest_request: None,
+                    progressed: None,
                     tools_changed: None,
                 };
                 let expects_more = page(ms, &at, &mut seen);
@@ -263,6 +277,28 @@ mod tests {
             false
         });
         assert_eq!(declared, (8100, Some(Reason::StableThoughBusy)));
+    }
+
+    #[test]
+    fn a_page_that_still_fetches_new_modules_is_not_taken_for_one_that_polls() {
+        let fetching_until = |end: u64| {
+            settle(move |ms, at, seen| {
+                (seen.oldest_request, seen.progressed) =
+                    (at(ms).filter(|_| ms <= end), at(ms.min(end)));
+                false
+            })
+        };
+        assert_eq!(fetching_until(8000), (8600, Some(Reason::Idle)));
+        assert_eq!(fetching_until(u64::MAX), (15_000, Some(Reason::TimedOut)));
+    }
+
+    #[test]
+    fn time_in_which_the_page_did_not_answer_is_no_quiet_spell() {
+        let rendering = settle(|ms, at, seen| {
+            seen.at = at(if ms < 200 { ms } else { ms + 2000 }).unwrap();
+            false
+        });
+        assert_eq!(rendering, (800, Some(Reason::Idle)));
     }
 
     #[test]

@@ -332,6 +332,7 @@ impl Page {
             has_timers: timers.iter().any(|(_, timers)| timers["pending"] == true),
             is_awaited: timers.iter().any(|(_, timers)| timers["awaited"] == true),
             oldest_request: requests.map(|request| request.sent).min(),
+            progressed: state.progressed,
             tools_changed: state.tools_changed,
         })
     }
