@@ -64,6 +64,14 @@ case $mode in
 esac
 if [[ $mode == run ]]; then
   pass_on judge base-url judge-shape fail-under max-false-positive-rate
+  if [[ -n $baseline && -e $baseline ]]; then
+    # It refuses the replies of another judge or of an older release, which is no reason not to measure.
+    if webmcp-gauge run "${options[@]}" "--reuse=$baseline" --dry-run >/dev/null; then
+      options+=("--reuse=$baseline")
+    else
+      echo "::warning title=No replies reused::The judge is asked anew. The log says why."
+    fi
+  fi
 fi
 
 code=0

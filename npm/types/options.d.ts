@@ -269,4 +269,8 @@ export interface RunOptions {
   maxFalsePositiveRate?: number;
   /** The badge's left side */
   badgeLabel?: string;
+  /** Take the judge's replies from this run wherever a request would be the same. The calls are still made */
+  reuse?: string;
+  /** Stop, and exit 1, once no remaining trial could undo a breach */
+  failFast?: boolean;
 }

@@ -66,6 +66,7 @@ export interface Gate {
   code: 0 | 1 | 2;
   status: "pass" | "breach" | "incomplete";
   summary: string;
+  partial: boolean;
   breaches: Array<Breach>;
   failUnder: number | null;
   maxFalsePositiveRate: number | null;
@@ -237,10 +238,15 @@ export interface Report {
     requests: number;
     retries: number;
     inputTokens: number | null;
+    cachedTokens: number | null;
+    freshTokens: number | null;
     outputTokens: number | null;
+    reasoningTokens: number | null;
+    reusedReplies: number;
     medianJudgeMs: number | null;
     medianToolMs: number | null;
   };
+  reuse: { replies: number; reused: number; from: string[] } | null;
   timing: {
     startedAt: string | null;
     finishedAt: string | null;
@@ -288,7 +294,11 @@ export interface ToolRates {
   requests: number;
   retries: number;
   inputTokens: number | null;
+  cachedTokens: number | null;
+  freshTokens: number | null;
   outputTokens: number | null;
+  reasoningTokens: number | null;
+  reusedReplies: number;
   medianJudgeMs: number | null;
   medianToolMs: number | null;
 }

@@ -186,3 +186,34 @@ fn a_run_tells_a_breach_from_a_regression_and_from_a_missing_baseline() {
         ("not-measured".to_owned(), false)
     );
 }
+
+#[test]
+fn a_baseline_by_another_judge_does_not_stop_the_run() {
+    let (project, judge) = (
+        Project::new(),
+        crate::small_site::able(|_| calls("book", json!({}))),
+    );
+    project
+        .write("suite.csv", "text,tool\nA table,book\n")
+        .write(
+            "tools.json",
+            json!([{"name": "book", "description": "Books."}]),
+        );
+    project
+        .run(&format!(
+            "run --manifest tools.json --suite suite.csv --out base {}",
+            judge.flags()
+        ))
+        .exits(0);
+    let inputs = [
+        ("mode", "run"),
+        ("manifest", "tools.json"),
+        ("suite", "suite.csv"),
+        ("judge", "another"),
+        ("base-url", &judge.base_url),
+        ("baseline", "base"),
+    ];
+    let (ran, outputs, _) = step(&project, &inputs);
+    ran.mentions("::warning title=No replies reused");
+    assert_eq!(project.json(&outputs["report"])["gate"]["status"], "pass");
+}

@@ -186,10 +186,16 @@ fn each_push_is_compared_with_mains_run_in_one_comment() {
         "{comment}"
     );
 
+    let asked = judge.asked().len();
     let (status, comment, _) = push("Clear", "third");
     assert!(
         status == "pass" && !comment.contains("REGRESSION"),
         "{comment}"
+    );
+    assert_eq!(
+        judge.asked().len(),
+        asked,
+        "the baseline's replies are reused"
     );
 }
 
