@@ -1,5 +1,7 @@
 //! `lint` and `manifest`.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use gauge_lint::{Linter, Severity};
@@ -43,7 +45,7 @@ pub(crate) struct Args {
     json: bool,
     /// Also write lint.txt, lint.json and lint.sarif here
     #[arg(long, value_name = "DIR", help_heading = "Output")]
-    out: Option<std::path::PathBuf>,
+    out: Option<PathBuf>,
     /// Also lint each page that this suite names. Can be repeated
     #[arg(
         long,
@@ -51,7 +53,7 @@ pub(crate) struct Args {
         value_name = "FILE",
         help_heading = "Page"
     )]
-    suite: Vec<std::path::PathBuf>,
+    suite: Vec<PathBuf>,
     #[command(flatten)]
     page: PageArgs,
     #[command(flatten)]
@@ -80,7 +82,15 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
             .into_iter()
             .fold(report, LintReport::named)
     } else {
-        let suite = cx.suites(&args.suite)?;
+        let is_there = |path: &&PathBuf| path.exists() || !args.page.names_a_page();
+        let (suites, absent): (Vec<_>, Vec<_>) = args.suite.iter().partition(is_there);
+        for path in absent {
+            cx.note(&format!(
+                "There is no {}, so its pages are not linted.",
+                path.display()
+            ));
+        }
+        let suite = cx.suites(&Vec::from_iter(suites.into_iter().cloned()))?;
         let page = match (&suite, args.page.names_a_page()) {
             (Some(suite), false) => cx.page(&args.page, Some(suite))?,
             _ => cx.running_page(&args.page).await?,

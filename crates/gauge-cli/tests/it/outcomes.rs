@@ -81,7 +81,7 @@ fn a_page_that_is_denied_webmcp_is_at_fault() {
     assert_eq!(endings(&ran.exits(1).json()), ["not_supported"]);
     project
         .run(&format!("lint {origin}"))
-        .exits(2)
+        .exits(1)
         .mentions("page/blocked-by-header");
 }
 

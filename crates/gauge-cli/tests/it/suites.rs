@@ -38,13 +38,17 @@ fn a_starters_made_up_arguments_are_never_the_pages_fault() {
     project.run("init --serve site").exits(0);
     let starter = project.read("suite.yaml");
     assert!(
-        !starter.contains("day:") && !starter.contains("end:"),
+        !starter.contains(&gauge_sweep::clock::tomorrow()[..4]),
         "a date would go stale:\n{starter}"
     );
-    for (cake, code, ending) in [("example", 2, "no_arguments"), ("gravel", 1, "exec_error")] {
+    for (cake, code, ending) in [
+        ("{$any: true}", 2, "no_arguments"),
+        ("example", 2, "no_arguments"),
+        ("gravel", 1, "exec_error"),
+    ] {
         project.write(
             "suite.yaml",
-            starter.replace("cake: example", &format!("cake: {cake}")),
+            starter.replace("cake:\n        $any: true", &format!("cake: {cake}")),
         );
         let smoke = project.run("smoke --serve site --suite suite.yaml --json");
         assert_eq!(

@@ -59,6 +59,9 @@ pub struct Attempt {
     pub(super) steps: Vec<usize>,
     /// The arguments that the page did not give.
     pub(super) made_up: Vec<String>,
+    /// The arguments from the result of a tool that the description points to.
+    pub(super) vouched: Vec<String>,
+    /// That of the weakest argument.
     pub(super) origin: Origin,
     pub(super) set_up: Vec<usize>,
     pub(super) guesses_an_identifier: bool,
@@ -260,15 +263,28 @@ impl Explorer {
             .arguments
             .as_object()
             .is_some_and(|fields| !fields.is_empty());
-        let lesson = execution.map_or(Lesson::Nothing, |execution| {
-            blame::lesson(
-                &record,
-                execution,
-                attempt.origin,
-                takes_values,
-                self.tools[tool].intent,
-            )
-        });
+        let lesson = last
+            .zip(execution)
+            .map_or(Lesson::Nothing, |(made, execution)| {
+                let complaint = blame::complaint(execution);
+                let is_denied = |name: &String| {
+                    made.call.arguments[name]
+                        .as_str()
+                        .is_some_and(|text| text.len() > 2 && complaint.contains(text))
+                };
+                let origin = if attempt.vouched.iter().any(is_denied) {
+                    Origin::Vouched
+                } else {
+                    attempt.origin
+                };
+                blame::lesson(
+                    &record,
+                    execution,
+                    origin,
+                    takes_values,
+                    self.tools[tool].intent,
+                )
+            });
         if let (None, Some(verdict)) = (execution, record.verdict()) {
             let has_run = matches!(verdict.outcome, Outcome::ExecError | Outcome::SilentFail);
             if let Some(step) = made.len().checked_sub(1).filter(|_| has_run) {

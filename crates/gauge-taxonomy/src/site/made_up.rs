@@ -6,6 +6,7 @@ use super::candidates::Origin;
 use super::intent::{has_any, stems};
 use super::slots::Slot;
 use crate::page::Tool;
+use crate::suite::arguments::any;
 use crate::suite::arguments::references::days_ahead;
 use crate::suite::{Example, ExpectedCall};
 
@@ -82,16 +83,23 @@ pub(super) fn values(slot: &Slot, tool: &Tool, tomorrow: &str) -> (Vec<Value>, O
     }
     if values.is_empty() {
         let schema = json!({ "properties": { &slot.name: slot.rules }, "required": [slot.name] });
-        let made = Example::make(
-            &ExpectedCall::new(""),
-            &Tool::new("", "").with_schema(schema),
-            "",
-            tomorrow,
-        );
-        values.extend(
-            made.ok()
-                .map(|made| made.call.arguments[&slot.name].clone()),
-        );
+        let tool = Tool::new("", "").with_schema(schema);
+        let made = |day| {
+            Some(
+                Example::make(&ExpectedCall::new(""), &tool, "", day)
+                    .ok()?
+                    .call
+                    .arguments[&slot.name]
+                    .take(),
+            )
+        };
+        // A time that is written down would soon be past.
+        let is_dated = made(tomorrow) != made("2000-01-01") && slot.path.len() == 1;
+        values.extend(if is_dated {
+            Some(any())
+        } else {
+            made(tomorrow)
+        });
     }
     (values, origin, score)
 }

@@ -252,7 +252,7 @@ impl Explorer {
         let is_bare =
             known.intent == Intent::Writes && sighting.slots.iter().all(|slot| !slot.is_required);
         let mut supply = self.supply(tool, sighting.view);
-        let (mut arguments, mut made_up) = (json!({}), Vec::new());
+        let (mut arguments, mut made_up, mut vouched) = (json!({}), Vec::new(), Vec::new());
         let (mut needs, mut origin) = (variation.set_up.clone(), Origin::Vouched);
         let (mut is_sure, mut guesses_an_identifier) = (true, false);
         for slot in &sighting.slots {
@@ -294,6 +294,7 @@ impl Explorer {
             if candidate.origin >= Origin::Free || slot.is_identifier() && !is_found {
                 made_up.push(slot.path[0].as_str().unwrap_or_default().to_owned());
             }
+            vouched.extend((candidate.origin == Origin::Vouched).then(|| slot.name.clone()));
             needs.extend(source.filter(|source| !needs.contains(source)));
             origin = origin.max(candidate.origin);
             let lacks_identifier =
@@ -318,6 +319,7 @@ impl Explorer {
                 plan,
                 steps,
                 made_up,
+                vouched,
                 origin,
                 set_up,
                 guesses_an_identifier,

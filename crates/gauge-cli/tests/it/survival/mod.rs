@@ -63,7 +63,7 @@ fn choose(asked: &Asked) -> Response {
 /// All of a report but its times, its costs and the attempts that failed.
 fn findings(project: &Project, folder: &str) -> Value {
     let mut report = project.json(&format!("{folder}/report.json"));
-    let costs = "notMeasured requests retries inputTokens outputTokens medianJudgeMs medianToolMs";
+    let costs = "notMeasured requests retries inputTokens freshTokens outputTokens medianJudgeMs medianToolMs";
     for tool in report["invocation"]["perTool"].as_array_mut().unwrap() {
         costs.split(' ').for_each(|cost| tool[cost] = Value::Null);
     }
