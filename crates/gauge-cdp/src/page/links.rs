@@ -29,7 +29,7 @@ pub struct Surroundings {
 pub struct Link {
     /// The whole address. It has a fragment only where that is a route.
     pub url: String,
-    /// What a visitor reads.
+    /// What a visitor reads or hears, each name on a line.
     pub text: String,
     /// Whether its markup says that it does more than lead there.
     pub acts: bool,
@@ -53,12 +53,18 @@ impl Page {
         self.run_script("surroundings()".to_owned()).await
     }
 
-    /// Where the buttons with these labels lead. They are clicked with all writes held back, and the page is of no use afterwards.
+    /// Where the buttons with these labels lead. They are clicked with every request held back, and the page is of no use afterwards.
     ///
     /// # Errors
     /// When the page does not respond.
     pub async fn routes_of_buttons(&self, labels: &[String]) -> Result<Vec<Link>> {
         self.tab.hold(Hold::All).await?;
+        let session = self.tab.state().session.clone();
+        let block =
+            self.tab
+                .wire
+                .call(&session, "Network.setBlockedURLs", json!({ "urls": ["*"] }));
+        block.await?;
         self.run_script(format!("routesOfButtons({})", json!(labels)))
             .await
     }

@@ -120,6 +120,11 @@ fn a_fault_is_blamed_and_a_refusal_that_may_be_right_is_not() {
              tool('save_note', async () => (await fetch('/down', { method: 'POST' }), 'Saved'), { text: 'What to keep.' });
              tool('get_cart', () => need(false, 'No cart'));
              tool('get_row', () => need(false, 'No row is selected'));
+             tool('get_basket', () => need(false, 'Der Warenkorb ist leer'));
+             tool('get_invoices', () => 'Please sign in first');
+             tool('get_customer', () => 'Customer not found', { email: 'Whose.' });
+             tool('get_parsed', ({ text }) => JSON.parse(text), { text: 'What to read.' });
+             tool('get_sales', ({ span }) => (need(span === 'week', 'Internal error'), 9), { span: { enum: ['day', 'week'] } });
              tool('get_typo', ({ code }) => lookUp(code), { code: 'Which one.' });
              tool('get_order', ({ orderId }) => ({})[orderId].total, { orderId: 'Which one.' });
              tool('get_parcel', () => 'No parcel found with that number', { parcelId: 'Which one.' });
@@ -143,6 +148,11 @@ fn a_fault_is_blamed_and_a_refusal_that_may_be_right_is_not() {
         ("get_error", "exec_error", "call/exec-error"),
         ("get_cart", "exec_error", "call/exec-error"),
         ("get_row", "no_arguments", "call/no-arguments"),
+        ("get_basket", "no_arguments", "call/no-arguments"),
+        ("get_invoices", "signed_out", "call/signed-out"),
+        ("get_customer", "no_arguments", "call/no-arguments"),
+        ("get_parsed", "no_arguments", "call/no-arguments"),
+        ("get_sales", "exec_error", "call/exec-error"),
         ("get_typo", "exec_error", "call/exec-error"),
         ("save_note", "silent_fail", "call/silent-fail"),
         ("get_order", "no_arguments", "call/no-arguments"),
@@ -189,15 +199,18 @@ fn the_walk_ends_stays_harmless_and_says_what_it_left_out() {
         let (body, script) = match (path, month) {
             ("/", _) => (
                 format!(
-                    "{items}<a href=/calendar?month=1>Calendar</a><a href=/loop>Loop</a><a href=/dead>Gone</a><a href=/bye>Sign out</a>
+                    "{items}<a href=/calendar?month=1>Calendar</a><a href=/loop>Loop</a><a href=/dead>Gone</a><a href=/bye?t=1 title='Sign out of your account on this device'>Sign out</a>
+                     <a href=/step/1>Begin</a><a href=/step/2>Clear filters</a><a href=/step/2>Go on</a><form><input name=attributes></form>
                      <a href=/posts/7/delete>x</a><a href=/posts/8 data-method=delete>x</a><a href=//elsewhere.invalid/>Away</a>
                      <a href=/route onclick='event.preventDefault(); go(this.href)'>Route</a>
-                     <nav><button onclick=\"history.pushState(0, '', '/tab')\">Tab</button><button onclick=\"fetch('/bye')\">Log out</button></nav>"
+                     <nav><button onclick=\"history.pushState(0, '', '/tab')\">Tab</button><button onclick=\"fetch('/bye')\">Farewell</button></nav>"
                 ),
                 "tool('get_home', () => 1); function go(url) { history.pushState(0, '', url); tool('get_route', () => 2) }",
             ),
             (_, Some(month)) => (format!("<a href=?month={}>Next</a>", month + 1), "tool('get_home', () => 1)"),
             ("/tab", _) => (String::new(), "tool('get_tab', () => 3)"),
+            ("/step/1", _) => (String::new(), ""),
+            ("/step/2", _) => (String::new(), "tool('get_step', () => 5)"),
             ("/loop", _) => return Redirect::temporary("/loop").into_response(),
             _ if path.starts_with("/animal/") => (String::new(), "tool('get_animal', () => 4)"),
             _ => return (StatusCode::NOT_FOUND, "Not found").into_response(),
@@ -209,9 +222,13 @@ fn the_walk_ends_stays_harmless_and_says_what_it_left_out() {
         .exits(0)
         .json();
     assert!(
-        outcomes(&report)
-            .into_keys()
-            .eq(["get_animal", "get_home", "get_route", "get_tab"]),
+        outcomes(&report).into_keys().eq([
+            "get_animal",
+            "get_home",
+            "get_route",
+            "get_step",
+            "get_tab"
+        ]),
         "{:?}",
         outcomes(&report)
     );
@@ -239,7 +256,7 @@ fn the_walk_ends_stays_harmless_and_says_what_it_left_out() {
         !log.lock()
             .unwrap()
             .iter()
-            .any(|path| path == "/bye" || path.starts_with("/posts"))
+            .any(|path| path.starts_with("/bye") || path.starts_with("/posts"))
     );
 }
 
@@ -253,12 +270,18 @@ fn a_site_that_was_not_seen_whole_never_passes() {
             Html(page("<a href=/crash>Shop</a>", "tool('get_home', () => 1)")).into_response()
         }
         "/crash" => Html(page("", "theme.dark; tool('get_shop', () => 1)")).into_response(),
+        "/to-lost" => {
+            Html(page("<a href=/lost>Shop</a>", "tool('get_home', () => 1)")).into_response()
+        }
+        "/lost" => Html("<script src=/lost.js></script>").into_response(),
+        "/lost.js" => StatusCode::NOT_FOUND.into_response(),
         "/bare" => Html("<p>Soon</p>").into_response(),
         _ => (StatusCode::BAD_GATEWAY, "Down").into_response(),
     });
     let check = |path: &str| Project::new().run(&format!("check {origin}/{path}"));
     check("to-down").exits(2).mentions("/down` was not checked");
     check("to-crash").exits(1).mentions("page/throws-at-load");
+    check("to-lost").exits(2).mentions("/lost.js got 404");
     check("bare").exits(2).mentions("no tools");
     check("down").exits(2).mentions("HTTP 502");
 }
@@ -294,4 +317,27 @@ fn suites_are_joined_and_a_sequence_may_go_from_route_to_route() {
         .run("suite check wrong.yaml")
         .mentions("must end with `post_box`")
         .mentions("`$from` names `weigh_box`");
+}
+
+#[test]
+fn a_signed_in_users_data_feeds_calls_and_stays_out_of_reports_and_suites() {
+    let project = Project::new();
+    let script = "tool('get_account', () => ({ accountId: 'private' + '-4711' }), {}, READS);
+        tool('get_plan', ({ accountId }) => (need(accountId.endsWith('4711'), 'Not found'), 'Gold'), { accountId: 'Whose.' }, READS);
+        tool('send_copy', () => document.title = 'Sent', { email: 'Where to.' })";
+    project.write("index.html", page("<title>private name</title><input name=email value=private@example.org><a href=?who=private>Me</a>", script));
+    let flags = "--serve . --header X-User:someone-signed-in";
+    project
+        .run(&format!("check {flags} --out out --disable description/*"))
+        .exits(0);
+    project.run(&format!("init {flags}")).exits(0);
+    for file in [
+        "out/report.html",
+        "out/report.json",
+        "out/report.md",
+        "out/lint.sarif",
+        "suite.yaml",
+    ] {
+        assert!(!project.read(file).contains("private"), "{file}");
+    }
 }

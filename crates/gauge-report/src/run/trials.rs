@@ -159,6 +159,13 @@ impl<'a> TrialView<'a> {
             Ok(verdict) => verdict.reason.clone(),
             Err(failure) => format!("{}: {}", failure.kind, failure.explain(report.wording)),
         };
+        // With no model, the arguments of a later call are taken from results.
+        let takes_results = run.header().judge.kind == gauge_taxonomy::run::JudgeKind::Smoke;
+        let steps_shown = if takes_results && run.header().settings.hides_results() {
+            1
+        } else {
+            usize::MAX
+        };
         Self {
             case,
             key: record.key.to_string(),
@@ -170,6 +177,7 @@ impl<'a> TrialView<'a> {
             calls: record
                 .steps
                 .iter()
+                .take(steps_shown)
                 .flat_map(|step| &step.reply.calls)
                 .collect(),
             runs: made

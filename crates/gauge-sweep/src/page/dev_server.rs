@@ -94,7 +94,7 @@ impl DevServer {
         };
         let url = url.map(parse).transpose()?;
         if let Some(url) = &url
-            && answers(url).await
+            && answers(url, true).await
         {
             tracing::debug!("the page answers already, so no server is started");
             return Ok((url.to_string(), None));
@@ -122,8 +122,9 @@ impl DevServer {
         let ready = async {
             loop {
                 let printed = seen().addresses.clone();
+                let is_given = url.is_some();
                 for url in url.as_ref().map_or(&printed[..], std::slice::from_ref) {
-                    if answers(url).await {
+                    if answers(url, is_given).await {
                         return url.to_string();
                     }
                 }
@@ -142,7 +143,7 @@ impl DevServer {
             }
             () = tokio::time::sleep(timeout) => (match &url {
                 Some(url) => format!("the server did not answer at {} in {timeout:.0?}", url.origin().ascii_serialization()),
-                None => format!("the server printed no local address that answers in {timeout:.0?}; name the page"),
+                None => format!("the server printed no local address that gives a page in {timeout:.0?}; name the page"),
             }, Some(Hint::RaiseStartTimeout)),
         };
         drop(process);
@@ -154,14 +155,17 @@ impl DevServer {
         let said = String::from_iter(seen().lines.iter().map(|line| format!("\n  {line}")));
         let why = match said.is_empty() {
             true => format!("{why}. It printed nothing"),
-            false => format!("{why}. Its last output:{said}\nCheck the command and the address"),
+            false => format!(
+                "{why}. Its last output:{said}\nFix what that names, or the command, or the address"
+            ),
         };
         Err(Error::Invalid { why, hint })
     }
 }
 
 /// A proxy answers 502 to 504 while what is behind it starts. Any other status is the page's own.
-async fn answers(url: &Url) -> bool {
+/// An address that was only printed may be an API's, and must give a page.
+async fn answers(url: &Url, is_given: bool) -> bool {
     let client = http::client(url)
         .redirect(reqwest::redirect::Policy::none())
         .timeout(FIRST_ANSWER);
@@ -173,7 +177,12 @@ async fn answers(url: &Url) -> bool {
     let _ = bare.set_username("").and(bare.set_password(None));
     bare.set_query(None);
     let answer = client.get(bare).header("accept", "text/html").send().await;
-    answer.is_ok_and(|answer| !(502..=504).contains(&answer.status().as_u16()))
+    answer.is_ok_and(|answer| {
+        let (status, kind) = (answer.status(), answer.headers().get("content-type"));
+        let is_a_page = kind.is_none_or(|kind| kind.as_bytes().starts_with(b"text/html"));
+        !(502..=504).contains(&status.as_u16())
+            && (is_given || status.is_redirection() || is_a_page && status != 404)
+    })
 }
 
 /// It goes on for as long as the server runs, which a full pipe would stop.

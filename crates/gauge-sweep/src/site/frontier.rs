@@ -1,9 +1,9 @@
 //! Which links a walk follows, and in what order.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use gauge_cdp::Link;
-use gauge_taxonomy::site::{LeftOut, is_harmful_to_follow};
+use gauge_taxonomy::site::{Harm, LeftOut};
 use url::{Position, Url};
 
 /// More siblings than this are items of one kind if the first two have the same tools.
@@ -29,6 +29,7 @@ pub(super) struct Frontier {
     pages_left: usize,
     waiting: Vec<Stop>,
     seen: HashSet<String>,
+    avoided: BTreeMap<String, Url>,
     patterns: HashSet<String>,
     /// For each family, the tools of those of its pages that were loaded.
     families: HashMap<String, Vec<BTreeSet<String>>>,
@@ -46,6 +47,7 @@ impl Frontier {
             home,
             pages_left: max_pages.saturating_sub(1),
             waiting: Vec::new(),
+            avoided: BTreeMap::new(),
             families: HashMap::new(),
             home_tools: None,
             left_out: Vec::new(),
@@ -100,33 +102,44 @@ impl Frontier {
             .rsplit_once('/')
             .map_or("", |(folder, _)| folder)
             .to_owned();
-        let is_harmful = |url: &Url, link: &Link| {
+        let harm = |url: &Url, link: &Link| {
             let place = percent_encoding::percent_decode_str(&url[Position::BeforePath..])
                 .decode_utf8_lossy();
-            // A long text is a teaser, not a command.
-            link.acts
-                || is_harmful_to_follow(place.strip_prefix(&folder).unwrap_or(&place))
-                || link.text.split(' ').count() <= 8 && is_harmful_to_follow(&link.text)
+            let by_markup = if link.acts {
+                Harm::Possible
+            } else {
+                Harm::None
+            };
+            Harm::of_address(place.strip_prefix(&folder).unwrap_or(&place))
+                .max(Harm::of_label(&link.text))
+                .max(by_markup)
         };
         let own = links
             .iter()
             .filter_map(|link| Some((Url::parse(&link.url).ok()?, link)));
         let own = own.filter(|(url, _)| self.holds(url) && !is_a_file(url));
-        let (harmful, safe): (Vec<_>, Vec<_>) = own.partition(|(url, link)| is_harmful(url, link));
-        for (url, _) in harmful {
-            let waiting = self.waiting.iter().position(|stop| stop.url == url);
-            if waiting.map(|at| self.waiting.remove(at)).is_some()
-                | self.seen.insert(identity(&url))
+        let mut own = Vec::from_iter(own.map(|(url, link)| (harm(&url, link), url)));
+        own.sort_by_key(|(harm, _)| std::cmp::Reverse(*harm));
+        for (harm, url) in own {
+            let is_waiting = self
+                .waiting
+                .iter()
+                .position(|stop| stop.url == url && harm == Harm::Likely);
+            if is_waiting.map(|at| self.waiting.remove(at)).is_none()
+                && self.seen.contains(&identity(&url))
             {
-                self.leave_out(&url, "it may sign out or delete", pattern(&url));
+                continue;
             }
-        }
-        for (url, _) in safe {
-            if self.seen.insert(identity(&url)) {
-                self.waiting.push(Stop {
+            // What is only possibly harmful may yet be reached by another link.
+            self.seen
+                .extend((harm != Harm::Possible).then(|| identity(&url)));
+            let known = self.avoided.remove(&identity(&url));
+            match harm {
+                Harm::None => self.waiting.push(Stop {
                     url,
                     from: from.to_owned(),
-                });
+                }),
+                _ => drop(self.avoided.insert(identity(&url), known.unwrap_or(url))),
             }
         }
     }
@@ -196,8 +209,16 @@ impl Frontier {
         }
     }
 
-    pub(super) fn left_out(&self) -> impl Iterator<Item = LeftOut> {
-        self.left_out.iter().map(|(_, left_out)| left_out.clone())
+    pub(super) fn left_out(&mut self) -> Vec<LeftOut> {
+        for mut url in std::mem::take(&mut self.avoided).into_values() {
+            // That of such a link is often a token.
+            url.set_query(None);
+            self.leave_out(&url, "it may sign out or delete", pattern(&url));
+        }
+        self.left_out
+            .drain(..)
+            .map(|(_, left_out)| left_out)
+            .collect()
     }
 }
 
@@ -240,7 +261,12 @@ fn identity(url: &Url) -> String {
 /// The same for `/item/7` and `/item/8`, and for each month of a calendar.
 fn pattern(url: &Url) -> String {
     let (mut steps, mut pairs) = parts(url);
-    for (depth, step) in steps.iter_mut().enumerate() {
+    let is_a_stage = |word: &str| ["step", "steps", "stage", "tab"].contains(&word);
+    let stages = steps
+        .iter()
+        .position(|step| is_a_stage(step))
+        .unwrap_or(usize::MAX);
+    for (depth, step) in steps.iter_mut().enumerate().take(stages) {
         let (stem, ending) = step.rsplit_once('.').unwrap_or((step, ""));
         let digits = stem.chars().filter(char::is_ascii_digit).count();
         let is_a_number = digits > 0
@@ -254,11 +280,11 @@ fn pattern(url: &Url) -> String {
             *step = ":id".to_owned();
         }
     }
-    for (_, value) in pairs
-        .iter_mut()
-        .filter(|(_, value)| value.contains(char::is_numeric))
-    {
-        *value = ":id".to_owned();
+    for (key, value) in &mut pairs {
+        let is_an_id = value.parse::<u8>().is_ok() || value.matches(char::is_numeric).count() > 1;
+        if is_an_id && !is_a_stage(key) {
+            *value = ":id".to_owned();
+        }
     }
     format!("{steps:?}{pairs:?}")
 }

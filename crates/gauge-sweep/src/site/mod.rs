@@ -119,6 +119,9 @@ impl Check {
         let results = survey.explorer.results();
         let mut site = survey.site;
         check_names(&site)?;
+        if survey.settings.hides_results() {
+            site.hide_personal_data();
+        }
         for page in &site.pages {
             let capture = serde_json::json!(page.capture);
             let addresses = addresses_in(&capture).into_iter().map(str::to_owned);

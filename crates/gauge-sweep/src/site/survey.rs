@@ -28,6 +28,8 @@ pub(super) struct Survey {
     chrome: Chrome,
     frontier: Frontier,
     home: Url,
+    /// Scripts that a page with tools does without.
+    spare_scripts: BTreeSet<String>,
     /// Whether the buttons of a page's navigation are tried, beside its links.
     clicks: bool,
 }
@@ -60,6 +62,7 @@ impl Survey {
             settings,
             frontier,
             home,
+            spare_scripts: BTreeSet::new(),
         })
     }
 
@@ -206,7 +209,20 @@ impl Survey {
                 .map(|tool| tool.name.clone()),
         );
         let is_new = self.frontier.arrive(asked, &ended, names);
-        if let Some(why) = visit.doubt() {
+        if !visit.capture.manifest.tools.is_empty() {
+            self.spare_scripts
+                .extend(visit.absent_scripts().map(|script| script.url.clone()));
+        }
+        let absent = visit
+            .absent_scripts()
+            .find(|script| !self.spare_scripts.contains(&script.url));
+        let absent = absent.map(|script| {
+            Unmeasured::new(
+                Cause::PageUnavailable,
+                format!("it has no tools, and lacks a script: {script}"),
+            )
+        });
+        if let Some(why) = visit.doubt().or(absent) {
             self.miss(url.clone(), why);
         } else if !is_first && !self.frontier.holds(&ended) {
             self.site

@@ -2,8 +2,8 @@
 
 use gauge_cdp::{ErrorKind, Page, Surroundings};
 use gauge_taxonomy::page::Capture;
-use gauge_taxonomy::site::{PageView, is_harmful_to_follow};
-use gauge_taxonomy::trial::{Cause, Load, TrialRecord, Unmeasured};
+use gauge_taxonomy::site::{Harm, PageView};
+use gauge_taxonomy::trial::{Cause, Load, Request, RequestKind, TrialRecord, Unmeasured};
 
 use super::frontier::Stop;
 use crate::chrome::{Chrome, OpenPage};
@@ -143,7 +143,7 @@ impl Visit {
             ..Self::of(&open.page, capture).await?
         };
         let buttons = &mut visit.surroundings.buttons;
-        buttons.retain(|label| clicks && !label.is_empty() && !is_harmful_to_follow(label));
+        buttons.retain(|label| clicks && !label.is_empty() && Harm::of_label(label) == Harm::None);
         if !buttons.is_empty() {
             // A button that breaks the page has only led nowhere.
             let routes = open
@@ -169,6 +169,15 @@ impl Visit {
         let doubt = load.excuse(has_tools);
         doubt.filter(|doubt| {
             doubt.kind != Cause::SignedOut || load.redirected_to.is_some() || !has_tools
+        })
+    }
+
+    /// Its own scripts that are not on the server.
+    pub(super) fn absent_scripts(&self) -> impl Iterator<Item = &Request> {
+        self.load.activity.requests.iter().filter(|request| {
+            matches!(request.kind, RequestKind::Script | RequestKind::Import)
+                && !request.third_party
+                && request.status == Some(404)
         })
     }
 

@@ -39,21 +39,35 @@ const CRASHES: [&str; 11] = [
 ];
 const DENIALS: &str = "no not unknown invalid unrecognized unrecognised nonexistent t";
 /// With no argument to deny, a denial must speak of one of these, as "No row is selected" does.
-const STATES: &str = "selected active current currently open loaded started running pending found exists available you your there to in";
+const STATES: &str = "selected active current currently open loaded started running pending found exists available you your there to in has";
 const CONDITIONS: &str = "empty first before yet already nothing none must need needs require requires required missing please \
     only unless until least select choose provide specify sign login logged unavailable sold closed full insufficient exceeds \
-    too expired locked over cannot wait turn";
-const MALFUNCTIONS: [&str; 9] = [
+    too expired locked over cannot wait turn stock";
+const MALFUNCTIONS: [&str; 10] = [
     "not implemented",
     "not configured",
     "not respond",
-    "internal",
+    "internal ",
     "went wrong",
-    "unexpected",
+    "unexpected error",
     "failed to fetch",
     "service unavailable",
     "could not connect",
+    "connection",
 ];
+const WANTS_A_USER: [&str; 8] = [
+    "sign in",
+    "signed in",
+    "log in",
+    "logged in",
+    "authenticat",
+    "unauthori",
+    "forbidden",
+    "permission",
+];
+/// Common words of other languages in Latin letters, whose refusals cannot be told from failures.
+const FOREIGN: &str = "der die das ist nicht kein keine bitte leer le la les est pas aucun vide el los es hay por il non het een niet geen \
+    leeg nao nie jest ikke inte tidak";
 
 /// What a call says of its tool.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,9 +96,13 @@ pub(super) fn lesson(
     let Some(verdict) = record.verdict() else {
         return Lesson::Refused;
     };
+    let said = complaint(execution);
+    let lower = said.to_lowercase();
     if verdict.outcome.passes() {
+        let is_an_empty_search =
+            origin == Origin::Free && intent == Intent::Reads && lower.starts_with("no ");
         return match execution.changes.is_empty() || !execution.is_empty() {
-            true if takes_values && finds_no_such_thing(execution) && origin != Origin::Free => {
+            true if takes_values && finds_no_such_thing(execution) && !is_an_empty_search => {
                 Lesson::Refused
             }
             true if takes_values
@@ -92,7 +110,9 @@ pub(super) fn lesson(
             {
                 Lesson::Hollow
             }
-            _ if intent != Intent::Reads && declines(execution) => Lesson::Refused,
+            _ if (intent != Intent::Reads || wants_a_user(execution)) && declines(execution) => {
+                Lesson::Refused
+            }
             _ => Lesson::Works,
         };
     }
@@ -102,11 +122,23 @@ pub(super) fn lesson(
     let finds_nothing =
         intent == Intent::Reads && takes_values && execution.output == Some(Value::Null);
     let is_a_guess = origin == Origin::Guessed;
+    let sent = record
+        .made()
+        .next_back()
+        .map(|made| values::in_value("", &made.call.arguments));
+    let mut sent = sent
+        .iter()
+        .flatten()
+        .filter_map(|found| found.value.as_str());
+    // As a parser does that was given text which we made up.
+    let quotes_ours = origin >= Origin::Free
+        && sent.any(|text| text.len() > 3 && said.contains(&text[..text.floor_char_boundary(9)]));
     if verdict.outcome == Outcome::SilentFail && failed.is_some()
         || execution.status == Status::Crashed
     {
         Lesson::Broken
     } else if lost_request(record, execution).is_some()
+        || quotes_ours
         || finds_nothing && origin != Origin::Vouched
     {
         Lesson::Refused
@@ -126,30 +158,37 @@ pub(super) fn lesson(
     } else if verdict.outcome == Outcome::SilentFail {
         Lesson::Suspect
     } else {
-        let said = complaint(execution);
-        let (lower, words) = (said.to_lowercase(), words(&said));
-        let is_unreadable = said
-            .chars()
-            .any(|letter| letter.is_alphabetic() && !letter.is_ascii());
+        let words = words(&said);
+        let is_unreadable = has_any(&words, FOREIGN)
+            || said
+                .chars()
+                .any(|letter| letter.is_alphabetic() && !letter.is_ascii());
         let is_turned_down = activity.own_failures().any(|request| {
             request
                 .status
                 .is_some_and(|status| status != 404 && status != 405)
         });
-        let is_conditional = has_any(&words, CONDITIONS) || is_unreadable || is_turned_down;
+        let is_conditional = has_any(&words, CONDITIONS)
+            || is_unreadable
+            || is_turned_down
+            || wants_a_user(execution);
         // A tool that denies the very value that it asks for contradicts its own page.
         let is_a_denial = has_any(&words, DENIALS)
             && match takes_values {
                 true => origin != Origin::Vouched,
                 false => has_any(&words, STATES),
             };
-        match (is_conditional || is_a_denial)
-            && !MALFUNCTIONS.iter().any(|text| lower.contains(text))
-        {
+        match is_conditional || is_a_denial {
+            _ if MALFUNCTIONS.iter().any(|text| lower.contains(text)) => Lesson::Broken,
             true => Lesson::Refused,
             false => Lesson::Suspect,
         }
     }
+}
+
+fn wants_a_user(execution: &Execution) -> bool {
+    let said = complaint(execution).to_lowercase();
+    WANTS_A_USER.iter().any(|text| said.contains(text))
 }
 
 /// A request to another site that got no answer, where the call's failure may follow from that.
@@ -201,10 +240,7 @@ pub(super) fn excuse(record: &TrialRecord, made_up: &[String]) -> Option<Unmeasu
         ),
         false => verdict.reason.clone(),
     };
-    let said = complaint(execution).to_lowercase();
-    let wants_a_user = ["sign in", "signed in", "log in", "logged in", "authenticat"]
-        .iter()
-        .any(|text| said.contains(text));
+    let wants_a_user = wants_a_user(execution);
     let (kind, why) = match (lost_request(record, execution), made_up) {
         (Some(request), _) => (
             Cause::PageUnavailable,

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::intent::{Intent, has_any, is_harmful_to_follow, stems};
+use super::intent::{Harm, Intent, has_any, stems};
 use super::slots::{IDENTIFIERS, Slot};
 use super::values::Found;
 use super::{described, made_up};
@@ -91,8 +91,8 @@ pub(super) fn rank(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candidate> 
     if !slot.choices.is_empty() {
         for choice in &slot.choices {
             // The default is often what the page shows already, and then the call changes nothing.
-            let is_dull =
-                slot.suggested.last() == Some(choice) || is_harmful_to_follow(&choice.to_string());
+            let is_dull = slot.suggested.last() == Some(choice)
+                || Harm::of_label(&choice.to_string()) > Harm::None;
             all.extend(literal(
                 choice,
                 Origin::Stated,

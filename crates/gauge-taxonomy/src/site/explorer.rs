@@ -131,14 +131,26 @@ pub(super) struct Worked {
 impl Known {
     /// The attempt that says most; of those, the first with the best values.
     pub(super) fn standing(&self) -> Option<&Tried> {
-        let worth = |tried: &&Tried| (tried.lesson, std::cmp::Reverse(tried.attempt.origin));
+        let worth = |tried: &&Tried| {
+            // Finding nothing for a guess does not make up for failing on a real value.
+            let is_idle = tried.lesson == Lesson::Hollow && tried.attempt.origin == Origin::Guessed;
+            (
+                if is_idle {
+                    Lesson::Refused
+                } else {
+                    tried.lesson
+                },
+                tried.lesson,
+                std::cmp::Reverse(tried.attempt.origin),
+            )
+        };
         self.tried.iter().rev().max_by_key(worth)
     }
 }
 
 impl Explorer {
     /// `start` is the address of the run's page, as other pages' are given. `tomorrow` is `YYYY-MM-DD`.
-    /// With `keeps_sign_in`, a tool that signs out is not called.
+    /// With `keeps_sign_in`, a tool that signs out is not called, and what the page may show of its user is not used.
     pub fn new(start: &str, tomorrow: &str, options: &Options, keeps_sign_in: bool) -> Self {
         Self {
             tools: Vec::new(),
@@ -199,12 +211,21 @@ impl Explorer {
             }
             offers.push(index);
         }
-        let fields = page.shown.iter().filter(|shown| shown.field);
+        let shown = || {
+            page.shown
+                .iter()
+                .filter(|shown| !(shown.personal && self.keeps_sign_in))
+        };
+        let (fields, shown) = (shown().filter(|shown| shown.field), shown());
+        let (fields, shown) = (
+            fields.map(Found::from).collect(),
+            shown.map(Found::from).collect(),
+        );
         self.views.push(View {
             reach,
             offers,
-            fields: fields.map(Found::from).collect(),
-            shown: page.shown.iter().map(Found::from).collect(),
+            fields,
+            shown,
         });
         view
     }

@@ -7,7 +7,7 @@ const READING: &str =
     "get list search find check read lookup query view show browse describe fetch count";
 const WRITING: &str = "add set create update edit filter sort save place make send submit apply toggle open select change";
 const UNDOING: &str = "delete remove cancel clear empty reset destroy discard revoke unsubscribe deactivate \
-    disconnect erase wipe purge del trash terminate undo";
+    disconnect erase wipe purge trash terminate undo";
 const SIGNING_OUT: &str = "logout logoff signout signoff abmelden ausloggen déconnexion deconnexion déconnecter \
     cerrarsesión cerrarsesion salir sair esci uitloggen wyloguj выйти выход 로그아웃";
 const DELETING_ABROAD: &str =
@@ -63,19 +63,67 @@ pub(super) fn has_any(words: &[String], list: &str) -> bool {
     listed.any(|one| words.iter().any(|word| word == one))
 }
 
-/// A name may be written as two words, as in `sign-out`.
+/// A name may be written as two words, as in `sign-out`, or as three, as in "log me out".
 fn signs_out(words: &[String]) -> bool {
-    let pairs = Vec::from_iter(words.windows(2).map(<[String]>::concat));
+    let pairs = words.windows(2).map(<[String]>::concat);
+    let pairs = Vec::from_iter(
+        pairs.chain(
+            words
+                .windows(3)
+                .map(|three| format!("{}{}", three[0], three[2])),
+        ),
+    );
     has_any(words, SIGNING_OUT) || has_any(&pairs, SIGNING_OUT)
 }
 
-/// Whether a link or a button with this text or address may sign out or delete.
-pub fn is_harmful_to_follow(text: &str) -> bool {
-    let words = words(text);
-    signs_out(&words)
-        || has_any(&words, UNDOING)
-        || has_any(&words, DELETING_ABROAD)
-        || UNSPACED.iter().any(|word| text.contains(word))
+/// What following a link or clicking a button may do. The greatest is the worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Harm {
+    /// Nothing speaks against it.
+    None,
+    /// It may undo something, or only go back, as "Cancel" does. Another link to its address says which.
+    Possible,
+    /// It signs out or deletes.
+    Likely,
+}
+
+impl Harm {
+    /// Each line of `label` is one of its names. A long one is a teaser, not a command.
+    pub fn of_label(label: &str) -> Self {
+        let of_line = |line: &str| {
+            let words = words(line);
+            let ends_something = has_any(&words, "close end") && has_any(&words, "account session");
+            match has_any(
+                &words,
+                "cancel clear empty reset discard undo exit quit leave",
+            ) {
+                _ if words.len() > 10 => Self::None,
+                _ if ends_something || signs_out(&words) => Self::Likely,
+                true if !has_any(&words, "delete remove") => Self::Possible,
+                _ if has_any(&words, UNDOING) || is_harmful_abroad(line) => Self::Likely,
+                _ => Self::None,
+            }
+        };
+        label.lines().map(of_line).max().unwrap_or(Self::None)
+    }
+
+    /// `place` is a path and a query, in which words may be run together.
+    pub fn of_address(place: &str) -> Self {
+        let (words, lower) = (words(place), place.to_lowercase());
+        let is_harmful = ["logout", "signout", "logoff", "delete"]
+            .iter()
+            .any(|word| lower.contains(word))
+            || signs_out(&words)
+            || has_any(&words, UNDOING)
+            || has_any(&words, "del") && !lower.contains("-del-")
+            || is_harmful_abroad(place);
+        if is_harmful { Self::Likely } else { Self::None }
+    }
+}
+
+fn is_harmful_abroad(text: &str) -> bool {
+    has_any(&words(text), DELETING_ABROAD) || UNSPACED.iter().any(|word| text.contains(word))
 }
 
 /// The words of a name, each in the singular.

@@ -27,6 +27,32 @@ pub struct Site {
 }
 
 impl Site {
+    /// Drops titles and queries, in which a signed-in site may name its user.
+    pub fn hide_personal_data(&mut self) {
+        let hide = |text: &mut String| {
+            let words = text.split(' ').map(|word| match word.split_once('?') {
+                Some((start, query)) if start.contains('/') && !query.is_empty() => {
+                    format!("{start}?…")
+                }
+                _ => word.to_owned(),
+            });
+            *text = Vec::from_iter(words).join(" ");
+        };
+        for page in &mut self.pages {
+            page.capture.title.clear();
+            [&mut page.url, &mut page.capture.url]
+                .into_iter()
+                .for_each(hide);
+        }
+        for left_out in &mut self.left_out {
+            let cause = left_out.failure.as_mut().map(|failure| &mut failure.cause);
+            [&mut left_out.url, &mut left_out.why]
+                .into_iter()
+                .chain(cause)
+                .for_each(hide);
+        }
+    }
+
     /// The first tool of each name, and the address of each one that is not on the first page.
     pub fn tools(&self) -> (Manifest, HashMap<String, String>) {
         let (mut all, mut urls) = (Manifest::default(), HashMap::new());

@@ -13,6 +13,6 @@ mod slots;
 pub(crate) mod values;
 
 pub use explorer::{Attempt, Explorer, PageView, ToolResult};
-pub use intent::is_harmful_to_follow;
+pub use intent::Harm;
 pub use map::{LeftOut, Options, Site, SitePage};
 pub use values::ShownValue;

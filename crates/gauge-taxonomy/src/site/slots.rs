@@ -8,7 +8,8 @@ use crate::page::schema::{applicable, validator};
 
 const DEEPEST: usize = 5;
 const MOST_SLOTS: usize = 60;
-pub(super) const IDENTIFIERS: &str = "id uuid guid sku slug ref reference handle token key code";
+pub(super) const IDENTIFIERS: &str =
+    "id uuid guid sku slug ref reference handle token key code number";
 const VALUE_RULES: &str = "type pattern format minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum multipleOf";
 
 /// One argument, or one value inside an argument.
@@ -50,7 +51,10 @@ impl Slot {
     pub(super) fn is_identifier(&self) -> bool {
         self.choices.is_empty()
             && has_any(&self.key[self.key.len().saturating_sub(1)..], IDENTIFIERS)
-            && !has_any(&self.key, "zip postal post")
+            && !has_any(
+                &self.key,
+                "zip postal post phone telephone mobile page house",
+            )
     }
 
     pub(super) fn put(&self, arguments: &mut Value, value: Value) {

@@ -25,6 +25,8 @@ pub struct ShownValue {
     pub value: String,
     /// Whether a form's field holds or offers it.
     pub field: bool,
+    /// Whether it may be about the user, as what a field holds or a heading says may be.
+    pub personal: bool,
 }
 
 /// A value, and the words that say what it is.

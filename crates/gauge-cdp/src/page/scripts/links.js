@@ -9,16 +9,19 @@ const BUTTONS = ":is(nav, header, aside, [role=navigation]) button, [role=link],
  * @returns {Element[]}
  */
 function everywhere(selector, root = document) {
-  const inner = [...root.querySelectorAll("*")].flatMap((host) => (host.shadowRoot ? everywhere(selector, host.shadowRoot) : []));
+  const inner = [...root.querySelectorAll("*")].flatMap((host) => (host.shadowRoot instanceof ShadowRoot ? everywhere(selector, host.shadowRoot) : []));
   return [...root.querySelectorAll(selector), ...inner];
 }
 
-/** @param {Element} element */
+/**
+ * Each of its names, on a line of its own.
+ * @param {Element} element
+ */
 function labelOf(element) {
   const inner = [...element.querySelectorAll("img[alt], [aria-label]")];
   const names = [element, ...inner].flatMap((any) => ["aria-label", "title", "alt"].map((name) => any.getAttribute(name)));
   const text = element instanceof HTMLElement ? element.innerText || element.textContent : element.textContent;
-  return [text, ...names].join(" ").replace(/\s+/g, " ").trim().slice(0, 200);
+  return [text, ...names].map((name) => name?.replace(/\s+/g, " ").trim().slice(0, 200)).filter(Boolean).join("\n");
 }
 
 /**
@@ -43,7 +46,7 @@ function buttons() {
 function surroundings() {
   const ACTS = "[data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm], [hx-delete], [hx-post], [onclick*=confirm]";
   const anchors = everywhere("a[href]:not([download]), area[href]").slice(0, 2000);
-  /** @type {{key: string, context: string, value: string, field: boolean}[]} */
+  /** @type {{key: string, context: string, value: string, field: boolean, personal: boolean}[]} */
   const values = [];
   const seen = new Map();
   /**
@@ -51,21 +54,21 @@ function surroundings() {
    * @param {string} context
    * @param {string | null | undefined} value
    */
-  const note = (key, context, value, field = false) => {
+  const note = (key, context, value, field = false, personal = false) => {
     const earlier = seen.get(`${key} ${context}`) ?? new Set();
     value = value?.trim();
     if (!value || value.length > 80 || earlier.size >= 3 || earlier.has(value) || values.length >= 400) return;
     seen.set(`${key} ${context}`, earlier.add(value));
-    values.push({ key, context, value, field });
+    values.push({ key, context, value, field, personal });
   };
   /** @param {Element} element */
-  const around = (element) => [element, element.parentElement].map((any) => `${any?.getAttribute("class") ?? ""} ${any?.id ?? ""}`).join(" ").slice(0, 120);
+  const around = (element) => [element, element.parentElement].map((any) => `${any?.className ?? ""} ${any?.id ?? ""}`).join(" ").slice(0, 120);
 
   for (const field of everywhere("select, input:not([type=password], [type=hidden], [type=checkbox], [type=file], [type=submit])")) {
     const key = field.getAttribute("name") || field.id;
     const list = field instanceof HTMLInputElement ? field.list : field;
     for (const option of list?.querySelectorAll("option") ?? []) if (!option.disabled) note(key, "", option.value, true);
-    if (field instanceof HTMLInputElement) note(key, "", field.value, true);
+    if (field instanceof HTMLInputElement) note(key, "", field.value, true, true);
     note(key, "", /\be\.g\.,? *([^,)]+)/.exec(field.getAttribute("placeholder") ?? "")?.[1], true);
   }
   for (const link of anchors) {
@@ -76,11 +79,12 @@ function surroundings() {
     if (parent && !last.includes(".") && !last.includes("%")) note("id", parent, last);
     for (const [key, value] of route.searchParams) note(key, route.pathname, value);
   }
-  for (const element of everywhere("body *").slice(0, 5000)) {
+  // A form's fields hide its own properties of the same name.
+  for (const element of everywhere("body :not(form)").slice(0, 5000)) {
     for (const { name, value } of element.attributes) {
       if (/^data-(?!v-|test|react|astro|svelte|discover)/.test(name)) note(name.slice(5), around(element), value);
     }
-    if (element.matches("h1, h2, h3, h4, [class*=name], [class*=title]")) note("name", around(element), element.textContent);
+    if (element.matches("h1, h2, h3, h4, [class*=name], [class*=title]")) note("name", around(element), element.textContent, false, true);
   }
   const links = anchors.map((link) => ({ url: addressOf(link), text: labelOf(link), acts: link.matches(ACTS) }));
   return { links, buttons: buttons().map(labelOf), values };

@@ -69,6 +69,16 @@ impl<'a> Report<'a> {
                 counted(tools, "tool")
             ),
         }];
+        let waiting = self
+            .invocation
+            .per_tool
+            .iter()
+            .filter(|tool| tool.outcomes.contains_key("awaiting_user"));
+        let waiting = some_of(waiting.map(|tool| tool.tool));
+        sentences.extend(
+            (!waiting.is_empty())
+                .then(|| format!("Followed only as far as the user's confirmation: {waiting}.")),
+        );
         sentences.extend((!counts.is_empty()).then(|| format!("Found {}.", counts.join(", "))));
         let unknown = at(Level::NotMeasured)
             .map(|finding| finding.tools.first().unwrap_or(&finding.page).as_str());
