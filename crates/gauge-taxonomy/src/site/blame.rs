@@ -11,6 +11,8 @@ use crate::trial::{
     Cause, Execution, Outcome, Request, RequestKind, Status, TrialRecord, Unmeasured,
 };
 
+/// What the browser says of a form that cancels its submission and gives no answer.
+const NO_RESPONSE: &str = "has a programming error";
 /// What JavaScript itself throws at code that is wrong for any argument.
 const BUGS: [&str; 9] = [
     "is not defined",
@@ -19,7 +21,7 @@ const BUGS: [&str; 9] = [
     "is not a constructor",
     "Maximum call stack",
     "circular structure",
-    "has a programming error",
+    NO_RESPONSE,
     "breaks the tool's `outputSchema`",
     "could not be cloned",
 ];
@@ -137,7 +139,7 @@ pub(super) fn lesson(
         || execution.status == Status::Crashed
     {
         Lesson::Broken
-    } else if lost_request(record, execution).is_some()
+    } else if lost_request(record, execution).is_some() && !reason.contains(NO_RESPONSE)
         || quotes_ours
         || finds_nothing && origin != Origin::Vouched
     {
@@ -241,7 +243,14 @@ pub(super) fn excuse(record: &TrialRecord, made_up: &[String]) -> Option<Unmeasu
         false => verdict.reason.clone(),
     };
     let wants_a_user = wants_a_user(execution);
-    let (kind, why) = match (lost_request(record, execution), made_up) {
+    // A page that says why it refuses is not missing its library for that.
+    let has_crashed = BUGS
+        .iter()
+        .chain(&CRASHES)
+        .any(|text| reason.contains(text));
+    let lost = lost_request(record, execution)
+        .filter(|request| has_crashed || request.kind == RequestKind::Data);
+    let (kind, why) = match (lost, made_up) {
         (Some(request), _) => (
             Cause::PageUnavailable,
             format!("the page lacks what another site should give it: {request}"),
@@ -275,9 +284,15 @@ pub(super) fn complaint(execution: &Execution) -> String {
     let mut texts =
         Vec::from_iter(texts.filter_map(|found| found.value.as_str().map(str::to_owned)));
     let result = execution.normalised();
-    let long = [&result, &result["error"], &result["message"]]
-        .into_iter()
-        .filter_map(Value::as_str);
+    let long = [
+        &result,
+        &result["error"],
+        &result["message"],
+        &result["detail"],
+        &result["reason"],
+    ]
+    .into_iter()
+    .filter_map(Value::as_str);
     texts.extend(Vec::from_iter(
         long.filter(|text| !texts.iter().any(|known| known == text))
             .map(str::to_owned),
