@@ -41,14 +41,13 @@ impl Difference {
         let bounds = paired_difference(rates, test)?.interval;
         // Replies that were copied agree with themselves, which must not vouch for those that were asked for anew.
         let fresh = |confidence| {
-            let is_mixed =
-                group.fresh.len() < rates.len() && bounds.low <= 0.0 && bounds.high >= 0.0;
-            paired_difference(&group.fresh, confidence)
-                .filter(|_| is_mixed)
-                .map(|fresh| fresh.interval)
+            let fresh = paired_difference(&group.fresh, confidence);
+            Some(fresh.filter(|_| group.shares_replies)?.interval)
         };
         let lowest = fresh(test).map_or(bounds.low, |fresh| fresh.low.min(bounds.low));
-        let widest = fresh(Confidence::TWO_SIDED_95).unwrap_or(plain.interval);
+        let has_moved = bounds.low > 0.0 || bounds.high < 0.0;
+        let widest = fresh(Confidence::TWO_SIDED_95).filter(|_| !has_moved);
+        let widest = widest.unwrap_or(plain.interval);
         let verdict = if bounds.low > 0.0 {
             Verdict::Improvement
         } else if tolerance.is_some_and(|tolerance| lowest >= -tolerance) {
@@ -75,7 +74,8 @@ impl Difference {
             verdict,
             utterances_to_settle: (verdict == Verdict::Inconclusive)
                 .then(|| pairs_to_settle(rates, threshold, test))
-                .flatten(),
+                .flatten()
+                .filter(|count| *count > rates.len() as u64),
         })
     }
 }
@@ -84,15 +84,16 @@ impl Difference {
 struct Group<'a> {
     tool: Option<&'a str>,
     rates: Vec<(f64, f64)>,
-    /// Those for which each side asked the model.
+    /// The same, over the trials for which the model was asked anew.
     fresh: Vec<(f64, f64)>,
+    shares_replies: bool,
 }
 
 impl Group<'_> {
     fn add(&mut self, pair: &Pair) {
         self.rates.push(pair.rates());
-        self.fresh
-            .extend((!pair.shares_replies()).then(|| pair.rates()));
+        self.fresh.extend(pair.fresh_rates());
+        self.shares_replies |= pair.shares_replies();
     }
 }
 

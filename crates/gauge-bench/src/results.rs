@@ -17,15 +17,22 @@ pub(crate) struct CaseResult<'a> {
     stops_at_selection: bool,
 }
 
-impl CaseResult<'_> {
-    fn rate(&self, of_selection: bool) -> f64 {
-        let passes = |record: &&&TrialRecord| {
-            record.passes()
-                || (of_selection && ended_as(record, &[Outcome::ExecError, Outcome::SilentFail]))
-        };
-        self.records.iter().filter(passes).count() as f64 / self.records.len() as f64
-    }
+fn rate(records: &[&TrialRecord], of_selection: bool) -> f64 {
+    let passes = |record: &&&TrialRecord| {
+        record.passes()
+            || (of_selection && ended_as(record, &[Outcome::ExecError, Outcome::SilentFail]))
+    };
+    records.iter().filter(passes).count() as f64 / records.len() as f64
+}
 
+/// When the model gave each of a trial's replies.
+fn reply_times(record: &TrialRecord) -> impl Iterator<Item = &String> {
+    record
+        .provenances()
+        .map(|reply| reply.reused_from.as_ref().unwrap_or(&record.started_at))
+}
+
+impl CaseResult<'_> {
     /// The commonest way in which it failed, as `wrong_tool (other_tool)`.
     pub(crate) fn failure(&self) -> Option<String> {
         commonest_failure(self.records.iter().copied())
@@ -187,25 +194,42 @@ impl<'a> Pair<'a> {
         self.base.case.tool()
     }
 
-    /// A call that is not run cannot fail, so beside one, the other side's handler is not judged either.
     pub(crate) fn rates(&self) -> (f64, f64) {
-        let of_selection = self.base.stops_at_selection || self.head.stops_at_selection;
-        (self.base.rate(of_selection), self.head.rate(of_selection))
+        self.rates_with(&self.head.records)
     }
 
-    /// Whether both sides rest on the same replies of the model, which are then one piece of evidence and not two.
+    /// The same, without the later side's trials that rest on the earlier side's replies. `None` if all do.
+    pub(crate) fn fresh_rates(&self) -> Option<(f64, f64)> {
+        let fresh = self.fresh_trials();
+        (!fresh.is_empty()).then(|| self.rates_with(&fresh))
+    }
+
+    /// Whether both sides rest on the same reply of the model, which is then one piece of evidence and not two.
     pub(crate) fn shares_replies(&self) -> bool {
-        let given = |side: &CaseResult<'a>| -> HashSet<&'a String> {
-            let times = |record: &&'a TrialRecord| {
-                let record: &'a TrialRecord = record;
-                record
-                    .provenances()
-                    .map(|reply| reply.reused_from.as_ref().unwrap_or(&record.started_at))
-            };
-            side.records.iter().flat_map(times).collect()
-        };
-        let mut records = self.base.records.iter().chain(&self.head.records);
-        records.any(|record| record.is_reused()) && !given(self.base).is_disjoint(&given(self.head))
+        self.fresh_trials().len() < self.head.records.len()
+    }
+
+    /// A call that is not run cannot fail, so beside one, the other side's handler is not judged either.
+    fn rates_with(&self, head: &[&TrialRecord]) -> (f64, f64) {
+        let of_selection = self.base.stops_at_selection || self.head.stops_at_selection;
+        (
+            rate(&self.base.records, of_selection),
+            rate(head, of_selection),
+        )
+    }
+
+    fn fresh_trials(&self) -> Vec<&'a TrialRecord> {
+        let (base, mut fresh) = (&self.base.records, self.head.records.clone());
+        if base
+            .iter()
+            .chain(&fresh)
+            .any(|record| record.reuses_a_reply())
+        {
+            let earlier =
+                HashSet::<_>::from_iter(base.iter().flat_map(|record| reply_times(record)));
+            fresh.retain(|record| !reply_times(record).any(|time| earlier.contains(time)));
+        }
+        fresh
     }
 
     /// Whether one side's call ran and the other's did not.

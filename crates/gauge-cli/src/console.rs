@@ -83,6 +83,12 @@ impl Console {
     }
 }
 
+/// `None` at the end of the input.
+pub(crate) async fn read_line() -> Option<String> {
+    let line = tokio::task::spawn_blocking(|| io::stdin().lines().next());
+    line.await.ok()??.ok()
+}
+
 /// The log writes each event whole, so no secret is split between two writes.
 impl Write for Console {
     fn write(&mut self, event: &[u8]) -> io::Result<usize> {

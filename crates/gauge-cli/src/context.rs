@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 
 use gauge_judge::CostLimit;
 use gauge_sweep::page::DevServer;
-use gauge_sweep::trust::Trust;
+use gauge_sweep::trust::{Guard, Trust};
 
 use crate::console::Console;
 pub(crate) use crate::exit::Exit;
@@ -15,7 +15,7 @@ pub(crate) struct Context {
     pub(crate) console: Console,
     pub(crate) settings: Settings,
     pub(crate) interrupt: Interrupt,
-    pub(crate) trust: RefCell<Trust>,
+    pub(crate) guard: RefCell<Guard>,
     /// One account for every judge and the author.
     pub(crate) cost_limit: OnceCell<CostLimit>,
     pub(crate) dev_server: OnceCell<DevServer>,
@@ -23,11 +23,18 @@ pub(crate) struct Context {
 
 impl Context {
     pub(crate) fn new(console: Console, settings: Settings) -> Self {
+        let sources = settings.sources.clone();
+        let guard = Guard::new(
+            Trust::of_user(),
+            &settings.environment,
+            &settings.file,
+            sources,
+        );
         Self {
             console,
             settings,
             interrupt: Interrupt::default(),
-            trust: Trust::of_user().into(),
+            guard: guard.into(),
             cost_limit: OnceCell::new(),
             dev_server: OnceCell::new(),
         }

@@ -60,6 +60,7 @@ pub(crate) fn with_flags(hint: Hint) -> &'static str {
         Hint::Reset => "pass --reset to restore the server before each trial",
         Hint::Resume => "add --resume to go on with it, or choose another --out",
         Hint::ResumeOrOverwrite => "add --resume to go on with it or --overwrite to replace it, or choose another --out",
+        Hint::ReuseAgain => "the run that is resumed reused it, so pass --reuse with its place now, or with --out's folder to ask the model for the rest",
         Hint::ReuseAnother => "name another run with --reuse, or leave it out to ask the model afresh",
         Hint::ServeFolder => "to serve a folder, pass --serve DIR",
         Hint::SetJudge => "set --judge MODEL",

@@ -8,6 +8,9 @@ mod console;
 mod context;
 mod exit;
 mod hints;
+#[cfg(test)]
+#[path = "../tests/it/manual/options_for_npm.rs"]
+mod options_for_npm;
 mod progress;
 mod publish;
 mod settings;

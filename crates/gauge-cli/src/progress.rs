@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use gauge_sweep::schedule::{Event, Observer};
+use gauge_sweep::schedule::{Event, Observer, Stop};
+use gauge_taxonomy::trial::Unmeasured;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use crate::console::Console;
@@ -20,33 +21,22 @@ pub(crate) struct Progress {
     last_line: Mutex<Instant>,
     failures: AtomicU64,
     console: Console,
-    pub(crate) hides_results: bool,
 }
 
 impl Progress {
     /// `unit` is a plural noun, or `bytes`. With `has_prompts`, a bar would draw over them.
     pub(crate) fn new(console: &Console, unit: &'static str, has_prompts: bool) -> Self {
-        let bar = match std::io::stderr().is_terminal()
-            && !has_prompts
-            && !tracing::enabled!(tracing::Level::DEBUG)
-        {
+        let is_alone = !has_prompts && !tracing::enabled!(tracing::Level::DEBUG);
+        let bar = match is_alone && std::io::stderr().is_terminal() {
             true => ProgressBar::no_length(),
             false => ProgressBar::hidden(),
         };
-        let count = match unit {
-            "bytes" => "{bytes}/{total_bytes}".to_owned(),
-            _ => format!("{{pos}}/{{len}} {unit}"),
-        };
-        let style =
-            ProgressStyle::with_template(&format!("{{bar:30}} {count}, {{eta}} left {{msg}}"));
-        style.into_iter().for_each(|style| bar.set_style(style));
         Self {
             bar,
             unit,
             last_line: Mutex::new(Instant::now()),
             failures: AtomicU64::new(0),
             console: console.clone(),
-            hides_results: false,
         }
     }
 
@@ -55,6 +45,14 @@ impl Progress {
         if self.bar.is_hidden() {
             self.line();
         } else {
+            let count = match self.unit {
+                "bytes" => "{bytes}/{total_bytes}".to_owned(),
+                unit => format!("{{pos}}/{{len}} {unit}"),
+            };
+            let template = format!("{{bar:30}} {count}, {{eta}} left {{msg}}");
+            self.bar
+                .set_style(ProgressStyle::with_template(&template).unwrap_or(self.bar.style()));
+            self.bar.set_message("");
             self.bar.enable_steady_tick(Duration::from_millis(250));
         }
     }
@@ -67,8 +65,18 @@ impl Progress {
         }
     }
 
-    fn explored(&self, pages: usize, tools: usize, tried: usize) {
-        let line = format!("Pages: {pages}. Tools found: {tools}. Tried: {tried}.");
+    pub(crate) fn finish(&self, stop: Option<Stop>) {
+        self.bar.finish_and_clear();
+        match stop {
+            Some(Stop::Failed(why)) => {
+                self.note(&format!("error: stopped: {}", why.explain(with_flags)))
+            }
+            Some(_) => self.note("Interrupted. Add --resume to go on."),
+            None => {}
+        }
+    }
+
+    fn explored(&self, line: String) {
         if !self.bar.is_hidden() {
             self.bar.set_style(ProgressStyle::default_spinner());
             self.bar.enable_steady_tick(Duration::from_millis(100));
@@ -81,13 +89,11 @@ impl Progress {
 
     fn line(&self) {
         let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0));
-        let left = if (1..total).contains(&done) {
-            format!(", about {} left", HumanDuration(self.bar.eta()))
-        } else {
-            String::new()
-        };
-        self.console
-            .note(&format!("{done}/{total} {}{left}", self.unit));
+        let mut line = format!("{done}/{total} {}", self.unit);
+        if (1..total).contains(&done) {
+            line += &format!(", about {} left", HumanDuration(self.bar.eta()));
+        }
+        self.console.note(&line);
         *self.last_line() = Instant::now();
     }
 
@@ -95,10 +101,11 @@ impl Progress {
         self.bar.suspend(|| self.console.note(text));
     }
 
-    pub(crate) fn not_measured(&self, what: &str, why: &str) {
+    fn not_measured(&self, what: &str, why: &Unmeasured) {
         let failures = self.failures.fetch_add(1, Ordering::Relaxed) + 1;
         self.bar.set_message(format!("({failures} not measured)"));
         if failures <= MAX_NOTED_FAILURES {
+            let why = why.explain_within(300, with_flags);
             self.note(&format!("not measured: {what}: {why}"));
         }
     }
@@ -114,11 +121,8 @@ impl Observer for Progress {
     fn notice(&self, event: Event<'_>) {
         match event {
             Event::Planned(trials) => self.start(trials),
-            Event::Explored {
-                pages,
-                tools,
-                tried,
-            } => self.explored(pages, tools, tried),
+            Event::Trial(_) | Event::Site(_) | Event::Drafted => self.advance(1),
+            Event::Explored(so_far) => self.explored(so_far.to_string()),
             Event::Waiting(gap) => self.note(&format!("Next session in {}.", HumanDuration(gap))),
             Event::Retrying(record) => {
                 let key = &record.key;
@@ -126,20 +130,7 @@ impl Observer for Progress {
                     "The browser was lost under {key}; starting it again."
                 ));
             }
-            Event::Trial(record) => {
-                if let Err(failure) = &record.ending {
-                    let failure = if self.hides_results {
-                        &failure.without_result()
-                    } else {
-                        failure
-                    };
-                    self.not_measured(
-                        &record.key.to_string(),
-                        &failure.explain_within(300, with_flags),
-                    );
-                }
-                self.advance(1);
-            }
+            Event::NotMeasured(what, why) => self.not_measured(what, why),
             _ => {}
         }
     }

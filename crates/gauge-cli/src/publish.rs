@@ -1,170 +1,116 @@
 //! Writes a result's files and prints it.
 
+use std::fs;
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
-use gauge_bench::ablate::Ablation;
-use gauge_report::{Document, Judges, Report, Reportable, pretty_json};
+use gauge_lint::Linter;
+use gauge_report::{Census, Format, Judges, Output, Report, Reportable, Repository};
 use gauge_sweep::files;
 use gauge_taxonomy::run::Run;
 
-use crate::args::Format;
+use crate::args::FormatArgs;
 use crate::context::{Context, Exit};
 use crate::hints::with_flags;
 
-/// Refuses a folder in which one of these names is somebody else's file.
-pub(crate) fn check_replaceable(folder: &Path, names: &[&str]) -> Result<()> {
-    let read = |name: &str| {
-        Some(String::from_utf8_lossy(&std::fs::read(folder.join(name)).ok()?).into_owned())
-    };
-    if let Some(name) = gauge_report::foreign_file(names, read) {
-        let path = folder.join(name);
-        bail!(
-            "{}: webmcp-gauge did not write this file, and never replaces it; choose another --out",
-            path.display()
-        );
-    }
-    Ok(())
-}
-
-/// Removes the files of a run that is being replaced, so that none outlasts its journal.
-pub(crate) fn remove_report(folder: &Path) -> Result<()> {
-    for names in [
-        &["ablation.json", "ablation.md", "ablation.html"][..],
-        &Report::file_names(),
-    ] {
-        if check_replaceable(folder, names).is_ok() {
-            let paths = names.iter().rev().map(|name| folder.join(name));
-            for path in paths.filter(|path| path.exists()) {
-                std::fs::remove_file(&path).context(path.display().to_string())?;
-            }
-        }
-    }
-    Ok(())
+pub(crate) fn repository() -> Repository {
+    let here = std::env::current_dir().unwrap_or_default();
+    let root = here.ancestors().find(|folder| folder.join(".git").exists());
+    Repository::new(root.unwrap_or(&here), &here)
 }
 
 pub(crate) fn write_report<'a>(run: &'a Run, folder: &Path) -> Result<Report<'a>> {
-    check_replaceable(folder, &Report::file_names())?;
+    files::check_replaceable(folder, &Report::file_names())?;
     let report = Report::worded(run, with_flags);
-    report
-        .files()
-        .try_for_each(|(name, text)| files::write(&folder.join(name), &text))?;
+    for (name, text) in report.files() {
+        files::write(&folder.join(name), &text)?;
+    }
     Ok(report)
 }
 
-impl Context {
-    /// Writes files by name, with no secret in them.
-    pub(crate) fn write_files(
-        &self,
-        folder: &Path,
-        texts: &[(impl AsRef<str>, String)],
-    ) -> Result<()> {
-        let names = Vec::from_iter(texts.iter().map(|(name, _)| name.as_ref()));
-        check_replaceable(folder, &names)?;
-        for (name, text) in texts {
-            let text = self.console.secrets.redact(text);
-            files::write(&folder.join(name.as_ref()), &text)?;
-        }
-        Ok(())
-    }
+/// Where a command's result goes: to stdout in one format, and in all of them to a folder, if there is one.
+pub(crate) struct Publisher<'a> {
+    cx: &'a Context,
+    format: Format,
+}
 
-    /// Prints a result. With a folder, it also writes its files there.
-    pub(crate) fn publish<R: Reportable>(
-        &self,
-        result: &R,
-        folder: Option<&Path>,
-        format: Format,
-    ) -> Result<Exit> {
-        let place = folder.map(|folder| (folder, R::NAME));
-        self.publish_as(result, &result.document(), place, format)?;
+impl Context {
+    pub(crate) fn publisher(&self, args: &FormatArgs) -> Publisher<'_> {
+        let format = args.get();
+        Publisher { cx: self, format }
+    }
+}
+
+impl Publisher<'_> {
+    pub(crate) fn result(&self, result: &impl Reportable, folder: Option<&Path>) -> Result<Exit> {
+        self.show(&Output::of(result), folder)?;
         Ok(result.exit_code().into())
     }
 
-    pub(crate) fn write_as(
-        &self,
-        result: &impl serde::Serialize,
-        document: &Document,
-        (folder, name): (&Path, &str),
-    ) -> Result<()> {
-        let texts = [
-            ("json", pretty_json(result)),
-            ("md", document.markdown()),
-            ("html", document.html()),
-        ];
-        let texts = texts.map(|(kind, text)| (format!("{name}.{kind}"), text));
-        self.write_files(folder, &texts)
-    }
-
-    pub(crate) fn publish_as(
-        &self,
-        result: &impl serde::Serialize,
-        document: &Document,
-        place: Option<(&Path, &str)>,
-        format: Format,
-    ) -> Result<()> {
-        place
-            .map(|place| self.write_as(result, document, place))
-            .transpose()?;
-        self.console.print(&match format {
-            Format::Text => document.text(&self.console.terminal()),
-            Format::Json => pretty_json(result),
-            Format::Markdown => document.markdown(),
-            Format::Html => document.html(),
-        })?;
-        place
-            .into_iter()
-            .for_each(|(folder, name)| self.point_to(folder, name));
-        Ok(())
-    }
-
-    fn point_to(&self, folder: &Path, name: &str) {
-        self.note(&format!("\nReport: {}.html", folder.join(name).display()));
-    }
-
-    /// An experiment gets its verdicts, as a curve if that has a title; but not if it is a shard, or has gaps.
-    pub(crate) fn publish_run(
-        &self,
-        run: &Run,
-        curve: Option<&str>,
-        folder: &Path,
-        format: Format,
-    ) -> Result<Exit> {
-        let (report, plan) = (write_report(run, folder)?, &run.header().plan);
-        if let Some(sarif) = report.sarif(&self.repository()) {
-            self.write_files(folder, &[("lint.sarif", sarif)])?;
+    pub(crate) fn show(&self, output: &Output, folder: Option<&Path>) -> Result<Exit> {
+        let console = &self.cx.console;
+        if let Some(folder) = folder {
+            files::write_all(folder, &output.files(), &console.secrets)?;
         }
-        if plan.arms.len() > 1 && plan.shard.is_none() && run.coverage().outstanding() == 0 {
-            let ablation = Ablation::of(run)?;
-            let document = match curve {
-                Some(title) => Document::of_ablation_as_curve(title, &ablation),
-                None => ablation.document(),
-            };
-            self.publish_as(&ablation, &document, Some((folder, Ablation::NAME)), format)?;
-            return Ok(Exit::Pass);
+        console.print(&output.show(self.format, &console.terminal()))?;
+        folder.inspect(|folder| self.point_to(&folder.join(output.name)));
+        Ok(Exit::Pass)
+    }
+
+    fn point_to(&self, stem: &Path) {
+        self.cx.note(&format!("\nReport: {}.html", stem.display()));
+    }
+
+    /// `curve` is the title, if an experiment's arms are to be shown as one.
+    pub(crate) fn run(&self, run: &Run, curve: Option<&str>, folder: &Path) -> Result<Exit> {
+        let (console, report) = (&self.cx.console, write_report(run, folder)?);
+        if let Some(sarif) = report.sarif(&repository()) {
+            files::write_all(folder, &[("lint.sarif".into(), sarif)], &console.secrets)?;
         }
-        self.console.print_as_is(&match format {
-            Format::Text => report.summary().text(&self.console.terminal()),
-            Format::Json => report.json(),
-            Format::Markdown => report.overview().markdown(),
-            Format::Html => report.document().html(),
-        })?;
-        self.point_to(folder, "report");
+        if let Some(experiment) = Output::of_experiment(run, curve)? {
+            return self.show(&experiment, Some(folder));
+        }
+        console.print_as_is(&report.show(self.format, &console.terminal()))?;
+        self.point_to(&folder.join("report"));
         Ok(report.exit_code().into())
     }
 
     /// Each run's report in its own folder, and one of them all in `out`.
-    pub(crate) fn publish_judges(
-        &self,
-        runs: &[Run],
-        folders: &[PathBuf],
-        out: &Path,
-        format: Format,
-    ) -> Result<Exit> {
+    pub(crate) fn judges(&self, runs: &[Run], folders: &[PathBuf], out: &Path) -> Result<Exit> {
         let mut reports = Vec::new();
         for (run, folder) in runs.iter().zip(folders) {
             let name = folder.file_name().and_then(|name| name.to_str());
             reports.push((name.unwrap_or_default(), write_report(run, folder)?));
         }
-        self.publish(&Judges::new(&reports), Some(out), format)
+        self.result(&Judges::new(&reports), Some(out))
+    }
+
+    /// A shard answers for its own part alone, which only the crawl knows. Without `missing`, the whole list is expected.
+    pub(crate) fn census(
+        &self,
+        snapshot: &Path,
+        missing: Option<u64>,
+        folder: &Path,
+        linter: Linter,
+    ) -> Result<Exit> {
+        let (scorecards, mut census) = (folder.join("scorecards"), Census::new(linter));
+        files::check_replaceable(folder, Census::FILE_NAMES)?;
+        let records = files::open(snapshot)?;
+        let answers = fs::create_dir_all(&scorecards).and_then(|()| {
+            let publishable = BufWriter::new(fs::File::create(folder.join("publishable.json"))?);
+            let scorecard = |name, text| fs::write(scorecards.join(name), text);
+            census.add_all(records, publishable, scorecard)
+        });
+        let (source, out) = (snapshot.display(), folder.display());
+        match answers.context(format!("cannot summarise {source} in {out}"))? {
+            0 if missing == Some(0) => self.cx.note("No site falls to this shard."),
+            0 => bail!("no site was measured"),
+            _ => _ = self.show(&census.output(), Some(folder))?,
+        }
+        match missing.unwrap_or(census.missing()) {
+            0 => Ok(Exit::Pass),
+            _ => Ok(Exit::NoAnswer),
+        }
     }
 }

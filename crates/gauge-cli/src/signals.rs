@@ -11,7 +11,7 @@ use crate::exit::Exit;
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
-pub(crate) struct Interrupt(CancellationToken);
+pub(crate) struct Interrupt(pub(crate) CancellationToken);
 
 impl Interrupt {
     pub(crate) async fn wait(&self) {

@@ -45,10 +45,8 @@ pub(crate) fn parse(mut definition: Command, console: &Console) -> Result<Option
 
 /// An unquoted `--header K: V` leaves its value as a stray word, which the error would repeat.
 fn words_after_headers() -> impl Iterator<Item = String> {
-    let (words, mut in_header) = (
-        std::env::args_os().flat_map(|word| word.into_string()),
-        false,
-    );
+    let words = std::env::args_os().flat_map(|word| word.into_string());
+    let mut in_header = false;
     words.filter(move |word| {
         if word.starts_with('-') {
             in_header = word.starts_with("--header") || word.starts_with("--judge-header");
@@ -62,10 +60,7 @@ fn fix(definition: &Command, flag: &str, similar: Option<&str>) -> Option<String
     if let Some((_, fix)) = HABITS.iter().find(|(habit, _)| *habit == flag) {
         return Some((*fix).to_owned());
     }
-    if flag
-        .parse::<f64>()
-        .is_ok_and(|number| number.is_sign_negative())
-    {
+    if flag.parse().is_ok_and(f64::is_sign_negative) {
         return Some("no count, time or rate is negative".to_owned());
     }
     // As with --tool and --tools, this command's own is the likelier.
@@ -80,18 +75,12 @@ fn fix(definition: &Command, flag: &str, similar: Option<&str>) -> Option<String
 fn owners(parent: &Command, option: &str) -> Vec<String> {
     let mut found = Vec::new();
     for command in parent.get_subcommands() {
-        let name = command.get_name();
-        if command
-            .get_arguments()
-            .any(|argument| argument.get_long() == Some(option))
-        {
+        let (name, mut options) = (command.get_name(), command.get_arguments());
+        if options.any(|any| any.get_long() == Some(option)) {
             found.push(name.to_owned());
         }
-        found.extend(
-            owners(command, option)
-                .iter()
-                .map(|inner| format!("{name} {inner}")),
-        );
+        let below = owners(command, option);
+        found.extend(below.iter().map(|inner| format!("{name} {inner}")));
     }
     found
 }

@@ -141,15 +141,21 @@ impl<'a> Author<'a> {
     }
 
     /// A model-labelled suite with utterances for each tool, and controls. `on_part` is called after each tool's, and the controls.
-    /// With it come how many utterances were dropped, and any failure: what was drafted before one has been paid for.
+    /// With it come how many utterances were dropped, and any failure or interrupt: what was drafted before one has been paid for.
     pub async fn draft_suite(
         &self,
         manifest: &Manifest,
         on_part: impl Fn(),
+        interrupt: impl Future<Output = ()>,
     ) -> (Suite, usize, Option<Error>) {
         let (mut cases, mut dropped, mut failure) = (Vec::new(), 0, None);
+        let mut interrupt = std::pin::pin!(interrupt);
         for tool in manifest.tools.iter().map(Some).chain([None]) {
-            match self.draft(manifest, tool).await {
+            let drafted = tokio::select! {
+                drafted = self.draft(manifest, tool) => drafted,
+                () = &mut interrupt => Err(Error::new(ErrorKind::Author, "interrupted")),
+            };
+            match drafted {
                 Ok(mut draft) => {
                     draft.drop_duplicates_of(&cases);
                     on_part();

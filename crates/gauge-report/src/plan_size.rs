@@ -95,14 +95,16 @@ impl<'a> PlanSize<'a> {
             };
             let (digest, tools) = shown.entry((&arm.name, &case.url)).or_insert_with(|| {
                 let tools = arm.apply(page_of(case));
-                (tools.shown().digest(), tools)
+                (tools.shown().digest_in_order(), tools)
             });
             let is_asked = !is_reused(&key, case, digest);
             let size = sizes
                 .entry((&arm.name, &case.id))
                 .or_insert_with(|| tokens(tools.shown(), case));
             requests.reused_replies += u64::from(!is_asked);
-            requests.min_requests += u64::from(is_asked);
+            // What a seed does to the tools is not known until it has run.
+            let may_be_reused = case.seed.is_some() && self.header.settings.reuses.is_some();
+            requests.min_requests += u64::from(is_asked && !may_be_reused);
             requests.max_requests +=
                 u64::from(case.turns(self.header.settings.max_steps)) - u64::from(!is_asked);
             requests.input_tokens += u64::from(is_asked) * *size;
@@ -142,7 +144,7 @@ impl crate::Reportable for PlanSize<'_> {
             &["what", "how many"],
             rows.map(|(name, count)| vec![Cell::text(name), Cell::text(count)]),
         );
-        let reuse = self.header.settings.reuses.then(|| {
+        let reuse = self.header.settings.reuses.is_some().then(|| {
             format!("{reused_replies} trials reuse their first reply. They cost a request only where a tool then answers otherwise than before.")
         });
         document.list(

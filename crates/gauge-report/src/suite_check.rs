@@ -1,5 +1,7 @@
 //! The problems of a suite file.
 
+use std::collections::BTreeMap;
+
 use gauge_taxonomy::page::Manifest;
 use gauge_taxonomy::suite::{Problem, SuiteFile};
 use serde_json::json;
@@ -18,11 +20,12 @@ fn severity(problem: &Problem) -> &'static str {
 
 impl SuiteCheck {
     /// Reviews the file, against the tools at each of its `url`s that was visited. `None` is the run's own page.
-    pub fn new(file: &SuiteFile, pages: &[(Option<&str>, &Manifest)]) -> Self {
+    pub fn new(file: &SuiteFile, pages: &BTreeMap<Option<String>, Manifest>) -> Self {
+        let pages = Vec::from_iter(pages.iter().map(|(url, tools)| (url.as_deref(), tools)));
         Self {
             cases: file.suite().cases.len(),
             has_page: !pages.is_empty(),
-            problems: file.review_on(pages),
+            problems: file.review_on(&pages),
         }
     }
 

@@ -81,7 +81,8 @@ pub(crate) fn points(difference: f64) -> String {
     }
 }
 
-pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+/// A number with its noun, such as `2 tools`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     match count.try_into().unwrap_or(u64::MAX) {
         1 => format!("1 {noun}"),
         count => format!("{count} {noun}s"),

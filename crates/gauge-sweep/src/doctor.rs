@@ -2,7 +2,7 @@
 
 use gauge_cdp::{PageOptions, probe};
 use gauge_judge::Judge;
-use gauge_taxonomy::probe::{BrowserResults, ProbeResult};
+use gauge_taxonomy::probe::{BrowserResults, ProbeResult, ToolLimit};
 use gauge_taxonomy::trial::Cause;
 use gauge_taxonomy::{Hint, Wording};
 
@@ -79,6 +79,21 @@ pub async fn check_judge(judge: Result<&dyn Judge, String>, wording: Wording) ->
         ProbeResult::new(answers, Some(true), judge.stamp().model),
         ProbeResult::new(calls, Some(has_called), detail),
     ]
+}
+
+/// Finds the number of tools, up to `max_tools`, at which a browser no longer lists them all. Gives its build too.
+///
+/// # Errors
+/// When the browser does not start, or has no WebMCP.
+pub async fn tool_limit(
+    source: &BrowserSource,
+    options: &PageOptions,
+    max_tools: u16,
+) -> Result<(String, ToolLimit), Error> {
+    let browser = source.connect().await?;
+    let limit = probe::budget(&browser, options, max_tools.into()).await?;
+    browser.close();
+    Ok((browser.stamp().build.clone(), limit))
 }
 
 /// Puts every question to each browser in turn.

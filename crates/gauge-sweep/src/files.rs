@@ -4,10 +4,12 @@ use std::fs::{self, File};
 use std::io::{BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+use gauge_taxonomy::page::Manifest;
 use gauge_taxonomy::run::{Run, folder_name};
-use gauge_taxonomy::suite::{Suite, SuiteFile, suite_schema};
+use gauge_taxonomy::suite::{Problem, Suite, SuiteFile, suite_schema};
 use gauge_taxonomy::text::{MAX_FILE_BYTES, decode_text};
 
+pub use crate::own_files::{check_replaceable, write_all};
 use crate::{Error, Journal, Occupant, Secrets};
 
 /// Opens a file to read.
@@ -39,6 +41,37 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
 /// A suite file in any format, with its problems.
 pub fn read_suite(path: &Path) -> Result<SuiteFile, Error> {
     SuiteFile::parse(&read(path)?).map_err(Error::in_file(path))
+}
+
+/// The suites in these files as one, or `None` for no file. `warn` is given the first few warnings on each.
+pub fn read_suites(
+    paths: &[PathBuf],
+    warn: impl Fn(&str, &Problem),
+) -> Result<Option<Suite>, Error> {
+    const MAX_WARNINGS: usize = 5;
+    let mut parts = Vec::new();
+    for path in paths {
+        let file = read_suite(path)?;
+        let warnings = file.problems().iter().filter(|problem| !problem.is_error);
+        for warning in warnings.take(MAX_WARNINGS) {
+            warn(&path.display().to_string(), warning);
+        }
+        let name = path.file_stem().unwrap_or_default().display().to_string();
+        parts.push((name, file.into_suite().map_err(Error::in_file(path))?));
+    }
+    Ok((!parts.is_empty())
+        .then(|| Suite::join(parts))
+        .transpose()?)
+}
+
+/// The tools in a manifest file, or one variant of them, with the file's text.
+pub fn read_manifest(path: &Path, variant: Option<&str>) -> Result<(Manifest, String), Error> {
+    let text = read_text(path)?;
+    let manifest = match variant {
+        Some(variant) => Manifest::from_json_variant(&text, variant),
+        None => Manifest::from_json(&text),
+    };
+    Ok((manifest.map_err(Error::in_file(path))?, text))
 }
 
 /// Replaces a file in one step, so that a full disk or a kill leaves the old one whole.

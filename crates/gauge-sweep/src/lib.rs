@@ -26,6 +26,7 @@ mod error;
 mod http;
 mod lane;
 mod line_file;
+mod own_files;
 #[cfg(feature = "chrome")]
 mod shell;
 mod target;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
+use gauge_taxonomy::census::SiteRecord;
 use gauge_taxonomy::run::{Header, JudgeKind, Replies, TrialKey};
 use gauge_taxonomy::suite::Case;
 use gauge_taxonomy::trial::{Cause, TrialRecord, Unmeasured};
@@ -24,11 +25,11 @@ const MOST_REPEATS: u32 = 2;
 /// So many replies with no call from the start, and the judge is asked whether it can call at all.
 const SILENT_REPLIES: usize = 12;
 
-/// What a sweep is doing.
+/// What a sweep, a check or a census is doing.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Event<'a> {
-    /// So many trials are to be made.
+    /// So many trials, sites or drafts are to be made.
     Planned(u64),
     /// It waits between two sessions.
     Waiting(Duration),
@@ -38,15 +39,33 @@ pub enum Event<'a> {
     Trial(&'a TrialRecord),
     /// The browser died under this trial, which will be made again.
     Retrying(&'a TrialRecord),
+    /// This trial or site was not measured. The failure quotes no result that reports would hide.
+    NotMeasured(&'a str, &'a Unmeasured),
+    /// A census has visited a site.
+    Site(&'a SiteRecord),
+    /// An author has written the utterances of one tool, or the controls.
+    Drafted,
     /// A check has got further.
-    Explored {
-        /// The pages that it has loaded.
-        pages: usize,
-        /// The tools that it has found.
-        tools: usize,
-        /// Those that it has tried.
-        tried: usize,
-    },
+    Explored(Explored),
+}
+
+/// How far a check has got.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Explored {
+    /// The pages that it has loaded.
+    pub pages: usize,
+    /// The tools that it has found.
+    pub tools: usize,
+    /// Those that it has tried.
+    pub tried: usize,
+}
+
+impl std::fmt::Display for Explored {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (pages, tools, tried) = (self.pages, self.tools, self.tried);
+        write!(f, "Pages: {pages}. Tools found: {tools}. Tried: {tried}.")
+    }
 }
 
 /// Is told of progress. It cannot fail a run.
@@ -360,6 +379,13 @@ impl Scheduler<'_> {
                     }
                 }
                 lanes[index].note(&finished.record);
+                if let Some(failure) = &failure {
+                    let shown = match lanes[index].journal.header().settings.hides_results() {
+                        true => &failure.without_result(),
+                        false => failure,
+                    };
+                    observer.notice(Event::NotMeasured(&finished.record.key.to_string(), shown));
+                }
                 observer.notice(Event::Trial(&finished.record));
             }
             outages[index] = match failure.as_ref().map(|failure| &failure.kind) {

@@ -1,4 +1,4 @@
-//! Fingerprints that do not depend on key order.
+//! Fingerprints of values.
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -14,7 +14,12 @@ pub(crate) fn sha256(text: &str) -> [u8; 32] {
 pub(crate) fn of(value: &impl Serialize) -> String {
     let mut value = serde_json::to_value(value).unwrap_or_default();
     value.sort_all_objects();
-    sha256(&value.to_string())[..16]
+    in_order(&value)
+}
+
+/// The same, with keys in the order in which they stand.
+pub(crate) fn in_order(value: &impl Serialize) -> String {
+    sha256(&serde_json::to_string(value).unwrap_or_default())[..16]
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect()
@@ -23,9 +28,18 @@ pub(crate) fn of(value: &impl Serialize) -> String {
 impl Manifest {
     /// A fingerprint of what a judge sees: names, descriptions, schemas and hints.
     pub fn digest(&self) -> String {
+        of(&self.seen())
+    }
+
+    /// The same, which also changes with the order of a schema's keys, as a model's reply may.
+    pub fn digest_in_order(&self) -> String {
+        in_order(&self.seen())
+    }
+
+    fn seen(&self) -> Vec<Value> {
         let seen = |tool: &crate::page::Tool| {
             json!([tool.name, tool.description, tool.input_schema, tool.hints()])
         };
-        of(&self.tools.iter().map(seen).collect::<Vec<Value>>())
+        self.tools.iter().map(seen).collect()
     }
 }

@@ -72,6 +72,7 @@ hints! {
     Reset = "reset the server before each trial",
     Resume = "resume it, or choose another folder",
     ResumeOrOverwrite = "resume or overwrite it, or choose another folder",
+    ReuseAgain = "the run that is resumed reused it, so name it where it is now, or reuse the resumed run itself to ask the model for the rest",
     ReuseAnother = "reuse another run, or none",
     ServeFolder = "serve its folder",
     SetJudge = "set a model as the judge",

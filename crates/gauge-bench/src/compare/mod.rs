@@ -199,7 +199,10 @@ impl<'a> Compare<'a> {
                     .map(|case| case.id.clone()),
             )),
             tool_latency: Cost::of(&pairs, |record| Some(record.execution()?.elapsed_ms)),
-            judge_tokens: Cost::of(&pairs, |record| Some(record.usage.as_ref()?.total() as f64)),
+            judge_tokens: Cost::of(&pairs, |record| {
+                let usage = record.usage.as_ref().filter(|_| !record.reuses_a_reply());
+                Some(usage?.total() as f64)
+            }),
             agreement: (!judges[0].is_same(judges[1]))
                 .then(|| Agreement::of(&pairs, &differences))
                 .flatten(),

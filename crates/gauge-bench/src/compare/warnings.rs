@@ -17,9 +17,10 @@ pub(super) fn all(
     let (before, after) = (base.run.header(), head.run.header());
     let mut warnings = Vec::new();
     let shared = pairs.iter().filter(|pair| pair.shares_replies()).count();
+    let has_fresh = pairs.iter().any(|pair| pair.fresh_rates().is_some());
     if shared > 0 {
         warnings.push(format!(
-            "The replies to {shared} of {} utterances were reused. They test the handlers again, and are no new evidence of what the model chooses.",
+            "Replies to {shared} of {} utterances were reused. Those trials test the handlers again, and are no new evidence of what the model chooses.",
             pairs.len()
         ));
     }
@@ -44,7 +45,7 @@ pub(super) fn all(
     if let [Some(first), Some(second)] =
         [base, head].map(|arm| listed(arm, |record| record.started_at.get(..10)))
         && first != second
-        && shared < pairs.len()
+        && has_fresh
     {
         warnings.push(format!(
             "The runs are from different days ({first} and {second}); a hosted model can change overnight."
@@ -59,7 +60,7 @@ pub(super) fn all(
         .filter_map(session_spread)
         .reduce(f64::max);
     if let Some((spread, overall)) = spread.zip(differences.overall.as_ref())
-        && shared < pairs.len()
+        && has_fresh
         && spread > 0.0
         && spread >= overall.difference.abs()
     {

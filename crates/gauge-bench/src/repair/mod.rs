@@ -90,6 +90,21 @@ pub struct Rewrite {
     pub after: String,
 }
 
+impl RepairResult {
+    /// Points each rewrite at where `tools` has its tool. `locate` gives the place of a JSON Pointer in a manifest's file.
+    pub fn place(&mut self, tools: &Manifest, locate: impl Fn(&str) -> Option<String>) {
+        for rewrite in &mut self.patch {
+            let found = tools.tool(&rewrite.tool).and_then(|tool| {
+                let declared = tool.declaration.as_ref();
+                let in_file =
+                    declared.and_then(|at| locate(&format!("{}/description", at.pointer)));
+                in_file.or(tool.source.as_ref().map(ToString::to_string))
+            });
+            rewrite.source = found.or(rewrite.source.take());
+        }
+    }
+}
+
 impl Repair {
     /// The first stage: the page as it is, on the half that the author may see.
     pub const SHOWN: &str = "shown";

@@ -53,7 +53,13 @@ pub(crate) struct CrawlArgs {
     pub(crate) crawl: bool,
     /// With --crawl, the most pages to load
     #[arg(long, value_name = "N", default_value_t = 25, value_parser = page_count)]
-    pub(crate) max_pages: usize,
+    max_pages: usize,
+}
+
+impl CrawlArgs {
+    pub(crate) fn pages(&self) -> usize {
+        if self.crawl { self.max_pages } else { 1 }
+    }
 }
 
 #[derive(Args)]

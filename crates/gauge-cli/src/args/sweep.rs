@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
-use clap::{Args, ValueEnum, value_parser};
+use clap::{Args, value_parser};
+use gauge_report::Format;
 use gauge_taxonomy::run::{Execute, Settings, Shard};
 
 use super::page::PageArgs;
-use super::values::{one_of, pause, rate};
+use super::values::{formats, one_of, pause, rate};
 
 const WHICH: &[(&str, Execute)] = &[
     ("all", Execute::All),
@@ -148,20 +149,11 @@ pub(crate) struct AgentArgs {
     pub(crate) agent_cmd: Option<String>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum Format {
-    Text,
-    Json,
-    #[value(alias = "md")]
-    Markdown,
-    Html,
-}
-
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub(crate) struct FormatArgs {
     /// Output format
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, value_parser = formats(), default_value = "text")]
     format: Format,
     /// Short for --format json
     #[arg(long, conflicts_with = "format")]

@@ -2,16 +2,15 @@
 
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use gauge_report::Format;
 use serde_json::{Map, Value};
 
 const A_YEAR: f64 = 365.0 * 24.0 * 3600.0;
 
 pub(crate) fn rate(text: &str) -> Result<f64, String> {
-    match (
-        text.trim_end_matches('%').parse::<f64>(),
-        text.ends_with('%'),
-    ) {
+    let number = text.trim_end_matches('%').parse::<f64>();
+    match (number, text.ends_with('%')) {
         (Ok(rate), false) if (0.0..=1.0).contains(&rate) => Ok(rate),
         (Ok(percent), _) if (0.0..=100.0).contains(&percent) => Err(format!(
             "a rate is between 0 and 1; for {percent}% write {}",
@@ -22,13 +21,10 @@ pub(crate) fn rate(text: &str) -> Result<f64, String> {
 }
 
 pub(super) fn pause(text: &str) -> Result<Duration, String> {
-    let seconds = text
-        .parse()
-        .ok()
-        .filter(|seconds| (0.0..=A_YEAR).contains(seconds));
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or_else(|| "write a number of seconds, up to a year, such as 30 or 0.5".to_owned())
+    match text.parse() {
+        Ok(seconds @ 0.0..=A_YEAR) => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err("write a number of seconds, up to a year, such as 30 or 0.5".to_owned()),
+    }
 }
 
 pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
@@ -43,23 +39,25 @@ pub(super) fn json_object(text: &str) -> Result<Map<String, Value>, String> {
 }
 
 /// One of these names, for a library's enum.
-pub(super) fn one_of<T: Copy + Send + Sync>(
+pub(crate) fn one_of<T: Copy + Send + Sync>(
     names: &'static [(&str, T)],
 ) -> impl TypedValueParser<Value = T> {
     let value = |given: String| {
-        names
-            .iter()
-            .find(|(name, _)| *name == given)
-            .map(|(_, value)| *value)
-            .ok_or("it is not known")
+        let found = names.iter().find(|(name, _)| *name == given);
+        found.map(|(_, value)| *value).ok_or("it is not known")
     };
     PossibleValuesParser::new(names.iter().map(|(name, _)| *name)).try_map(value)
 }
 
 pub(crate) fn page_count(text: &str) -> Result<usize, String> {
-    let count = text
-        .parse()
-        .ok()
-        .filter(|count| (1..=10_000).contains(count));
-    count.ok_or("write a whole number from 1 to 10000".to_owned())
+    match text.parse() {
+        Ok(count @ 1..=10_000) => Ok(count),
+        _ => Err("write a whole number from 1 to 10000".to_owned()),
+    }
+}
+
+pub(super) fn formats() -> impl TypedValueParser<Value = Format> {
+    let markdown = PossibleValue::new("markdown").alias("md");
+    PossibleValuesParser::new(["text".into(), "json".into(), markdown, "html".into()])
+        .try_map(|name| name.parse())
 }

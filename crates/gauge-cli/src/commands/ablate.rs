@@ -10,7 +10,7 @@ use gauge_taxonomy::page::Manifest;
 
 use crate::args::{JudgeArgs, SweepArgs};
 use crate::context::{Context, Exit};
-use crate::setup::{Job, read_manifest};
+use crate::setup::Job;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -44,11 +44,11 @@ pub(crate) struct ExperimentArgs {
 impl ExperimentArgs {
     pub(super) async fn sweep(&self, cx: &Context) -> Result<Sweep> {
         let sweep = cx.sweep(&self.sweep.page, &self.sweep.trial)?;
-        cx.with_one_judge(sweep, &self.judge).await
+        cx.with_judges(sweep, self.judge.only_one()?).await
     }
 
     pub(super) async fn run(&self, sweep: Sweep, job: Job<'_>, cx: &Context) -> Result<Exit> {
-        cx.run_sweep(sweep, job, &self.sweep.plan, self.sweep.format.get())
+        cx.run_sweep(sweep, job, &self.sweep.plan, &self.sweep.format)
             .await
     }
 }
@@ -71,7 +71,7 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
         arms.alone()
     };
     args.experiment
-        .run(sweep.arms(arms), Job::named("ablate"), cx)
+        .run(sweep.arms(arms), Job::Plain("ablate"), cx)
         .await
 }
 
@@ -79,7 +79,7 @@ async fn other_tools(args: &Args, own_url: &str, cx: &Context) -> Result<Manifes
     let (page, variant) = (&args.experiment.sweep.page, args.against_variant.as_deref());
     match (&args.against, &page.manifest) {
         (Some(file), _) if file.ends_with(".json") || variant.is_some() => {
-            Ok(read_manifest(Path::new(file), variant)?.1)
+            Ok(files::read_manifest(Path::new(file), variant)?.0)
         }
         (Some(url), _)
             if !page.header.is_empty() && page.serve.is_none() && !is_same_origin(url, own_url) =>
@@ -89,7 +89,7 @@ async fn other_tools(args: &Args, own_url: &str, cx: &Context) -> Result<Manifes
             )
         }
         (Some(url), _) => Ok(cx.live_page(page, Some(url))?.tools().await?),
-        (None, Some(file)) => Ok(read_manifest(file, variant)?.1),
+        (None, Some(file)) => Ok(files::read_manifest(file, variant)?.0),
         (None, None) => bail!("--against-variant picks from a file; add --against FILE"),
     }
 }

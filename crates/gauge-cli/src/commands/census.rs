@@ -1,22 +1,16 @@
 //! `census` and `census harvest`.
 
-use std::io::BufWriter;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail};
-use gauge_lint::Linter;
-use gauge_sweep::census::{
-    Census, CensusEvent, Crawler, Harvest, Harvested, Snapshot, read_targets,
-};
+use gauge_sweep::census::{Census, Crawler, Harvest, Harvested, Snapshot, read_targets};
 use gauge_sweep::page::parse_address;
 use gauge_sweep::schedule::Stop;
 use gauge_sweep::{files, secrets};
-use gauge_taxonomy::census::Visit;
 use gauge_taxonomy::run::Shard;
-use gauge_taxonomy::text::abbreviate;
 
-use crate::args::{BrowserArgs, Format, FormatArgs, RuleArgs, example};
+use crate::args::{BrowserArgs, FormatArgs, RuleArgs, example};
 use crate::context::{Context, Exit};
 use crate::progress::Progress;
 use crate::setup::choose_folder;
@@ -116,74 +110,18 @@ pub(super) async fn run(args: Args, cx: &Context) -> Result<Exit> {
         None => read_targets(&serde_json::to_vec(&args.url)?).context("--url")?,
     };
     let census = Census::new(crawler(&args.crawl, cx)?).concurrency(args.concurrency.into());
-    let census = args.shard.into_iter().fold(census, Census::shard);
+    let census = census.shard(args.shard);
     let folder = choose_folder("census", args.out.as_deref(), args.resume)?;
+    files::check_replaceable(&folder, gauge_report::Census::FILE_NAMES)?;
     let mut snapshot = match args.resume {
         true => Snapshot::resume(&folder, sites)?,
         false => Snapshot::create(&folder, sites)?,
     };
     let progress = Progress::new(&cx.console, "sites", false);
-    let observer = |event: CensusEvent| match event {
-        CensusEvent::Planned(sites) => progress.start(sites),
-        CensusEvent::Site(record) => {
-            if let (Visit::NotMeasured, Some(why)) = (record.visit, &record.error) {
-                progress.not_measured(&record.site.url, &abbreviate(why, 300));
-            }
-            progress.advance(1);
-        }
-        _ => {}
-    };
-    let stop = census
-        .run(&mut snapshot, observer, cx.interrupt.wait())
-        .await?;
-    drop(progress);
-    cx.note_stop(stop);
-    let missing = Some(census.missing(&snapshot));
-    summarise(
-        snapshot.path(),
-        missing,
-        &folder,
-        linter,
-        args.format.get(),
-        cx,
-    )
-}
-
-/// A shard answers for its own part alone, which only the crawl knows; without that count, the whole list is expected.
-pub(super) fn summarise(
-    snapshot: &Path,
-    missing: Option<u64>,
-    folder: &Path,
-    linter: Linter,
-    format: Format,
-    cx: &Context,
-) -> Result<Exit> {
-    let (scorecards, mut census) = (folder.join("scorecards"), gauge_report::Census::new(linter));
-    let records = files::open(snapshot)?;
-    let answers = std::fs::create_dir_all(&scorecards).and_then(|()| {
-        let publishable = BufWriter::new(std::fs::File::create(folder.join("publishable.json"))?);
-        census.add_all(records, publishable, |name, text| {
-            std::fs::write(scorecards.join(name), text)
-        })
-    });
-    match answers.context(format!(
-        "cannot summarise {} in {}",
-        snapshot.display(),
-        folder.display()
-    ))? {
-        0 if missing == Some(0) => cx.note("No site falls to this shard."),
-        0 => bail!("no site was measured"),
-        _ => cx.publish_as(
-            &census.summary(),
-            &census.document(),
-            Some((folder, "summary")),
-            format,
-        )?,
-    }
-    match missing.unwrap_or(census.missing()) {
-        0 => Ok(Exit::Pass),
-        _ => Ok(Exit::NoAnswer),
-    }
+    let visits = census.run(&mut snapshot, &progress, cx.interrupt.wait());
+    progress.finish(visits.await?);
+    let (missing, publisher) = (Some(census.missing(&snapshot)), cx.publisher(&args.format));
+    publisher.census(snapshot.path(), missing, &folder, linter)
 }
 
 async fn harvest(args: HarvestArgs, cx: &Context) -> Result<Exit> {
@@ -191,18 +129,12 @@ async fn harvest(args: HarvestArgs, cx: &Context) -> Result<Exit> {
     let (console, gallery) = (&cx.console, parse_address(&args.gallery)?);
     console.secrets.extend(secrets::in_address(&gallery));
     let harvest = Harvest::new(crawler(&args.crawl, cx)?, gallery, args.item);
-    let harvest = args.detail.into_iter().fold(harvest, Harvest::detail);
-    let harvest = args
-        .next
-        .into_iter()
-        .fold(harvest, Harvest::next_page)
+    let harvest = harvest
+        .detail(args.detail)
+        .next_page(args.next)
         .max_pages(args.max_pages);
-    let progress = |found: &Harvested| {
-        console.note(&format!(
-            "pages {}, sites {}",
-            found.pages,
-            found.sites.len()
-        ))
+    let progress = |Harvested { pages, sites, .. }: &Harvested| {
+        console.note(&format!("pages {pages}, sites {}", sites.len()));
     };
     let found = harvest.run(progress, cx.interrupt.wait()).await?;
     let (sites, skipped, pages) = (found.sites.len(), found.skipped.len(), found.pages);

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use gauge_lint::Severity;
 use gauge_report::Report;
-use gauge_sweep::Check;
+use gauge_sweep::files;
 use gauge_sweep::page::BrowserSource;
-use gauge_taxonomy::site::Options;
 
-use crate::args::{CallArgs, FormatArgs, PageArgs, RuleArgs, page_count};
+use crate::args::{CallArgs, FormatArgs, LEVELS, PageArgs, RuleArgs, one_of, page_count};
+use crate::console::read_line;
 use crate::context::{Context, Exit};
 use crate::progress::Progress;
-use crate::publish::check_replaceable;
+use crate::settings::is_among;
 use crate::setup::choose_folder;
 
 #[derive(clap::Args)]
@@ -20,8 +21,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = 25, value_parser = page_count)]
     max_pages: usize,
     /// Exit 1 on a finding at this level or above
-    #[arg(long, value_name = "LEVEL", default_value = "error", value_parser = ["error", "warning", "note"])]
-    fail_on: String,
+    #[arg(long, value_name = "LEVEL", default_value = "error", value_parser = one_of(LEVELS))]
+    fail_on: Severity,
     /// Check only these tools. Others are called as far as these need them
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     tools: Vec<String>,
@@ -57,68 +58,28 @@ pub(crate) struct LoginArgs {
 }
 
 pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
-    cx.linter(&args.rules)?;
-    let repeats =
-        |name: &str| !["out", "overwrite", "json", "format", "trust", "verbose"].contains(&name);
-    let mut options = Options::default();
-    (options.tools, options.skipped_tools) = (args.tools.clone(), args.skip_tool.clone());
-    (options.fail_on, options.preset) =
-        (Some(args.fail_on.clone()), Some(args.rules.preset.clone()));
-    options.thresholds.extend(
-        args.rules
-            .thresholds
-            .0
-            .iter()
-            .map(|(name, value)| ((*name).to_owned(), *value)),
-    );
-    let disabled = args
-        .rules
-        .disable
-        .iter()
-        .map(|rule| (None, rule.as_str()))
-        .chain(cx.settings.file.disabled_rules());
-    options
-        .disabled
-        .extend(disabled.map(|(tool, rule)| (tool.map(str::to_owned), rule.to_owned())));
-    options.command = Some(cx.settings.command_line("check", repeats));
-    options.command_for_tool = Some(
-        cx.settings
-            .command_line("check", |name| repeats(name) && name != "tools")
-            + " --tools=",
-    );
-    let page = cx
-        .running_page(&args.page)
-        .await?
-        .reset(cx.reset(&args.calls)?);
-    let check = Check::new(page.clone())
-        .max_pages(args.max_pages)
-        .options(options)
-        .secrets(&cx.console.secrets);
-    let check = check.configure(|settings| {
-        args.calls.apply_to(settings);
-        settings.concurrency = args.concurrency.unwrap_or_default();
-    });
     if args.page.manifest.is_some() {
         bail!("this calls the tools, which a manifest file cannot; name the page, or use `lint`");
     }
+    let mut options = cx.lint_options(&args.rules)?;
+    (options.tools, options.skipped_tools) = (args.tools.clone(), args.skip_tool.clone());
+    options.fail_on = Some(args.fail_on.to_string());
+    let repeats = |name: &str| !is_among(name, "out overwrite json format trust verbose");
+    let for_tool = cx
+        .settings
+        .command_line("check", |name| repeats(name) && name != "tools");
+    options.command = Some(cx.settings.command_line("check", repeats));
+    options.command_for_tool = Some(for_tool + " --tools=");
+    let check = cx.check(&args.page, &args.calls).await?.options(options);
+    let check = check.configure(|settings| settings.concurrency = args.concurrency.unwrap_or(0));
     let folder = choose_folder("check", args.out.as_deref(), false)?;
-    check_replaceable(
-        &folder,
-        &[&Report::file_names()[..], &["lint.sarif"]].concat(),
-    )?;
-    let (check, progress) = (
-        check.out(&folder, args.overwrite),
-        Progress::new(&cx.console, "tools", false),
-    );
-    let run = check
-        .run_with(
-            &progress,
-            cx.interrupt.wait(),
-            &args.page.file_finder(&page),
-        )
-        .await?;
+    let names = [&Report::file_names()[..], &["lint.sarif"]].concat();
+    files::check_replaceable(&folder, &names)?;
+    let check = check.max_pages(args.max_pages).out(&folder, args.overwrite);
+    let progress = Progress::new(&cx.console, "tools", false);
+    let run = check.run_with(&progress, cx.interrupt.wait()).await?;
     drop(progress);
-    cx.publish_run(&run, None, &folder, args.format.get())
+    cx.publisher(&args.format).run(&run, None, &folder)
 }
 
 pub(super) async fn login(mut args: LoginArgs, cx: &Context) -> Result<Exit> {
@@ -133,18 +94,14 @@ pub(super) async fn login(mut args: LoginArgs, cx: &Context) -> Result<Exit> {
     cx.note("Sign in in the browser's window. Then close it, or press Enter here.");
     let enter = async {
         // With no input, only the window can end it.
-        if !matches!(
-            tokio::task::spawn_blocking(|| std::io::stdin().lines().next()).await,
-            Ok(Some(_))
-        ) {
+        if read_line().await.is_none() {
             std::future::pending().await
         }
     };
     page.log_in(&file, enter).await?;
     let file = file.display().to_string();
-    let next = cx
-        .settings
-        .command_line("check", |name| ["url", "serve", "start"].contains(&name));
+    let names_the_page = |name: &str| is_among(name, "url serve start");
+    let next = cx.settings.command_line("check", names_the_page);
     cx.console.say(&format!(
         "Wrote {file}. Whoever has it is signed in as you, so keep it out of Git.\nNext:\n  {next} --storage-state {}",
         shlex::try_quote(&file)?

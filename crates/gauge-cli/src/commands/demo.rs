@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use gauge_bench::compare::Compare;
-use gauge_report::{Document, Reportable};
+use gauge_report::{Document, Output, Report};
 use gauge_sweep::sweep::Existing;
 use gauge_sweep::{Page, Suite, Sweep, files};
 
 use crate::args::{BrowserArgs, FormatArgs, ModelArgs};
 use crate::context::{Context, Exit};
-use crate::publish::write_report;
 use crate::setup::choose_folder;
 
 macro_rules! twin {
@@ -39,7 +38,7 @@ pub(crate) struct Args {
 }
 
 pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
-    let (console, format) = (&cx.console, args.format.get());
+    let (console, publisher) = (&cx.console, cx.publisher(&args.format));
     let (suite, browser) = (Suite::from_yaml(TWIN[0].1)?, cx.browser(&args.browser)?);
     browser.connect().await?.close();
     let (judge, temporary) = (cx.embedded(&args.model).await?, tempfile::tempdir()?);
@@ -50,40 +49,31 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
         .browser(browser)
         .options(args.browser.deadlines.options());
     let folder = choose_folder("demo", args.out.as_deref(), args.resume)?;
-    let existing = if args.resume {
-        Existing::Continue
-    } else {
-        Existing::Refuse
+    let existing = match args.resume {
+        true => Existing::Continue,
+        false => Existing::Refuse,
     };
-    let mut runs = Vec::new();
+    let (name, mut runs) = (suite.name.as_deref().unwrap_or_default(), Vec::new());
     for variant in VARIANTS {
         console.note(&format!(
             "Measuring one page's tools in their {variant} wording."
         ));
         let page = twin.clone().at(&format!("index.html?variant={variant}"));
-        let page = page.named(
-            suite
-                .name
-                .as_ref()
-                .map(|name| format!("{name} ({variant})")),
-        );
+        let page = page.named(format!("{name} ({variant})"));
         let (sweep, out) = (Sweep::new(page, suite.clone()), folder.join(variant));
-        let sweep = sweep
-            .default_judge(judge.clone())
-            .secrets(&console.secrets)
-            .out(&out, existing);
-        let recording = cx.record(&sweep, &out, false, false).await?;
-        let run = recording.runs()?.remove(0);
-        if write_report(&run, &out)?.exit_code() != 0 {
-            return cx.publish_run(&run, None, &out, format);
+        let sweep = sweep.default_judge(judge.clone()).secrets(&console.secrets);
+        let run = cx.run_stage(sweep, &out, existing).await?;
+        if Report::new(&run).exit_code() != 0 {
+            return publisher.run(&run, None, &out);
         }
         runs.push(run);
     }
     let comparison = Compare::new(&runs[0], &runs[1]).evaluate()?;
-    cx.write_as(&comparison, &comparison.document(), (&folder, "compare"))?;
+    let mut output = Output::of(&comparison);
+    files::write_all(&folder, &output.files(), &console.secrets)?;
     console.note("");
-    let brief = Document::of_comparison_in_brief(&comparison, VARIANTS);
-    cx.publish_as(&comparison, &brief, None, format)?;
+    output.document = Document::of_comparison_in_brief(&comparison, VARIANTS);
+    publisher.show(&output, None)?;
     console.note(&format!(
         "\nWhy each trial failed: {}\nWhat differs:          {}\nNext, on your own page: webmcp-gauge lint URL",
         folder.join(VARIANTS[1]).join("report.html").display(),

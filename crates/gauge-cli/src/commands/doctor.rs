@@ -37,5 +37,6 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
     if judge.judge.is_empty() {
         notes.extend(cx.ollama_hint().await);
     }
-    cx.publish(&Checkup::new(checks, notes), None, args.format.get())
+    cx.publisher(&args.format)
+        .result(&Checkup::new(checks, notes), None)
 }

@@ -3,31 +3,22 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use clap::ValueEnum;
 use gauge_lint::{Linter, Severity};
-use gauge_report::{LintReport, Terminal};
-use gauge_sweep::{Check, Page, Suite};
+use gauge_report::{LintFormat, LintReport, ManifestFile};
+use gauge_sweep::{Check, Page, Suite, files};
 use gauge_taxonomy::page::Capture;
 
-use crate::args::{CrawlArgs, PageArgs, RuleArgs};
+use crate::args::{CrawlArgs, LEVELS, PageArgs, RuleArgs, one_of};
 use crate::context::{Context, Exit};
 use crate::progress::Progress;
-use crate::setup::read_manifest;
+use crate::publish::repository;
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Sarif,
-    Github,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Level {
-    Error,
-    Warning,
-    Note,
-}
+const FORMATS: &[(&str, LintFormat)] = &[
+    ("text", LintFormat::Text),
+    ("json", LintFormat::Json),
+    ("sarif", LintFormat::Sarif),
+    ("github", LintFormat::Github),
+];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -35,11 +26,11 @@ pub(crate) struct Args {
     #[arg(long, value_name = "RULE")]
     explain: Option<String>,
     /// Exit 1 on a finding at this level or above
-    #[arg(long, value_name = "LEVEL", value_enum, default_value = "error")]
-    fail_on: Level,
+    #[arg(long, value_name = "LEVEL", value_parser = one_of(LEVELS), default_value = "error")]
+    fail_on: Severity,
     /// Output format
-    #[arg(long, value_enum, default_value = "text", help_heading = "Output")]
-    format: Format,
+    #[arg(long, value_parser = one_of(FORMATS), default_value = "text", help_heading = "Output")]
+    format: LintFormat,
     /// Short for --format json
     #[arg(long, conflicts_with = "format", help_heading = "Output")]
     json: bool,
@@ -72,108 +63,66 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
         return console.print(&rule.to_string()).map(|()| Exit::Pass);
     }
     let linter = cx.linter(&args.rules)?;
-    let (file, subject, captures);
-    let report = if let Some(path) = &args.page.manifest {
-        file = read_manifest(path, args.page.variant.as_deref())?;
-        let report = LintReport::of_file(&linter, &file.0, &file.1);
-        args.page
-            .subject
-            .as_deref()
-            .into_iter()
-            .fold(report, LintReport::named)
-    } else {
-        let is_there = |path: &&PathBuf| path.exists() || !args.page.names_a_page();
-        let (suites, absent): (Vec<_>, Vec<_>) = args.suite.iter().partition(is_there);
-        for path in absent {
-            cx.note(&format!(
-                "There is no {}, so its pages are not linted.",
-                path.display()
-            ));
-        }
-        let suite = cx.suites(&Vec::from_iter(suites.into_iter().cloned()))?;
-        let page = match (&suite, args.page.names_a_page()) {
-            (Some(suite), false) => cx.page(&args.page, Some(suite))?,
-            _ => cx.running_page(&args.page).await?,
-        };
-        (subject, captures) = (
-            page.subject()?,
-            pages(&page, suite.as_ref(), &args.crawl, cx).await?,
-        );
-        LintReport::of_pages(
-            &linter,
-            &subject.url,
-            &captures,
-            args.page.file_finder(&page),
-        )
-        .named(&subject.name)
+    let Some(path) = &args.page.manifest else {
+        let (page, captures) = pages(args, cx).await?;
+        let subject = page.subject()?;
+        let report =
+            LintReport::of_pages(&linter, &subject.url, &captures, |url| page.file_of(url));
+        return publish(report.named(&subject.name), args, cx);
     };
-    let report = report.in_repository(cx.repository());
-    let json = report.json(&jiff::Timestamp::now().to_string());
-    if let Some(folder) = &args.out {
-        let text = report.text(&Terminal::default());
-        cx.write_files(
-            folder,
-            &[
-                ("lint.json", json.clone()),
-                ("lint.txt", text),
-                ("lint.sarif", report.sarif()),
-            ],
-        )?;
-    }
-    let format = if args.json { Format::Json } else { args.format };
-    console.print(&match format {
-        Format::Text => report.text(&console.terminal()),
-        Format::Json => json,
-        Format::Sarif => report.sarif(),
-        Format::Github => report.github(),
-    })?;
-    if let Some(why) = report.no_answer().filter(|_| format != Format::Text) {
-        console.error(why);
-    }
-    let fail_on = match args.fail_on {
-        Level::Error => Severity::Error,
-        Level::Warning => Severity::Warning,
-        Level::Note => Severity::Note,
-    };
-    Ok(report.exit_code(fail_on).into())
+    let (manifest, text) = files::read_manifest(path, args.page.variant.as_deref())?;
+    let place = path.display().to_string();
+    let file = ManifestFile::new(&place, text);
+    let report = LintReport::of_file(&linter, &file, &manifest);
+    let name = args.page.subject.as_ref().unwrap_or(&place);
+    publish(report.named(name), args, cx)
 }
 
-async fn pages(
-    page: &Page,
-    suite: Option<&Suite>,
-    args: &CrawlArgs,
-    cx: &Context,
-) -> Result<Vec<Capture>> {
-    let mut captures = Vec::new();
-    if args.crawl {
-        let check = Check::new(page.clone()).max_pages(args.max_pages);
-        let site = check
-            .walk(&Progress::new(&cx.console, "pages", false))
-            .await?;
-        for left_out in &site.left_out {
-            cx.note(&left_out.to_string());
-        }
-        if let Some(failure) = site
-            .left_out
-            .iter()
-            .find(|left_out| left_out.failure.is_some())
-        {
-            bail!("{} could not be linted: {}", failure.url, failure.why);
-        }
-        captures.extend(site.pages.into_iter().map(|page| page.capture));
-    } else {
-        captures.push(page.capture().await?);
+fn publish(report: LintReport, args: &Args, cx: &Context) -> Result<Exit> {
+    let (console, now) = (&cx.console, jiff::Timestamp::now().to_string());
+    let report = report.in_repository(repository());
+    if let Some(folder) = &args.out {
+        files::write_all(folder, &report.files(&now), &console.secrets)?;
     }
-    captures.extend(
-        page.captures_at(&suite.map(Suite::urls).unwrap_or_default())
-            .await?,
-    );
-    Ok(captures)
+    let format = match args.json {
+        true => LintFormat::Json,
+        false => args.format,
+    };
+    console.print(&report.show(format, &console.terminal(), &now))?;
+    if format != LintFormat::Text {
+        report.no_answer().inspect(|why| console.error(why));
+    }
+    Ok(report.exit_code(args.fail_on).into())
+}
+
+async fn pages(args: &Args, cx: &Context) -> Result<(Page, Vec<Capture>)> {
+    let is_there = |path: &PathBuf| path.exists() || !args.page.names_a_page();
+    let (suites, absent): (Vec<_>, Vec<_>) = args.suite.iter().cloned().partition(is_there);
+    for path in absent.iter().map(|path| path.display()) {
+        cx.note(&format!("There is no {path}, so its pages are not linted."));
+    }
+    let suite = cx.suites(&suites)?;
+    let page = match (&suite, args.page.names_a_page()) {
+        (Some(suite), false) => cx.page(&args.page, Some(suite))?,
+        _ => cx.running_page(&args.page).await?,
+    };
+    let mut captures = if args.crawl.crawl {
+        let check = Check::new(page.clone()).max_pages(args.crawl.pages());
+        let progress = Progress::new(&cx.console, "pages", false);
+        let site = check.walk(&progress).await?;
+        drop(progress);
+        site.left_out.iter().for_each(|it| cx.note(&it.to_string()));
+        Vec::from_iter(site.pages.into_iter().map(|page| page.capture))
+    } else {
+        vec![page.capture().await?]
+    };
+    let urls = suite.as_ref().map(Suite::urls).unwrap_or_default();
+    captures.extend(page.captures_at(&urls).await?);
+    Ok((page, captures))
 }
 
 pub(super) async fn manifest(args: &PageArgs, cx: &Context) -> Result<Exit> {
-    let page = cx.running_page(args).await?;
-    let tools = page.tools_to_store(args.file_finder(&page)).await?;
+    let tools = cx.running_page(args).await?.tools_to_store().await?;
     let tools = cx.console.secrets.redacted(&tools)?;
     cx.console.print_as_is(&gauge_report::pretty_json(&tools))?;
     Ok(Exit::Pass)

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use gauge_bench::ablate::Arms;
 use gauge_report::{Matrix, ToolLimitReport};
+use gauge_sweep::doctor;
 use gauge_sweep::page::BrowserSource;
 
 use super::ablate::ExperimentArgs;
@@ -68,32 +69,28 @@ pub(crate) struct MatrixArgs {
 }
 
 pub(super) async fn run(command: &Command, cx: &Context) -> Result<Exit> {
-    let (experiment, kind, curve) = match command {
-        Command::Matrix(args) => return matrix(args, cx).await,
+    match command {
+        Command::Matrix(args) => matrix(args, cx).await,
         Command::Budget(args) if args.experiment.sweep.trial.suite.is_empty() => {
-            return tool_limit(&args.experiment.sweep, args.max_tools, cx).await;
+            tool_limit(&args.experiment.sweep, args.max_tools, cx).await
         }
-        Command::Budget(args) => (
-            &args.experiment,
-            "budget",
-            "The rate against the number of filler tools",
-        ),
+        Command::Budget(args) => {
+            let counts = Vec::from_iter(args.fillers.iter().copied().map(usize::from));
+            let sweep = args
+                .experiment
+                .sweep(cx)
+                .await?
+                .arms(Arms::with_fillers(&counts).alone());
+            let job = Job::Curve("budget", "The rate against the number of filler tools");
+            args.experiment.run(sweep, job, cx).await
+        }
         Command::Annotations(args) => {
-            (args, "annotations", "The rate with and without annotations")
+            let sweep = args.sweep(cx).await?;
+            let arms = Arms::without_hints(&sweep.page().tools().await?)?;
+            let job = Job::Curve("annotations", "The rate with and without annotations");
+            args.run(sweep.arms(arms.alone()), job, cx).await
         }
-    };
-    let sweep = experiment.sweep(cx).await?;
-    let arms = match command {
-        Command::Budget(args) => Arms::with_fillers(&Vec::from_iter(
-            args.fillers.iter().map(|count| usize::from(*count)),
-        )),
-        _ => Arms::without_hints(&sweep.page().tools().await?)?,
-    };
-    let job = Job {
-        curve: Some(curve),
-        ..Job::named(kind)
-    };
-    experiment.run(sweep.arms(arms.alone()), job, cx).await
+    }
 }
 
 async fn matrix(args: &MatrixArgs, cx: &Context) -> Result<Exit> {
@@ -113,13 +110,9 @@ async fn matrix(args: &MatrixArgs, cx: &Context) -> Result<Exit> {
     let mut sources = Vec::from_iter(launches.into_iter().map(BrowserSource::Launch));
     sources.extend(args.port.iter().copied().map(BrowserSource::at_port));
     sources.extend(args.cdp_url.iter().map(|address| cx.attach(address)));
-    let browsers =
-        gauge_sweep::doctor::survey(&sources, &args.deadlines.options(), with_flags).await;
-    cx.publish(
-        &Matrix::new(browsers),
-        args.out.as_deref(),
-        args.format.get(),
-    )
+    let matrix = Matrix::new(doctor::survey(&sources, &args.deadlines.options(), with_flags).await);
+    cx.publisher(&args.format)
+        .result(&matrix, args.out.as_deref())
 }
 
 async fn tool_limit(args: &SweepArgs, max_tools: u16, cx: &Context) -> Result<Exit> {
@@ -128,10 +121,12 @@ async fn tool_limit(args: &SweepArgs, max_tools: u16, cx: &Context) -> Result<Ex
             "the search floods only the probe's own page; add --suite FILE to plot your page's rate against filler tools"
         );
     }
-    let browser = cx.browser(&args.page.browser)?.connect().await?;
-    let options = args.page.browser.deadlines.options();
-    let limit = gauge_cdp::probe::budget(&browser, &options, max_tools.into()).await?;
-    browser.close();
-    let report = ToolLimitReport::new(browser.stamp().build.clone(), limit);
-    cx.publish(&report, args.plan.out.as_deref(), args.format.get())
+    let (browser, options) = (
+        cx.browser(&args.page.browser)?,
+        args.page.browser.deadlines.options(),
+    );
+    let (build, limit) = doctor::tool_limit(&browser, &options, max_tools).await?;
+    let report = ToolLimitReport::new(build, limit);
+    cx.publisher(&args.format)
+        .result(&report, args.plan.out.as_deref())
 }

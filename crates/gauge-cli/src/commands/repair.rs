@@ -1,19 +1,18 @@
 //! `repair`, which relays the needs of [`Repair`].
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context as _, Result, bail};
 use gauge_bench::repair::{Drafts, Need, Repair, RepairResult};
 use gauge_judge::Author;
+use gauge_report::ManifestFile;
 use gauge_sweep::sweep::Existing;
 use gauge_sweep::{Page, files};
-use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::page::Manifest;
 
 use super::ablate::ExperimentArgs;
 use crate::args::{AuthorArgs, PageArgs};
 use crate::context::{Context, Exit};
-use crate::publish::write_report;
-use crate::setup::read_manifest;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -28,7 +27,7 @@ pub(crate) struct Args {
 
 pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
     let (options, judge) = (&args.experiment.sweep, &args.experiment.judge);
-    let (plan, format) = (&options.plan, options.format.get());
+    let (plan, format) = (&options.plan, &options.format);
     if plan.shard.is_some() {
         bail!("each stage of a repair needs the whole of the one before; leave out --shard");
     }
@@ -36,13 +35,15 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
     let model = model.context("repair needs a model to write with; pass --author MODEL")?;
     let author = Author::new(&model, args.author.about.as_deref());
     let sweep = plan.apply_to(cx.sweep(&options.page, &options.trial)?);
-    let sweep = cx.with_one_judge(sweep, judge).await?;
+    let sweep = cx.with_judges(sweep, judge.only_one()?).await?;
+    let existing = match plan.resume {
+        true => Existing::Continue,
+        false => plan.existing(),
+    };
     let mut first = sweep.clone();
     if plan.resume {
-        first = first.out(
-            plan.folder("repair")?.join(Repair::SHOWN),
-            Existing::Continue,
-        );
+        let folder = plan.folder("repair")?;
+        first = first.out(folder.join(Repair::SHOWN), existing);
     }
     let mut repair = Repair::new(sweep.suite(), first.headers()?.remove(0).plan)?;
     if plan.dry_run {
@@ -50,46 +51,29 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
         cx.note(&format!(
             "A repair takes at most this, and {count} requests to the author."
         ));
-        return cx
-            .dry_run(&sweep.plan(repair.largest_plan(count)?), format)
-            .await;
+        let largest = sweep.plan(repair.largest_plan(count)?);
+        return cx.dry_run(&largest, format).await;
     }
     let folder = plan.folder("repair")?;
-    let existing = if plan.resume {
-        Existing::Continue
-    } else {
-        plan.existing()
-    };
     loop {
         match repair.need().clone() {
-            Need::Measure {
-                stage,
-                plan: trials,
-                ..
-            } => {
+            Need::Measure { stage, plan, .. } => {
                 cx.note(&format!("Measuring the stage `{stage}`."));
-                let out = folder.join(stage);
-                let sweep = sweep.clone().plan(trials).out(&out, existing);
-                let recording = cx.record(&sweep, &out, plan.overwrite, false).await?;
-                let run = recording.runs()?.remove(0);
-                write_report(&run, &out)?;
-                repair.measured(&run)?;
+                let (sweep, out) = (sweep.clone().plan(plan), folder.join(stage));
+                repair.measured(&cx.run_stage(sweep, &out, existing).await?)?;
             }
             Need::Propose {
                 manifest, misses, ..
             } => {
                 let path = folder.join("drafts.json");
-                repair.proposed(
-                    &drafts(&author, (&manifest, &misses), args, &path, cx)
-                        .await?
-                        .candidates,
-                )?;
+                let drafts = drafts(&author, (&manifest, &misses), args, &path, cx).await?;
+                repair.proposed(&drafts.candidates)?;
             }
             Need::Done(mut result) => {
                 if result.proven {
                     place_in_source(&mut result, sweep.page(), &options.page).await;
                 }
-                return cx.publish(&*result, Some(&folder), format);
+                return cx.publisher(format).result(&*result, Some(&folder));
             }
             _ => return Ok(Exit::NoAnswer),
         }
@@ -126,18 +110,12 @@ async fn drafts(
 
 /// The journal may be from an earlier server, so the places come from a new look at the page.
 async fn place_in_source(result: &mut RepairResult, page: &Page, args: &PageArgs) {
-    let Ok(tools) = page.tools_to_store(args.file_finder(page)).await else {
+    let Ok(tools) = page.tools_to_store().await else {
         return;
     };
-    let read = |path: &PathBuf| read_manifest(path, args.variant.as_deref()).ok();
-    let file = args.manifest.as_ref().and_then(read);
-    let pointer = |tool: &Tool| Some(tool.declaration.as_ref()?.pointer.clone() + "/description");
-    let place = |tool: &Tool| match &file {
-        Some((file, _)) => file.locate(&pointer(tool)?),
-        None => tool.source.as_ref().map(ToString::to_string),
-    };
-    for rewrite in &mut result.patch {
-        let found = tools.tool(&rewrite.tool).and_then(place);
-        rewrite.source = found.or(rewrite.source.take());
-    }
+    let file = args.manifest.as_ref().and_then(|path| {
+        let text = files::read_text(path).ok()?;
+        Some(ManifestFile::new(path.display().to_string(), text))
+    });
+    result.place(&tools, |pointer| file.as_ref()?.locate(pointer));
 }

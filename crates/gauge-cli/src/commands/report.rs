@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use gauge_report::Report;
+use gauge_report::{Census, Report};
 use gauge_sweep::{Journal, Snapshot, files};
 use gauge_taxonomy::run::Run;
 
-use super::census::summarise;
 use crate::args::{FormatArgs, GateArgs, RuleArgs};
 use crate::context::{Context, Exit};
-use crate::publish::check_replaceable;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -54,7 +52,7 @@ pub(super) fn run(Args { run, out, render }: &Args, cx: &Context) -> Result<Exit
         let runs = names.iter().map(read).collect::<Result<Vec<_>>>()?;
         let out = out.as_ref().unwrap_or(run);
         let folders = Vec::from_iter(names.iter().map(|name| out.join(name)));
-        return cx.publish_judges(&runs, &folders, out, render.format.get());
+        return cx.publisher(&render.format).judges(&runs, &folders, out);
     }
     let snapshot = Snapshot::find(run);
     let journal = snapshot.clone().unwrap_or_else(|| files::journal_of(run));
@@ -71,15 +69,14 @@ pub(super) fn run(Args { run, out, render }: &Args, cx: &Context) -> Result<Exit
 pub(super) fn merge(MergeArgs { runs, out, render }: &MergeArgs, cx: &Context) -> Result<Exit> {
     let snapshots = Vec::from_iter(runs.iter().filter_map(|run| Snapshot::find(run)));
     if snapshots.len() == runs.len() {
+        files::check_replaceable(out, Census::FILE_NAMES)?;
         return render.census(Snapshot::merge(&snapshots, out)?.path(), out, cx);
     } else if !snapshots.is_empty() {
         bail!("a census cannot be joined with a run; name shards of one of them");
     }
-    check_replaceable(out, &Report::file_names())?;
-    let _lock = Journal::store(
-        out,
-        &render.adjust(files::merge_runs(&runs[0], &runs[1..])?),
-    )?;
+    files::check_replaceable(out, &Report::file_names())?;
+    let whole = render.adjust(files::merge_runs(&runs[0], &runs[1..])?);
+    let _lock = Journal::store(out, &whole)?;
     render.run(&files::read_run(out)?, out, cx)
 }
 
@@ -92,8 +89,8 @@ impl RenderArgs {
     }
 
     fn census(&self, snapshot: &Path, folder: &Path, cx: &Context) -> Result<Exit> {
-        let linter = cx.linter(&self.rules)?;
-        summarise(snapshot, None, folder, linter, self.format.get(), cx)
+        let publisher = cx.publisher(&self.format);
+        publisher.census(snapshot, None, folder, cx.linter(&self.rules)?)
     }
 
     fn run(&self, run: &Run, folder: &Path, cx: &Context) -> Result<Exit> {
@@ -103,6 +100,6 @@ impl RenderArgs {
         {
             bail!("an experiment of several arms takes no gate; gate a plain `run`");
         }
-        cx.publish_run(run, None, folder, self.format.get())
+        cx.publisher(&self.format).run(run, None, folder)
     }
 }

@@ -1,6 +1,7 @@
 //! `run`, `session`, `smoke` and `trial`.
 
 use anyhow::{Result, bail};
+use gauge_report::trial_json;
 
 use crate::args::{AgentArgs, GateArgs, JudgeArgs, PageArgs, SweepArgs, TrialArgs};
 use crate::context::{Context, Exit};
@@ -71,57 +72,41 @@ pub(crate) struct OneTrialArgs {
 }
 
 pub(super) async fn run(args: Args, only_session: Option<u32>, cx: &Context) -> Result<Exit> {
-    let SweepArgs {
-        page,
-        trial,
-        mut plan,
-        format,
-    } = args.sweep;
+    let (mut plan, format) = (args.sweep.plan, args.sweep.format);
     let sweep = cx
-        .sweep(&page, &trial)?
+        .sweep(&args.sweep.page, &args.sweep.trial)?
         .configure(|settings| args.gates.apply_to(settings))
         .reuse(args.reuse)
         .fail_fast(args.fail_fast);
-    let sweep = cx.with_agent_or_judge(sweep, &args.agent, &args.judge, only_session.is_none());
+    let judge = only_session.map_or(Ok(&args.judge), |_| args.judge.only_one())?;
+    let sweep = cx.with_agent_or_judges(sweep, &args.agent, judge);
     let joins_a_run = |session| plan.out.is_some() || session > 1 && latest("run").is_some();
     plan.resume |= !plan.overwrite && only_session.is_some_and(joins_a_run);
-    let job = Job {
-        only_session,
-        ..Job::named("run")
-    };
-    cx.run_sweep(sweep.await?, job, &plan, format.get()).await
+    let job = only_session.map_or(Job::Plain("run"), Job::Session);
+    cx.run_sweep(sweep.await?, job, &plan, &format).await
 }
 
 pub(super) async fn smoke(args: SmokeArgs, cx: &Context) -> Result<Exit> {
-    let SweepArgs {
-        page,
-        trial,
-        plan,
-        format,
-    } = &args.sweep;
+    let (page, format) = (&args.sweep.page, &args.sweep.format);
     if page.manifest.is_some() {
         bail!(
             "this runs the tools, which a manifest file cannot; name the page with --url or --serve"
         );
     }
     let sweep = cx
-        .sweep(page, trial)?
+        .sweep(page, &args.sweep.trial)?
         .fail_fast(args.fail_fast)
         .configure(|settings| settings.badge_label = args.badge_label);
-    cx.run_sweep(sweep, Job::named("smoke"), plan, format.get())
+    cx.run_sweep(sweep, Job::Plain("smoke"), &args.sweep.plan, format)
         .await
 }
 
 pub(super) async fn trial(args: &OneTrialArgs, cx: &Context) -> Result<Exit> {
     let sweep = cx.sweep(&args.page, &args.trial)?;
-    let sweep = cx
-        .with_agent_or_judge(sweep, &args.agent, &args.judge, false)
-        .await?;
-    let (header, record) = sweep
-        .trial(args.utterance.as_deref(), args.tool.as_deref())
-        .await?;
-    cx.console
-        .print_as_is(&gauge_report::trial_json(&header, &record))?;
+    let sweep = cx.with_agent_or_judges(sweep, &args.agent, args.judge.only_one()?);
+    let (id, tool) = (args.utterance.as_deref(), args.tool.as_deref());
+    let (header, record) = sweep.await?.trial(id, tool).await?;
+    cx.console.print_as_is(&trial_json(&header, &record))?;
     match record.ending {
         Ok(verdict) if verdict.outcome.passes() => Ok(Exit::Pass),
         Ok(_) => Ok(Exit::Fail),

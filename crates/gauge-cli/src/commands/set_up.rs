@@ -1,8 +1,5 @@
 //! `model`, `completions` and `man`.
 
-#[cfg(test)]
-mod options_for_npm;
-
 use std::path::Path;
 
 use anyhow::{Context as _, Result};

@@ -50,25 +50,15 @@ pub(super) async fn run(command: Command, cx: &Context) -> Result<Exit> {
     match command {
         Command::Check { file, json, page } => {
             let suite = files::read_suite(&file)?;
-            let (mut home, mut others, urls) = (None, Vec::new(), suite.suite().urls());
-            if page.names_a_page() {
-                let page = cx.page(&page, Some(suite.suite()))?;
-                others = page.captures_at(&urls).await?;
-                let is_needed = suite.suite().cases.iter().any(|case| case.url.is_none());
-                home = Some(if is_needed {
-                    page.tools().await?
-                } else {
-                    page.capture().await?.manifest
-                });
-            }
-            let others = urls
-                .iter()
-                .zip(&others)
-                .map(|(url, capture)| (Some(*url), &capture.manifest));
-            let check = SuiteCheck::new(
-                &suite,
-                &Vec::from_iter(home.iter().map(|tools| (None, tools)).chain(others)),
-            );
+            let pages = match page.names_a_page() {
+                true => {
+                    cx.page(&page, Some(suite.suite()))?
+                        .tools_around(suite.suite())
+                        .await?
+                }
+                false => Default::default(),
+            };
+            let check = SuiteCheck::new(&suite, &pages);
             match json {
                 true => console.print(&check.json())?,
                 false => console.say(&check.text(&file.display().to_string()))?,
@@ -77,19 +67,15 @@ pub(super) async fn run(command: Command, cx: &Context) -> Result<Exit> {
         }
         Command::Freeze { file } => {
             let place = file.display().to_string();
-            files::write(
-                &file,
-                &files::read_suite(&file)?
-                    .frozen_text()
-                    .context(place.clone())?,
-            )?;
+            let frozen = files::read_suite(&file)?.frozen_text();
+            files::write(&file, &frozen.context(place.clone())?)?;
             console.say(&format!(
                 "Froze {place}. To edit it, add an entry to `revisions` and freeze it again."
             ))?;
         }
         Command::Audit { runs, format } => {
             let runs: Result<Vec<_>, _> = runs.iter().map(|run| files::read_run(run)).collect();
-            return cx.publish(&Audit::of(&runs?), None, format.get());
+            return cx.publisher(&format).result(&Audit::of(&runs?), None);
         }
         Command::Schema => console.print(gauge_taxonomy::suite::suite_schema())?,
     }

@@ -44,7 +44,8 @@ pub(super) fn compare(args: &CompareArgs, cx: &Context) -> Result<Exit> {
         .tolerance
         .into_iter()
         .fold(Compare::new(&base, &head), Compare::tolerance);
-    cx.publish(&compare.evaluate()?, args.out.as_deref(), args.format.get())
+    cx.publisher(&args.format)
+        .result(&compare.evaluate()?, args.out.as_deref())
 }
 
 pub(super) fn bench(args: &BenchArgs, cx: &Context) -> Result<Exit> {

@@ -4,17 +4,16 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
+use gauge_report::Format;
 use gauge_sweep::agent::Person;
 use gauge_sweep::page::{BrowserSource, Watcher};
 use gauge_sweep::{Page, Sweep};
 use gauge_taxonomy::run::Execute;
 
-use crate::args::{DeadlineArgs, Format, FormatArgs, GateArgs, PlanArgs, seconds};
+use crate::args::{DeadlineArgs, FormatArgs, GateArgs, PlanArgs, seconds};
 use crate::console::Console;
 use crate::context::{Context, Exit};
 use crate::setup::Job;
-
-const POLL: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -62,7 +61,7 @@ pub(super) async fn run(mut args: Args, cx: &Context) -> Result<Exit> {
         .as_ref()
         .or(args.url.as_ref())
         .context("name the page to listen to with --url")?;
-    let Some(suite) = &args.suite else {
+    let Some(suite) = cx.suites(args.suite.as_slice())? else {
         return show(&args, &browser, url, &cx.console).await;
     };
     let page = Page::url(url)?
@@ -71,27 +70,23 @@ pub(super) async fn run(mut args: Args, cx: &Context) -> Result<Exit> {
         .in_open_tab();
     let console = cx.console.clone();
     let person = Person::new(args.agent_name, move |text| console.note(text));
-    let sweep = Sweep::new(page, cx.suite(suite)?)
-        .agent(person)
-        .execute(Execute::All);
+    let sweep = Sweep::new(page, suite).agent(person).execute(Execute::All);
     let sweep = sweep
         .secrets(&cx.console.secrets)
         .configure(|settings| args.gates.apply_to(settings));
     args.plan.sessions = args.plan.sessions.or((!args.plan.resume).then_some(1));
-    cx.run_sweep(sweep, Job::named("watch"), &args.plan, args.format.get())
+    cx.run_sweep(sweep, Job::Plain("watch"), &args.plan, &args.format)
         .await
 }
 
 async fn show(args: &Args, browser: &BrowserSource, url: &str, console: &Console) -> Result<Exit> {
     let mut watcher = Watcher::join(browser, url, &args.deadlines.options()).await?;
     console.note(&format!("Listening to {}. Ctrl-C stops.", watcher.url()));
-    let (started, mut calls) = (Instant::now(), 0);
-    while calls < args.calls.unwrap_or(u64::MAX)
-        && started.elapsed() < args.duration.unwrap_or(Duration::MAX)
-    {
-        let Some((call, execution)) = watcher.next_call(POLL, |why| console.note(why)).await?
-        else {
-            continue;
+    let deadline = args.duration.map(|duration| Instant::now() + duration);
+    for _ in 0..args.calls.unwrap_or(u64::MAX) {
+        let next = watcher.next_call(deadline, |why| console.note(why));
+        let Some((call, execution)) = next.await? else {
+            break;
         };
         let at = jiff::Timestamp::now();
         if let Format::Json = args.format.get() {
@@ -101,7 +96,6 @@ async fn show(args: &Args, browser: &BrowserSource, url: &str, console: &Console
             let line = gauge_report::call_line(&call, &execution);
             console.say(&format!("{} {line}", at.strftime("%H:%M:%SZ")))?;
         }
-        calls += 1;
     }
     watcher.close().await;
     Ok(Exit::Pass)

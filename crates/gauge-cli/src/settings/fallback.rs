@@ -27,24 +27,14 @@ pub(super) struct Fallback {
 pub(super) fn all(env: &Environment, file: &SettingsFile, root: &Command) -> Result<Vec<Fallback>> {
     let variables = VARIABLES.into_iter().filter_map(|(option, name)| {
         let source = env.setting(name)?;
-        Some((
-            "",
-            option.to_owned(),
-            None,
-            vec![source.value().to_owned()],
-            source,
-        ))
+        let values = vec![source.value().to_owned()];
+        Some(("", source, None, values, option.to_owned()))
     });
     let options = file.options().map(|(table, source, written, values)| {
-        (
-            table,
-            source.name().to_owned(),
-            Some(written),
-            values,
-            source,
-        )
+        let option = source.name().to_owned();
+        (table, source, Some(written), values, option)
     });
-    let fallback = |(table, option, written, values, source): (_, String, _, _, Setting)| {
+    let fallback = |(table, source, written, values, option): (_, Setting, _, _, String)| {
         let mut place = source.name_and_source();
         if let Some((written, command)) = Option::zip(written, root.find_subcommand(table)) {
             place = format!("{}, `{option}` under [{table}]", file.path().display());

@@ -11,6 +11,7 @@ use clap::{Arg, ArgMatches, Command};
 use gauge_sweep::trust::{Environment, Setting, SettingsFile};
 
 use self::fallback::Fallback;
+pub(crate) use self::scope::is_among;
 use crate::console::Console;
 
 pub(crate) struct Settings {
@@ -28,11 +29,8 @@ impl Settings {
     /// A command with the options that were typed for this one, as far as `keeps` takes them. No header's value is in it.
     pub(crate) fn command_line(&self, start: &str, keeps: impl Fn(&str) -> bool) -> String {
         let mut line = format!("webmcp-gauge {start}");
-        for (name, values) in self
-            .typed
-            .iter()
-            .filter(|(name, _)| keeps(name.as_deref().unwrap_or("url")))
-        {
+        let is_kept = |name: &Option<String>| keeps(name.as_deref().unwrap_or("url"));
+        for (name, values) in self.typed.iter().filter(|(name, _)| is_kept(name)) {
             let flag = name
                 .as_ref()
                 .map_or(" ".to_owned(), |name| format!(" --{name} "));

@@ -13,7 +13,7 @@ const PAGE: &str = "suite url serve manifest variant";
 /// Options of `[run]` that mean something else to other commands.
 const FOR_RUN_ONLY: &str = "out resume overwrite json format shard sessions repeats fail-under max-false-positive-rate fail-fast reuse";
 
-fn is_among(word: &str, list: &str) -> bool {
+pub(crate) fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 

@@ -7,7 +7,6 @@ use gauge_judge::{
     CostLimit, Embedded, Endpoint, Judge, ModelChoice, ModelFiles, Remote, ollama_models,
 };
 use gauge_sweep::Sweep;
-use gauge_sweep::trust::Setting;
 
 use crate::args::{AuthorArgs, JudgeArgs, ModelArgs};
 use crate::context::Context;
@@ -19,6 +18,11 @@ impl JudgeArgs {
     /// Without the embedded judge.
     pub(crate) fn model_names(&self) -> impl Iterator<Item = &String> {
         self.judge.iter().filter(|name| *name != EMBEDDED)
+    }
+
+    pub(crate) fn only_one(&self) -> Result<&Self> {
+        let wrong = "only `run` takes --judge more than once";
+        (self.judge.len() <= 1).then_some(self).context(wrong)
     }
 
     /// A model by this name, with the options that say where and how to ask it.
@@ -46,9 +50,8 @@ impl JudgeArgs {
 
 impl ModelArgs {
     pub(crate) fn files(&self) -> ModelFiles {
-        self.model_dir
-            .as_ref()
-            .map_or_else(ModelFiles::cached, ModelFiles::at)
+        let folder = self.model_dir.as_ref();
+        folder.map_or_else(ModelFiles::cached, ModelFiles::at)
     }
 }
 
@@ -75,8 +78,7 @@ impl Context {
     pub(crate) fn judge(&self, mut endpoint: Endpoint, args: &JudgeArgs) -> Result<Remote> {
         endpoint.mode = args.judge_mode;
         args.apply_to(&mut endpoint, true, self);
-        let base_url = self.setting("base-url", args.base_url.as_ref());
-        self.connect("judge", endpoint, Vec::from_iter(base_url))
+        self.connect("judge", endpoint, false)
     }
 
     /// `with_sampling` passes on the sampling options, where they are not meant for a judge.
@@ -94,72 +96,44 @@ impl Context {
         let judges = judge.choice(judge.model_names().next().map_or("", String::as_str))?;
         let mut endpoint = choice.author(&judges, &|name| self.variable(name))?;
         judge.apply_to(&mut endpoint, with_sampling, self);
-        let mut base_urls =
-            Vec::from_iter(self.setting("author-base-url", choice.base_url.as_ref()));
-        let has_judges_key = endpoint.key_variable() == Some(ModelChoice::JUDGE_KEY);
-        if base_urls.is_empty() || has_judges_key || !endpoint.headers.is_empty() {
-            base_urls.extend(self.setting("base-url", judge.base_url.as_ref()));
-        }
-        self.connect("author", endpoint, base_urls).map(Some)
-    }
-
-    /// An option's value, with the file that it is from.
-    fn setting(&self, option: &str, value: Option<&String>) -> Option<Setting> {
-        let typed = Setting::new(option, value?);
-        Some(self.settings.sources.get(option).cloned().unwrap_or(typed))
+        self.connect("author", endpoint, choice.base_url.is_some())
+            .map(Some)
     }
 
     /// The one place where an endpoint's secrets are let go. A dry run keeps none to send.
-    fn connect(
-        &self,
-        role: &str,
-        mut endpoint: Endpoint,
-        base_urls: Vec<Setting>,
-    ) -> Result<Remote> {
+    fn connect(&self, role: &str, mut endpoint: Endpoint, is_authors_own: bool) -> Result<Remote> {
         self.console.secrets.extend(endpoint.secrets());
         if self.settings.is_dry_run {
             (endpoint.key, endpoint.headers) = (None, Vec::new());
             return Ok(Remote::new(endpoint)?);
         }
         let environment = &self.settings.environment;
-        let headers = self.setting(
-            "judge-header",
-            endpoint.headers.first().map(|(name, _)| name),
-        );
-        for (route, secret) in environment.key_routes(&endpoint, base_urls, headers) {
-            self.check_address(&route, &secret)?;
-        }
+        self.check_trust(|guard| guard.endpoint(&endpoint, is_authors_own, environment))?;
         let key = endpoint
             .key_variable()
             .and_then(|name| environment.setting(name));
         let key = key.map_or("no key".to_owned(), |key| key.name_and_source());
         let remote = Remote::new(endpoint)?;
-        let (model, address) = (
-            remote.stamp().model,
-            remote.stamp().base_url.unwrap_or_default(),
-        );
+        let stamp = remote.stamp();
+        let (model, address) = (stamp.model, stamp.base_url.unwrap_or_default());
         self.note(&format!("The {role} is {model} at {address}, with {key}."));
         Ok(remote)
     }
 
     /// How to use the Ollama that answers, if one does.
     pub(crate) async fn ollama_hint(&self) -> Option<String> {
-        let how = match ollama_models(&|name| self.variable(name)).await?.first() {
-            Some(model) => format!("pass --judge ollama/{model}"),
-            None => {
-                "`ollama pull` a model with tool calling, and pass --judge ollama/MODEL".to_owned()
-            }
-        };
+        let models = ollama_models(&|name| self.variable(name)).await?;
+        let pull = "`ollama pull` a model with tool calling, and ";
+        let (first, model) = models.first().map_or((pull, "MODEL"), |model| ("", model));
         Some(format!(
-            "Ollama is running. To measure with a real model and no key, {how}"
+            "Ollama is running. To measure with a real model and no key, {first}pass --judge ollama/{model}"
         ))
     }
 
     pub(crate) async fn fetch_model(&self, args: &ModelArgs) -> Result<ModelFiles> {
-        let token = self.variable("HF_TOKEN");
-        let files = token
-            .iter()
-            .fold(args.files(), |files, token| files.with_token(token));
+        let files = args
+            .files()
+            .with_token(self.variable("HF_TOKEN").as_deref());
         if files.missing_bytes() > 0 {
             let folder = files.folder().display();
             self.note(&format!(

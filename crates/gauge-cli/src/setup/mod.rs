@@ -6,5 +6,4 @@ mod page;
 mod sweep;
 mod trust;
 
-pub(crate) use self::page::read_manifest;
 pub(crate) use self::sweep::{Job, choose_folder, latest};

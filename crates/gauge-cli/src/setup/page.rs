@@ -1,28 +1,13 @@
 //! The page or its manifest, and the browser.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
-use gauge_report::ManifestFile;
 use gauge_sweep::page::{BrowserSource, DevServer, Launch, PageOptions, SignIn, parse_address};
-use gauge_sweep::{Page, Suite, files, secrets};
-use gauge_taxonomy::page::Manifest;
+use gauge_sweep::{Check, Page, Suite, files, secrets};
 
-use crate::args::{BrowserArgs, DeadlineArgs, LaunchArgs, PageArgs};
+use crate::args::{BrowserArgs, CallArgs, DeadlineArgs, LaunchArgs, PageArgs};
 use crate::context::Context;
-
-pub(crate) fn read_manifest(
-    path: &Path,
-    variant: Option<&str>,
-) -> Result<(ManifestFile, Manifest)> {
-    let (text, place) = (files::read_text(path)?, path.display().to_string());
-    let manifest = match variant {
-        Some(variant) => Manifest::from_json_variant(&text, variant),
-        None => Manifest::from_json(&text),
-    };
-    Ok((ManifestFile::new(&place, text), manifest.context(place)?))
-}
 
 impl PageArgs {
     pub(crate) fn names_a_page(&self) -> bool {
@@ -44,11 +29,7 @@ impl Context {
     /// The page that the options name, or else the suite does.
     pub(crate) fn page(&self, args: &PageArgs, suite: Option<&Suite>) -> Result<Page> {
         let page = match (&args.manifest, &args.variant) {
-            (Some(path), variant) => {
-                let mut label = path.file_name().unwrap_or_default().display().to_string();
-                label.extend(variant.iter().map(|variant| format!("#{variant}")));
-                Page::manifest(read_manifest(path, variant.as_deref())?.1, label)
-            }
+            (Some(path), variant) => Page::manifest_file(path, variant.as_deref())?,
             (None, Some(_)) => bail!("--variant picks from a file; add --manifest FILE"),
             (None, None) => {
                 let in_suite = suite.and_then(|suite| suite.url.as_ref());
@@ -68,9 +49,8 @@ impl Context {
         let mut sign_in = SignIn::default();
         if let Some(path) = &args.storage_state {
             let state = files::read_text(path)?;
-            sign_in
-                .add_storage_state(&state)
-                .context(path.display().to_string())?;
+            let place = path.display().to_string();
+            sign_in.add_storage_state(&state).context(place)?;
         }
         // First, as the value of an unquoted header may stand where the address does.
         for header in &args.header {
@@ -113,9 +93,14 @@ impl Context {
         let url = args.page.as_ref().or(args.url.as_ref());
         let url = url.map(|url| parse_address(url)).transpose()?;
         let url = server.start(url.as_deref()).await?.to_owned();
-        Ok(self
-            .live_page(args, Some(&url))?
-            .named(args.subject.clone()))
+        let page = self.live_page(args, Some(&url))?;
+        Ok(page.named(args.subject.clone()))
+    }
+
+    pub(crate) async fn check(&self, page: &PageArgs, calls: &CallArgs) -> Result<Check> {
+        let page = self.running_page(page).await?.reset(self.reset(calls)?);
+        let check = Check::new(page).secrets(&self.console.secrets);
+        Ok(check.configure(|settings| calls.apply_to(settings)))
     }
 
     pub(crate) fn browser(&self, args: &BrowserArgs) -> Result<BrowserSource> {
@@ -135,17 +120,9 @@ impl Context {
     pub(crate) fn launch(&self, args: &LaunchArgs, program: Option<PathBuf>) -> Result<Launch> {
         self.check_program("browser")?;
         self.check_program("browser-arg")?;
-        let mut launch = Launch::default();
-        launch.program = program;
+        let mut launch = self.settings.environment.launch()?;
+        (launch.program, launch.headful) = (program, args.headful);
         launch.arguments = args.browser_arg.clone();
-        launch.headful = args.headful;
-        let log = self.variable("WEBMCP_GAUGE_CHROME_LOG");
-        launch.log = log.is_some_and(|value| value != "0" && value != "false");
-        if let Some(text) = self.variable("WEBMCP_GAUGE_LAUNCH_TIMEOUT_MS") {
-            let wrong = "WEBMCP_GAUGE_LAUNCH_TIMEOUT_MS: write a whole number of milliseconds, such as 90000";
-            launch.timeout =
-                Duration::from_millis(text.trim().parse::<u32>().ok().context(wrong)?.into());
-        }
         Ok(launch)
     }
 }

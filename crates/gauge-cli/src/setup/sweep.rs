@@ -2,25 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result};
 use gauge_judge::Request;
 use gauge_report::{PlanSize, Report, SuiteCheck};
 use gauge_sweep::agent::CommandAgent;
 use gauge_sweep::page::Reset;
-use gauge_sweep::schedule::Stop;
 use gauge_sweep::sweep::{Existing, Recording};
 use gauge_sweep::{Suite, Sweep, files};
-use gauge_taxonomy::run::Selection;
-use gauge_taxonomy::suite::Case;
+use gauge_taxonomy::run::{Run, Selection};
 
-use crate::args::{AgentArgs, CallArgs, Format, JudgeArgs, PageArgs, PlanArgs, TrialArgs};
+use crate::args::{AgentArgs, CallArgs, FormatArgs, JudgeArgs, PageArgs, PlanArgs, TrialArgs};
 use crate::context::{Context, Exit};
-use crate::hints::with_flags;
 use crate::progress::Progress;
-use crate::publish;
+use crate::publish::write_report;
 
 const ARTIFACTS: &str = "artifacts";
-const MAX_WARNINGS: usize = 5;
 
 pub(crate) fn latest(kind: &str) -> Option<PathBuf> {
     files::latest_folder(Path::new(ARTIFACTS), kind)
@@ -38,32 +34,20 @@ pub(crate) fn choose_folder(kind: &str, out: Option<&Path>, resume: bool) -> Res
 }
 
 /// How one command's sweep differs from another's.
-#[derive(Default)]
-pub(crate) struct Job<'a> {
-    /// It names the folder under `artifacts/`.
-    pub(crate) kind: &'a str,
-    /// The title, if the arms are to be shown as a curve.
-    pub(crate) curve: Option<&'a str>,
-    pub(crate) only_session: Option<u32>,
-}
-
-impl<'a> Job<'a> {
-    pub(crate) fn named(kind: &'a str) -> Self {
-        Self {
-            kind,
-            ..Self::default()
-        }
-    }
+#[derive(Clone, Copy)]
+pub(crate) enum Job<'a> {
+    /// With the name of its folder under `artifacts/`.
+    Plain(&'a str),
+    /// With that name, and the title of the curve that its arms are shown as.
+    Curve(&'a str, &'a str),
+    /// One session of a run.
+    Session(u32),
 }
 
 impl PlanArgs {
     pub(crate) fn apply_to(&self, sweep: Sweep) -> Sweep {
         let mut selection = Selection::default();
-        selection.tools = self
-            .tools
-            .iter()
-            .map(|tool| tool.trim().to_owned())
-            .collect();
+        selection.tools = Vec::from_iter(self.tools.iter().map(|tool| tool.trim().to_owned()));
         (selection.skipped, selection.no_controls) = (self.skip_case.clone(), self.no_controls);
         let sweep = sweep
             .select(selection)
@@ -90,14 +74,8 @@ impl PlanArgs {
 
 impl Context {
     pub(crate) fn suites(&self, paths: &[PathBuf]) -> Result<Option<Suite>> {
-        let named = |path: &PathBuf| {
-            let name = path.file_stem().unwrap_or_default().display().to_string();
-            Ok((name, self.suite(path)?))
-        };
-        let parts = paths.iter().map(named).collect::<Result<Vec<_>>>()?;
-        Ok((!parts.is_empty())
-            .then(|| Suite::join(parts))
-            .transpose()?)
+        let warn = |place: &str, warning: &_| self.note(&SuiteCheck::line(place, warning));
+        Ok(files::read_suites(paths, warn)?)
     }
 
     pub(crate) fn reset(&self, args: &CallArgs) -> Result<Option<Reset>> {
@@ -106,15 +84,6 @@ impl Context {
         }
         let reset = args.reset.as_ref().map(Reset::new);
         Ok(reset.map(|reset| reset.in_folder(self.settings.folder_of("reset"))))
-    }
-
-    pub(crate) fn suite(&self, path: &Path) -> Result<Suite> {
-        let (file, place) = (files::read_suite(path)?, path.display().to_string());
-        let warnings = file.problems().iter().filter(|problem| !problem.is_error);
-        for warning in warnings.take(MAX_WARNINGS) {
-            self.note(&SuiteCheck::line(&place, warning));
-        }
-        file.into_suite().context(place)
     }
 
     /// With no judge yet.
@@ -132,29 +101,17 @@ impl Context {
             .configure(|settings| trial.apply_to(settings)))
     }
 
-    pub(crate) async fn with_one_judge(&self, sweep: Sweep, args: &JudgeArgs) -> Result<Sweep> {
-        if args.judge.len() > 1 {
-            bail!("only `run` takes --judge more than once");
-        }
-        self.with_judges(sweep, args).await
-    }
-
-    /// `is_plain_run` is whether several judges may be named.
-    pub(crate) async fn with_agent_or_judge(
+    pub(crate) async fn with_agent_or_judges(
         &self,
         sweep: Sweep,
         agent: &AgentArgs,
         judge: &JudgeArgs,
-        is_plain_run: bool,
     ) -> Result<Sweep> {
-        match &agent.agent_cmd {
-            Some(command) => {
-                let agent = CommandAgent::new(command, judge.judge_timeout);
-                Ok(sweep.agent(agent.in_folder(self.settings.folder_of("agent-cmd"))))
-            }
-            None if is_plain_run => self.with_judges(sweep, judge).await,
-            None => self.with_one_judge(sweep, judge).await,
-        }
+        let Some(command) = &agent.agent_cmd else {
+            return self.with_judges(sweep, judge).await;
+        };
+        let agent = CommandAgent::new(command, judge.judge_timeout);
+        Ok(sweep.agent(agent.in_folder(self.settings.folder_of("agent-cmd"))))
     }
 
     /// Plans, measures and publishes.
@@ -163,11 +120,16 @@ impl Context {
         sweep: Sweep,
         job: Job<'_>,
         args: &PlanArgs,
-        format: Format,
+        format: &FormatArgs,
     ) -> Result<Exit> {
-        let mut sweep = args.apply_to(sweep).only_session(job.only_session);
+        let (kind, curve, only_session) = match job {
+            Job::Plain(kind) => (kind, None, None),
+            Job::Curve(kind, title) => (kind, Some(title), None),
+            Job::Session(session) => ("run", None, Some(session)),
+        };
+        let mut sweep = args.apply_to(sweep).only_session(only_session);
         if args.resume {
-            sweep = sweep.out(args.folder(job.kind)?, Existing::Resume);
+            sweep = sweep.out(args.folder(kind)?, Existing::Resume);
         }
         if args.dry_run {
             return self.dry_run(&sweep, format).await;
@@ -175,61 +137,47 @@ impl Context {
             // A sweep that cannot start leaves no folder behind.
             sweep.preview()?;
         }
-        let folder = args.folder(job.kind)?;
-        let sweep = sweep.out(&folder, args.existing());
-        let recording = self
-            .record(&sweep, &folder, args.overwrite, job.kind == "watch")
-            .await?;
-        match (&recording.runs()?[..], job.only_session) {
-            ([run], None) => self.publish_run(run, job.curve, &folder, format),
+        let folder = args.folder(kind)?;
+        let sweep = sweep
+            .out(&folder, args.existing())
+            .report_names(Report::file_names());
+        let recording = self.record(&sweep, kind == "watch").await?;
+        let publisher = self.publisher(format);
+        match (&recording.runs()?[..], only_session) {
+            ([run], None) => publisher.run(run, curve, &folder),
             ([run], Some(session)) => {
-                self.publish_run(run, None, &folder, format)?;
+                publisher.run(run, None, &folder)?;
                 Ok(Report::new(run).session_exit_code(session).into())
             }
-            (runs, _) => self.publish_judges(runs, &sweep.folders_in(&folder), &folder, format),
+            (runs, _) => publisher.judges(runs, &sweep.folders_in(&folder), &folder),
         }
     }
 
-    /// Makes the trials. `folder` is the sweep's, and stays locked while the result lasts.
-    pub(crate) async fn record<'a>(
+    /// Measures one of a command's several runs, and writes its report.
+    pub(crate) async fn run_stage(
         &self,
-        sweep: &'a Sweep,
+        sweep: Sweep,
         folder: &Path,
-        overwrites: bool,
-        has_prompts: bool,
-    ) -> Result<Recording<'a>> {
-        let mut folders = sweep.folders_in(folder);
-        let has_several = folders.len() > 1;
-        folders.push(folder.to_owned());
-        folders
-            .iter()
-            .try_for_each(|folder| publish::check_replaceable(folder, &Report::file_names()))?;
+        existing: Existing,
+    ) -> Result<Run> {
+        let sweep = sweep
+            .out(folder, existing)
+            .report_names(Report::file_names());
+        let recording = self.record(&sweep, false).await?;
+        let run = recording.runs()?.remove(0);
+        write_report(&run, folder)?;
+        Ok(run)
+    }
+
+    /// Makes the trials. The sweep's folder stays locked while the result lasts.
+    async fn record<'a>(&self, sweep: &'a Sweep, has_prompts: bool) -> Result<Recording<'a>> {
         let mut recording = sweep.start()?;
-        for outdated in folders
-            .iter()
-            .filter(|own| overwrites || has_several && *own == folder)
-        {
-            publish::remove_report(outdated)?;
-        }
-        let mut progress = Progress::new(&self.console, "trials", has_prompts);
-        progress.hides_results = recording.header().settings.hides_results();
-        let stop = recording.run(&progress, self.interrupt.wait()).await?;
-        drop(progress);
-        self.note_stop(stop);
+        let progress = Progress::new(&self.console, "trials", has_prompts);
+        progress.finish(recording.run(&progress, self.interrupt.wait()).await?);
         Ok(recording)
     }
 
-    pub(crate) fn note_stop(&self, stop: Option<Stop>) {
-        match stop {
-            Some(Stop::Failed(why)) => self
-                .console
-                .error(&format!("stopped: {}", why.explain(with_flags))),
-            Some(_) => self.note("Interrupted. Add --resume to go on."),
-            None => {}
-        }
-    }
-
-    pub(crate) async fn dry_run(&self, sweep: &Sweep, format: Format) -> Result<Exit> {
+    pub(crate) async fn dry_run(&self, sweep: &Sweep, format: &FormatArgs) -> Result<Exit> {
         let parts = sweep.preview()?;
         for part in &parts {
             if parts.len() > 1 {
@@ -237,27 +185,14 @@ impl Context {
             }
             let mut size = PlanSize::new(&part.header, part.earlier.as_ref(), part.only_session);
             if let Some(model) = &part.model {
-                let (page, urls) = (sweep.page(), sweep.suite().urls());
-                let others = page.captures_at(&urls).await?;
-                let is_needed = sweep.suite().cases.iter().any(|case| case.url.is_none());
-                let home = if is_needed {
-                    page.tools().await?
-                } else {
-                    Default::default()
-                };
-                let page_of = |case: &Case| {
-                    let index = urls
-                        .iter()
-                        .position(|url| Some(*url) == case.url.as_deref());
-                    index.map_or(&home, |index| &others[index].manifest)
-                };
+                let pages = sweep.page().tools_for(sweep.suite()).await?;
                 size = size.with_requests(
-                    page_of,
+                    |case| &pages[&case.url],
                     |tools, case| model.estimate_tokens(Request::new(tools, &case.messages, &[])),
                     |key, case, tools| part.reuses(key, case, tools),
                 );
             }
-            self.publish(&size, None, format)?;
+            self.publisher(format).result(&size, None)?;
         }
         Ok(Exit::Pass)
     }

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::{Project, Ran, TWIN, calls, says};
+use crate::support::{Project, Ran, ScriptedJudge, TWIN, calls, says};
 
 const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
@@ -131,41 +131,45 @@ fn check_gives_its_findings_to_the_summary_to_sarif_and_to_junit() {
     }
 }
 
-#[test]
-fn a_run_tells_a_breach_from_a_regression_and_from_a_missing_baseline() {
-    let judge = crate::small_site::able(|asked| {
-        if asked.tools()[0].1 == "Clear" {
-            calls("book", json!({}))
-        } else {
-            says("No.")
-        }
+/// A suite of 20 cases for one tool, and a judge that calls it only when it is described as "Clear".
+fn booking() -> (Project, ScriptedJudge) {
+    let judge = crate::small_site::able(|asked| match asked.tools()[0].1 {
+        "Clear" => calls("book", json!({})),
+        _ => says("No."),
     });
     let project = Project::new();
+    let cases = String::from_iter((0..20).map(|number| format!("Table {number},book\n")));
+    project.write("suite.csv", format!("text,tool\n{cases}"));
+    (project, judge)
+}
+
+fn measure_booking(
+    project: &Project,
+    judge: &ScriptedJudge,
+    description: &str,
+    more: &[(&str, &str)],
+) -> (Ran, HashMap<String, String>, String) {
     project.write(
-        "suite.csv",
-        format!(
-            "text,tool\n{}",
-            (0..20)
-                .map(|n| format!("Table {n},book\n"))
-                .collect::<String>()
-        ),
+        "tools.json",
+        json!([{"name": "book", "description": description}]),
     );
+    let inputs = [
+        ("mode", "run"),
+        ("manifest", "tools.json"),
+        ("suite", "suite.csv"),
+        ("judge", "scripted"),
+        ("base-url", &judge.base_url),
+        ("sessions", "1"),
+    ];
+    step(project, &[&inputs[..], more].concat())
+}
+
+#[test]
+fn a_run_tells_a_breach_from_a_regression_and_from_a_missing_baseline() {
+    let (project, judge) = booking();
     let status = |description: &str, out: &str, more: (&str, &str)| {
-        project.write(
-            "tools.json",
-            json!([{"name": "book", "description": description}]),
-        );
-        let inputs = [
-            ("mode", "run"),
-            ("manifest", "tools.json"),
-            ("suite", "suite.csv"),
-            ("judge", "scripted"),
-            ("base-url", &judge.base_url),
-            ("sessions", "1"),
-            ("out", out),
-            more,
-        ];
-        let (ran, outputs, summary) = step(&project, &inputs);
+        let (ran, outputs, summary) =
+            measure_booking(&project, &judge, description, &[("out", out), more]);
         assert_eq!(outputs["exit-code"], ran.code.unwrap().to_string());
         (outputs["status"].clone(), summary.contains("REGRESSION"))
     };

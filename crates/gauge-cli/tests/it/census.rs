@@ -407,7 +407,7 @@ async fn shards_merge_into_the_whole() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_scorecard_gives_cures_and_keeps_markup_as_text() {
+async fn a_scorecard_gives_fixes_and_keeps_markup_as_text() {
     let (web, project) = (Web::start().await, Project::new());
     project.write(
         "sites.csv",
@@ -457,4 +457,17 @@ async fn a_gallery_is_harvested_into_a_list_for_a_census() {
         .exits(0)
         .json();
     assert_counts(&summary, json!({"reachable": 2, "usingWebmcp": 1}));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_file_that_is_not_ours_stops_a_census_before_any_visit() {
+    let web = Web::start().await;
+    for name in ["out/publishable.json", "out/summary.md"] {
+        let project = web.project("plain");
+        project.write(name, "[1, 2]");
+        let ran = project.run("census --targets sites.txt --delay 0 --out out");
+        ran.exits(2).mentions(name);
+        assert_eq!(project.read(name), "[1, 2]");
+    }
+    assert!(web.requests(|_| true).is_empty());
 }

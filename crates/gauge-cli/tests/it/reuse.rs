@@ -1,8 +1,11 @@
 //! `--reuse` and `--fail-fast`.
 
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
 use serde_json::{Value, json};
 
-use crate::support::{Project, ScriptedJudge, calls, says};
+use crate::support::{Project, Ran, ScriptedJudge, calls, says};
 
 fn page(hours: &str, description: &str) -> String {
     format!(
@@ -96,6 +99,10 @@ fn a_broken_handler_is_caught_with_no_first_request_and_new_wording_asks_again()
         ("--reuse nowhere", "nowhere holds no run"),
         ("--reuse damaged", "line 2"),
         ("--reuse base --temperature 0.5", "sampling"),
+        (
+            "--reuse base --judge-header X-Model:larger",
+            "other headers",
+        ),
     ] {
         run(more).exits(2).mentions(message);
     }
@@ -138,4 +145,127 @@ fn a_lost_gate_stops_the_run_which_can_be_completed() {
         (judge.asked().len(), &report["gate"]["partial"]),
         (200, &json!(false))
     );
+}
+
+/// A manifest, a suite of 100 requests of which the first `dated` speak of tomorrow, and a judge that misses those in `missed`.
+fn hundred(dated: usize) -> (Project, ScriptedJudge, Arc<Mutex<Range<usize>>>) {
+    let missed = Arc::new(Mutex::new(0..0));
+    let shared = missed.clone();
+    let judge = crate::small_site::able(move |asked| {
+        let number = asked
+            .utterance()
+            .rsplit(' ')
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap();
+        match shared.lock().unwrap().contains(&number) {
+            true => says("I do not know."),
+            false => calls("hours", json!({})),
+        }
+    });
+    let text = |number| {
+        format!(
+            "Open {}? Shop {number}",
+            if number < dated { "tomorrow" } else { "at all" }
+        )
+    };
+    let project = Project::new();
+    project.write("suite.json", suite(&Vec::from_iter((0..100).map(text))));
+    write_tool(&project, ["city", "street"]);
+    (project, judge, missed)
+}
+
+fn write_tool(project: &Project, [first, second]: [&str; 2]) {
+    let schema = json!({ "type": "object", "properties": { first: {}, second: {} } });
+    project.write(
+        "tools.json",
+        json!([{ "name": "hours", "description": "Gives the hours.", "inputSchema": schema }]),
+    );
+}
+
+fn run_on_file(project: &Project, judge: &ScriptedJudge, more: &str) -> Ran {
+    project.run(&format!(
+        "run --manifest tools.json --suite suite.json {} {more}",
+        judge.flags()
+    ))
+}
+
+#[test]
+fn reused_replies_do_not_vouch_for_fresh_ones_that_fail() {
+    let (project, judge, missed) = hundred(10);
+    run_on_file(&project, &judge, "--sessions 9 --out base").exits(0);
+    let year = &jiff::Timestamp::now().to_string()[..4];
+    let journal = project.read("base/sweep.jsonl");
+    project.write(
+        "old/sweep.jsonl",
+        journal.replace(&format!("\"startedAt\":\"{year}"), "\"startedAt\":\"2020"),
+    );
+    *missed.lock().unwrap() = 0..99;
+    for (base, sessions) in [("old", 9), ("base", 10)] {
+        run_on_file(
+            &project,
+            &judge,
+            &format!("--sessions {sessions} --reuse {base} --out head --overwrite"),
+        )
+        .exits(0);
+        let compared = project.run(&format!("compare {base} head --tolerance 0.2"));
+        compared.exits(1).mentions("REGRESSION");
+    }
+}
+
+#[test]
+fn a_partial_run_gives_a_bound_and_its_resume_goes_on_reusing() {
+    let (project, judge, missed) = hundred(0);
+    *missed.lock().unwrap() = 80..100;
+    let run = |more: &str| {
+        run_on_file(
+            &project,
+            &judge,
+            &format!("--sessions 1 --fail-under 0.9 {more}"),
+        )
+    };
+    run("--out base").exits(1).mentions("`hours` is at 80%");
+    let partial = run("--reuse base --fail-fast --concurrency 1 --out head").exits(1);
+    assert!(
+        !partial
+            .mentions("`hours` can reach at most 89%")
+            .stdout
+            .contains(" 0%")
+    );
+    std::fs::rename(project.path("base"), project.path("moved")).unwrap();
+    run("--out head --resume")
+        .exits(2)
+        .mentions("pass --reuse with its place now");
+    std::fs::rename(project.path("moved"), project.path("base")).unwrap();
+    run("--out head --resume")
+        .exits(1)
+        .mentions("`hours` is at 80%");
+    let asked = judge.asked();
+    assert_eq!(
+        asked
+            .iter()
+            .filter(|asked| asked.utterance().contains("Shop"))
+            .count(),
+        100
+    );
+}
+
+#[test]
+fn another_order_of_parameters_is_another_request() {
+    let (project, judge, _) = hundred(0);
+    run_on_file(&project, &judge, "--sessions 1 --out base").exits(0);
+    write_tool(&project, ["street", "city"]);
+    run_on_file(&project, &judge, "--sessions 1 --reuse base").exits(0);
+    assert_eq!(judge.asked().len(), 200);
+}
+
+#[test]
+fn a_run_of_several_judges_says_what_each_reused() {
+    let (project, judge, _) = hundred(0);
+    run_on_file(&project, &judge, "--sessions 1 --judge other --out base").exits(0);
+    let again = run_on_file(&project, &judge, "--sessions 1 --judge other --reuse base");
+    again
+        .exits(0)
+        .mentions("`other`: 100 of 100 replies were reused");
 }

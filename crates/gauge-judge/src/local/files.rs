@@ -52,8 +52,9 @@ impl ModelFiles {
 
     /// Fetches with a Hugging Face token, which lifts the hub's limit on shared addresses.
     /// It is sent to `https://huggingface.co` only, and never to a mirror.
-    pub fn with_token(mut self, token: &str) -> Self {
-        self.token = HeaderValue::from_str(&format!("Bearer {}", token.trim())).ok();
+    pub fn with_token<'a>(mut self, token: impl Into<Option<&'a str>>) -> Self {
+        let header = |token: &str| HeaderValue::from_str(&format!("Bearer {}", token.trim())).ok();
+        self.token = token.into().and_then(header);
         if let Some(token) = &mut self.token {
             token.set_sensitive(true);
         }

@@ -32,6 +32,24 @@ pub(super) fn header_values(endpoint: &Endpoint) -> Secrets {
     )
 }
 
+/// What is sent with each request, is in no stamp, and is no key, which may change from run to run.
+pub(super) fn all_else(endpoint: &Endpoint, url: &Url) -> Vec<(String, String)> {
+    let headers = endpoint.headers.iter();
+    let headers =
+        headers.map(|(name, value)| (name.trim().to_lowercase(), value.trim().to_owned()));
+    let mut sent = Vec::from_iter(url.query_pairs().into_owned().chain(headers));
+    sent.retain(|(name, _)| !(is_key(name) || name.contains("auth") || name == "cookie"));
+    let mut masked = Vec::new();
+    take_keys(&mut endpoint.extra.clone().into(), &mut masked);
+    let too_short = masked.into_iter().filter(|value| value.len() < SHORTEST);
+    sent.extend(
+        too_short
+            .enumerate()
+            .map(|(index, value)| (index.to_string(), value)),
+    );
+    sent
+}
+
 /// `Bearer abc`, and `abc`.
 pub(super) fn with_and_without_scheme(value: &str) -> impl Iterator<Item = String> {
     let is_scheme =

@@ -358,6 +358,7 @@ impl Judge for Remote {
         );
         stamp.prompt = Some(PROMPT_VERSION.to_owned());
         stamp.sampling = credentials::masked(&self.sampling);
+        stamp.set_route(credentials::all_else(&self.endpoint, &self.url));
         stamp
     }
 

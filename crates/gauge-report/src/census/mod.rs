@@ -41,6 +41,14 @@ struct RuleCount {
 }
 
 impl Census {
+    /// The files that sum a census up.
+    pub const FILE_NAMES: &[&str] = &[
+        "publishable.json",
+        "summary.json",
+        "summary.md",
+        "summary.html",
+    ];
+
     /// A census that lints with `linter`.
     pub fn new(linter: Linter) -> Self {
         Self {

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::site::severity_badge;
 use super::{Census, RuleCount};
-use crate::Document;
 use crate::document::{Cell, Part, Tone};
 use crate::words::counted;
+use crate::{Document, Output};
 
 struct Share(u64, u64);
 
@@ -36,6 +36,11 @@ impl Share {
 }
 
 impl Census {
+    /// The summary, as `summary.json` and as a document.
+    pub fn output(&self) -> Output {
+        Output::new("summary", &self.summary(), self.document())
+    }
+
     fn adopters(&self) -> u64 {
         self.tool_counts.values().sum()
     }

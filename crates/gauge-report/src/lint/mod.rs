@@ -11,10 +11,46 @@ use std::collections::HashSet;
 
 use gauge_lint::{Config, Diagnostic, Linter, Severity};
 use gauge_taxonomy::page::{Capture, Manifest};
+use gauge_taxonomy::site::Options;
 
 pub use self::manifest_file::ManifestFile;
-pub use self::place::{Place, Repository, find_file};
+pub use self::place::{Place, Repository};
 pub use self::sarif::Sarif;
+use crate::Terminal;
+
+/// The linter that these options describe. A rule or a threshold that this release lacks is passed over.
+pub fn linter(options: &Options) -> Linter {
+    let preset = options
+        .preset
+        .as_deref()
+        .and_then(|name| Config::preset(name).ok());
+    let mut config = preset.unwrap_or_default();
+    for (name, value) in &options.thresholds {
+        config = config.clone().set(name, *value).unwrap_or(config);
+    }
+    for (tool, rule) in &options.disabled {
+        let changed = match tool {
+            Some(tool) => config.clone().disable_for(tool, rule),
+            None => config.clone().disable(rule),
+        };
+        config = changed.unwrap_or(config);
+    }
+    Linter::new(config)
+}
+
+/// How a [`LintReport`] is shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LintFormat {
+    /// For a terminal.
+    Text,
+    /// `lint.json`.
+    Json,
+    /// SARIF 2.1.0.
+    Sarif,
+    /// The annotations of GitHub Actions.
+    Github,
+}
 
 /// The findings on the pages of a site, or on one manifest file.
 pub struct LintReport<'a> {
@@ -131,6 +167,25 @@ impl<'a> LintReport<'a> {
     pub fn named(mut self, subject: &'a str) -> Self {
         self.subject = subject;
         self
+    }
+
+    /// In one format. JSON holds the time.
+    pub fn show(&self, format: LintFormat, terminal: &Terminal, generated_at: &str) -> String {
+        match format {
+            LintFormat::Text => self.text(terminal),
+            LintFormat::Json => self.json(generated_at),
+            LintFormat::Sarif => self.sarif(),
+            LintFormat::Github => self.github(),
+        }
+    }
+
+    /// Its files, by name.
+    pub fn files(&self, generated_at: &str) -> [(String, String); 3] {
+        [
+            ("lint.json".into(), self.json(generated_at)),
+            ("lint.txt".into(), self.text(&Terminal::default())),
+            ("lint.sarif".into(), self.sarif()),
+        ]
     }
 
     /// Why the findings are no verdict, when the tools never settled, or there are none and no error says why.

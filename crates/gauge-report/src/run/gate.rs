@@ -43,6 +43,9 @@ pub(super) struct Breach {
     trials: u64,
     threshold: f64,
     threshold_inside_interval: bool,
+    /// In a partial run, the rate if every remaining trial passed.
+    #[serde(skip)]
+    at_best: Option<f64>,
 }
 
 impl Breach {
@@ -61,11 +64,23 @@ impl Breach {
             trials,
             threshold,
             threshold_inside_interval,
+            at_best: None,
         }
     }
 
     pub(super) fn sentence(&self) -> String {
         let (rate, threshold) = (exact_percent(self.rate), exact_percent(self.threshold));
+        match (&self.tool, self.at_best.map(exact_percent)) {
+            (Some(tool), Some(best)) => {
+                return format!("`{tool}` can reach at most {best}, under {threshold}");
+            }
+            (None, Some(best)) => {
+                return format!(
+                    "the controls have at least {best} false positives, over {threshold}"
+                );
+            }
+            _ => {}
+        }
         let range = interval(self.low, self.high);
         let doubt = match self.threshold_inside_interval {
             true => format!(" (the threshold lies inside its interval, {range})"),
@@ -139,6 +154,10 @@ impl Gate {
         (gate.code, gate.status, gate.summary) = if gate.partial {
             gate.breaches
                 .retain(|breach| lost.contains(&breach.tool.as_deref()));
+            for breach in &mut gate.breaches {
+                let failed = watch.share_failed(&breach.tool);
+                breach.at_best = Some(breach.tool.as_ref().map_or(failed, |_| 1.0 - failed));
+            }
             let coverage = run.coverage();
             let summary = format!(
                 "{} The run is partial: it stopped after {} of {}, as no other could undo that. To complete it, {}.",

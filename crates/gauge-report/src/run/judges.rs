@@ -135,12 +135,19 @@ impl crate::Reportable for Judges<'_> {
             let rows = [
                 count("requests", |cost| Some(cost.requests)),
                 count("tokens in", |cost| cost.input_tokens),
+                count("of them cached", |cost| cost.cached_tokens),
                 count("tokens out", |cost| cost.output_tokens),
+                count("of them reasoning", |cost| cost.reasoning_tokens),
                 count("median ms", |cost| {
                     cost.median_judge_ms.map(|time| time as u64)
                 }),
             ];
             section.table(&head("cost"), rows);
+            let reuse = self.judges.iter().filter_map(|column| {
+                let reuse = super::reuse::Reuse::of(column.report.run)?;
+                Some(format!("`{}`: {}", column.folder, reuse.sentence()))
+            });
+            section.list(reuse.collect());
         });
         document.section("Verdicts", |section| {
             for column in &self.judges {

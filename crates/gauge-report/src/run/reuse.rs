@@ -19,7 +19,7 @@ impl<'a> Reuse<'a> {
     pub(super) fn of(run: &'a Run) -> Option<Self> {
         let all = || run.records().flat_map(TrialRecord::provenances);
         let times = || all().filter_map(|reply| reply.reused_from.as_deref());
-        (run.header().settings.reuses || times().next().is_some()).then(|| Self {
+        (run.header().settings.reuses.is_some() || times().next().is_some()).then(|| Self {
             replies: all().count(),
             reused: times().count(),
             from: times().map(|time| time.get(..10).unwrap_or(time)).collect(),

@@ -41,6 +41,10 @@ impl<'a> Report<'a> {
 
     /// Coloured by the gate where there is one.
     pub(super) fn rate_cell(&self, rate: &Rate) -> Cell {
+        // It ran its likeliest failures first, and stopped because they failed.
+        if self.gate.partial {
+            return Cell::text("partial");
+        }
         rate.cell(|rate| match self.gate.fail_under {
             Some(floor) if rate + 1e-12 < floor => Tone::Bad,
             Some(_) => Tone::Good,

@@ -2,8 +2,25 @@
 
 use gauge_report::PlanSize;
 use gauge_taxonomy::page::Manifest;
+use gauge_taxonomy::run::Header;
+use gauge_taxonomy::suite::ToolCall;
 
 use crate::runs::run;
+
+#[test]
+fn a_seeded_case_may_be_reused_whatever_the_page_has_before_its_seed() {
+    let page = Manifest::default();
+    let mut header = run(&[("brew", "oo")], |_| {}).header().clone();
+    header.settings.reuses = Some("base".to_owned());
+    let least = |header: &Header| {
+        let size =
+            PlanSize::new(header, None, None).with_requests(|_| &page, |_, _| 100, |_, _, _| false);
+        serde_json::to_value(size).unwrap()["minRequests"].take()
+    };
+    assert_eq!(least(&header), 2);
+    header.suite.cases[0].seed = Some(ToolCall::new("open", serde_json::json!({})));
+    assert_eq!(least(&header), 0);
+}
 
 #[test]
 fn only_what_is_still_to_make_costs_requests() {

@@ -109,15 +109,15 @@ impl Harvest {
     /// Items lead to pages about them, where this selector names their links. The first that is
     /// neither code nor media is the site.
     #[must_use]
-    pub fn detail(mut self, selector: impl Into<String>) -> Self {
-        self.detail = Some(selector.into());
+    pub fn detail(mut self, selector: impl Into<Option<String>>) -> Self {
+        self.detail = selector.into();
         self
     }
 
     /// Goes on by the link that this selector names.
     #[must_use]
-    pub fn next_page(mut self, selector: impl Into<String>) -> Self {
-        self.next_page = Some(selector.into());
+    pub fn next_page(mut self, selector: impl Into<Option<String>>) -> Self {
+        self.next_page = selector.into();
         self
     }
 

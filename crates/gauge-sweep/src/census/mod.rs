@@ -11,12 +11,12 @@ use std::time::Instant;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use gauge_taxonomy::census::{SiteRecord, Visit};
+use gauge_taxonomy::census::Visit;
 use gauge_taxonomy::run::Shard;
 use gauge_taxonomy::trial::{Cause, Unmeasured};
 
 use crate::Error;
-use crate::schedule::Stop;
+use crate::schedule::{Event, Observer, Stop};
 use crawler::{Miss, Pages};
 use hosts::{Host, Rota};
 
@@ -27,16 +27,6 @@ pub use targets::read_targets;
 
 /// So many sites in a row, and the fault is the browser's.
 const FEWEST_FOR_AN_OUTAGE: usize = 10;
-
-/// What a census is doing.
-#[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
-pub enum CensusEvent<'a> {
-    /// So many sites are to be visited.
-    Planned(u64),
-    /// A visit has ended.
-    Site(&'a SiteRecord),
-}
 
 /// A crawler, ready to fill a snapshot.
 #[derive(Debug)]
@@ -65,8 +55,8 @@ impl Census {
 
     /// Takes just this part of the list. A host falls to one shard, so that no two machines visit it.
     #[must_use]
-    pub fn shard(mut self, shard: Shard) -> Self {
-        self.shard = Some(shard);
+    pub fn shard(mut self, shard: impl Into<Option<Shard>>) -> Self {
+        self.shard = shard.into();
         self
     }
 
@@ -82,7 +72,7 @@ impl Census {
     pub async fn run(
         &self,
         snapshot: &mut Snapshot,
-        observer: impl FnMut(CensusEvent<'_>),
+        observer: &dyn Observer,
         interrupt: impl Future<Output = ()>,
     ) -> Result<Option<Stop>, Error> {
         let pages = Pages::new(&self.crawler);
@@ -102,10 +92,10 @@ impl Census {
         &self,
         pages: &Pages<'_>,
         snapshot: &mut Snapshot,
-        mut observer: impl FnMut(CensusEvent<'_>),
+        observer: &dyn Observer,
     ) -> Result<Option<Unmeasured>, Error> {
         let mut rota = self.rota(snapshot);
-        observer(CensusEvent::Planned(rota.sites()));
+        observer.notice(Event::Planned(rota.sites()));
         let visit = async |mut host: Host| {
             let site = host.sites.pop_front().unwrap_or_default();
             let read = async |page: &mut gauge_cdp::Page| {
@@ -151,7 +141,11 @@ impl Census {
                 }
             }
             snapshot.append(&record)?;
-            observer(CensusEvent::Site(&record));
+            if let (Visit::NotMeasured, Some(why)) = (record.visit, &record.error) {
+                let failure = Unmeasured::new(Cause::BrowserLost, why);
+                observer.notice(Event::NotMeasured(&record.site.url, &failure));
+            }
+            observer.notice(Event::Site(&record));
         }
     }
 }

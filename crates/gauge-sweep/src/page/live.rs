@@ -1,10 +1,10 @@
 //! A page in a real browser, at an address or served from a folder.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use gauge_cdp::{PageOptions, Server, SignIn, is_local};
-use gauge_taxonomy::page::{Capture, Manifest};
+use gauge_taxonomy::page::Capture;
 use gauge_taxonomy::suite::Case;
 use tokio::sync::OnceCell;
 use url::Url;
@@ -16,7 +16,9 @@ use crate::{Error, secrets};
 pub(crate) struct LivePage {
     /// The address; for a served folder, a path and query in it until the server has started.
     pub(crate) url: String,
-    folder: Option<(PathBuf, Arc<OnceCell<Server>>)>,
+    pub(super) folder: Option<(PathBuf, Arc<OnceCell<Server>>)>,
+    /// The project's files, listed when one is first looked for.
+    pub(super) sources: Arc<OnceLock<Vec<String>>>,
     pub(crate) browser: BrowserSource,
     pub(crate) options: PageOptions,
     pub(crate) in_open_tab: bool,
@@ -99,52 +101,6 @@ impl Page {
     #[must_use]
     pub fn in_open_tab(self) -> Self {
         self.with(|page| page.in_open_tab = true)
-    }
-
-    /// The file behind a script's address, where the page is served from a folder; else the address.
-    pub fn file_of(&self, address: &str) -> String {
-        let file = || {
-            let (folder, server) = self.live()?.folder.as_ref()?;
-            let path = address
-                .strip_prefix(&server.get()?.url(""))?
-                .split(['?', '#'])
-                .next()?;
-            let file =
-                folder.join(&*percent_encoding::percent_decode_str(path).decode_utf8_lossy());
-            let file = if file.is_dir() {
-                file.join("index.html")
-            } else {
-                file
-            };
-            Some(
-                file.strip_prefix(".")
-                    .unwrap_or(&file)
-                    .display()
-                    .to_string(),
-            )
-        };
-        file().unwrap_or_else(|| address.to_owned())
-    }
-
-    /// As [`Page::tools`], with files in the place of our server's addresses, whose port is new each time.
-    /// `file_of` is [`Page::file_of`], or one that knows of more files.
-    ///
-    /// # Errors
-    /// As [`Page::tools`].
-    pub async fn tools_to_store(
-        &self,
-        file_of: impl Fn(&str) -> String,
-    ) -> Result<Manifest, Error> {
-        let mut manifest = self.tools().await?;
-        if self.live().is_some_and(|page| page.folder.is_some()) {
-            for tool in &mut manifest.tools {
-                tool.origin.take_if(|_| !tool.embedded);
-                tool.source
-                    .iter_mut()
-                    .for_each(|source| source.url = file_of(&source.url));
-            }
-        }
-        Ok(manifest)
     }
 }
 

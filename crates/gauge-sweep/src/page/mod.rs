@@ -13,14 +13,19 @@ mod login;
 #[cfg(feature = "chrome")]
 mod reset;
 #[cfg(feature = "chrome")]
+mod sources;
+#[cfg(feature = "chrome")]
 mod watch;
+
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::path::Path;
 
 use gauge_taxonomy::page::{Capture, Manifest};
 use gauge_taxonomy::run::Subject;
 use gauge_taxonomy::suite::Suite;
 
-use crate::Error;
 use crate::target::{self, Target};
+use crate::{Error, files};
 #[cfg(feature = "chrome")]
 pub(crate) use live::LivePage;
 #[cfg(feature = "chrome")]
@@ -37,7 +42,7 @@ pub use {
 #[derive(Clone)]
 pub struct Page {
     source: Source,
-    name: Option<String>,
+    pub(crate) name: Option<String>,
 }
 
 #[derive(Clone)]
@@ -55,6 +60,19 @@ impl Page {
             source: Source::Manifest(tools, label.into()),
             name: None,
         }
+    }
+
+    /// The same, for the tools in a file, or for one variant of them.
+    ///
+    /// # Errors
+    /// When the file cannot be read, or holds no such manifest.
+    pub fn manifest_file(path: &Path, variant: Option<&str>) -> Result<Self, Error> {
+        let mut label = path.file_name().unwrap_or_default().display().to_string();
+        label.extend(variant.map(|variant| format!("#{variant}")));
+        Ok(Self::manifest(
+            files::read_manifest(path, variant)?.0,
+            label,
+        ))
     }
 
     /// Its name in reports. By default it has the suite's, or else its address.
@@ -138,6 +156,39 @@ impl Page {
             true => Ok(capture.manifest),
             false => Err(self.lacks_tools(&capture)),
         }
+    }
+
+    /// The tools on each page that a suite's cases begin on, by its `url`. Under `None` are this page's own.
+    ///
+    /// # Errors
+    /// As [`Page::tools`].
+    pub async fn tools_for(
+        &self,
+        suite: &Suite,
+    ) -> Result<BTreeMap<Option<String>, Manifest>, Error> {
+        let (mut pages, urls) = (BTreeMap::new(), suite.urls());
+        if suite.cases.iter().any(|case| case.url.is_none()) {
+            pages.insert(None, self.tools().await?);
+        }
+        for (url, capture) in urls.iter().zip(self.captures_at(&urls).await?) {
+            pages.insert(Some((*url).to_owned()), capture.manifest);
+        }
+        Ok(pages)
+    }
+
+    /// The same, with this page's own even where no case begins on it.
+    ///
+    /// # Errors
+    /// As [`Page::tools`].
+    pub async fn tools_around(
+        &self,
+        suite: &Suite,
+    ) -> Result<BTreeMap<Option<String>, Manifest>, Error> {
+        let mut pages = self.tools_for(suite).await?;
+        if let Entry::Vacant(own) = pages.entry(None) {
+            own.insert(self.capture().await?.manifest);
+        }
+        Ok(pages)
     }
 
     pub(crate) fn lacks_tools(&self, capture: &Capture) -> Error {

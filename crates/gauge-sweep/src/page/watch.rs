@@ -1,6 +1,6 @@
 //! Follows the calls that another client makes in an open tab.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use gauge_cdp::{ErrorKind, PageOptions};
 use gauge_taxonomy::suite::ToolCall;
@@ -9,6 +9,8 @@ use url::Url;
 
 use super::BrowserSource;
 use crate::Error;
+
+const POLL: Duration = Duration::from_millis(250);
 
 /// Listens to one tab of a running browser.
 #[derive(Debug)]
@@ -44,16 +46,28 @@ impl Watcher {
         self.page.url()
     }
 
-    /// The next call within `timeout`, and what came of it. `on_skipped` is told why a call is not given.
+    /// The next call, and what came of it; `None` once `deadline` has passed. `on_skipped` is told why a call is not given.
     ///
     /// # Errors
     /// When the tab or the browser is gone.
     pub async fn next_call(
         &mut self,
-        timeout: Duration,
+        deadline: Option<Instant>,
         on_skipped: impl Fn(&str),
     ) -> Result<Option<(ToolCall, Execution)>, Error> {
-        let Some(observed) = self.page.next_call(timeout).await? else {
+        while deadline.is_none_or(|deadline| Instant::now() < deadline) {
+            if let Some(call) = self.poll(&on_skipped).await? {
+                return Ok(Some(call));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn poll(
+        &mut self,
+        on_skipped: impl Fn(&str),
+    ) -> Result<Option<(ToolCall, Execution)>, Error> {
+        let Some(observed) = self.page.next_call(POLL).await? else {
             return Ok(None);
         };
         if origin(&self.url()) != self.home {

@@ -1,5 +1,6 @@
 //! The front door for a whole site. A [`Check`] walks it and calls its tools, with no suite and no model.
 
+mod draft;
 mod frontier;
 mod survey;
 mod visit;
@@ -12,6 +13,7 @@ use gauge_taxonomy::suite::Suite;
 use gauge_taxonomy::text::abbreviate;
 use serde_json::Value;
 
+pub use self::draft::SuiteDraft;
 use self::survey::Survey;
 pub(crate) use self::visit::Visit;
 use crate::schedule::{Event, Observer};
@@ -85,13 +87,11 @@ impl Check {
     /// # Errors
     /// When it cannot start. A site that does not load gives a run with no answer.
     pub async fn run(&self) -> Result<Run, Error> {
-        self.run_with(&|_: Event<'_>| {}, std::future::pending(), &|address| {
-            self.page.file_of(address)
-        })
-        .await
+        self.run_with(&|_: Event<'_>| {}, std::future::pending())
+            .await
     }
 
-    /// The same, until `interrupt` resolves. `file_of` names the user's file behind an address.
+    /// The same, until `interrupt` resolves.
     ///
     /// # Errors
     /// As [`Check::run`].
@@ -99,7 +99,6 @@ impl Check {
         &self,
         observer: &dyn Observer,
         interrupt: impl Future<Output = ()>,
-        file_of: &dyn Fn(&str) -> String,
     ) -> Result<Run, Error> {
         let (subject, mut survey) = (self.page.subject()?, self.survey().await?);
         let temporary = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
@@ -128,7 +127,7 @@ impl Check {
             site.files.extend(addresses.map(|address| {
                 (
                     self.secrets.redact(&address).into_owned(),
-                    file_of(&address),
+                    self.page.file_of(&address),
                 )
             }));
         }
@@ -151,28 +150,15 @@ impl Check {
     /// The site's pages, with no tool called.
     ///
     /// # Errors
-    /// When its first page does not load.
+    /// When one of them does not load.
     pub async fn walk(&self, observer: &dyn Observer) -> Result<Site, Error> {
-        Ok(self.finished(false, observer).await?.site)
-    }
-
-    /// A starter suite, with the calls that were found to work. It also gives what came of each tool.
-    ///
-    /// # Errors
-    /// When its first page does not load, or there are no tools.
-    pub async fn starter(
-        &self,
-        observer: &dyn Observer,
-    ) -> Result<(Suite, Vec<ToolResult>), Error> {
-        let survey = self.finished(true, observer).await?;
-        let results = survey.explorer.results();
-        if results.is_empty() {
-            return Err(self.page.lacks_tools(&survey.site.pages[0].capture));
+        let site = self.finished(false, observer).await?.site;
+        let failed = site.left_out.iter().filter(|page| page.failure.is_some());
+        let failed = failed.map(|page| format!("{} could not be read: {}", page.url, page.why));
+        match Vec::from_iter(failed).join("\n") {
+            why if why.is_empty() => Ok(site),
+            why => Err(Error::invalid(why)),
         }
-        Ok((
-            Suite::starter_of(results.iter().map(|result| result.case.clone()).collect()),
-            results,
-        ))
     }
 
     async fn finished(&self, calls: bool, observer: &dyn Observer) -> Result<Survey, Error> {

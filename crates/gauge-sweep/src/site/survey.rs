@@ -15,7 +15,7 @@ use super::visit::{Miss, Visit};
 use crate::chooser::Chooser;
 use crate::chrome::Chrome;
 use crate::page::LivePage;
-use crate::schedule::{Event, Observer};
+use crate::schedule::{Event, Explored, Observer};
 use crate::target::Target;
 use crate::traffic::Traffic;
 use crate::trial::{ArmView, Trial, TrialContext};
@@ -91,11 +91,11 @@ impl Survey {
         let at_once = self.settings.concurrency as usize;
         loop {
             let (tools, tried) = self.explorer.progress();
-            observer.notice(Event::Explored {
+            observer.notice(Event::Explored(Explored {
                 pages: self.site.pages.len(),
                 tools,
                 tried,
-            });
+            }));
             let stops = self.frontier.next(at_once);
             let urls = Vec::from_iter(stops.iter().map(|stop| self.frontier.relative(&stop.url)));
             let visits = stops
@@ -174,11 +174,11 @@ impl Survey {
                     }
                 }
                 let (tools, tried) = self.explorer.progress();
-                observer.notice(Event::Explored {
+                observer.notice(Event::Explored(Explored {
                     pages: self.site.pages.len(),
                     tools,
                     tried,
-                });
+                }));
                 failure.map_or(Ok(()), Err)?;
             }
         }

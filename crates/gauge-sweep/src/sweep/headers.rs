@@ -93,7 +93,8 @@ impl Sweep {
 
     /// What the run that is reused holds for this one.
     pub(super) fn replies_for(&self, header: &Header) -> Result<Option<Replies>, Error> {
-        let Some(run) = &self.reused else {
+        let inherited = header.settings.reuses.as_ref().map(PathBuf::from);
+        let Some(run) = &self.reused.clone().or(inherited) else {
             return Ok(None);
         };
         let mut header = header.clone();
@@ -112,7 +113,11 @@ impl Sweep {
                 run.display(),
                 header.judge.model
             );
-            return Err(Error::hinted(why, Hint::ReuseAnother));
+            let hint = match self.reused {
+                Some(_) => Hint::ReuseAnother,
+                None => Hint::ReuseAgain,
+            };
+            return Err(Error::hinted(why, hint));
         }
         let replies = Replies::read(files::open(&journal)?, &header);
         Ok(Some(replies.map_err(Error::in_file(&journal))?))
@@ -174,7 +179,7 @@ impl Sweep {
     fn settings_for(&self, kind: JudgeKind, earlier: Option<&Header>) -> Result<Settings, Error> {
         let mut settings = self.settings.clone();
         settings.gates.accepts_baseline |= kind == JudgeKind::Embedded && !self.is_judge_a_default;
-        settings.reuses = self.reused.is_some();
+        settings.reuses = self.reused.as_ref().map(|run| run.display().to_string());
         settings.fail_fast &= self.only_session.is_none();
         if settings.concurrency == 0 {
             settings.concurrency = CONCURRENCY;

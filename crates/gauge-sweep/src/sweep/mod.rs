@@ -39,6 +39,7 @@ pub struct Sweep {
     plan: Option<Plan>,
     out: Option<PathBuf>,
     existing: Existing,
+    report_names: Vec<&'static str>,
     reused: Option<PathBuf>,
     secrets: Secrets,
 }
@@ -76,6 +77,7 @@ impl Sweep {
             plan: None,
             out: None,
             existing: Existing::Refuse,
+            report_names: Vec::new(),
             reused: None,
             secrets: Secrets::default(),
         }
@@ -170,6 +172,13 @@ impl Sweep {
     /// Keeps the journal in this folder. By default it is temporary.
     pub fn out(mut self, folder: impl Into<PathBuf>, existing: Existing) -> Self {
         (self.out, self.existing) = (Some(folder.into()), existing);
+        self
+    }
+
+    /// The files that are to be made from the journal, such as `gauge_report::Report::file_names()`. The sweep does
+    /// not start over somebody else's file of such a name, and removes those of a run that it replaces, with an experiment's.
+    pub fn report_names(mut self, names: Vec<&'static str>) -> Self {
+        self.report_names = names;
         self
     }
 

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::{Existing, Sweep};
 use crate::schedule::{Event, Observer, Scheduler, Stop};
-use crate::{Error, Journal, Occupant, files};
+use crate::{Error, Journal, Occupant, files, own_files};
 
 /// A sweep whose journals are open. No other process can write them while this lasts.
 #[derive(Debug)]
@@ -66,6 +66,9 @@ impl Sweep {
         if folders.len() > 1 {
             self.check_no_other_judge(&folder, &folders)?;
         }
+        for reported in folders.iter().chain([&folder]) {
+            files::check_replaceable(reported, &self.report_names)?;
+        }
         let open = match self.existing {
             Existing::Refuse => Journal::create,
             Existing::Resume | Existing::Continue => Journal::resume,
@@ -84,6 +87,15 @@ impl Sweep {
             .collect::<Result<_, Error>>()?;
         if self.existing == Existing::Resume && journals.iter().all(Journal::is_finished) {
             return Err(Error::Complete { folder });
+        }
+        // No report outlasts its journal, and that of several judges is out of date as soon as one goes on.
+        let replaced = folders
+            .iter()
+            .filter(|_| self.existing == Existing::Overwrite);
+        let outdated = replaced.chain((folders.len() > 1).then_some(&folder));
+        for outdated in outdated.filter(|_| !self.report_names.is_empty()) {
+            own_files::remove(outdated, &["ablation.json", "ablation.md", "ablation.html"])?;
+            own_files::remove(outdated, &self.report_names)?;
         }
         Ok(Recording {
             sweep: self,
@@ -172,11 +184,6 @@ impl Recording<'_> {
             .await?
             .run(&mut self.journals, &self.replies, observer, interrupt)
             .await
-    }
-
-    /// What the first judge's run is.
-    pub fn header(&self) -> &Header {
-        self.journals[0].header()
     }
 
     /// Reads each judge's journal back.

@@ -38,7 +38,7 @@ impl<'a> ArmView<'a> {
             Arc::new(ShownTools {
                 capture: capture.clone(),
                 digest: capture.manifest.digest(),
-                shown_digest: tools.shown().digest(),
+                shown_digest: tools.shown().digest_in_order(),
                 tools,
             })
         };

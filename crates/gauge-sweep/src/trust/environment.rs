@@ -24,7 +24,7 @@ const MAX_FILLED_BYTES: usize = 8192;
 #[derive(Debug, Clone, Default)]
 pub struct Environment {
     /// The nearest file first.
-    in_files: Vec<Setting>,
+    pub(super) in_files: Vec<Setting>,
 }
 
 impl Environment {
@@ -40,26 +40,6 @@ impl Environment {
         Ok(Self { in_files })
     }
 
-    /// By file, all that it and the settings file set that may need trust, used or not: a file is accepted as a whole.
-    pub fn needing_trust(
-        &self,
-        settings: &super::SettingsFile,
-    ) -> BTreeMap<std::path::PathBuf, Vec<Setting>> {
-        let all = self
-            .in_files
-            .iter()
-            .cloned()
-            .chain(settings.options().map(|(_, setting, ..)| setting));
-        let mut files = BTreeMap::<_, Vec<_>>::new();
-        for setting in all.filter(Setting::may_need_trust) {
-            files
-                .entry(setting.file().unwrap_or(Path::new("")).to_owned())
-                .or_default()
-                .push(setting);
-        }
-        files
-    }
-
     /// A variable, with its source. A blank value counts as none, as CI sets an unused input so.
     pub fn setting(&self, name: &str) -> Option<Setting> {
         let from_shell = std::env::var(name).map(|value| Setting::new(name, value));
@@ -73,28 +53,26 @@ impl Environment {
         self.setting(name).map(|setting| setting.value().to_owned())
     }
 
-    /// Each setting that decides where an endpoint's secret goes, with that secret: the pairs that
-    /// [`Trust::allows_address`](super::Trust::allows_address) must pass. `base_urls` and `headers` are the options that led to it.
-    #[cfg(feature = "remote")]
-    pub fn key_routes(
-        &self,
-        endpoint: &gauge_judge::Endpoint,
-        base_urls: Vec<Setting>,
-        headers: Option<Setting>,
-    ) -> Vec<(Setting, Setting)> {
-        let key = endpoint.key_variable().and_then(|name| self.setting(name));
-        let variables = endpoint
-            .address_variables()
-            .iter()
-            .filter_map(|name| self.setting(name));
-        let routes = base_urls
-            .into_iter()
-            .chain(variables)
-            .chain(headers.clone());
-        let secrets = || key.iter().chain(&headers).cloned();
-        routes
-            .flat_map(|route| secrets().map(move |secret| (route.clone(), secret)))
-            .collect()
+    /// How the variables say that a browser is to be launched.
+    ///
+    /// # Errors
+    /// When the timeout is no number.
+    #[cfg(feature = "chrome")]
+    pub fn launch(&self) -> Result<gauge_cdp::Launch, Error> {
+        const TIMEOUT: &str = "WEBMCP_GAUGE_LAUNCH_TIMEOUT_MS";
+        let mut launch = gauge_cdp::Launch::default();
+        let log = self.variable("WEBMCP_GAUGE_CHROME_LOG");
+        launch.log = log.is_some_and(|value| value != "0" && value != "false");
+        if let Some(text) = self.variable(TIMEOUT) {
+            let wrong = |_| {
+                Error::invalid(format!(
+                    "{TIMEOUT}: write a whole number of milliseconds, such as 90000"
+                ))
+            };
+            launch.timeout =
+                std::time::Duration::from_millis(text.trim().parse::<u32>().map_err(wrong)?.into());
+        }
+        Ok(launch)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reads a project's settings, and keeps those of a cloned repository from starting a program or taking a key.
 
 mod environment;
+mod guard;
 mod setting;
 mod settings_file;
 mod store;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 
 pub use self::environment::Environment;
+pub use self::guard::{Guard, Untrusted};
 pub use self::setting::Setting;
 pub use self::settings_file::{SettingsFile, Written};
 use crate::Error;

@@ -17,7 +17,7 @@ const PROGRAMS: [&str; 6] = [
 /// Besides each provider's own variable.
 const ADDRESSES: [&str; 3] = ["base-url", "author-base-url", "WEBMCP_GAUGE_JUDGE_BASE_URL"];
 /// It counts as an address, since a header can tell a gateway where to pass a key on to.
-const HEADER: &str = "judge-header";
+pub(super) const HEADER: &str = "judge-header";
 
 /// An option or a variable, with the file that set it. Its `Debug` form leaves out the value.
 #[derive(Clone, PartialEq, Eq)]

@@ -87,7 +87,7 @@ proptest! {
         let fresh = run(&sweep(tools.clone(), &after, &asking).repeats(repeats));
         let reused = run(&sweep(tools, &after, &reusing).repeats(repeats).reuse(base.path().to_owned()));
         prop_assert_eq!(findings(&fresh), findings(&reused));
-        let spared = reused.records().filter(|record| record.is_reused()).count();
+        let spared = reused.records().filter(|record| record.reuses_a_reply()).count();
         prop_assert!(spared <= 2 * before.len(), "no reply serves two trials");
         prop_assert_eq!(reusing.asked().len() == asking.asked().len(), is_reworded);
     }

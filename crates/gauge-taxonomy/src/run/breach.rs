@@ -11,11 +11,26 @@ const ROUNDING: f64 = 1e-9;
 /// Counts each gated tool's misses, and the controls', against the most that its gate allows.
 #[derive(Debug, Clone, Default)]
 pub struct BreachWatch {
-    /// For each gated tool, and for the controls, how many more of its trials may fail.
-    allowances: HashMap<Option<String>, f64>,
+    /// Each gated tool's, and the controls'.
+    groups: HashMap<Option<String>, Group>,
     tools: HashMap<String, Option<String>>,
     seen: u64,
     failed: u64,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Group {
+    planned: f64,
+    failed: f64,
+    /// The share of its trials that may fail.
+    tolerated: f64,
+}
+
+impl Group {
+    /// How many more of its trials may fail.
+    fn allowance(&self) -> f64 {
+        self.tolerated * self.planned - self.failed
+    }
 }
 
 impl BreachWatch {
@@ -51,8 +66,9 @@ impl BreachWatch {
             } else {
                 ceiling
             } {
-                *watch.allowances.entry(tool.clone()).or_default() +=
-                    share * f64::from(plan.sessions) * f64::from(plan.repeats);
+                let group = watch.groups.entry(tool.clone()).or_default();
+                group.planned += f64::from(plan.sessions) * f64::from(plan.repeats);
+                group.tolerated = share;
                 watch.tools.insert(case.id.clone(), tool);
             }
         }
@@ -68,18 +84,18 @@ impl BreachWatch {
 
     /// Whether there is a gate to watch.
     pub fn has_a_gate(&self) -> bool {
-        !self.allowances.is_empty()
+        !self.groups.is_empty()
     }
 
     /// Takes in the record that stands for a trial. One that is not measured may yet pass.
     pub fn note(&mut self, record: &TrialRecord) {
-        let allowance = self
+        let group = self
             .tools
             .get(&record.key.case)
-            .and_then(|tool| self.allowances.get_mut(tool));
-        if let Some((allowance, verdict)) = allowance.zip(record.verdict()) {
+            .and_then(|tool| self.groups.get_mut(tool));
+        if let Some((group, verdict)) = group.zip(record.verdict()) {
             let has_failed = !verdict.outcome.passes();
-            *allowance -= f64::from(u8::from(has_failed));
+            group.failed += f64::from(u8::from(has_failed));
             (self.seen, self.failed) = (self.seen + 1, self.failed + u64::from(has_failed));
         }
     }
@@ -87,17 +103,27 @@ impl BreachWatch {
     /// The tools whose gate is lost for good, in order. `None` is the controls.
     pub fn breached(&self) -> Vec<Option<&str>> {
         let lost = self
-            .allowances
+            .groups
             .iter()
-            .filter(|(_, left)| **left < -ROUNDING);
+            .filter(|(_, group)| group.allowance() < -ROUNDING);
         let mut tools = Vec::from_iter(lost.map(|(tool, _)| tool.as_deref()));
         tools.sort_unstable();
         tools
     }
 
+    /// The share of all planned trials of a tool, or of the controls, that has failed so far.
+    pub fn share_failed(&self, tool: &Option<String>) -> f64 {
+        let group = self.groups.get(tool);
+        group.map_or(0.0, |group| group.failed / group.planned)
+    }
+
     /// While most trials fail, how many more failures could settle it. More trials than that at once would be wasted.
     pub fn failures_to_go(&self) -> Option<usize> {
-        let least = self.allowances.values().copied().reduce(f64::min)?;
+        let least = self
+            .groups
+            .values()
+            .map(Group::allowance)
+            .reduce(f64::min)?;
         (2 * self.failed > self.seen).then_some((least + ROUNDING).max(0.0) as usize + 1)
     }
 }

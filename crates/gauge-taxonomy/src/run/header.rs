@@ -67,6 +67,9 @@ pub struct JudgeStamp {
     pub prompt: Option<String>,
     /// Sampling settings and extra fields that were sent.
     pub sampling: Value,
+    /// A short digest of what else may pick the model behind its name, such as a gateway's header.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub route: Option<String>,
 }
 
 impl JudgeStamp {
@@ -77,6 +80,12 @@ impl JudgeStamp {
             model: model.into(),
             ..Self::default()
         }
+    }
+
+    /// Sets [`JudgeStamp::route`] from these names and values, which are not stored.
+    pub fn set_route(&mut self, mut settings: Vec<(String, String)>) {
+        settings.sort();
+        self.route = (!settings.is_empty()).then(|| crate::digest::of(&settings)[..8].to_owned());
     }
 
     /// Whether both would give the same answers. A local server may have moved to another port.
@@ -92,6 +101,8 @@ impl JudgeStamp {
             });
             Self {
                 base_url,
+                // Release 1.0.0 did not store it.
+                route: None,
                 ..stamp.clone()
             }
         };
@@ -158,9 +169,9 @@ pub struct Settings {
     /// Whether the run stops once no remaining trial could undo a breach.
     #[serde(skip_serializing_if = "crate::json::is_default")]
     pub fail_fast: bool,
-    /// Whether replies are taken from an earlier run.
+    /// The earlier run that replies are taken from, as it was named.
     #[serde(skip_serializing_if = "crate::json::is_default")]
-    pub reuses: bool,
+    pub reuses: Option<String>,
 }
 
 /// The first line of a journal.
@@ -345,7 +356,7 @@ impl Settings {
         self.signed_in && !self.show_results
     }
 
-    /// Takes the gates and the label that these leave open from the run that they resume.
+    /// Takes the gates, the label and the run to reuse that these leave open from the run that they resume.
     pub fn keep_gates_of(&mut self, earlier: &Self) {
         let (gates, theirs) = (&mut self.gates, &earlier.gates);
         gates.fail_under = gates.fail_under.or(theirs.fail_under);
@@ -354,7 +365,7 @@ impl Settings {
             .or(theirs.max_false_positive_rate);
         gates.accepts_baseline |= theirs.accepts_baseline;
         self.signed_in |= earlier.signed_in;
-        self.reuses |= earlier.reuses;
+        self.reuses = self.reuses.take().or(earlier.reuses.clone());
         self.badge_label = self.badge_label.take().or(earlier.badge_label.clone());
     }
 }

@@ -13,11 +13,11 @@ use crate::suite::{Case, Message};
 use crate::trial::{Cause, Provenance, Reply, TrialRecord, Unmeasured};
 use crate::{Error, ErrorKind, digest};
 
-/// The same for two requests that show a model the same. `tools` is [`Manifest::digest`], and `turns` all that has
+/// The same for two requests that show a model the same. `tools` is [`Manifest::digest_in_order`], and `turns` all that has
 /// been said and returned since `messages`.
 pub fn fingerprint(tools: &str, messages: &[Message], turns: &impl Serialize) -> Provenance {
     Provenance {
-        request: digest::of(&(tools, messages, turns)),
+        request: digest::in_order(&(tools, messages, turns)),
         reused_from: None,
     }
 }
@@ -87,6 +87,8 @@ impl Replies {
             format!("it was made with another judge ({})", then.model)
         } else if !then.is_same(now) {
             "it was made with another endpoint, prompt, mode or sampling of the judge".to_owned()
+        } else if then.route != now.route {
+            "its requests had another query, other headers or other extra fields".to_owned()
         } else if replies.earlier_ids.is_empty() {
             "it has no utterance in common with this suite".to_owned()
         } else if was_tested && !can_call {

@@ -10,9 +10,11 @@ mod map;
 mod plans;
 mod route;
 mod slots;
+mod sources;
 pub(crate) mod values;
 
 pub use explorer::{Attempt, Explorer, PageView, ToolResult};
 pub use intent::Harm;
 pub use map::{LeftOut, Options, Site, SitePage};
+pub use sources::{find_file, path_of};
 pub use values::ShownValue;

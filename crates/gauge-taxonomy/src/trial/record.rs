@@ -305,10 +305,9 @@ impl TrialRecord {
         replies.chain(&self.slip)
     }
 
-    /// Whether every reply in it was taken from an earlier run.
-    pub fn is_reused(&self) -> bool {
-        self.provenances().next().is_some()
-            && self.provenances().all(|reply| reply.reused_from.is_some())
+    /// Whether a reply in it was taken from an earlier run.
+    pub fn reuses_a_reply(&self) -> bool {
+        self.provenances().any(|reply| reply.reused_from.is_some())
     }
 
     /// Whether a call was read from any of the judge's replies.

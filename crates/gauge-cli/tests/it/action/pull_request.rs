@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use serde_json::{Value, json};
 
-use super::{REPOSITORY, step};
-use crate::support::{Project, Ran, Serving, calls, says, serve};
+use super::{REPOSITORY, booking, measure_booking};
+use crate::support::{Project, Ran, Serving, serve};
 
 #[derive(Default)]
 struct Stored {
@@ -124,29 +124,10 @@ impl GitHub {
 
 #[test]
 fn each_push_is_compared_with_mains_run_in_one_comment() {
-    let judge = crate::small_site::able(|asked| match asked.tools()[0].1 {
-        "Clear" => calls("book", json!({})),
-        _ => says("No."),
-    });
-    let (github, project) = (GitHub::new(), Project::new());
-    let cases = String::from_iter((0..20).map(|number| format!("Table {number},book\n")));
-    project.write("suite.csv", format!("text,tool\n{cases}"));
+    let (github, (project, judge)) = (GitHub::new(), booking());
     let measure = |description: &str, out: &str, baseline: &str| {
-        project.write(
-            "tools.json",
-            json!([{"name": "book", "description": description}]),
-        );
-        let inputs = [
-            ("mode", "run"),
-            ("manifest", "tools.json"),
-            ("suite", "suite.csv"),
-            ("judge", "scripted"),
-            ("base-url", &judge.base_url),
-            ("sessions", "1"),
-            ("out", out),
-            ("baseline", baseline),
-        ];
-        step(&project, &inputs).1["status"].clone()
+        let more = [("out", out), ("baseline", baseline)];
+        measure_booking(&project, &judge, description, &more).1["status"].clone()
     };
     // An artifact is here a folder with its run's id.
     let push = |description, out| {

@@ -111,3 +111,28 @@ fn an_interrupt_does_not_wait_out_the_gap_between_sessions() {
     project.run(&format!("{run} --resume")).exits(0);
     assert_eq!(judge.asked().len(), 3 * CASES);
 }
+
+#[test]
+fn an_interrupted_author_keeps_the_utterances_that_were_paid_for() {
+    let (project, (release, released)) = (shop(), std::sync::mpsc::channel::<()>());
+    let released = Mutex::new(released);
+    let is_for_pay = |asked: &Asked| asked.utterance().contains(r#"Target tool: {"name":"pay""#);
+    let author = ScriptedJudge::new(move |asked| {
+        if is_for_pay(asked) {
+            let _ = released.lock().unwrap().recv();
+        }
+        says(r#"{"utterances": [{"text": "One more tea, please", "tag": "plain"}]}"#)
+    });
+    let init = format!(
+        "init --manifest tools.json --author scribe --base-url {} --out new.json",
+        author.base_url
+    );
+    let running = Running::start(&mut project.command(&init));
+    wait_until(|| author.asked().iter().any(is_for_pay));
+    let ran = running.signal(Signal::INT);
+    drop(release);
+    ran.exits(2)
+        .mentions("the draft is not complete: interrupted");
+    let tools = &project.json("new.json")["tools"];
+    assert_eq!(tools[0]["utterances"][0]["text"], "One more tea, please");
+}

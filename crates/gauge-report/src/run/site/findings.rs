@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use gauge_lint::{Config, Linter, Severity, finding_id};
+use crate::linter;
+use gauge_lint::{Severity, finding_id};
 use gauge_taxonomy::page::{Source, Tool};
-use gauge_taxonomy::site::{Options, Site, SitePage};
+use gauge_taxonomy::site::{Site, SitePage};
 use serde::Serialize;
 
 use crate::Place;
@@ -55,26 +56,6 @@ impl Remark {
             fix: fix.into(),
         }
     }
-}
-
-/// A rule or a threshold that this release lacks is passed over.
-fn linter(options: &Options) -> Linter {
-    let preset = options
-        .preset
-        .as_deref()
-        .and_then(|name| Config::preset(name).ok());
-    let mut config = preset.unwrap_or_default();
-    for (name, value) in &options.thresholds {
-        config = config.clone().set(name, *value).unwrap_or(config);
-    }
-    for (tool, rule) in &options.disabled {
-        let changed = match tool {
-            Some(tool) => config.clone().disable_for(tool, rule),
-            None => config.clone().disable(rule),
-        };
-        config = changed.unwrap_or(config);
-    }
-    Linter::new(config)
 }
 
 /// The page on which the `nth` distinct tool of this name was first seen.

@@ -44,7 +44,7 @@ pub(super) const UTTERANCE_KEYS: [&str; 15] = [
     "lookUps",
     "replies",
 ];
-const SEED_CURE: &str = "a seed call goes in its tool, as `setup: {seedCall: {tool, args}}`";
+const SEED_HELP: &str = "a seed call goes in its tool, as `setup: {seedCall: {tool, args}}`";
 const CONTROL_KEYS: [&str; 5] = ["id", "text", "tag", "url", "lookUps"];
 
 pub(super) fn read(root: &Node, reader: &mut Reader) -> Result<(), Error> {
@@ -63,7 +63,7 @@ pub(super) fn read(root: &Node, reader: &mut Reader) -> Result<(), Error> {
     let tools = reader.list(root, "tools");
     super::refuse_manifest(tools)?;
     reader.object(root, "the suite", &SUITE_KEYS, Others::Allowed);
-    reader.misplaced(root, &["setup", "seedCall"], SEED_CURE);
+    reader.misplaced(root, &["setup", "seedCall"], SEED_HELP);
     if root.written("tools").is_none() {
         reader.error(
             root.line,
@@ -150,9 +150,9 @@ fn read_tool(tool: &Node, reader: &mut Reader) {
     let setup = tool
         .get("setup")
         .filter(|node| reader.object(node, "`setup`", &["seedCall"], Others::Allowed));
-    reader.misplaced(tool, &["seedCall"], SEED_CURE);
+    reader.misplaced(tool, &["seedCall"], SEED_HELP);
     if let Some(setup) = setup.filter(|setup| setup.get("seedCall").is_none()) {
-        reader.misplaced(setup, &["tool", "seed"], SEED_CURE);
+        reader.misplaced(setup, &["tool", "seed"], SEED_HELP);
     }
     let seed = setup
         .and_then(|setup| setup.get("seedCall"))

@@ -1,6 +1,7 @@
 //! Makes the settings file's JSON Schema, and the options of the npm package's functions, from the commands' own.
+//! It needs their definitions, so it is built with the binary's own tests.
 
-#[path = "../../../tests/it/manual/generated.rs"]
+#[path = "generated.rs"]
 mod generated;
 
 use std::any::TypeId;
