@@ -1,7 +1,7 @@
 //! Keeps as many requests in flight as the server gains from, and times each fairly.
 //!
-//! The first request goes alone. After each round of answers the limit grows fourfold, until a
-//! crowd twice as large is answered no faster. Then it steps back, and tries again later.
+//! The first request goes alone, and up to 16 follow if it was quick. After each further round of answers the
+//! limit grows fourfold, until a crowd twice as large is answered no faster. Then it steps back, and tries again later.
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -11,6 +11,9 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 
 const GROWTH: u32 = 4;
+const WIDEST_SECOND_ROUND: u32 = 16;
+/// How long a server with one slot may take over the second round. A proxy in front of it often gives up at a minute.
+const LONGEST_SECOND_ROUND: Duration = Duration::from_secs(40);
 const WIDEST: u32 = 1024;
 /// One at work and one waiting: the server is never idle, and one stall does not stop the run.
 const NARROWEST: u32 = 2;
@@ -96,7 +99,11 @@ impl State {
             self.pause -= 1;
         } else if is_in_use && self.limit < WIDEST {
             self.narrower = Some((self.limit, round));
-            self.set_limit(self.limit * GROWTH);
+            let quick_enough = LONGEST_SECOND_ROUND.div_duration_f64(round.latency) as u32;
+            self.set_limit(match self.limit {
+                1 => quick_enough.clamp(GROWTH, WIDEST_SECOND_ROUND),
+                limit => limit * GROWTH,
+            });
         }
     }
 
@@ -235,11 +242,12 @@ mod tests {
 
     #[tokio::test]
     async fn the_limit_grows_while_that_gains_then_steps_back_and_tries_again() {
-        let second = Duration::from_secs(1);
-        assert_eq!(limits(1, second).await, [1, 4, 2, 2, 2, 2, 2, 8, 2, 2]);
-        assert_eq!(limits(16, second).await[..5], [1, 4, 16, 64, 256]);
-        assert_eq!(limits(16, second).await[5], 64);
+        let (slow, quick) = (Duration::from_secs(10), Duration::from_secs(2));
+        assert_eq!(limits(1, slow).await, [1, 4, 2, 2, 2, 2, 2, 8, 2, 2]);
+        assert_eq!(limits(16, slow).await[..6], [1, 4, 16, 64, 256, 64]);
+        assert_eq!(limits(1, quick).await[..4], [1, 16, 2, 2]);
+        assert_eq!(limits(16, quick).await[..5], [1, 16, 64, 256, 64]);
         let instant = Duration::from_millis(1);
-        assert_eq!(limits(1, instant).await[..4], [1, 4, 16, 64]);
+        assert_eq!(limits(1, instant).await[..4], [1, 16, 64, 256]);
     }
 }
