@@ -50,15 +50,19 @@ fn fast() -> Result {
 pub(crate) fn all() -> Result {
     setup::compiler()?;
     setup::rustfmt_and_clippy()?;
-    setup::browser()?;
-    run(&mut cargo("fmt --all --check"))?;
-    run(&mut cargo(
-        "clippy --locked --workspace --all-targets -- -D warnings",
-    ))?;
-    node::check()?;
-    fuzz::check()?;
-    graph::check()?;
-    run(&mut cargo("test --locked --workspace --no-run"))?;
+    std::thread::scope(|scope| {
+        // On a fresh machine this mostly waits for downloads.
+        let installed = scope.spawn(|| {
+            let done = setup::browser().and_then(|()| node::check());
+            done.map_err(|error| error.to_string())
+        });
+        check_and_build()?;
+        Result::Ok(
+            installed
+                .join()
+                .map_err(|_| "the installation panicked")??,
+        )
+    })?;
     // `cargo run` would build it again, with the features of a build that has no tests.
     run(&mut command(
         target_folder()?.join("debug/webmcp-gauge"),
@@ -66,6 +70,16 @@ pub(crate) fn all() -> Result {
     ))?;
     generate::check_rule_pages()?;
     strictly(cargo("test --locked --workspace --no-fail-fast"), &root())
+}
+
+fn check_and_build() -> Result {
+    run(&mut cargo("fmt --all --check"))?;
+    run(&mut cargo(
+        "clippy --locked --workspace --all-targets -- -D warnings",
+    ))?;
+    fuzz::check()?;
+    graph::check()?;
+    run(&mut cargo("test --locked --workspace --no-run"))
 }
 
 /// Runs tests, and believes their exit status only when their output bears it out.
