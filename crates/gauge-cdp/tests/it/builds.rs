@@ -16,13 +16,15 @@ pub(crate) const AS_IN_152: &str = "{
 }";
 
 /// The API is on `navigator`, and only its testing object lists and calls.
+/// It leaves the real one alone until it is used, as Chromium may never answer a frame that takes it at once.
 pub(crate) const AS_IN_151: &str = "{
-    const real = document.modelContext;
+    const { get } = Object.getOwnPropertyDescriptor(Document.prototype, 'modelContext');
+    const real = () => get.call(document);
     delete Document.prototype.modelContext;
-    navigator.modelContext = { registerTool: real.registerTool.bind(real), unregisterTool() {}, provideContext() {} };
+    navigator.modelContext = { registerTool: (...given) => real().registerTool(...given), unregisterTool() {}, provideContext() {} };
     navigator.modelContextTesting = {
-        listTools: async () => (await real.getTools()).map((tool) => ({ ...tool, inputSchema: JSON.stringify(tool.inputSchema) })),
-        executeTool: async (name, text) => real.executeTool((await real.getTools()).find((tool) => tool.name === name), JSON.parse(text)),
+        listTools: async () => (await real().getTools()).map((tool) => ({ ...tool, inputSchema: JSON.stringify(tool.inputSchema) })),
+        executeTool: async (name, text) => real().executeTool((await real().getTools()).find((tool) => tool.name === name), JSON.parse(text)),
     };
 }";
 
