@@ -138,7 +138,7 @@ runs:
         INPUT_BADGE_LABEL: ${{ inputs.badge-label }}
         INPUT_OUT: ${{ inputs.out }}
     - name: Keep the run as the baseline
-      if: ${{ !cancelled() && inputs.baseline-artifact && !github.event.pull_request && steps.gauge.outputs.report && steps.gauge.outputs.exit-code != '2' }}
+      if: ${{ !cancelled() && inputs.baseline-artifact && !github.event.pull_request && steps.gauge.outputs.report && !steps.gauge.outputs.partial && steps.gauge.outputs.exit-code != '2' }}
       uses: actions/upload-artifact@v4
       with:
         name: ${{ inputs.baseline-artifact }}

@@ -31,7 +31,7 @@ finish() {
   local code=$1 status=$2
   case $status in
     findings) echo "::error title=Lint findings::The page's tools have findings at or above the level that fails this step." ;;
-    breach) echo "::error title=The page is at fault::Every trial was measured, and a tool failed or a threshold was crossed. The job summary says where." ;;
+    breach) echo "::error title=The page is at fault::The page was measured, and a tool failed or a threshold was crossed. The job summary says where." ;;
     regression) echo "::error title=Regression::Every trial was measured, and the page did worse than its baseline. The job summary says where." ;;
     not-measured)
       echo "::error title=Could not measure::This is no verdict on the page. The log says what stopped the measurement."
@@ -87,6 +87,8 @@ if [[ $mode == lint ]]; then
 else
   offer report report.json
   offer badge badge.json
+  # A run that stopped at its breach can be no baseline.
+  if is_fresh report.json && grep -q '^    "partial": true' "$out/report.json"; then echo partial=true >>"$GITHUB_OUTPUT"; fi
   if [[ -n $baseline && ! -e $baseline ]]; then
     echo "There is no baseline in $baseline." >&2
     printf '**There is no baseline to compare with.** The log says why.\n\n' >>"$GITHUB_STEP_SUMMARY"

@@ -271,6 +271,6 @@ export interface RunOptions {
   badgeLabel?: string;
   /** Take the judge's replies from this run wherever a request would be the same. The calls are still made */
   reuse?: string;
-  /** Stop, and exit 1, once no remaining trial could undo a breach */
+  /** Stop, and exit 1, once a gate would fail even if all remaining trials passed */
   failFast?: boolean;
 }

@@ -21,13 +21,13 @@ pub struct Audit {
     /// How many utterances were measured on two or more, or on the only one.
     pub utterances: usize,
     /// Those that failed every time.
-    pub suspects: Vec<Suspect>,
+    pub suspects: Vec<Flagged>,
 }
 
 /// An utterance on which the judge never made the expected choice.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
-pub struct Suspect {
+pub struct Flagged {
     /// Its id.
     pub id: String,
     /// The tool that it expects. `None` for a control.
@@ -94,12 +94,12 @@ impl Audit {
 }
 
 impl Question<'_> {
-    fn suspect(&self) -> Option<Suspect> {
+    fn suspect(&self) -> Option<Flagged> {
         let mut verdicts = self.records.iter().filter_map(|record| record.verdict());
         if !verdicts.all(|verdict| is_wrong_choice(&verdict.outcome)) {
             return None;
         }
-        Some(Suspect {
+        Some(Flagged {
             id: self.case.id.clone(),
             tool: self.case.tool().map(str::to_owned),
             text: self.case.utterance().to_owned(),

@@ -40,14 +40,11 @@ impl Difference {
         let plain = paired_difference(rates, Confidence::TWO_SIDED_95)?;
         let bounds = paired_difference(rates, test)?.interval;
         // Replies that were copied agree with themselves, which must not vouch for those that were asked for anew.
-        let fresh = |confidence| {
-            let fresh = paired_difference(&group.fresh, confidence);
-            Some(fresh.filter(|_| group.shares_replies)?.interval)
-        };
-        let lowest = fresh(test).map_or(bounds.low, |fresh| fresh.low.min(bounds.low));
-        let has_moved = bounds.low > 0.0 || bounds.high < 0.0;
-        let widest = fresh(Confidence::TWO_SIDED_95).filter(|_| !has_moved);
-        let widest = widest.unwrap_or(plain.interval);
+        let fresh = paired_difference(&group.fresh, Confidence::TWO_SIDED_95);
+        let fresh = if group.shares_replies { fresh } else { None };
+        let lowest = fresh
+            .as_ref()
+            .map_or(bounds.low, |fresh| fresh.estimate.min(bounds.low));
         let verdict = if bounds.low > 0.0 {
             Verdict::Improvement
         } else if tolerance.is_some_and(|tolerance| lowest >= -tolerance) {
@@ -56,6 +53,10 @@ impl Difference {
             Verdict::Regression
         } else {
             Verdict::Inconclusive
+        };
+        let widest = match fresh {
+            Some(fresh) if verdict == Verdict::Inconclusive => fresh.interval,
+            _ => plain.interval,
         };
         let threshold = tolerance
             .map(|tolerance| -tolerance)

@@ -18,7 +18,7 @@ pub use browser::Browser;
 pub use error::{Error, ErrorKind};
 pub use launch::{Launch, watch_over};
 pub use login::Login;
-pub use options::PageOptions;
+pub use options::{PageOptions, origin_of};
 pub use page::{Link, ObservedCall, Page, Settled, Surroundings};
 pub use serve::Server;
 pub use sign_in::SignIn;

@@ -53,8 +53,8 @@ impl Default for PageOptions {
     }
 }
 
-/// `None` for an address with no origin of its own, such as `about:blank`.
-pub(crate) fn origin_of(address: &str) -> Option<String> {
+/// An address's origin. All files have one, and `about:blank` has none.
+pub fn origin_of(address: &str) -> Option<String> {
     let url = url::Url::parse(address).ok()?;
     match url.origin() {
         _ if url.scheme() == "file" => Some("file://".to_owned()),

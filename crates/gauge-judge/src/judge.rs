@@ -27,6 +27,11 @@ pub trait Judge: Send + Sync {
     /// Makes a reply that a journal has stored fit to be one of the turns of a later request.
     fn restore(&self, _reply: &mut Reply, _request: Request<'_>) {}
 
+    /// The date that it tells its model, as `YYYY-MM-DD`.
+    fn date(&self) -> Option<&str> {
+        None
+    }
+
     /// Called before each session, which is to have connections of its own.
     fn begin_session(&self) {}
 

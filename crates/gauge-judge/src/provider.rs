@@ -1,7 +1,8 @@
 //! The providers that `PROVIDER/MODEL` can name, with their variables and their own addresses.
 
 /// Someone who serves models. Its key goes only to its own host, or to the address in its own variable.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Provider {
     /// `openai/MODEL`.
@@ -20,25 +21,11 @@ pub enum Provider {
 
 impl Provider {
     /// Every provider.
-    pub const ALL: &[Self] = &[
-        Self::OpenAi,
-        Self::Anthropic,
-        Self::Google,
-        Self::Azure,
-        Self::OpenRouter,
-        Self::Ollama,
-    ];
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
     /// What stands before the slash.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::OpenAi => "openai",
-            Self::Anthropic => "anthropic",
-            Self::Google => "google",
-            Self::Azure => "azure",
-            Self::OpenRouter => "openrouter",
-            Self::Ollama => "ollama",
-        }
+        self.into()
     }
 
     /// The variables that may hold its key. The first that is set is used.

@@ -71,8 +71,10 @@ impl<'a> PlanSize<'a> {
 
     fn pending(&self) -> impl Iterator<Item = TrialKey> {
         self.keys().filter(|key| {
-            let record = self.earlier.and_then(|run| run.record(key));
-            record.is_none_or(|record| record.ending.is_err())
+            self.earlier.is_none_or(|run| {
+                let record = run.record(key);
+                record.is_none_or(|record| record.ending.is_err() && !run.is_slip(record))
+            })
         })
     }
 

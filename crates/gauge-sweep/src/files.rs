@@ -160,7 +160,9 @@ pub fn judges_in(folder: &Path) -> Option<Vec<String>> {
 /// Reads a run in little memory, as [`Run::read_abridged`] does.
 pub fn read_run(run: &Path) -> Result<Run, Error> {
     let journal = journal_of(run);
-    if let Some(names) = judges_in(run).filter(|_| !journal.exists()) {
+    if let Some(names) = judges_in(run)
+        && !journal.exists()
+    {
         let folders = Vec::from_iter(
             names
                 .iter()

@@ -4,9 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use gauge_taxonomy::page::Manifest;
-use gauge_taxonomy::run::{BreachWatch, Entry, Header, Run, SharedState, Suspect, TrialKey};
+use gauge_taxonomy::run::{
+    BreachWatch, Entry, Header, JudgeProof, Run, SharedState, Suspect, TrialKey,
+};
 use gauge_taxonomy::suite::Case;
-use gauge_taxonomy::trial::{Cause, TrialRecord};
+use gauge_taxonomy::trial::TrialRecord;
 
 use crate::line_file::LineFile;
 use crate::{Error, Occupant, Secrets};
@@ -23,8 +25,7 @@ pub struct Journal {
     /// For each case's `url`, the tools that earlier runs measured there, by their digest.
     earlier_manifests: HashMap<Option<String>, HashMap<String, Manifest>>,
     shared_state: SharedState,
-    /// The trials in which a judge was asked, for as long as it has shown no sign that it can call a tool.
-    unproven: Option<Vec<TrialKey>>,
+    pub(crate) proof: JudgeProof,
     secrets: Secrets,
 }
 
@@ -140,7 +141,7 @@ impl Journal {
             stored_manifests: HashSet::new(),
             earlier_manifests: HashMap::new(),
             shared_state: SharedState::default(),
-            unproven: Some(Vec::new()),
+            proof: JudgeProof::default(),
             secrets,
         };
         let cases = journal.header.suite.by_id();
@@ -162,7 +163,9 @@ impl Journal {
                     continue;
                 };
                 journal.shared_state.note(case, &record);
-                note_calls(&mut journal.unproven, &mut journal.measured, &record);
+                for voided in journal.proof.note(&record) {
+                    journal.measured.remove(&voided);
+                }
                 if record.is_slip() {
                     journal.measured.insert(record.key.clone());
                 }
@@ -232,16 +235,6 @@ impl Journal {
         self.measured.contains(key)
     }
 
-    /// The trials in which the judge answered, when none of its answers has held a call.
-    pub(crate) fn unproven_trials(&self) -> &[TrialKey] {
-        self.unproven.as_deref().unwrap_or_default()
-    }
-
-    /// The judge has made a call outside the run.
-    pub(crate) fn prove_judge(&mut self) {
-        self.unproven = None;
-    }
-
     /// Takes in a trial of another judge on the same page.
     pub(crate) fn note_other(&mut self, case: &Case, record: &TrialRecord) {
         self.shared_state.note(case, record);
@@ -302,7 +295,9 @@ impl Journal {
         self.file.append(self.secrets.to_json(record))?;
         self.stored_manifests
             .extend(record.manifest.take().and(record.manifest_digest.clone()));
-        note_calls(&mut self.unproven, &mut self.measured, record);
+        for voided in self.proof.note(record) {
+            self.measured.remove(&voided);
+        }
         if record.ending.is_ok() || record.is_slip() {
             self.measured.insert(record.key.clone());
         }
@@ -311,26 +306,6 @@ impl Journal {
 
     pub(crate) fn sync(&self) -> Result<(), Error> {
         self.file.sync()
-    }
-}
-
-/// A judge that turns out unable to call has measured nothing, as [`Run::push`] has it too.
-fn note_calls(
-    unproven: &mut Option<Vec<TrialKey>>,
-    measured: &mut HashSet<TrialKey>,
-    record: &TrialRecord,
-) {
-    match (&mut *unproven, &record.ending) {
-        _ if record.has_a_call() => *unproven = None,
-        (Some(trials), Err(failure)) if failure.kind == Cause::JudgeCannotCall => {
-            for key in trials.drain(..) {
-                measured.remove(&key);
-            }
-        }
-        (Some(trials), ending) if record.requests > 0 && (ending.is_ok() || record.is_slip()) => {
-            trials.push(record.key.clone())
-        }
-        _ => {}
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use gauge_taxonomy::page::Manifest;
 use gauge_taxonomy::run::{BreachWatch, Header, JudgeKind, Plan, TrialKey};
+use gauge_taxonomy::suite::Case;
 use gauge_taxonomy::trial::{TrialRecord, Unmeasured};
 
 use crate::chooser::Chooser;
@@ -42,8 +43,10 @@ impl<'a> Lane<'a> {
         })
     }
 
-    pub(crate) fn note(&mut self, record: &TrialRecord) {
-        self.watch.iter_mut().for_each(|watch| watch.note(record));
+    pub(crate) fn note(&mut self, case: &Case, record: &TrialRecord) {
+        if let Some(watch) = &mut self.watch {
+            watch.note(case, record);
+        }
     }
 
     pub(crate) fn has_breached(&self) -> bool {
@@ -115,7 +118,7 @@ impl<'a> Lane<'a> {
 
     /// Whether a model has answered so often, and never with a call.
     pub(crate) fn is_unproven_after(&self, replies: usize) -> bool {
-        self.context.kind == JudgeKind::Model && self.journal.unproven_trials().len() >= replies
+        self.context.kind == JudgeKind::Model && self.journal.proof.unproven().len() >= replies
     }
 }
 
@@ -133,7 +136,7 @@ pub(crate) async fn check_judges(
             _ => None,
         };
         let Some(mut failure) = failure else {
-            lane.journal.prove_judge();
+            lane.journal.proof.prove();
             continue;
         };
         if failure.kind != gauge_taxonomy::trial::Cause::JudgeCannotCall {
@@ -144,7 +147,7 @@ pub(crate) async fn check_judges(
             failure = Unmeasured::new(gauge_taxonomy::trial::Cause::JudgeCannotCall, cause)
                 .with_hint(failure.hint);
         }
-        let key = lane.journal.unproven_trials()[0].clone();
+        let key = lane.journal.proof.unproven()[0].clone();
         lane.note_failure(key, failure.clone())?;
         return Ok(Some(failure));
     }

@@ -14,7 +14,7 @@ fn has_our_mark(name: &str, text: &str) -> Option<bool> {
         ("report", "md") => Some(text.contains("Measured by")),
         (_, "html") => Some(text.contains("· webmcp-gauge</title>")),
         (_, "xml") => Some(text.contains(r#"<testsuite name="gate""#)),
-        (_, "json" | "sarif") => Some(text.contains(r#""webmcp-gauge"#)),
+        (_, "json" | "jsonl" | "sarif") => Some(text.contains(r#""webmcp-gauge"#)),
         _ => None,
     }
 }

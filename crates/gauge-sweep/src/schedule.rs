@@ -248,7 +248,7 @@ impl Scheduler<'_> {
             if failure.is_some() {
                 return Ok(failure);
             } else if lanes.iter().all(Lane::has_breached) {
-                tracing::debug!("stopping, as no remaining trial could undo a breach");
+                tracing::debug!("stopping, as no remaining trial could save the gate");
                 break;
             }
         }
@@ -378,7 +378,7 @@ impl Scheduler<'_> {
                         continue;
                     }
                 }
-                lanes[index].note(&finished.record);
+                lanes[index].note(case, &finished.record);
                 if let Some(failure) = &failure {
                     let shown = match lanes[index].journal.header().settings.hides_results() {
                         true => &failure.without_result(),

@@ -15,7 +15,7 @@ const CENSUS_FORMAT: &str = "webmcp-gauge/census/1";
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
-pub struct Site {
+pub struct ListedSite {
     /// Its address.
     pub url: String,
     /// Its name.
@@ -29,7 +29,7 @@ pub struct Site {
     pub aliases: Vec<String>,
 }
 
-impl Site {
+impl ListedSite {
     /// A site with no name.
     pub fn new(url: impl Into<String>) -> Self {
         Self {
@@ -62,7 +62,7 @@ pub struct SiteRecord {
     format: String,
     /// The site.
     #[serde(flatten)]
-    pub site: Site,
+    pub site: ListedSite,
     /// Identifies the whole list that the site is from.
     pub list_digest: String,
     /// The number of sites in that list.
@@ -85,7 +85,7 @@ pub struct SiteRecord {
 impl SiteRecord {
     /// A visit to `site`, from the list with this [`SiteRecord::digest_of`] and size.
     pub fn new(
-        site: Site,
+        site: ListedSite,
         list_digest: &str,
         list_size: u64,
         captured_at: String,
@@ -106,7 +106,7 @@ impl SiteRecord {
     }
 
     /// Identifies a list of sites by their addresses, in any order.
-    pub fn digest_of(sites: &[Site]) -> String {
+    pub fn digest_of(sites: &[ListedSite]) -> String {
         crate::digest::of(
             &sites
                 .iter()

@@ -1,11 +1,11 @@
-use gauge_bench::timings::{Budget, Direction, ErrorRates, Load, Side};
+use gauge_bench::timings::{Budget, Direction, ErrorRates, MachineLoad, Side};
 use gauge_bench::{Bench, ErrorKind};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 #[test]
-fn bad_input_names_the_place_and_the_cure() {
+fn bad_input_names_the_place_and_the_fix() {
     let mut messages = String::new();
     for changes in [
         json!({"direction": "lower"}),
@@ -107,7 +107,7 @@ fn code_builds_what_a_file_says() {
         .tolerance(0.05)
         .budget(Budget::new(4.0).quantile(0.75).deterministic(true))
         .error_rates(ErrorRates::new(vec![0.0], vec![0.5], 0.1).requests(2))
-        .load(Load::new(4.0, 3.0), Load::new(2.0, 1.0));
+        .load(MachineLoad::new(4.0, 3.0), MachineLoad::new(2.0, 1.0));
     assert_eq!(Bench::from_json(&format!("{file}")).unwrap(), built);
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::suite::Check;
+use gauge_taxonomy::suite::EffectCheck;
 use gauge_taxonomy::text::abbreviate;
 use serde_json::json;
 
@@ -15,7 +15,7 @@ const DEADLINE: Duration = Duration::from_secs(3);
 
 impl Page {
     /// The first check that did not come to hold.
-    pub(super) async fn missed_effect(&self, checks: &[Check]) -> Result<Option<String>> {
+    pub(super) async fn missed_effect(&self, checks: &[EffectCheck]) -> Result<Option<String>> {
         let start = Instant::now();
         loop {
             // Decided before the checks, so that they see what the last timer or request did.
@@ -35,7 +35,7 @@ impl Page {
     }
 
     /// The first check that does not hold now.
-    pub(super) async fn first_missed(&self, checks: &[Check]) -> Result<Option<String>> {
+    pub(super) async fn first_missed(&self, checks: &[EffectCheck]) -> Result<Option<String>> {
         for check in checks {
             if let Some(missed) = self.missed(check).await? {
                 return Ok(Some(missed));
@@ -44,7 +44,7 @@ impl Page {
         Ok(None)
     }
 
-    async fn missed(&self, check: &Check) -> Result<Option<String>> {
+    async fn missed(&self, check: &EffectCheck) -> Result<Option<String>> {
         let timeout = self.tab.options.tool_timeout;
         if let Some(selector) = &check.selector {
             let answers = self

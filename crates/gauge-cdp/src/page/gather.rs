@@ -78,7 +78,9 @@ impl Page {
         execution.activity = self.activity(returned).await?;
         execution.effect_held_before = demand.held_before;
         let asked_user = self.tab.state().asked_user.take();
-        if let Some((_, dialog)) = asked_user.filter(|_| execution.status != Status::Crashed) {
+        if let Some((_, dialog)) = asked_user
+            && execution.status != Status::Crashed
+        {
             execution.status = Status::AwaitingUser;
             execution.error = Some(format!("it opened {dialog}, which waits for the user"));
         }
@@ -123,7 +125,9 @@ impl Page {
                 changes.append(&mut later);
             }
             // Checks that held before the call may have held only until it had done its work.
-            if let Some(Effect::Checks(checks)) = demand.effect.filter(|_| demand.held_before) {
+            if let Some(Effect::Checks(checks)) = demand.effect
+                && demand.held_before
+            {
                 execution.effect_missed = self.first_missed(checks).await?;
             }
         }

@@ -214,7 +214,9 @@ impl Page {
             let noise = learned.and_then(|noise| noise.get());
             look.discount(noise);
             // A page whose noise was known would have stopped there, before anything drew over it.
-            if let Some(mut first) = first_sight.filter(|_| look.seen.is_empty()) {
+            if let Some(mut first) = first_sight
+                && look.seen.is_empty()
+            {
                 first.discount(noise);
                 look = first;
             }

@@ -10,7 +10,7 @@ const PAGE: &str =
     "<script>tool('search'); tool('hangs', () => new Promise(() => fetch('begun')))</script>";
 
 #[tokio::test]
-async fn a_browser_that_is_not_there_is_named_with_the_cure() {
+async fn a_browser_that_is_not_there_is_named_with_the_fix() {
     let mut launch = launch();
     launch.program = Some(tempfile::tempdir().unwrap().path().join("no-browser"));
     let error = Browser::launch(&launch).await.unwrap_err();

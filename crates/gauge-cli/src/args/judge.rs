@@ -7,14 +7,8 @@ use clap::Args;
 use gauge_judge::{Mode, Shape};
 use serde_json::{Map, Value};
 
-use super::values::{json_object, one_of, seconds};
+use super::values::{json_object, one_of, seconds, shapes};
 
-const SHAPES: &[(&str, Shape)] = &[
-    ("openai", Shape::OpenAi),
-    ("responses", Shape::Responses),
-    ("anthropic", Shape::Anthropic),
-    ("ollama", Shape::Ollama),
-];
 const MODES: &[(&str, Mode)] = &[("tools", Mode::Tools), ("json", Mode::Json)];
 
 #[derive(Args)]
@@ -27,7 +21,7 @@ pub(crate) struct JudgeArgs {
     #[arg(long, value_name = "URL")]
     pub(crate) base_url: Option<String>,
     /// The endpoint's API [env: WEBMCP_GAUGE_JUDGE_SHAPE] [default: the provider's, or else openai]
-    #[arg(long, value_name = "SHAPE", value_parser = one_of(SHAPES))]
+    #[arg(long, value_name = "SHAPE", value_parser = shapes())]
     pub(crate) judge_shape: Option<Shape>,
     /// A header for each request to the judge. Its value is secret. Can be repeated
     #[arg(long, value_name = "K: V")]
@@ -78,7 +72,7 @@ pub(crate) struct AuthorArgs {
     #[arg(long, value_name = "URL", requires = "author")]
     pub(crate) author_base_url: Option<String>,
     /// That endpoint's API [default: the provider's, or else --judge-shape]
-    #[arg(long, value_name = "SHAPE", value_parser = one_of(SHAPES), requires = "author")]
+    #[arg(long, value_name = "SHAPE", value_parser = shapes(), requires = "author")]
     pub(crate) author_shape: Option<Shape>,
     /// What the site is for, so that the author does not merely echo the descriptions
     #[arg(long, value_name = "TEXT")]

@@ -1,13 +1,7 @@
 //! Options that choose rules and their thresholds.
 
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
-use gauge_lint::{Config as Rules, Severity};
-
-pub(crate) const LEVELS: &[(&str, Severity)] = &[
-    ("error", Severity::Error),
-    ("warning", Severity::Warning),
-    ("note", Severity::Note),
-];
+use gauge_lint::Config as Rules;
 
 #[derive(Args)]
 #[command(next_help_heading = "Rules")]

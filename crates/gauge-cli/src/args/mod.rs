@@ -7,7 +7,7 @@ mod sweep;
 mod values;
 
 pub(crate) use self::judge::{AuthorArgs, JudgeArgs, ModelArgs};
-pub(crate) use self::lint::{LEVELS, RuleArgs};
+pub(crate) use self::lint::RuleArgs;
 pub(crate) use self::page::{BrowserArgs, CrawlArgs, DeadlineArgs, LaunchArgs, PageArgs};
 pub(crate) use self::sweep::{
     AgentArgs, CallArgs, FormatArgs, GateArgs, PlanArgs, SweepArgs, TrialArgs,

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use gauge_judge::Shape;
 use gauge_report::Format;
 use serde_json::{Map, Value};
 
@@ -60,4 +61,8 @@ pub(super) fn formats() -> impl TypedValueParser<Value = Format> {
     let markdown = PossibleValue::new("markdown").alias("md");
     PossibleValuesParser::new(["text".into(), "json".into(), markdown, "html".into()])
         .try_map(|name| name.parse())
+}
+
+pub(super) fn shapes() -> impl TypedValueParser<Value = Shape> {
+    PossibleValuesParser::new(Shape::NAMES).try_map(|name| name.parse())
 }

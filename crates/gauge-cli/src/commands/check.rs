@@ -3,17 +3,23 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use gauge_lint::Severity;
 use gauge_report::Report;
 use gauge_sweep::files;
 use gauge_sweep::page::BrowserSource;
+use gauge_taxonomy::site::FailOn;
 
-use crate::args::{CallArgs, FormatArgs, LEVELS, PageArgs, RuleArgs, one_of, page_count};
+use crate::args::{CallArgs, FormatArgs, PageArgs, RuleArgs, one_of, page_count};
 use crate::console::read_line;
 use crate::context::{Context, Exit};
 use crate::progress::Progress;
 use crate::settings::is_among;
 use crate::setup::choose_folder;
+
+const LEVELS: &[(&str, FailOn)] = &[
+    ("error", FailOn::Error),
+    ("warning", FailOn::Warning),
+    ("note", FailOn::Note),
+];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -22,7 +28,7 @@ pub(crate) struct Args {
     max_pages: usize,
     /// Exit 1 on a finding at this level or above
     #[arg(long, value_name = "LEVEL", default_value = "error", value_parser = one_of(LEVELS))]
-    fail_on: Severity,
+    fail_on: FailOn,
     /// Check only these tools. Others are called as far as these need them
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     tools: Vec<String>,
@@ -63,7 +69,7 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
     }
     let mut options = cx.lint_options(&args.rules)?;
     (options.tools, options.skipped_tools) = (args.tools.clone(), args.skip_tool.clone());
-    options.fail_on = Some(args.fail_on.to_string());
+    options.fail_on = args.fail_on;
     let repeats = |name: &str| !is_among(name, "out overwrite json format trust verbose");
     let for_tool = cx
         .settings

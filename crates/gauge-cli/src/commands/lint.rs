@@ -8,11 +8,16 @@ use gauge_report::{LintFormat, LintReport, ManifestFile};
 use gauge_sweep::{Check, Page, Suite, files};
 use gauge_taxonomy::page::Capture;
 
-use crate::args::{CrawlArgs, LEVELS, PageArgs, RuleArgs, one_of};
+use crate::args::{CrawlArgs, PageArgs, RuleArgs, one_of};
 use crate::context::{Context, Exit};
 use crate::progress::Progress;
 use crate::publish::repository;
 
+const LEVELS: &[(&str, Severity)] = &[
+    ("error", Severity::Error),
+    ("warning", Severity::Warning),
+    ("note", Severity::Note),
+];
 const FORMATS: &[(&str, LintFormat)] = &[
     ("text", LintFormat::Text),
     ("json", LintFormat::Json),

@@ -118,7 +118,7 @@ async fn matrix(args: &MatrixArgs, cx: &Context) -> Result<Exit> {
 async fn tool_limit(args: &SweepArgs, max_tools: u16, cx: &Context) -> Result<Exit> {
     if args.page.names_a_page() {
         bail!(
-            "the search floods only the probe's own page; add --suite FILE to plot your page's rate against filler tools"
+            "without a suite this tests the browser on a built-in page; add --suite FILE to see how your page's rate changes as filler tools are added"
         );
     }
     let (browser, options) = (

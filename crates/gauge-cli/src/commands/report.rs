@@ -94,12 +94,7 @@ impl RenderArgs {
     }
 
     fn run(&self, run: &Run, folder: &Path, cx: &Context) -> Result<Exit> {
-        let gates = &run.header().settings.gates;
-        if run.header().plan.arms.len() > 1
-            && gates.fail_under.or(gates.max_false_positive_rate).is_some()
-        {
-            bail!("an experiment of several arms takes no gate; gate a plain `run`");
-        }
+        run.header().check_gates()?;
         cx.publisher(&self.format).run(run, None, folder)
     }
 }

@@ -27,7 +27,7 @@ pub(crate) struct Args {
         help_heading = "Judge"
     )]
     reuse: Option<std::path::PathBuf>,
-    /// Stop, and exit 1, once no remaining trial could undo a breach
+    /// Stop, and exit 1, once a gate would fail even if all remaining trials passed
     #[arg(long, help_heading = "Gates")]
     fail_fast: bool,
 }
@@ -88,11 +88,6 @@ pub(super) async fn run(args: Args, only_session: Option<u32>, cx: &Context) -> 
 
 pub(super) async fn smoke(args: SmokeArgs, cx: &Context) -> Result<Exit> {
     let (page, format) = (&args.sweep.page, &args.sweep.format);
-    if page.manifest.is_some() {
-        bail!(
-            "this runs the tools, which a manifest file cannot; name the page with --url or --serve"
-        );
-    }
     let sweep = cx
         .sweep(page, &args.sweep.trial)?
         .fail_fast(args.fail_fast)

@@ -100,11 +100,11 @@ impl Context {
             .map(Some)
     }
 
-    /// The one place where an endpoint's secrets are let go. A dry run keeps none to send.
+    /// The one place where an endpoint's secrets are let go. A dry run can send none.
     fn connect(&self, role: &str, mut endpoint: Endpoint, is_authors_own: bool) -> Result<Remote> {
         self.console.secrets.extend(endpoint.secrets());
         if self.settings.is_dry_run {
-            (endpoint.key, endpoint.headers) = (None, Vec::new());
+            (endpoint.key, endpoint.cost_limit) = (None, CostLimit::new(Some(0), None));
             return Ok(Remote::new(endpoint)?);
         }
         let environment = &self.settings.environment;

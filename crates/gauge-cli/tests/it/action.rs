@@ -192,6 +192,20 @@ fn a_run_tells_a_breach_from_a_regression_and_from_a_missing_baseline() {
 }
 
 #[test]
+fn a_run_that_stopped_at_its_breach_is_marked_as_no_baseline() {
+    let (project, judge) = booking();
+    project.write(
+        "webmcp-gauge.toml",
+        "[run]\nfail-fast = true\nconcurrency = 1",
+    );
+    for (description, partial) in [("Vague", Some("true")), ("Clear", None)] {
+        let more = [("out", description), ("fail-under", "0.9")];
+        let (_, outputs, _) = measure_booking(&project, &judge, description, &more);
+        assert_eq!(outputs.get("partial").map(String::as_str), partial);
+    }
+}
+
+#[test]
 fn a_baseline_by_another_judge_does_not_stop_the_run() {
     let (project, judge) = (
         Project::new(),

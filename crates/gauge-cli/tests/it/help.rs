@@ -57,7 +57,7 @@ fn sources(folder: &Path) -> Vec<(String, String)> {
     paths
         .flat_map(|path| match path.extension() {
             None => sources(&path),
-            Some(kind) if kind == "rs" => vec![(
+            Some(kind) if kind == "rs" || kind == "json" => vec![(
                 path.display().to_string(),
                 std::fs::read_to_string(&path).unwrap(),
             )],

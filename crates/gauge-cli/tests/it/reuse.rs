@@ -1,6 +1,7 @@
 //! `--reuse` and `--fail-fast`.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
@@ -16,6 +17,16 @@ fn page(hours: &str, description: &str) -> String {
 
 fn suite(texts: &[String]) -> Value {
     json!({ "tools": [{ "name": "hours", "utterances": texts }] })
+}
+
+/// Copies the run `base` to `old`, with this field in 2020.
+fn backdate(project: &Project, field: &str) {
+    let year = &jiff::Timestamp::now().to_string()[..4];
+    let [now, then] = [year, "2020"].map(|year| format!("\"{field}\":\"{year}"));
+    project.write(
+        "old/sweep.jsonl",
+        project.read("base/sweep.jsonl").replace(&now, &then),
+    );
 }
 
 #[test]
@@ -59,11 +70,7 @@ fn a_broken_handler_is_caught_with_no_first_request_and_new_wording_asks_again()
         .mentions("2 of 2 utterances were reused");
 
     let journal = project.read("base/sweep.jsonl");
-    let year = &jiff::Timestamp::now().to_string()[..4];
-    project.write(
-        "old/sweep.jsonl",
-        journal.replace(&format!("\"startedAt\":\"{year}"), "\"startedAt\":\"2020"),
-    );
+    backdate(&project, "startedAt");
     run("--reuse old --out later")
         .exits(0)
         .mentions("2 of 4 replies were reused, from 2020");
@@ -101,6 +108,10 @@ fn a_broken_handler_is_caught_with_no_first_request_and_new_wording_asks_again()
         ("--reuse base --temperature 0.5", "sampling"),
         (
             "--reuse base --judge-header X-Model:larger",
+            "other headers",
+        ),
+        (
+            "--reuse base --judge-header x-portkey-provider:groq",
             "other headers",
         ),
     ] {
@@ -195,12 +206,7 @@ fn run_on_file(project: &Project, judge: &ScriptedJudge, more: &str) -> Ran {
 fn reused_replies_do_not_vouch_for_fresh_ones_that_fail() {
     let (project, judge, missed) = hundred(10);
     run_on_file(&project, &judge, "--sessions 9 --out base").exits(0);
-    let year = &jiff::Timestamp::now().to_string()[..4];
-    let journal = project.read("base/sweep.jsonl");
-    project.write(
-        "old/sweep.jsonl",
-        journal.replace(&format!("\"startedAt\":\"{year}"), "\"startedAt\":\"2020"),
-    );
+    backdate(&project, "startedAt");
     *missed.lock().unwrap() = 0..99;
     for (base, sessions) in [("old", 9), ("base", 10)] {
         run_on_file(
@@ -268,4 +274,107 @@ fn a_run_of_several_judges_says_what_each_reused() {
     again
         .exits(0)
         .mentions("`other`: 100 of 100 replies were reused");
+}
+
+#[test]
+fn an_unchanged_page_is_no_worse_on_the_next_day() {
+    let (project, judge, _) = hundred(10);
+    run_on_file(&project, &judge, "--sessions 1 --out base").exits(0);
+    backdate(&project, "startedAt");
+    run_on_file(&project, &judge, "--sessions 1 --reuse old --out head").mentions("90 of 100");
+    let compared = project.run("compare old head --tolerance 0.05");
+    compared.exits(0).mentions("NON_INFERIOR");
+}
+
+#[test]
+fn a_reply_given_after_midnight_is_of_the_day_that_the_model_was_told() {
+    let (project, judge, _) = hundred(10);
+    run_on_file(&project, &judge, "--sessions 1 --out base").exits(0);
+    backdate(&project, "date");
+    run_on_file(&project, &judge, "--sessions 1 --reuse old").mentions("90 of 100");
+}
+
+#[test]
+fn a_dry_run_reuses_what_the_run_would_and_another_shard_is_refused() {
+    let (project, judge, _) = hundred(0);
+    let run = |more: &str| {
+        run_on_file(
+            &project,
+            &judge,
+            &format!("--sessions 1 --judge-header X-Title:ci {more}"),
+        )
+    };
+    run("--shard 1/2 --out base --judge-header X-Api-Key:first").exits(0);
+    let plan = run("--shard 1/2 --reuse base --judge-header X-Api-Key:second --dry-run --json");
+    let asked = judge.asked().len();
+    assert_eq!(plan.exits(0).json()["reusedReplies"], asked);
+    run("--shard 2/2 --reuse base")
+        .exits(2)
+        .mentions("another shard");
+    assert_eq!(judge.asked().len(), asked);
+}
+
+#[test]
+fn a_run_that_replaces_the_one_it_reuses_loses_no_reply_when_it_stops_early() {
+    let (project, judge, missed) = hundred(0);
+    *missed.lock().unwrap() = 80..100;
+    let run = |more: &str| {
+        run_on_file(
+            &project,
+            &judge,
+            &format!("--sessions 1 --fail-under 0.9 --out main {more}"),
+        )
+    };
+    run("").exits(1);
+    let asked = judge.asked().len();
+    for _ in 0..2 {
+        run("--overwrite --reuse main --fail-fast")
+            .exits(1)
+            .mentions("partial");
+    }
+    run("--resume")
+        .exits(1)
+        .mentions("100 of 100 replies were reused");
+    assert!(judge.asked().len() == asked && !project.path("main/reused.jsonl").exists());
+}
+
+#[test]
+fn replies_of_a_server_that_dropped_the_tools_blame_no_page() {
+    let (project, _, _) = hundred(20);
+    let drops_tools = Arc::new(AtomicBool::new(true));
+    let shared = drops_tools.clone();
+    let judge = ScriptedJudge::new(move |asked| match shared.load(Ordering::SeqCst) {
+        true => says("I have no tools."),
+        false => calls(asked.tools()[0].0, json!({})),
+    });
+    let run = |more: &str| {
+        run_on_file(
+            &project,
+            &judge,
+            &format!("--sessions 1 --fail-under 0.9 {more}"),
+        )
+    };
+    run("--out base").exits(2).mentions("judge_cannot_call");
+    drops_tools.store(false, Ordering::SeqCst);
+    run("--out base --resume").exits(0);
+    run("--reuse base")
+        .exits(0)
+        .mentions("100 of 100 replies were reused");
+
+    backdate(&project, "startedAt");
+    drops_tools.store(true, Ordering::SeqCst);
+    run("--reuse old").exits(2).mentions("judge_cannot_call");
+}
+
+#[test]
+fn a_resumed_run_may_move_to_another_port_and_not_to_another_route() {
+    let (project, judge, _) = hundred(0);
+    let (_, moved, _) = hundred(0);
+    let run =
+        |judge, more: &str| run_on_file(&project, judge, &format!("--sessions 1 --out out {more}"));
+    run(&judge, "--judge-header X-Model:small --max-requests 5").exits(2);
+    run(&moved, "--judge-header X-Model:large --resume")
+        .exits(2)
+        .mentions("header");
+    run(&moved, "--judge-header X-Model:small --resume").exits(0);
 }

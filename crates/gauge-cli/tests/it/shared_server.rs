@@ -74,6 +74,35 @@ fn a_call_that_fails_first_and_passes_later_is_shared_state_too() {
     app.run("smoke --concurrency 1 --out out --resume").exits(0);
 }
 
+#[test]
+fn failing_fast_waits_for_the_trials_that_may_show_shared_state() {
+    let app = App::new(BAKERY);
+    app.cases([
+        ("take", json!({})),
+        ("bake", json!({})),
+        ("broken", json!({})),
+    ]);
+    app.run("smoke --tools take").exits(0);
+    let smoke = |tools: &str| {
+        app.run(&format!(
+            "smoke --tools {tools} --repeats 2 --concurrency 1 --fail-fast --json"
+        ))
+    };
+    assert_eq!(
+        tallies(&smoke("take,bake").exits(2).json()).1,
+        ["shared_state"]
+    );
+    app.run("smoke --tools take").exits(0);
+    assert_eq!(
+        tallies(&smoke("take").exits(1).json()).0,
+        json!([{"exec_error": 2}])
+    );
+    assert_eq!(
+        tallies(&smoke("broken").exits(1).json()).0,
+        json!([{"silent_fail": 1}])
+    );
+}
+
 #[cfg(unix)]
 #[test]
 fn a_reset_command_runs_beside_its_settings_with_no_key_and_its_failure_is_no_verdict() {
@@ -145,6 +174,6 @@ fn so_is_one_during_which_our_process_stood_still() {
     assert!(
         app.project
             .read("out/sweep.jsonl")
-            .contains("our own process stood still")
+            .contains("webmcp-gauge itself was paused")
     );
 }

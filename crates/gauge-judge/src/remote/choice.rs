@@ -35,6 +35,28 @@ impl ModelChoice {
         }
     }
 
+    /// A model with the base URL and the shape that a judge's variables name.
+    ///
+    /// # Errors
+    /// When the shape is unknown.
+    pub fn from_variables(name: &str, variables: Variables) -> Result<Self, Error> {
+        const SHAPE: &str = "WEBMCP_GAUGE_JUDGE_SHAPE";
+        let shape = value(variables, SHAPE)
+            .map(|shape| shape.parse())
+            .transpose();
+        let unknown = |_| {
+            Error::new(
+                ErrorKind::Invalid,
+                format!("{SHAPE} must be one of {}", Shape::NAMES.join(", ")),
+            )
+        };
+        Ok(Self {
+            base_url: value(variables, "WEBMCP_GAUGE_JUDGE_BASE_URL"),
+            shape: shape.map_err(unknown)?,
+            ..Self::new(name)
+        })
+    }
+
     /// The endpoint of this model as a judge, which is told today's date.
     ///
     /// # Errors

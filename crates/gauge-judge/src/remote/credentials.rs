@@ -9,6 +9,7 @@ use super::Endpoint;
 const MASK: &str = "[redacted]";
 /// A shorter key is a placeholder, which a model may well say by chance.
 const SHORTEST: usize = 10;
+const KEY_WORDS: [&str; 6] = ["key", "token", "secret", "sig", "password", "authorization"];
 
 /// The key, and any in the address, the headers or the extra fields.
 pub(super) fn of(endpoint: &Endpoint, url: &Url) -> Secrets {
@@ -38,7 +39,14 @@ pub(super) fn all_else(endpoint: &Endpoint, url: &Url) -> Vec<(String, String)> 
     let headers =
         headers.map(|(name, value)| (name.trim().to_lowercase(), value.trim().to_owned()));
     let mut sent = Vec::from_iter(url.query_pairs().into_owned().chain(headers));
-    sent.retain(|(name, _)| !(is_key(name) || name.contains("auth") || name == "cookie"));
+    // `x-portkey-provider` holds such a word too, and picks the model.
+    let is_credential = |name: &str| {
+        KEY_WORDS
+            .iter()
+            .chain(&["auth", "cookie", "signature"])
+            .any(|word| name.ends_with(word))
+    };
+    sent.retain(|(name, _)| !is_credential(&name.to_lowercase()));
     let mut masked = Vec::new();
     take_keys(&mut endpoint.extra.clone().into(), &mut masked);
     let too_short = masked.into_iter().filter(|value| value.len() < SHORTEST);
@@ -94,9 +102,7 @@ fn take_keys(value: &mut Value, keys: &mut Vec<String>) {
 
 fn is_key(name: &str) -> bool {
     let name = name.to_lowercase();
-    ["key", "token", "secret", "sig", "password", "authorization"]
-        .iter()
-        .any(|word| name.contains(word))
+    KEY_WORDS.iter().any(|word| name.contains(word))
 }
 
 fn percent_decoded(text: &str) -> String {

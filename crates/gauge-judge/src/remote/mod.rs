@@ -112,9 +112,7 @@ impl Remote {
     /// When the provider is unknown, or its key or address is missing or unusable.
     pub fn from_env(name: &str) -> Result<Self, Error> {
         let variables = |name: &str| std::env::var(name).ok();
-        let mut choice = ModelChoice::new(name);
-        choice.base_url = variables::value(&variables, "WEBMCP_GAUGE_JUDGE_BASE_URL");
-        Self::new(choice.judge(&variables)?)
+        Self::new(ModelChoice::from_variables(name, &variables)?.judge(&variables)?)
     }
 
     fn body(&self, request: &Request, offer: &Offer) -> Value {
@@ -378,6 +376,10 @@ impl Judge for Remote {
                 .read(&body, &offer, request.turns.len())
                 .replay;
         }
+    }
+
+    fn date(&self) -> Option<&str> {
+        self.endpoint.today.as_deref()
     }
 
     fn estimate_tokens(&self, request: Request<'_>) -> u64 {

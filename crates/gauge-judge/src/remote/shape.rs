@@ -23,7 +23,18 @@ const REASONING: [&str; 3] = [
 ];
 
 /// The wire format of an endpoint.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Shape {
     /// `POST {base}/chat/completions`.
@@ -38,13 +49,11 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// The names that it is parsed from.
+    pub const NAMES: &[&str] = <Self as strum::VariantNames>::VARIANTS;
+
     pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::OpenAi => "openai",
-            Self::Responses => "responses",
-            Self::Anthropic => "anthropic",
-            Self::Ollama => "ollama",
-        }
+        self.into()
     }
 
     /// What follows the base URL.

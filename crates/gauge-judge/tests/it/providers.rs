@@ -305,3 +305,25 @@ fn an_author_has_the_judges_key_and_headers_only_at_the_judges_origin() {
         );
     }
 }
+
+#[test]
+fn a_program_takes_its_judges_address_and_api_from_the_variables_that_the_command_reads() {
+    let with_shape = |shape| {
+        let set = [
+            ("WEBMCP_GAUGE_JUDGE_BASE_URL", "http://127.0.0.1:9"),
+            ("WEBMCP_GAUGE_JUDGE_SHAPE", shape),
+        ];
+        ModelChoice::from_variables("tiny", &variables(&set))
+    };
+    let choice = with_shape("anthropic").unwrap();
+    assert_eq!(
+        (choice.base_url.as_deref(), choice.shape),
+        (Some("http://127.0.0.1:9"), Some(Shape::Anthropic))
+    );
+    assert!(
+        with_shape("claude")
+            .unwrap_err()
+            .to_string()
+            .contains("one of openai, responses")
+    );
+}

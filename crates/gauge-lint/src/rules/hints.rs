@@ -206,7 +206,9 @@ static MISSING_CONSEQUENTIAL: RuleInfo = RuleInfo {
     check: Check::EachTool(|tool, findings| {
         let is_open =
             tool.form.is_none() && !tool.is_read_only() && !has_decided(tool, "consequentialHint");
-        if let Some(act) = consequence(tool).filter(|_| is_open) {
+        if let Some(act) = consequence(tool)
+            && is_open
+        {
             findings.add(
                 tool,
                 Part::Annotations,

@@ -70,7 +70,9 @@ static IGNORED_KEY: RuleInfo = RuleInfo {
                 .iter()
                 .find(|key| is_among(&key.to_lowercase().replace('_', ""), keys))
         };
-        if let Some(key) = among(SCHEMA_KEYS).filter(|_| tool.input_schema.is_none()) {
+        if let Some(key) = among(SCHEMA_KEYS)
+            && tool.input_schema.is_none()
+        {
             findings.add(
                 tool,
                 Part::Schema(""),
@@ -81,7 +83,9 @@ static IGNORED_KEY: RuleInfo = RuleInfo {
             );
         }
         let hint = among("readonlyhint consequentialhint untrustedcontenthint annotation hints");
-        if let Some(key) = hint.filter(|_| tool.annotations.is_empty()) {
+        if let Some(key) = hint
+            && tool.annotations.is_empty()
+        {
             let detail = format!(
                 "the browser ignores {} on {name}, as it reads hints only in `annotations`",
                 quoted(key)

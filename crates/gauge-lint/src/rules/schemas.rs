@@ -198,7 +198,9 @@ static DROPPED: RuleInfo = RuleInfo {
     evidence: "Agents that use DevTools, such as `chrome-devtools-mcp`, see a tool with no parameters. Chromium 156 drops a schema that has a character from U+0080 to U+00FF and none above (measured).",
     fix: "write the schema in ASCII, or add a character above U+00FF, such as `’` or `…`, to one of its descriptions",
     check: Check::EachTool(|tool, findings| {
-        if let Some(schema) = tool.input_schema.as_ref().filter(|_| tool.schema_from_page) {
+        if let Some(schema) = tool.input_schema.as_ref()
+            && tool.schema_from_page
+        {
             let odd = schema.to_string().chars().find(|letter| !letter.is_ascii());
             let why =
                 odd.map(|letter| format!(", as it holds `{letter}` ({})", code_point(letter)));

@@ -1,6 +1,6 @@
 //! Whether a visitor's browser will have WebMCP. None of this applies to a page on the developer's machine.
 
-use gauge_taxonomy::page::{Capture, is_local_host};
+use gauge_taxonomy::page::{Capture, has_local_host};
 
 use crate::rule::{Check, Part};
 use crate::{RuleInfo, Severity};
@@ -10,11 +10,7 @@ pub(super) const RULES: &[&RuleInfo] = &[&FORCED, &TOKEN];
 const DAYS_OF_WARNING: i64 = 30;
 
 fn is_public(capture: &Capture) -> bool {
-    let authority = capture.url.split('/').nth(2).unwrap_or_default();
-    let host = authority
-        .rsplit_once(':')
-        .filter(|(_, port)| port.parse::<u16>().is_ok());
-    capture.url.starts_with("http") && !is_local_host(host.map_or(authority, |(host, _)| host))
+    capture.url.starts_with("http") && !has_local_host(&capture.url)
 }
 
 static FORCED: RuleInfo = RuleInfo {

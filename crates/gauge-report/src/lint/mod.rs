@@ -104,17 +104,8 @@ impl<'a> LintReport<'a> {
         }
     }
 
-    /// Lints a live page. `file_of` names the file behind a script's address, where that is known.
-    pub fn of_page(
-        linter: &'a Linter,
-        address: &'a str,
-        capture: &'a Capture,
-        file_of: impl Fn(&str) -> String,
-    ) -> Self {
-        Self::of_pages(linter, address, std::slice::from_ref(capture), file_of)
-    }
-
-    /// As [`LintReport::of_page`], for the pages of a site. A page with no tools is no fault while another has some.
+    /// Lints the pages of a site. One with no tools is no fault while another has some.
+    /// `file_of` names the file behind a script's address, where that is known.
     pub fn of_pages(
         linter: &'a Linter,
         address: &'a str,

@@ -44,7 +44,7 @@ pub(super) struct Breach {
     threshold: f64,
     threshold_inside_interval: bool,
     /// In a partial run, the rate if every remaining trial passed.
-    #[serde(skip)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     at_best: Option<f64>,
 }
 
@@ -160,7 +160,7 @@ impl Gate {
             }
             let coverage = run.coverage();
             let summary = format!(
-                "{} The run is partial: it stopped after {} of {}, as no other could undo that. To complete it, {}.",
+                "{} The run is partial: it stopped after {} of {}, as the gate would fail even if the rest passed. To complete it, {}.",
                 gate.what_breached(metric, invocation),
                 coverage.measured,
                 counted(coverage.expected, "trial"),
@@ -240,7 +240,7 @@ impl Gate {
             let (floor, name) = (self.fail_under?, tool.tool);
             match tool.invocation.with_slips {
                 Some(slips) if slips.lowest < floor - ROUNDING => {
-                    Some(format!("`{name}` is between {} as its slips are counted, so the gate hangs on them.", between(slips)))
+                    Some(format!("`{name}` is between {}, as its slips (the judge's unusable replies) count as misses or passes, so the gate has no answer.", between(slips)))
                 }
                 _ if tool.by_acceptable_tool > 0 && tool.invocation.rate.is_none() => Some(format!(
                     "`{name}` has no rate to gate, as every trial passed by one of its `acceptableTools`. Add cases that only it serves."
@@ -252,7 +252,7 @@ impl Gate {
             .and_then(|controls| controls.with_slips)
             .zip(self.max_false_positive_rate);
         let controls = controls.filter(|(slips, ceiling)| slips.highest > ceiling + ROUNDING).map(|(slips, _)| {
-            format!("False positives are between {} as the slips are counted, so the gate hangs on them.", between(slips))
+            format!("False positives are between {}, as the slips (the judge's unusable replies) are counted or not, so the gate has no answer.", between(slips))
         });
         let coverage = run.coverage();
         let is_ungated = self.fail_under.or(self.max_false_positive_rate).is_none()

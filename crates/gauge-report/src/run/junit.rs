@@ -59,7 +59,7 @@ impl Report<'_> {
         let miss = tally.measured.iter().find(|(record, _)| !record.passes());
         if miss.is_none() && self.gate.partial && tally.trials() < tally.planned {
             let mut status = TestCaseStatus::skipped();
-            status.set_message("the run stopped at a breach");
+            status.set_message("the run stopped early, as a gate had failed");
             status
         } else if miss.is_none() && tally.slips > 0 && self.gate.code != 2 {
             let mut status = TestCaseStatus::skipped();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gauge_stats::{
     Confidence, between_sessions, clustered_rate, median, pass_hat_k, within_sessions,
 };
-use gauge_taxonomy::trial::{Outcome, Provenance, TrialRecord};
+use gauge_taxonomy::trial::{Outcome, TrialRecord};
 use serde::Serialize;
 
 use super::slips::WithSlips;
@@ -185,9 +185,8 @@ impl Effort {
                 .filter_map(count)
                 .reduce(u64::saturating_add)
         };
-        let is_reused = |reply: &Provenance| reply.reused_from.is_some();
         let replies = group.measured().flat_map(|(record, _)| &record.steps);
-        let replies = replies.filter(|step| !step.reply.provenance.as_ref().is_some_and(is_reused));
+        let replies = replies.filter(|step| !step.reply.is_reused());
         let input_tokens = total(|record| Some(record.usage.as_ref()?.input));
         let cached_tokens = total(|record| record.usage.as_ref()?.cached);
         let runs = group
@@ -204,7 +203,7 @@ impl Effort {
             reused_replies: group
                 .attempts()
                 .flat_map(TrialRecord::provenances)
-                .filter(|reply| is_reused(reply))
+                .filter(|reply| reply.reused_from.is_some())
                 .count(),
             output_tokens: total(|record| Some(record.usage.as_ref()?.output)),
             median_judge_ms: median(

@@ -25,7 +25,7 @@ fn a_seeded_case_may_be_reused_whatever_the_page_has_before_its_seed() {
 #[test]
 fn only_what_is_still_to_make_costs_requests() {
     let page = Manifest::default();
-    let earlier = run(&[("brew", "o?o?"), ("menu", "ww??")], |_| {});
+    let earlier = run(&[("brew", "o?o?"), ("menu", "we??")], |_| {});
     let counts = |earlier_run, session| {
         let size = PlanSize::new(earlier.header(), earlier_run, session).with_requests(
             |_| &page,

@@ -7,7 +7,7 @@ use gauge_taxonomy::{Case, ExpectedCall, Suite};
 use serde_json::Value;
 
 /// Each case as its tool (empty for a control) and one letter for each trial, two to a session:
-/// `o` passes, `s` is selected, `w` calls `rival`, `n` calls nothing, `?` is not measured.
+/// `o` passes, `s` is selected, `w` calls `rival`, `n` calls nothing, `?` is not measured, `e` is a slip.
 pub(crate) fn run(cases: &[(&str, &str)], settle: impl FnOnce(&mut Header)) -> Run {
     let case = |(number, (tool, _)): (usize, &(&str, &str))| {
         let text = format!("utterance {number}");
@@ -65,6 +65,7 @@ pub(crate) fn run(cases: &[(&str, &str)], settle: impl FnOnce(&mut Header)) -> R
             (b'w', Some(_)) => Ok(Verdict::new(Outcome::WrongTool, "it called rival").by("rival")),
             (b'w', None) => Ok(Verdict::new(Outcome::FalsePositive, "it called rival").by("rival")),
             (b'n', _) => Ok(Verdict::new(Outcome::NotSelected, "it called nothing")),
+            (b'e', _) => Err(Unmeasured::new(Cause::JudgeEmpty, "it said nothing")),
             (b'?', _) => Err(Unmeasured::new(
                 Cause::JudgeUnavailable,
                 "the judge is down",

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use gauge_cdp::{Browser, ObservedCall, Page};
+use gauge_cdp::{Browser, ObservedCall, Page, origin_of};
 use gauge_taxonomy::Hint;
 use gauge_taxonomy::suite::Effect;
 use gauge_taxonomy::trial::{CallRecord, Cause, Ending, Reply, Role, Step, Unmeasured};
-use url::{Position, Url};
 
 use super::relay::Relay;
 use super::{Agent, AgentTask};
@@ -43,7 +42,7 @@ pub(crate) async fn score(
             .to_owned(),
         page_url: page.url(),
     };
-    let home = origin(&task.page_url);
+    let home = origin_of(&task.page_url);
     let (ended, mut has_ended) = tokio::sync::watch::channel(None);
     let acting = async { drop(ended.send(Some(agent.act(task).await))) };
     let listening = async {
@@ -78,7 +77,7 @@ pub(crate) async fn score(
     if let Some(verdict) = decided? {
         return Ok(verdict);
     }
-    if other_tabs?.iter().any(|address| origin(address) == home) {
+    if other_tabs?.iter().any(|address| origin_of(address) == home) {
         return Err(Unmeasured::new(
             Cause::AgentFailed,
             "the site was open in another tab, where calls are not seen; have the agent use the tab that is open, and close any other",
@@ -132,16 +131,6 @@ async fn relay_to(browser: &Browser) -> Result<Option<Relay>, Unmeasured> {
             format!("cannot open a loopback port for the agent: {error}"),
         )
     })
-}
-
-/// All files count as one.
-fn origin(address: &str) -> Option<String> {
-    let url = Url::parse(address).ok()?;
-    Some(format!(
-        "{}://{}",
-        url.scheme(),
-        &url[Position::BeforeHost..Position::AfterPort]
-    ))
 }
 
 /// Each call is a turn of its own.

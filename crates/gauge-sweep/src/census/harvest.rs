@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use gauge_cdp::Page;
-use gauge_taxonomy::census::Site;
+use gauge_taxonomy::census::ListedSite;
 use gauge_taxonomy::text::abbreviate;
 use gauge_taxonomy::trial::{Cause, Unmeasured};
 use serde::Deserialize;
@@ -53,7 +53,7 @@ pub struct Harvest {
 #[non_exhaustive]
 pub struct Harvested {
     /// In the gallery's order.
-    pub sites: Vec<Site>,
+    pub sites: Vec<ListedSite>,
     /// The address of each item that gave no site, and why.
     pub skipped: Vec<(String, String)>,
     /// Pages of the gallery that were read.
@@ -204,7 +204,7 @@ impl Harvest {
         &self,
         reader: &mut Reader<'_>,
         item: &Link,
-    ) -> Result<Result<Site, String>, Halt> {
+    ) -> Result<Result<ListedSite, String>, Halt> {
         let site = match (address(&item.url), &self.detail) {
             (Ok(url), Some(selector)) => match reader.links(&url, selector, None).await {
                 Ok((links, _)) => site_among(&links),
@@ -213,7 +213,7 @@ impl Harvest {
                 )) => Err(why),
                 Err(halt) => return Err(halt),
             },
-            (url, _) => url.map(Site::new),
+            (url, _) => url.map(ListedSite::new),
         };
         Ok(site.map(|mut site| {
             site.project = Some(abbreviate(&item.text, 200)).filter(|name| !name.is_empty());
@@ -222,7 +222,7 @@ impl Harvest {
     }
 }
 
-fn site_among(links: &[Link]) -> Result<Site, String> {
+fn site_among(links: &[Link]) -> Result<ListedSite, String> {
     let is_on = |url: &str, hosts: &[&str]| {
         hosts
             .iter()
@@ -233,7 +233,7 @@ fn site_among(links: &[Link]) -> Result<Site, String> {
         .filter_map(|link| address(&link.url).ok())
         .partition(|url| is_on(url, &CODE_HOSTS));
     let url = others.into_iter().find(|url| !is_on(url, &MEDIA_HOSTS));
-    let mut site = Site::new(url.ok_or("its page links to no site")?);
+    let mut site = ListedSite::new(url.ok_or("its page links to no site")?);
     site.repo = code.into_iter().next();
     Ok(site)
 }
@@ -304,7 +304,7 @@ async fn select(
 mod tests {
     use super::*;
 
-    fn among(urls: &[&str]) -> Result<Site, String> {
+    fn among(urls: &[&str]) -> Result<ListedSite, String> {
         site_among(&Vec::from_iter(urls.iter().map(|url| Link {
             url: url.to_string(),
             text: String::new(),

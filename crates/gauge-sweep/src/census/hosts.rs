@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Instant;
 
-use gauge_taxonomy::census::Site;
+use gauge_taxonomy::census::ListedSite;
 use gauge_taxonomy::run::Shard;
 use url::{Position, Url};
 
@@ -11,7 +11,7 @@ use super::crawler::Manners;
 
 #[derive(Default)]
 pub(super) struct Host {
-    pub(super) sites: VecDeque<Site>,
+    pub(super) sites: VecDeque<ListedSite>,
     pub(super) manners: Manners,
 }
 
@@ -30,7 +30,10 @@ pub(super) fn host_of(address: &str) -> String {
 }
 
 impl Rota {
-    pub(super) fn new<'a>(sites: impl Iterator<Item = &'a Site>, shard: Option<Shard>) -> Self {
+    pub(super) fn new<'a>(
+        sites: impl Iterator<Item = &'a ListedSite>,
+        shard: Option<Shard>,
+    ) -> Self {
         let mut hosts: BTreeMap<String, Host> = BTreeMap::new();
         for site in sites {
             let name = host_of(&site.url);
@@ -76,7 +79,7 @@ mod tests {
 
     use super::*;
 
-    fn sites() -> [Site; 5] {
+    fn sites() -> [ListedSite; 5] {
         [
             "https://a.test/",
             "https://b.test/1",
@@ -84,7 +87,7 @@ mod tests {
             "https://b.test/3",
             "https://b.test:8443/",
         ]
-        .map(Site::new)
+        .map(ListedSite::new)
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use gauge_taxonomy::census::{Site, SiteRecord, Visit};
+use gauge_taxonomy::census::{ListedSite, SiteRecord, Visit};
 use gauge_taxonomy::run::Lines;
 
 use super::targets::distinct;
@@ -19,7 +19,7 @@ use crate::{Error, Occupant, Secrets, clock};
 pub struct Snapshot {
     file: LineFile,
     /// Empty after a merge, whose parts hold only the list's digest and size.
-    sites: Vec<Site>,
+    sites: Vec<ListedSite>,
     list: List,
     /// How each site that has an answer was found.
     answers: HashMap<String, Visit>,
@@ -40,7 +40,7 @@ impl Snapshot {
     ///
     /// # Errors
     /// When the folder holds a census already, or cannot be written.
-    pub fn create(folder: &Path, sites: Vec<Site>) -> Result<Self, Error> {
+    pub fn create(folder: &Path, sites: Vec<ListedSite>) -> Result<Self, Error> {
         Ok(Self::of(unused(folder)?, sites))
     }
 
@@ -49,7 +49,7 @@ impl Snapshot {
     ///
     /// # Errors
     /// When the snapshot is of another list, is damaged, or is being written.
-    pub fn resume(folder: &Path, sites: Vec<Site>) -> Result<Self, Error> {
+    pub fn resume(folder: &Path, sites: Vec<ListedSite>) -> Result<Self, Error> {
         let mut snapshot = Self::of(LineFile::lock(folder, Self::FILE)?, sites);
         let mut visits = Vec::new();
         let is_same_list = snapshot.file.read(|lines| {
@@ -137,7 +137,7 @@ impl Snapshot {
         (file.is_file() && file.ends_with(Self::FILE)).then_some(file)
     }
 
-    fn of(file: LineFile, sites: Vec<Site>) -> Self {
+    fn of(file: LineFile, sites: Vec<ListedSite>) -> Self {
         let sites = distinct(sites);
         Self {
             file,
@@ -154,13 +154,13 @@ impl Snapshot {
         self.file.path()
     }
 
-    pub(super) fn lacking(&self) -> impl Iterator<Item = &Site> {
+    pub(super) fn lacking(&self) -> impl Iterator<Item = &ListedSite> {
         self.sites.iter().filter(|site| {
             !self.answers.contains_key(&site.url) || self.doubted.contains(&site.url)
         })
     }
 
-    pub(super) fn record(&self, site: Site, visit: Visit) -> SiteRecord {
+    pub(super) fn record(&self, site: ListedSite, visit: Visit) -> SiteRecord {
         SiteRecord::new(site, &self.list.0, self.list.1, clock::now(), visit)
     }
 
@@ -252,10 +252,10 @@ mod tests {
 
     use super::*;
 
-    fn list(names: &str) -> Vec<Site> {
+    fn list(names: &str) -> Vec<ListedSite> {
         names
             .chars()
-            .map(|name| Site::new(format!("https://{name}.test/")))
+            .map(|name| ListedSite::new(format!("https://{name}.test/")))
             .collect()
     }
 

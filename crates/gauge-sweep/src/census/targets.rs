@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use gauge_taxonomy::census::Site;
+use gauge_taxonomy::census::ListedSite;
 use gauge_taxonomy::text::{abbreviate, decode_text};
 use serde_json::Value;
 use url::{Position, Url};
@@ -14,7 +14,7 @@ const ADDRESS_COLUMNS: [&str; 5] = ["url", "address", "website", "link", "site"]
 const NAME_COLUMNS: [&str; 3] = ["project", "name", "title"];
 
 /// Entries as written, each with its place in the file.
-type Written = Vec<(String, Site)>;
+type Written = Vec<(String, ListedSite)>;
 
 /// Reads a JSON list or `{"targets": [...]}`, a CSV with a `url` column, or an address a line.
 ///
@@ -23,7 +23,7 @@ type Written = Vec<(String, Site)>;
 ///
 /// # Errors
 /// When the file is none of those, lists nothing, or has an entry that is not an `http` or `https` address.
-pub fn read_targets(file: &[u8]) -> Result<Vec<Site>, Error> {
+pub fn read_targets(file: &[u8]) -> Result<Vec<ListedSite>, Error> {
     let read = || {
         let text = decode_text(file).map_err(|error| error.to_string())?;
         let written =
@@ -128,17 +128,22 @@ fn from_lines(text: &str) -> Written {
         .zip(1..)
         .filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
     lines
-        .map(|(line, number)| (format!("line {number}"), Site::new(line.trim_matches('"'))))
+        .map(|(line, number)| {
+            (
+                format!("line {number}"),
+                ListedSite::new(line.trim_matches('"')),
+            )
+        })
         .collect()
 }
 
-fn named(url: &str, project: Option<&str>, repo: Option<&str>) -> Site {
+fn named(url: &str, project: Option<&str>, repo: Option<&str>) -> ListedSite {
     let given = |text: Option<&str>| {
         text.map(str::trim)
             .filter(|text| !text.is_empty())
             .map(str::to_owned)
     };
-    let mut site = Site::new(url);
+    let mut site = ListedSite::new(url);
     (site.project, site.repo) = (given(project), given(repo));
     site
 }
@@ -185,8 +190,8 @@ pub(super) fn address(written: &str) -> Result<String, String> {
     }
 }
 
-pub(super) fn distinct(entries: Vec<Site>) -> Vec<Site> {
-    let (mut sites, mut places) = (Vec::<Site>::new(), HashMap::new());
+pub(super) fn distinct(entries: Vec<ListedSite>) -> Vec<ListedSite> {
+    let (mut sites, mut places) = (Vec::<ListedSite>::new(), HashMap::new());
     for entry in entries {
         let place = Url::parse(&entry.url).map_or_else(
             |_| entry.url.clone(),

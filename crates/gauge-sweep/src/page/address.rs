@@ -52,14 +52,7 @@ pub fn parse_address(text: &str) -> Result<String, Error> {
 
 /// Whether a header for one of two typed addresses may go to the other. Paths inside a served folder are of one origin.
 pub fn is_same_origin(one: &str, other: &str) -> bool {
-    let origin = |text| {
-        Some(
-            Url::parse(&parse_address(text).ok()?)
-                .ok()?
-                .origin()
-                .ascii_serialization(),
-        )
-    };
+    let origin = |text| gauge_cdp::origin_of(&parse_address(text).ok()?);
     origin(one) == origin(other)
 }
 

@@ -191,6 +191,10 @@ impl Page {
         Ok(pages)
     }
 
+    pub(crate) fn is_a_manifest(&self) -> bool {
+        matches!(self.source, Source::Manifest(..))
+    }
+
     pub(crate) fn lacks_tools(&self, capture: &Capture) -> Error {
         let hidden = "the browser shows agents none of the page's tools; `lint` says why";
         let why = capture.why_no_tools().unwrap_or(hidden.to_owned());

@@ -2,10 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use gauge_cdp::{ErrorKind, PageOptions};
+use gauge_cdp::{ErrorKind, PageOptions, origin_of};
 use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::trial::Execution;
-use url::Url;
 
 use super::BrowserSource;
 use crate::Error;
@@ -17,10 +16,6 @@ const POLL: Duration = Duration::from_millis(250);
 pub struct Watcher {
     page: gauge_cdp::Page,
     home: Option<String>,
-}
-
-fn origin(address: &str) -> Option<String> {
-    Some(Url::parse(address).ok()?.origin().ascii_serialization())
 }
 
 impl Watcher {
@@ -36,7 +31,7 @@ impl Watcher {
         let mut page = browser.connect().await?.join(url, options).await?;
         page.listen().await?;
         Ok(Self {
-            home: origin(&page.url()),
+            home: origin_of(&page.url()),
             page,
         })
     }
@@ -70,7 +65,7 @@ impl Watcher {
         let Some(observed) = self.page.next_call(POLL).await? else {
             return Ok(None);
         };
-        if origin(&self.url()) != self.home {
+        if origin_of(&self.url()) != self.home {
             on_skipped("A call is not shown, as the tab is on another origin.");
             return Ok(None);
         }

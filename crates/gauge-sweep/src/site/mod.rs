@@ -8,7 +8,7 @@ mod visit;
 use std::path::PathBuf;
 
 use gauge_taxonomy::run::{Header, Run, Settings};
-use gauge_taxonomy::site::{Options, Site, ToolResult};
+use gauge_taxonomy::site::{Options, Site, ToolTrial};
 use gauge_taxonomy::suite::Suite;
 use gauge_taxonomy::text::abbreviate;
 use serde_json::Value;
@@ -139,7 +139,7 @@ impl Check {
             Header::of_site(subject, survey.settings, suite, site),
             self.secrets.clone(),
         )?;
-        for ToolResult { mut record, .. } in results {
+        for ToolTrial { mut record, .. } in results {
             let manifest = record.manifest.take();
             journal.append(&mut record, manifest.as_ref())?;
         }

@@ -36,7 +36,8 @@ impl Preview {
     /// Whether a trial's first reply would be taken from an earlier run, when the judge is shown tools of this digest.
     pub fn reuses(&self, key: &TrialKey, case: &Case, tools: &str) -> bool {
         self.replies.as_ref().is_some_and(|replies| {
-            let request = fingerprint(tools, &case.messages, &[(); 0]);
+            let date = self.model.as_ref().and_then(|model| model.date());
+            let request = fingerprint(tools, &case.messages, &[(); 0], date);
             replies.get(key, case, &request, &clock::today()).is_some()
         })
     }
@@ -62,6 +63,7 @@ impl Sweep {
     pub fn preview(&self) -> Result<Vec<Preview>, Error> {
         let preview = |((mut header, chooser), folder): ((Header, &Chooser), Option<PathBuf>)| {
             let journal = folder
+                .as_ref()
                 .map(|folder| folder.join(Journal::FILE))
                 .filter(|journal| journal.is_file());
             let earlier = journal.as_deref().map(files::read_run).transpose()?;
@@ -76,7 +78,9 @@ impl Sweep {
                 _ => None,
             };
             Ok(Preview {
-                replies: self.replies_for(&header)?,
+                replies: self
+                    .replies_for(&header, folder.as_deref())?
+                    .map(|reused| reused.replies),
                 header,
                 earlier,
                 model,
@@ -89,38 +93,6 @@ impl Sweep {
             .zip(self.resumed())
             .map(preview)
             .collect()
-    }
-
-    /// What the run that is reused holds for this one.
-    pub(super) fn replies_for(&self, header: &Header) -> Result<Option<Replies>, Error> {
-        let inherited = header.settings.reuses.as_ref().map(PathBuf::from);
-        let Some(run) = &self.reused.clone().or(inherited) else {
-            return Ok(None);
-        };
-        let mut header = header.clone();
-        self.secrets.redact_header(&mut header);
-        let inner = files::judges_in(run)
-            .into_iter()
-            .flatten()
-            .map(|name| run.join(name));
-        let is_its_own = |folder: &PathBuf| {
-            last_header(folder).is_some_and(|earlier| earlier.judge.is_same(&header.judge))
-        };
-        let journal = files::journal_of(&inner.into_iter().find(is_its_own).unwrap_or(run.clone()));
-        if !journal.is_file() {
-            let why = format!(
-                "{} holds no run of `{}` to reuse",
-                run.display(),
-                header.judge.model
-            );
-            let hint = match self.reused {
-                Some(_) => Hint::ReuseAnother,
-                None => Hint::ReuseAgain,
-            };
-            return Err(Error::hinted(why, hint));
-        }
-        let replies = Replies::read(files::open(&journal)?, &header);
-        Ok(Some(replies.map_err(Error::in_file(&journal))?))
     }
 
     /// For each judge, the folder of the run that is resumed.
@@ -138,6 +110,16 @@ impl Sweep {
     /// # Errors
     /// When the sweep is not sound.
     pub fn headers(&self) -> Result<Vec<Header>, Error> {
+        if self.choosers.is_empty() && self.page.is_a_manifest() {
+            return Err(Error::hinted(
+                "a run with no judge only calls the tools, which a manifest file cannot",
+                Hint::NameLivePage,
+            ));
+        }
+        self.plan_headers()
+    }
+
+    pub(super) fn plan_headers(&self) -> Result<Vec<Header>, Error> {
         self.secrets.extend(self.page.secrets());
         self.secrets
             .extend(self.choosers().into_iter().flat_map(Chooser::secrets));
@@ -160,6 +142,7 @@ impl Sweep {
                 plan,
                 self.suite.clone(),
             )?;
+            header.check_gates()?;
             let is_a_part = self.shard.is_some() || self.only_session.is_some();
             if header.settings.fail_fast && !is_a_part && !BreachWatch::new(&header).has_a_gate() {
                 return Err(Error::hinted(

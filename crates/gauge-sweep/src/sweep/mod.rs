@@ -2,6 +2,7 @@
 
 mod headers;
 mod recording;
+mod reuse;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -188,7 +189,7 @@ impl Sweep {
         self
     }
 
-    /// Stops once no remaining trial could undo a breach of a gate. A run that is resumed after that is completed.
+    /// Stops once no remaining trial could save a gate from failing. A run that is resumed after that is completed.
     pub fn fail_fast(mut self, stops: bool) -> Self {
         self.settings.fail_fast = stops;
         self

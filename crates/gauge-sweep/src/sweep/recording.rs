@@ -9,7 +9,7 @@ use gauge_taxonomy::text::abbreviate;
 use gauge_taxonomy::trial::TrialRecord;
 use tempfile::TempDir;
 
-use super::{Existing, Sweep};
+use super::{Existing, Sweep, reuse};
 use crate::schedule::{Event, Observer, Scheduler, Stop};
 use crate::{Error, Journal, Occupant, files, own_files};
 
@@ -51,9 +51,6 @@ impl Sweep {
     /// When the sweep is not sound, or its folder cannot be written or holds what would be lost.
     pub fn start(&self) -> Result<Recording<'_>, Error> {
         let headers = self.headers()?;
-        // First, as the run that is reused may be the one that is overwritten.
-        let replies = headers.iter().map(|header| self.replies_for(header));
-        let replies = replies.collect::<Result<_, _>>()?;
         let (folder, temporary) = match &self.out {
             Some(folder) => (folder.clone(), None),
             None => {
@@ -63,11 +60,20 @@ impl Sweep {
             }
         };
         let folders = self.folders_in(&folder);
+        let reused = headers.iter().zip(&folders);
+        let reused: Vec<_> = reused
+            .map(|(header, folder)| self.replies_for(header, Some(folder)))
+            .collect::<Result<_, _>>()?;
         if folders.len() > 1 {
             self.check_no_other_judge(&folder, &folders)?;
         }
         for reported in folders.iter().chain([&folder]) {
             files::check_replaceable(reported, &self.report_names)?;
+        }
+        if self.existing == Existing::Overwrite {
+            for (folder, reused) in folders.iter().zip(&reused) {
+                reuse::set_aside(folder, reused.as_ref())?;
+            }
         }
         let open = match self.existing {
             Existing::Refuse => Journal::create,
@@ -101,7 +107,7 @@ impl Sweep {
             sweep: self,
             journals,
             folders,
-            replies,
+            replies: Vec::from_iter(reused.into_iter().map(|reused| Some(reused?.replies))),
             _temporary: temporary,
         })
     }
@@ -141,7 +147,7 @@ impl Sweep {
             let tools = abbreviate(&self.suite.tools().join(", "), 400);
             Error::invalid(format!("the suite has no case for `{wanted}`; its ids begin {ids}, and its tools are {tools}"))
         })?;
-        let mut header = self.headers()?.swap_remove(0);
+        let mut header = self.plan_headers()?.swap_remove(0);
         if !header.plan.cases.contains(&case.id) {
             return Err(Error::hinted(
                 format!(
@@ -179,11 +185,17 @@ impl Recording<'_> {
         observer: &dyn Observer,
         interrupt: impl Future<Output = ()>,
     ) -> Result<Option<Stop>, Error> {
-        self.sweep
-            .scheduler()
-            .await?
+        let scheduler = self.sweep.scheduler().await?;
+        let stop = scheduler
             .run(&mut self.journals, &self.replies, observer, interrupt)
-            .await
+            .await?;
+        let parts = self.folders.iter().zip(&self.journals).zip(&self.replies);
+        for ((folder, journal), replies) in parts {
+            if let Some(replies) = replies {
+                reuse::clean_up(folder, journal, replies)?;
+            }
+        }
+        Ok(stop)
     }
 
     /// Reads each judge's journal back.

@@ -20,8 +20,12 @@ impl Trial<'_> {
                 turn.follow_up
             ])
         });
-        let mut provenance =
-            fingerprint(&view.shown_digest, request.messages, &Vec::from_iter(turns));
+        let mut provenance = fingerprint(
+            &view.shown_digest,
+            request.messages,
+            &Vec::from_iter(turns),
+            judge.date(),
+        );
         let key = &self.finished.record.key;
         let earlier = self
             .context

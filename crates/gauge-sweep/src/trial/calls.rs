@@ -1,5 +1,7 @@
 //! Runs the calls of a trial.
 
+use std::ops::ControlFlow;
+
 use gauge_taxonomy::run::{Execute, JudgeKind};
 use gauge_taxonomy::suite::{Effect, ToolCall};
 use gauge_taxonomy::trial::{CallRecord, Cause, Execution, Referee, Role, Unmeasured, Verdict};
@@ -15,14 +17,16 @@ impl Trial<'_> {
         &mut self,
         page: &mut dyn Handle,
         call: ToolCall,
-    ) -> Result<Result<Value, Verdict>, Unmeasured> {
+    ) -> Result<ControlFlow<Verdict, Value>, Unmeasured> {
         if self.referee.is_interrupted() {
-            return Ok(Ok(json!({ "error": "not run, as an earlier call failed" })));
+            return Ok(ControlFlow::Continue(
+                json!({ "error": "not run, as an earlier call failed" }),
+            ));
         }
         let view = self.arm_view.view(page.capture());
         let next = match self.referee.take(&call, view.tools.scored()) {
             Ok(next) => next,
-            Err(ending) => return (*ending).map(Err),
+            Err(ending) => return (*ending).map(ControlFlow::Break),
         };
         let execution = match held_back(self.context.settings.execute, page, &call) {
             _ if next.skip.is_some() => None,
@@ -60,12 +64,12 @@ impl Trial<'_> {
         let output = next.skip.or_else(told).unwrap_or(next.mock_output);
         self.note(made);
         if let Some(ending) = ending {
-            return ending.map(Err);
+            return ending.map(ControlFlow::Break);
         }
         if has_run {
             self.await_next_tool(page).await?;
         }
-        Ok(Ok(output))
+        Ok(ControlFlow::Continue(output))
     }
 
     /// Goes to the page of the next call, if the case names one, and waits for its tool.

@@ -43,11 +43,8 @@ impl Trial<'_> {
             .for_each(|call| call.arguments = own.arguments.clone());
         (probe.is_scripted, probe.script) = (true, self.replies.into());
         probe.attempt().await;
-        if let Some(first) = self
-            .finished
-            .record
-            .verdict()
-            .filter(|_| probe.finished.record.passes())
+        if let Some(first) = self.finished.record.verdict()
+            && probe.finished.record.passes()
         {
             let added = sent
                 .arguments

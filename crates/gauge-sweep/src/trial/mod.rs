@@ -9,6 +9,7 @@ mod extras;
 mod repeat;
 
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -283,8 +284,8 @@ impl<'a> Trial<'a> {
             let mut outputs = Vec::new();
             for call in calls {
                 match self.make(page, call).await? {
-                    Ok(output) => outputs.push(output),
-                    Err(verdict) => return Ok(verdict),
+                    ControlFlow::Continue(output) => outputs.push(output),
+                    ControlFlow::Break(verdict) => return Ok(verdict),
                 }
             }
             self.turns.push(Turn::new(as_said, outputs));

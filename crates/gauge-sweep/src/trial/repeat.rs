@@ -70,7 +70,7 @@ impl Trial<'_> {
             return None;
         }
         match self.exposure.crowded {
-            Some(overlap) if overlap.stalled => Some("while our own process stood still"),
+            Some(overlap) if overlap.stalled => Some("while webmcp-gauge itself was paused"),
             Some(_) => Some("beside other trials' calls"),
             None => (self.context.traffic.writes_so_far().await
                 > self.exposure.writes_accounted_for)
@@ -116,7 +116,7 @@ impl Trial<'_> {
         drop(alone);
         match (again.exposure.crowded, &again.last_tool) {
             (Some(_), _) if is_failure(&again.finished.record.ending) => {
-                let cause = "the call timed out while our own process stood still, and had failed before; free the machine";
+                let cause = "the call timed out while webmcp-gauge itself was paused, and had failed before; free the machine";
                 again.finished.record.ending = Err(Unmeasured::new(Cause::Overloaded, cause));
             }
             _ if may_have_used_it_up && !again.exposure.has_timed_out && again.was_refused() => {

@@ -3,7 +3,11 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use futures_util::future::BoxFuture;
+use gauge_judge::{Answer, Judge, Request};
+use gauge_sweep::Sweep;
 use gauge_sweep::schedule::{Event, Stop};
+use gauge_taxonomy::run::{Arm, JudgeKind, JudgeStamp};
 use gauge_taxonomy::trial::{Cause, Unmeasured};
 use tokio::sync::Notify;
 
@@ -150,6 +154,33 @@ async fn an_interrupt_keeps_what_had_ended_and_only_the_rest_is_made_again() {
     );
 }
 
+/// A judge that never waits.
+struct Instant;
+
+impl Judge for Instant {
+    fn stamp(&self) -> JudgeStamp {
+        JudgeStamp::new(JudgeKind::Model, "instant")
+    }
+
+    fn ask<'a>(&'a self, _: Request<'a>) -> BoxFuture<'a, Answer> {
+        Box::pin(std::future::ready(calls(&["search"])))
+    }
+}
+
+#[tokio::test]
+async fn a_sweep_that_could_only_pass_or_has_no_one_rate_to_gate_is_refused() {
+    let header = header(searches(2));
+    let refusal = async |sweep: Sweep| sweep.run().await.unwrap_err().to_string();
+    assert!(refusal(smoke(&header)).await.contains("no judge"));
+    let arms = vec![Arm::main(), Arm::new("other", Vec::new())];
+    let experiment = Sweep::new(page(), header.suite).judge(Instant).arms(arms);
+    assert!(
+        refusal(experiment.fail_under(0.9))
+            .await
+            .contains("takes no gate")
+    );
+}
+
 #[tokio::test]
 async fn an_interrupt_is_heard_even_when_no_trial_ever_waits() {
     let (mut header, folder) = (header(searches(100)), Folder::new());
@@ -157,7 +188,7 @@ async fn an_interrupt_is_heard_even_when_no_trial_ever_waits() {
     let interrupt = Notify::new();
     let stop = folder
         .fill_until(
-            smoke(&header),
+            smoke(&header).judge(Instant),
             &|_: Event<'_>| interrupt.notify_one(),
             interrupt.notified(),
         )

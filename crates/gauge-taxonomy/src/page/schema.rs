@@ -184,9 +184,8 @@ pub(crate) fn unchecked_part(schema: &Value, arguments: &Value) -> Option<String
 fn usable_part(schema: &Value) -> Value {
     const MOST_TRIED: usize = 100;
     let mut usable = schema.clone();
-    if let Some(fields) = usable
-        .as_object_mut()
-        .filter(|_| has_too_many_targets(schema))
+    if let Some(fields) = usable.as_object_mut()
+        && has_too_many_targets(schema)
     {
         fields.retain(|key, _| !DEFINITIONS.contains(&key.as_str()));
     }

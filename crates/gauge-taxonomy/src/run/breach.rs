@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Header, JudgeKind, Run};
+use super::{Header, JudgeKind, Run, Suspect};
+use crate::suite::Case;
 use crate::trial::TrialRecord;
 
 /// The mean of many fractions can miss the threshold that it equals by a rounding error.
@@ -13,9 +14,18 @@ const ROUNDING: f64 = 1e-9;
 pub struct BreachWatch {
     /// Each gated tool's, and the controls'.
     groups: HashMap<Option<String>, Group>,
-    tools: HashMap<String, Option<String>>,
+    /// By the case's id.
+    cases: HashMap<String, Watched>,
+    has_written: bool,
     seen: u64,
     failed: u64,
+}
+
+#[derive(Debug, Clone)]
+struct Watched {
+    trials_to_come: u64,
+    /// Failures that a later pass of the same call would put down to the run's other trials.
+    in_doubt: u32,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -66,10 +76,17 @@ impl BreachWatch {
             } else {
                 ceiling
             } {
-                let group = watch.groups.entry(tool.clone()).or_default();
-                group.planned += f64::from(plan.sessions) * f64::from(plan.repeats);
+                let trials = u64::from(plan.sessions) * u64::from(plan.repeats);
+                let group = watch.groups.entry(tool).or_default();
+                group.planned += trials as f64;
                 group.tolerated = share;
-                watch.tools.insert(case.id.clone(), tool);
+                watch.cases.insert(
+                    case.id.clone(),
+                    Watched {
+                        trials_to_come: trials,
+                        in_doubt: 0,
+                    },
+                );
             }
         }
         watch
@@ -78,7 +95,13 @@ impl BreachWatch {
     /// The watch after all of a run's trials so far.
     pub fn of(run: &Run) -> Self {
         let mut watch = Self::new(run.header());
-        run.records().for_each(|record| watch.note(record));
+        watch.has_written = run.has_written();
+        let cases = run.header().suite.by_id();
+        for record in run.records() {
+            if let Some(case) = cases.get(&record.key.case) {
+                watch.note(case, record);
+            }
+        }
         watch
     }
 
@@ -88,15 +111,27 @@ impl BreachWatch {
     }
 
     /// Takes in the record that stands for a trial. One that is not measured may yet pass.
-    pub fn note(&mut self, record: &TrialRecord) {
-        let group = self
-            .tools
-            .get(&record.key.case)
-            .and_then(|tool| self.groups.get_mut(tool));
-        if let Some((group, verdict)) = group.zip(record.verdict()) {
-            let has_failed = !verdict.outcome.passes();
-            group.failed += f64::from(u8::from(has_failed));
-            (self.seen, self.failed) = (self.seen + 1, self.failed + u64::from(has_failed));
+    pub fn note(&mut self, case: &Case, record: &TrialRecord) {
+        self.has_written |= record.has_written();
+        let group = self.groups.get_mut(&case.tool().map(str::to_owned));
+        let (Some(group), Some(watched), Some(verdict)) =
+            (group, self.cases.get_mut(&case.id), record.verdict())
+        else {
+            return;
+        };
+        self.seen += 1;
+        if Suspect::of(case, record).is_some_and(|suspect| suspect.was_refused || self.has_written)
+        {
+            watched.in_doubt += 1;
+        } else if !verdict.outcome.passes() {
+            group.failed += 1.0;
+            self.failed += 1;
+        }
+        watched.trials_to_come = watched.trials_to_come.saturating_sub(1);
+        if watched.trials_to_come == 0 {
+            let failures = std::mem::take(&mut watched.in_doubt);
+            group.failed += f64::from(failures);
+            self.failed += u64::from(failures);
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::page::{has_local_host, split_address};
 use crate::run::Plan;
 use crate::run::model_name::same_model;
 use crate::run::plan::repeated;
@@ -91,18 +92,15 @@ impl JudgeStamp {
     /// Whether both would give the same answers. A local server may have moved to another port.
     pub fn is_same(&self, other: &Self) -> bool {
         let portless = |stamp: &Self| {
-            let base_url = stamp.base_url.as_deref().map(|url| {
-                let local = ["://127.0.0.1:", "://localhost:", "://[::1]:"]
-                    .iter()
-                    .find_map(|host| url.split_once(host));
-                local
-                    .map_or(url, |(_, rest)| rest.trim_start_matches(char::is_numeric))
-                    .to_owned()
-            });
+            let base_url = stamp
+                .base_url
+                .as_deref()
+                .map(|url| match split_address(url) {
+                    Some((_, path)) if has_local_host(url) => path.to_owned(),
+                    _ => url.to_owned(),
+                });
             Self {
                 base_url,
-                // Release 1.0.0 did not store it.
-                route: None,
                 ..stamp.clone()
             }
         };
@@ -166,7 +164,7 @@ pub struct Settings {
     /// Whether reports quote the results of such a page.
     #[serde(skip_serializing_if = "crate::json::is_default")]
     pub show_results: bool,
-    /// Whether the run stops once no remaining trial could undo a breach.
+    /// Whether the run stops once no remaining trial could save a gate from failing.
     #[serde(skip_serializing_if = "crate::json::is_default")]
     pub fail_fast: bool,
     /// The earlier run that replies are taken from, as it was named.
@@ -310,6 +308,21 @@ impl Header {
         self.classifier >= 2
     }
 
+    /// Refuses a gate on an experiment of several arms, which has no one rate to hold to it.
+    ///
+    /// # Errors
+    /// When it has both.
+    pub fn check_gates(&self) -> Result<(), Error> {
+        let gates = &self.settings.gates;
+        if self.plan.arms.len() > 1 && gates.fail_under.or(gates.max_false_positive_rate).is_some()
+        {
+            return Err(Error::invalid(
+                "an experiment of several arms takes no gate; gate a plain run",
+            ));
+        }
+        Ok(())
+    }
+
     pub(crate) fn check_same_experiment(&self, other: &Self) -> Result<(), Error> {
         let page = |subject: &Subject| {
             subject
@@ -340,7 +353,8 @@ impl Header {
         } else if self.judge.model != other.judge.model || self.judge.kind != other.judge.kind {
             format!("it was made with another judge ({})", self.judge.model)
         } else if !self.judge.is_same(&other.judge) {
-            "it was made with another endpoint, prompt, mode or sampling of the judge".to_owned()
+            "it was made with another endpoint, header, prompt, mode or sampling of the judge"
+                .to_owned()
         } else if self.settings.max_steps != other.settings.max_steps {
             "it was made with another limit on steps".to_owned()
         } else {

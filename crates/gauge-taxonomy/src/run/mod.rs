@@ -5,6 +5,7 @@ mod dates;
 mod edits;
 pub(crate) mod header;
 mod journal;
+mod judge_proof;
 pub(crate) mod model_name;
 mod patch;
 pub(crate) mod plan;
@@ -22,6 +23,7 @@ use crate::{Error, ErrorKind};
 pub use breach::BreachWatch;
 pub use header::{Execute, Gates, Header, JudgeKind, JudgeStamp, Settings, Subject};
 pub use journal::{Entry, Lines};
+pub use judge_proof::JudgeProof;
 pub use patch::{Arm, Patch, Patched};
 pub use plan::{Plan, Selection, Shard, TrialKey};
 pub use reuse::{Replies, Reused, fingerprint};
@@ -36,6 +38,7 @@ pub struct Run {
     attempts: Vec<TrialRecord>,
     standing: HashMap<TrialKey, usize>,
     manifests: BTreeMap<String, Manifest>,
+    proof: JudgeProof,
 }
 
 /// The folder of one judge's journal in a run of several.
@@ -78,6 +81,7 @@ impl Run {
             attempts: Vec::new(),
             standing: HashMap::new(),
             manifests: BTreeMap::new(),
+            proof: JudgeProof::default(),
         }
     }
 
@@ -153,7 +157,7 @@ impl Run {
                 self.attempts[index].ending = Err(excuse);
             }
         }
-        self.standing.clear();
+        (self.standing, self.proof) = Default::default();
         std::mem::take(&mut self.attempts)
             .into_iter()
             .for_each(|record| self.push(record));
@@ -173,19 +177,12 @@ impl Run {
                 .unwrap_or_else(|| manifest.digest());
             self.manifests.entry(digest).or_insert(manifest);
         }
-        let cannot_call = record
-            .ending
-            .as_ref()
-            .err()
-            .filter(|failure| failure.kind == Cause::JudgeCannotCall);
-        if let Some(failure) =
-            cannot_call.filter(|_| !self.attempts.iter().any(TrialRecord::has_a_call))
-        {
-            // A judge that cannot call has chosen nothing by not calling.
-            let asked = self.attempts.iter_mut().filter(|earlier| {
-                earlier.requests > 0 && (earlier.ending.is_ok() || earlier.is_slip())
+        let voided = HashSet::<_>::from_iter(self.proof.note(&record));
+        if !voided.is_empty() {
+            let attempts = self.attempts.iter_mut().filter(|earlier| {
+                voided.contains(&earlier.key) && (earlier.ending.is_ok() || earlier.is_slip())
             });
-            asked.for_each(|earlier| earlier.ending = Err(failure.clone()));
+            attempts.for_each(|earlier| earlier.ending = record.ending.clone());
         }
         if self
             .record(&record.key)
@@ -348,7 +345,7 @@ impl Run {
         attempts.extend(other.attempts);
         attempts.sort_by(|a, b| (&a.started_at, &a.key).cmp(&(&b.started_at, &b.key)));
         attempts.dedup();
-        self.standing.clear();
+        (self.standing, self.proof) = Default::default();
         self.manifests.extend(other.manifests);
         attempts.into_iter().for_each(|record| self.push(record));
         self.excuse_shared_state();

@@ -6,18 +6,24 @@ use std::io::BufRead;
 use serde::{Deserialize, Serialize};
 
 use super::dates::may_depend_on_the_date;
-use super::{Entry, Header, JudgeKind, Lines, TrialKey};
+use super::{Entry, Header, JudgeKind, JudgeProof, Lines, TrialKey};
 use crate::page::Manifest;
 use crate::secrets::MASK;
 use crate::suite::{Case, Message};
-use crate::trial::{Cause, Provenance, Reply, TrialRecord, Unmeasured};
+use crate::trial::{Provenance, Reply, TrialRecord, Unmeasured};
 use crate::{Error, ErrorKind, digest};
 
 /// The same for two requests that show a model the same. `tools` is [`Manifest::digest_in_order`], and `turns` all that has
-/// been said and returned since `messages`.
-pub fn fingerprint(tools: &str, messages: &[Message], turns: &impl Serialize) -> Provenance {
+/// been said and returned since `messages`. The `date` stands apart, as few replies depend on it.
+pub fn fingerprint(
+    tools: &str,
+    messages: &[Message],
+    turns: &impl Serialize,
+    date: Option<&str>,
+) -> Provenance {
     Provenance {
         request: digest::in_order(&(tools, messages, turns)),
+        date: date.map(str::to_owned),
         reused_from: None,
     }
 }
@@ -32,6 +38,8 @@ pub struct Reused {
     pub failed_reply: Option<String>,
     /// When the model gave it.
     pub given_at: String,
+    /// The date that the model was told, which a run keeps past midnight.
+    date: Option<String>,
 }
 
 /// Every reply of one run, by the trial and the request that it answers.
@@ -66,18 +74,21 @@ impl Replies {
             failures,
             manifests,
         };
-        let (mut measured, mut can_call, mut was_tested) = (HashSet::new(), false, false);
+        let (mut measured, mut proof) = (HashSet::new(), JudgeProof::default());
+        let mut could_not_call = false;
         while let Some(entry) = lines.next_entry()? {
-            if let Entry::Record(record) = entry {
-                can_call |= record.has_a_call();
-                was_tested |= record
-                    .ending
-                    .as_ref()
-                    .is_err_and(|failure| failure.kind == Cause::JudgeCannotCall);
-                if !measured.contains(&record.key) {
-                    measured.extend(record.verdict().map(|_| record.key.clone()));
-                    replies.take_in(*record);
-                }
+            let Entry::Record(record) = entry else {
+                continue;
+            };
+            for voided in proof.note(&record) {
+                could_not_call = true;
+                replies.answers.retain(|(key, _), _| *key != voided);
+                replies.failures.remove(&voided.case);
+                measured.remove(&voided);
+            }
+            if !measured.contains(&record.key) {
+                measured.extend(record.verdict().map(|_| record.key.clone()));
+                replies.take_in(*record);
             }
         }
         let (then, now) = (&header.judge, &later.judge);
@@ -85,17 +96,19 @@ impl Replies {
             "it asked no model".to_owned()
         } else if (then.kind, &then.model) != (now.kind, &now.model) {
             format!("it was made with another judge ({})", then.model)
-        } else if !then.is_same(now) {
-            "it was made with another endpoint, prompt, mode or sampling of the judge".to_owned()
         } else if then.route != now.route {
             "its requests had another query, other headers or other extra fields".to_owned()
+        } else if !then.is_same(now) {
+            "it was made with another endpoint, prompt, mode or sampling of the judge".to_owned()
         } else if replies.earlier_ids.is_empty() {
             "it has no utterance in common with this suite".to_owned()
-        } else if was_tested && !can_call {
+        } else if replies.answers.is_empty() && could_not_call {
             "its judge could not call tools".to_owned()
         } else if replies.answers.is_empty() {
             "it holds no reply with a note of its request, as a run by release 1.0.0 does not"
                 .to_owned()
+        } else if !replies.serves_any(later.plan.keys()) {
+            "it made none of this run's trials, as with another shard or other tools".to_owned()
         } else {
             return Ok(replies);
         };
@@ -122,6 +135,7 @@ impl Replies {
         for (provenance, reply) in replies.chain(slip) {
             let Some(Provenance {
                 request,
+                date,
                 reused_from,
             }) = provenance
             else {
@@ -139,12 +153,27 @@ impl Replies {
             let answer = Reused {
                 reply,
                 failed_reply,
+                date,
                 given_at: reused_from.unwrap_or(record.started_at.clone()),
             };
             let text = serde_json::to_string(&answer).unwrap_or_default();
             self.answers
                 .insert((record.key.clone(), request), text.into());
         }
+    }
+
+    /// The trial of the earlier run that said the same as this one.
+    fn earlier_key(&self, key: &TrialKey) -> Option<TrialKey> {
+        let case = self.earlier_ids.get(&key.case)?;
+        Some(TrialKey::new(&key.arm, key.session, key.repeat, case))
+    }
+
+    /// Whether it holds a reply for one of these trials.
+    pub fn serves_any(&self, trials: impl Iterator<Item = TrialKey>) -> bool {
+        let answered = HashSet::<_>::from_iter(self.answers.keys().map(|(key, _)| key));
+        trials
+            .filter_map(|key| self.earlier_key(&key))
+            .any(|key| answered.contains(&key))
     }
 
     /// The answer to this request in this very session and repeat, unless the date has moved on under it. `today` is `YYYY-MM-DD`.
@@ -155,16 +184,10 @@ impl Replies {
         request: &Provenance,
         today: &str,
     ) -> Option<Reused> {
-        let key = TrialKey::new(
-            &key.arm,
-            key.session,
-            key.repeat,
-            self.earlier_ids.get(&case.id)?,
-        );
-        let answer: Reused =
-            serde_json::from_str(self.answers.get(&(key, request.request.clone()))?).ok()?;
-        let is_stale = !answer.given_at.starts_with(today)
-            && may_depend_on_the_date(case, answer.reply.as_ref().ok());
+        let answer = (self.earlier_key(key)?, request.request.clone());
+        let answer: Reused = serde_json::from_str(self.answers.get(&answer)?).ok()?;
+        let is_of_today = answer.given_at.starts_with(today) && answer.date == request.date;
+        let is_stale = !is_of_today && may_depend_on_the_date(case, answer.reply.as_ref().ok());
         (!is_stale).then_some(answer)
     }
 

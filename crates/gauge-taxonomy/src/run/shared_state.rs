@@ -21,6 +21,8 @@ pub struct SharedState {
 pub struct Suspect {
     call: String,
     is_rate_limited: bool,
+    /// Whether its server answered with an error.
+    pub(super) was_refused: bool,
     reason: String,
 }
 
@@ -118,6 +120,9 @@ impl Suspect {
         Some(Self {
             call: fingerprint(case, &expected_calls(record), !fails_whatever_is_expected),
             is_rate_limited,
+            was_refused: activity
+                .own_failures()
+                .any(|request| request.status.is_some()),
             reason: verdict.reason.clone(),
         })
     }

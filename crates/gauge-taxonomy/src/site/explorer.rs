@@ -70,7 +70,7 @@ pub struct Attempt {
 /// What came of one tool.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
-pub struct ToolResult {
+pub struct ToolTrial {
     /// The calls that stand for it. Where they gave no verdict, a value that was made up is left open.
     pub case: Case,
     /// Their trial.
@@ -308,7 +308,9 @@ impl Explorer {
             });
         if let (None, Some(verdict)) = (execution, record.verdict()) {
             let has_run = matches!(verdict.outcome, Outcome::ExecError | Outcome::SilentFail);
-            if let Some(step) = made.len().checked_sub(1).filter(|_| has_run) {
+            if let Some(step) = made.len().checked_sub(1)
+                && has_run
+            {
                 self.tools[attempt.steps[step]].is_spent = true;
             }
             let why = format!(
@@ -317,9 +319,8 @@ impl Explorer {
             );
             record.ending = Err(Unmeasured::new(Cause::SeedFailed, why));
         }
-        if let Some((call, execution)) = last
-            .zip(execution)
-            .filter(|_| matches!(lesson, Lesson::Works | Lesson::Hollow))
+        if let Some((call, execution)) = last.zip(execution)
+            && matches!(lesson, Lesson::Works | Lesson::Hollow)
         {
             let leads_to =
                 afterwards.map(|page| self.add_view(Reach::After(attempt.plan.clone()), page));
@@ -374,7 +375,7 @@ impl Explorer {
     }
 
     /// One for each tool that counts, in the order in which they were found.
-    pub fn results(&self) -> Vec<ToolResult> {
+    pub fn results(&self) -> Vec<ToolTrial> {
         let counts = |known: &&Known| {
             self.options.covers(&known.name) && !self.options.skipped_tools.contains(&known.name)
         };
@@ -397,7 +398,7 @@ impl Explorer {
         results.collect()
     }
 
-    fn result(&self, tool: usize) -> ToolResult {
+    fn result(&self, tool: usize) -> ToolTrial {
         let known = &self.tools[tool];
         let (attempt, mut record) = match known.standing() {
             Some(tried) => (tried.attempt.clone(), tried.record.clone()),
@@ -425,12 +426,14 @@ impl Explorer {
         let is_refused = known
             .standing()
             .is_some_and(|tried| tried.lesson == Lesson::Refused);
-        if let Some(excuse) = blame::excuse(&record, &attempt.made_up).filter(|_| is_refused) {
+        if let Some(excuse) = blame::excuse(&record, &attempt.made_up)
+            && is_refused
+        {
             record.ending = Err(excuse);
         }
         let mut case = attempt.case;
-        if let Some(Expectation::Call(call)) =
-            case.expected.last_mut().filter(|_| record.ending.is_err())
+        if let Some(Expectation::Call(call)) = case.expected.last_mut()
+            && record.ending.is_err()
         {
             let arguments = call.example_arguments.get_or_insert_default();
             attempt
@@ -438,7 +441,7 @@ impl Explorer {
                 .iter()
                 .for_each(|name| arguments[name] = any());
         }
-        ToolResult { case, record }
+        ToolTrial { case, record }
     }
 }
 

@@ -137,6 +137,20 @@ impl std::fmt::Display for LeftOut {
     }
 }
 
+/// The lowest level of a finding that fails a check.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum FailOn {
+    /// Errors.
+    #[default]
+    Error,
+    /// Warnings too.
+    Warning,
+    /// Notes too.
+    Note,
+}
+
 /// Which tools a check covers, how it is linted and gated, and how to repeat it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -146,8 +160,8 @@ pub struct Options {
     pub tools: Vec<String>,
     /// Tools that are never called.
     pub skipped_tools: Vec<String>,
-    /// The lowest level of a finding that fails the check: `error`, which is the default, `warning` or `note`.
-    pub fail_on: Option<String>,
+    /// The lowest level of a finding that fails the check.
+    pub fail_on: FailOn,
     /// Lint's preset, if it is not the default one.
     pub preset: Option<String>,
     /// Lint's thresholds that were changed.

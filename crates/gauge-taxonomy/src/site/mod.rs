@@ -13,8 +13,8 @@ mod slots;
 mod sources;
 pub(crate) mod values;
 
-pub use explorer::{Attempt, Explorer, PageView, ToolResult};
+pub use explorer::{Attempt, Explorer, PageView, ToolTrial};
 pub use intent::Harm;
-pub use map::{LeftOut, Options, Site, SitePage};
+pub use map::{FailOn, LeftOut, Options, Site, SitePage};
 pub use sources::{find_file, path_of};
 pub use values::ShownValue;

@@ -50,7 +50,9 @@ impl Explorer {
         }
         for need in &plan.needs {
             let is_made = route.steps.iter().any(|(tool, _)| tool == need);
-            if let Some(worked) = self.tools[*need].worked.as_ref().filter(|_| !is_made) {
+            if let Some(worked) = self.tools[*need].worked.as_ref()
+                && !is_made
+            {
                 self.extend(route, &worked.plan, worked.leads_to, depth + 1);
             }
         }

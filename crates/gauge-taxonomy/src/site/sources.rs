@@ -5,11 +5,10 @@ use std::path::Path;
 
 /// A path as it is; of an address, the path with no leading slash.
 pub fn path_of(address: &str) -> String {
-    let Some((_, rest)) = address.split_once("://") else {
+    let Some((_, rest)) = crate::page::split_address(address) else {
         return address.to_owned();
     };
-    let whole = rest.split(['?', '#']).next().unwrap_or_default();
-    let path = whole.split_once('/').map_or("", |(_, path)| path);
+    let path = rest.split(['?', '#']).next().unwrap_or_default();
     let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
     let index = (path.is_empty() || path.ends_with('/')).then_some("index.html");
     let steps = path

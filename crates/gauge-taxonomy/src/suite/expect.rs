@@ -286,14 +286,14 @@ pub enum Effect {
     /// Any change.
     Changed,
     /// All of these.
-    Checks(Vec<Check>),
+    Checks(Vec<EffectCheck>),
 }
 
 /// One thing that must hold on the page: a selector, an address or a script.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
-pub struct Check {
+pub struct EffectCheck {
     /// A CSS selector that must match.
     #[serde(skip_serializing_if = "is_default")]
     pub selector: Option<String>,

@@ -18,7 +18,7 @@ use crate::json::is_default;
 use crate::page::Tool;
 use crate::text::words;
 pub use arguments::Example;
-pub use expect::{Check, Effect, Expectation, ExpectedCall};
+pub use expect::{Effect, EffectCheck, Expectation, ExpectedCall};
 #[cfg(feature = "import")]
 pub use file::{Problem, SuiteFile, suite_schema};
 pub use matcher::value_matches;

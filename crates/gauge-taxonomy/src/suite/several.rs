@@ -24,7 +24,7 @@ impl Suite {
                 )));
             }
             let own_page = part.url.as_deref().filter(|_| part.url != whole.url);
-            let own_page = own_page.map(path_of);
+            let own_page = own_page.map(without_origin);
             for mut case in part.cases {
                 while !ids.insert(case.id.clone()) {
                     case.id = format!("{name}/{}", case.id);
@@ -49,10 +49,7 @@ impl Suite {
 }
 
 /// Without its origin, as the run may be on another deployment than the one that the suite names.
-fn path_of(address: &str) -> String {
-    let path = match address.split_once("://") {
-        Some((_, rest)) => rest.find(['/', '?', '#']).map_or("", |at| &rest[at..]),
-        None => address,
-    };
+fn without_origin(address: &str) -> String {
+    let path = crate::page::split_address(address).map_or(address, |(_, path)| path);
     format!("/{}", path.trim_start_matches("./").trim_start_matches('/'))
 }

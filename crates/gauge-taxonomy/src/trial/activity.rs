@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::page::split_address;
+
 use crate::json::is_default;
 
 /// What a request is for.
@@ -111,8 +113,7 @@ impl Request {
 
     /// The host, with its port.
     pub fn host(&self) -> &str {
-        let rest = self.url.split_once("://").map_or("", |(_, rest)| rest);
-        rest.split('/').next().unwrap_or_default()
+        split_address(&self.url).map_or("", |(host, _)| host)
     }
 
     pub(crate) fn is_same(&self, other: &Self) -> bool {
@@ -123,7 +124,7 @@ impl Request {
 impl fmt::Display for Request {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // The page's own host says nothing, and its port is often new on every run.
-        let place = match self.url.split_once(self.host()) {
+        let place = match split_address(&self.url) {
             Some((_, path)) if !self.third_party && !self.held_back => path,
             _ => &self.url,
         };

@@ -62,6 +62,9 @@ impl Usage {
 pub struct Provenance {
     /// A fingerprint of the tools and the conversation.
     pub request: String,
+    /// The date that the model was told, as `YYYY-MM-DD`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub date: Option<String>,
     /// When the model gave the reply, if that was in an earlier run.
     #[serde(skip_serializing_if = "is_default")]
     pub reused_from: Option<String>,
@@ -98,6 +101,12 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// Whether it was taken from an earlier run.
+    pub fn is_reused(&self) -> bool {
+        let provenance = self.provenance.as_ref();
+        provenance.is_some_and(|provenance| provenance.reused_from.is_some())
+    }
+
     /// A reply that makes these calls.
     pub fn calling(calls: Vec<ToolCall>) -> Self {
         Self {
@@ -308,11 +317,6 @@ impl TrialRecord {
     /// Whether a reply in it was taken from an earlier run.
     pub fn reuses_a_reply(&self) -> bool {
         self.provenances().any(|reply| reply.reused_from.is_some())
-    }
-
-    /// Whether a call was read from any of the judge's replies.
-    pub fn has_a_call(&self) -> bool {
-        self.steps.iter().any(|step| !step.reply.calls.is_empty())
     }
 
     /// Whether it passed with no turn of look-ups, no detour, no question and no error on the way.

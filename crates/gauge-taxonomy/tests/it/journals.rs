@@ -265,3 +265,21 @@ fn a_header_that_no_run_could_have_written_is_refused() {
         assert_says(&error, "line 1");
     }
 }
+
+#[test]
+fn a_judge_on_this_machine_is_the_same_on_any_port() {
+    use gauge_taxonomy::run::{JudgeKind, JudgeStamp};
+
+    let at = |host: &str, port: u16| {
+        let mut stamp = JudgeStamp::new(JudgeKind::Model, "tiny");
+        stamp.base_url = Some(format!("http://{host}:{port}/v1"));
+        stamp
+    };
+    let may_move = |host| at(host, 8080).is_same(&at(host, 9090));
+    assert!(
+        ["localhost", "llm.localhost", "127.0.0.2", "[::1]"]
+            .into_iter()
+            .all(may_move)
+    );
+    assert!(!may_move("llm.example"));
+}

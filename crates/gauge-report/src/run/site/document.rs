@@ -1,6 +1,6 @@
 //! A check as people read it: what to fix, then the tools, then the pages.
 
-use gauge_taxonomy::site::Site;
+use gauge_taxonomy::site::{FailOn, Site};
 use gauge_taxonomy::text::abbreviate;
 
 use super::findings::{Finding, Level};
@@ -43,7 +43,7 @@ impl Report<'_> {
             document.push(self.gate.banner());
         }
         let is_shown = |finding: &&Finding| {
-            finding.severity < Level::Note || site.options.fail_on.as_deref() == Some("note")
+            finding.severity < Level::Note || site.options.fail_on == FailOn::Note
         };
         let (mut urgent, notes): (Vec<_>, Vec<_>) = self.findings.iter().partition(is_shown);
         urgent.truncate(if is_whole {

@@ -7,7 +7,7 @@ mod findings;
 use std::collections::BTreeSet;
 
 use gauge_lint::Severity;
-use gauge_taxonomy::site::{LeftOut, Site, SitePage};
+use gauge_taxonomy::site::{FailOn, LeftOut, Site, SitePage};
 use serde_json::{Value, json};
 
 pub(super) use self::findings::Finding;
@@ -33,9 +33,9 @@ impl<'a> Report<'a> {
                 .iter()
                 .filter(move |finding| finding.severity == level)
         };
-        let fail_on = match site.options.fail_on.as_deref() {
-            Some("warning") => Level::Warning,
-            Some("note") => Level::Note,
+        let fail_on = match site.options.fail_on {
+            FailOn::Warning => Level::Warning,
+            FailOn::Note => Level::Note,
             _ => Level::Error,
         };
         let faults = [

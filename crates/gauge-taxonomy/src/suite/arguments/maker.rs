@@ -87,8 +87,9 @@ impl<'a> Maker<'a> {
     }
 
     fn value(&mut self, key: &str, pattern: &Value, schema: &'a Value, depth: usize) -> Value {
-        if let Some(options) =
-            alternatives(pattern).filter(|_| self.choices(schema).is_empty() && depth <= DEEPEST)
+        if let Some(options) = alternatives(pattern)
+            && self.choices(schema).is_empty()
+            && depth <= DEEPEST
         {
             return self.value(key, options.first().unwrap_or(&any()), schema, depth + 1);
         }

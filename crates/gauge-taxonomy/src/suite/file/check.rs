@@ -39,9 +39,8 @@ pub(super) fn review(
                 is_error,
             })
         };
-        if let Some(first) = said
-            .insert((case.utterance().trim().to_lowercase(), &case.url), line)
-            .filter(|_| case.messages.len() == 1)
+        if let Some(first) = said.insert((case.utterance().trim().to_lowercase(), &case.url), line)
+            && case.messages.len() == 1
         {
             report(
                 false,

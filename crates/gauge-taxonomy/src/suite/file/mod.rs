@@ -89,22 +89,22 @@ impl SuiteFile {
         }
         let syntax = Syntax::of(&text);
         let mut reader = Reader::default();
-        let tree = tree_or_table(&text, syntax)?;
-        let format = match &tree {
-            Err(header) => {
+        let content = tree_or_table(&text, syntax)?;
+        let format = match &content {
+            Content::Table(header) => {
                 table::read(&text, header, &mut reader)?;
                 SuiteFormat::Table
             }
-            Ok(root) if root.items().is_some() => {
+            Content::Tree(root) if root.items().is_some() => {
                 refuse_manifest(root.items().unwrap_or_default())?;
                 evals::read(root, &mut reader);
                 SuiteFormat::Evals
             }
-            Ok(root) if root.fields().is_some() => {
+            Content::Tree(root) if root.fields().is_some() => {
                 utterances::read(root, &mut reader)?;
                 SuiteFormat::Utterances
             }
-            Ok(_) => {
+            Content::Tree(_) => {
                 let fix = "this is no suite: write JSON or YAML with `tools`, an evals.json list, or CSV with the columns `text` and `tool`";
                 return Err(Error::invalid(fix));
             }
@@ -124,9 +124,10 @@ impl SuiteFile {
                 "the suite has no cases; add some, or draft them with `webmcp-gauge init URL`",
             );
         }
-        let revisions = tree
-            .as_ref()
-            .map_or(0, |root| freeze::verify(root, &mut reader));
+        let (revisions, syntax) = match &content {
+            Content::Tree(root) => (freeze::verify(root, &mut reader), Some(syntax)),
+            Content::Table(_) => (0, None),
+        };
         let Reader {
             suite,
             mut problems,
@@ -134,7 +135,7 @@ impl SuiteFile {
         } = reader;
         problems.sort_by_key(|problem| problem.line);
         Ok(Self {
-            syntax: tree.is_ok().then_some(syntax),
+            syntax,
             text,
             format,
             suite,
@@ -206,22 +207,31 @@ impl SuiteFile {
     }
 }
 
+enum Content {
+    Tree(Node),
+    Table(TableHeader),
+}
+
 /// A line of JSON or YAML may read like a table's header, and a table's title like JSON or YAML.
-fn tree_or_table(text: &str, syntax: Syntax) -> Result<Result<Node, TableHeader>, Error> {
+fn tree_or_table(text: &str, syntax: Syntax) -> Result<Content, Error> {
     let header = table::find_header(text);
     let has_tools = || {
         text.lines()
             .any(|line| line.trim_start().starts_with("tools:"))
     };
     let is_tree = syntax == Syntax::Json || has_tools();
+    let tree = || Node::parse(text, syntax);
     match header {
-        None if is_tree => Node::parse(text, syntax).map(Ok),
-        None => table::missing_header(text).map_or_else(|| Node::parse(text, syntax).map(Ok), Err),
-        Some(header) if is_tree => Ok(Node::parse(text, syntax)
-            .ok()
-            .filter(|root| root.scalar().is_none())
-            .ok_or(header)),
-        Some(header) => Ok(Err(header)),
+        None if is_tree => tree().map(Content::Tree),
+        None => table::missing_header(text).map_or_else(|| tree().map(Content::Tree), Err),
+        Some(_)
+            if is_tree
+                && let Ok(root) = tree()
+                && root.scalar().is_none() =>
+        {
+            Ok(Content::Tree(root))
+        }
+        Some(header) => Ok(Content::Table(header)),
     }
 }
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::reader::{Others, Reader};
 use super::tree::Node;
-use crate::suite::{Case, Check, Effect, ExpectedCall, ToolCall};
+use crate::suite::{Case, Effect, EffectCheck, ExpectedCall, ToolCall};
 use crate::{Error, ErrorKind};
 
 pub(super) const SUITE_FORMAT: &str = "webmcp-gauge/suite/1";
@@ -312,7 +312,7 @@ fn read_effect(node: &Node, reader: &mut Reader) -> Effect {
         let count = node
             .get("count")
             .map(|count| count.scalar().and_then(Value::as_u64));
-        let check = Check {
+        let check = EffectCheck {
             selector: reader.text(node, "selector"),
             text: reader.text(node, "text"),
             count: count.flatten(),

@@ -1,5 +1,6 @@
 //! Which of a call's or a load's requests and errors count.
 
+use crate::page::split_address;
 use crate::text::words;
 use crate::trial::{Activity, PageError, PageErrorKind, Request, RequestKind};
 
@@ -106,10 +107,10 @@ impl Activity {
 
 /// Whether an address is, by its name, a place to sign in.
 pub(super) fn is_sign_in(url: &str) -> bool {
-    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let host = split_address(url).map_or(url, |(host, _)| host);
     ["login.", "auth.", "accounts.", "signin.", "sso."]
         .iter()
-        .any(|host| rest.starts_with(host))
+        .any(|start| host.starts_with(start))
         || path_has(
             url,
             &[
@@ -127,7 +128,7 @@ pub(super) fn is_sign_in(url: &str) -> bool {
 
 /// A name may be written as two words, as in `sign-in`.
 fn path_has(url: &str, names: &[&str]) -> bool {
-    let words = words(url.splitn(4, '/').nth(3).unwrap_or_default());
+    let words = words(split_address(url).map_or("", |(_, path)| path));
     let mut all = words
         .iter()
         .cloned()

@@ -117,10 +117,8 @@ impl<'a> Referee<'a> {
                 ))
             });
         }
-        if let Some(denial) = capture
-            .support
-            .denial()
-            .filter(|_| offered.tools.is_empty())
+        if let Some(denial) = capture.support.denial()
+            && offered.tools.is_empty()
         {
             return Some(Ok(Verdict::new(Outcome::NotSupported, denial)));
         }

@@ -126,7 +126,9 @@ impl Call<'_> {
         let is_proven = matches!(self.expected.effect, Some(Effect::Checks(_)))
             && failure.is_none()
             && execution.effect_missed.is_none();
-        if let Some(request) = activity.sent_to_sign_in().filter(|_| !is_proven) {
+        if let Some(request) = activity.sent_to_sign_in()
+            && !is_proven
+        {
             return Err(signed_out(format_args!("{request}, to a sign-in page")));
         }
         if let Some(script) = activity.scripts_down().find(|script| !script.third_party) {
