@@ -141,7 +141,7 @@ pub(crate) async fn check_judges(
         };
         if failure.kind != gauge_taxonomy::trial::Cause::JudgeCannotCall {
             let cause = format!(
-                "no reply of the run held a call, and a test of whether the judge can call failed: {}",
+                "no reply that the run asked for held a call, and a test of whether the judge can call failed: {}",
                 failure.cause
             );
             failure = Unmeasured::new(gauge_taxonomy::trial::Cause::JudgeCannotCall, cause)

@@ -30,8 +30,10 @@ pub(super) fn all(
             before.judge.model, after.judge.model
         ));
     } else if !before.judge.is_same(&after.judge) {
-        warnings
-            .push("The judge's endpoint, prompt or sampling differs between the runs.".to_owned());
+        warnings.push(
+            "The judge's endpoint, headers, prompt or sampling differs between the runs."
+                .to_owned(),
+        );
     }
     let browsers = [base, head].map(|arm| {
         listed(arm, |record| Some(&record.browser.as_ref()?.build)).unwrap_or("none".to_owned())

@@ -48,7 +48,7 @@ pub(crate) struct SmokeArgs {
     /// The badge's left side
     #[arg(long, value_name = "TEXT", help_heading = "Output")]
     badge_label: Option<String>,
-    /// Stop, and exit 1, at the first call that fails
+    /// Stop, and exit 1, once a call has failed for certain
     #[arg(long, help_heading = "Plan")]
     fail_fast: bool,
 }

@@ -32,7 +32,7 @@ fn backdate(project: &Project, field: &str) {
 #[test]
 fn a_broken_handler_is_caught_with_no_first_request_and_new_wording_asks_again() {
     let judge =
-        ScriptedJudge::new(
+        crate::small_site::able(
             |asked| match asked.body["messages"].as_array().unwrap().len() {
                 2 => calls("hours", json!({})),
                 _ => says("That did not work."),
@@ -83,8 +83,9 @@ fn a_broken_handler_is_caught_with_no_first_request_and_new_wording_asks_again()
 
     project.write("index.html", page("window.shop.hours", "Gives the hours."));
     run("--reuse base --out broken").exits(1);
-    let errors_shown = &judge.asked()[6..];
-    assert_eq!(errors_shown.len(), 4);
+    // No fresh reply holds a call, so the judge is tested last.
+    let errors_shown = &judge.asked()[6..10];
+    assert_eq!(judge.asked().len(), 6 + 4 + 1);
     assert!(
         errors_shown
             .iter()
@@ -96,7 +97,7 @@ fn a_broken_handler_is_caught_with_no_first_request_and_new_wording_asks_again()
     run("--reuse base --out reworded")
         .exits(0)
         .mentions("None of the 4 replies could be reused");
-    assert_eq!(judge.asked().len(), 14);
+    assert_eq!(judge.asked().len(), 15);
 
     project.write(
         "damaged/sweep.jsonl",
@@ -117,7 +118,7 @@ fn a_broken_handler_is_caught_with_no_first_request_and_new_wording_asks_again()
     ] {
         run(more).exits(2).mentions(message);
     }
-    assert!(judge.asked().len() == 14 && !project.path("artifacts").exists());
+    assert!(judge.asked().len() == 15 && !project.path("artifacts").exists());
 }
 
 #[test]
@@ -304,8 +305,8 @@ fn a_dry_run_reuses_what_the_run_would_and_another_shard_is_refused() {
             &format!("--sessions 1 --judge-header X-Title:ci {more}"),
         )
     };
-    run("--shard 1/2 --out base --judge-header X-Api-Key:first").exits(0);
-    let plan = run("--shard 1/2 --reuse base --judge-header X-Api-Key:second --dry-run --json");
+    run("--shard 1/2 --out base --judge-header X-Api-Key-2:first").exits(0);
+    let plan = run("--shard 1/2 --reuse base --judge-header X-Api-Key-2:second --dry-run --json");
     let asked = judge.asked().len();
     assert_eq!(plan.exits(0).json()["reusedReplies"], asked);
     run("--shard 2/2 --reuse base")
@@ -335,7 +336,26 @@ fn a_run_that_replaces_the_one_it_reuses_loses_no_reply_when_it_stops_early() {
     run("--resume")
         .exits(1)
         .mentions("100 of 100 replies were reused");
-    assert!(judge.asked().len() == asked && !project.path("main/reused.jsonl").exists());
+    assert!(judge.asked().len() == asked && !project.path("main/reused-1.jsonl").exists());
+}
+
+#[test]
+fn replacing_a_run_again_keeps_the_replies_of_each_judge_and_each_try() {
+    let (project, judge, _) = hundred(0);
+    let run = |more: &str| {
+        run_on_file(
+            &project,
+            &judge,
+            &format!("--sessions 1 --judge other --out main {more}"),
+        )
+    };
+    run("").exits(0);
+    write_tool(&project, ["street", "city"]);
+    run("--overwrite --reuse main --max-requests 150").exits(2);
+    std::fs::remove_file(project.path("main/report.json")).unwrap();
+    run("--overwrite --reuse main").exits(0);
+    assert_eq!(judge.asked().len(), 200 + 200);
+    assert!(!project.path("main/other/reused-1.jsonl").exists());
 }
 
 #[test]

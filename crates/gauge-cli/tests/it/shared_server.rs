@@ -101,6 +101,8 @@ fn failing_fast_waits_for_the_trials_that_may_show_shared_state() {
         tallies(&smoke("broken").exits(1).json()).0,
         json!([{"silent_fail": 1}])
     );
+    app.cases(["take", "bake", "take"].map(|tool| (tool, json!({}))));
+    app.run("smoke --concurrency 1 --fail-fast").exits(2);
 }
 
 #[cfg(unix)]

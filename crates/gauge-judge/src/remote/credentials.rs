@@ -39,14 +39,7 @@ pub(super) fn all_else(endpoint: &Endpoint, url: &Url) -> Vec<(String, String)> 
     let headers =
         headers.map(|(name, value)| (name.trim().to_lowercase(), value.trim().to_owned()));
     let mut sent = Vec::from_iter(url.query_pairs().into_owned().chain(headers));
-    // `x-portkey-provider` holds such a word too, and picks the model.
-    let is_credential = |name: &str| {
-        KEY_WORDS
-            .iter()
-            .chain(&["auth", "cookie", "signature"])
-            .any(|word| name.ends_with(word))
-    };
-    sent.retain(|(name, _)| !is_credential(&name.to_lowercase()));
+    sent.retain(|(name, _)| !is_only_a_credential(&name.to_lowercase()));
     let mut masked = Vec::new();
     take_keys(&mut endpoint.extra.clone().into(), &mut masked);
     let too_short = masked.into_iter().filter(|value| value.len() < SHORTEST);
@@ -103,6 +96,20 @@ fn take_keys(value: &mut Value, keys: &mut Vec<String>) {
 fn is_key(name: &str) -> bool {
     let name = name.to_lowercase();
     KEY_WORDS.iter().any(|word| name.contains(word))
+}
+
+/// Narrower than [`is_key`], which takes in `x-portkey-provider` too. That one picks the model.
+fn is_only_a_credential(name: &str) -> bool {
+    let has = |word: &&str| {
+        name.ends_with(word)
+            || name
+                .split(|c: char| !c.is_alphabetic())
+                .any(|part| part == *word)
+    };
+    KEY_WORDS
+        .iter()
+        .chain(&["auth", "cookie", "signature"])
+        .any(has)
 }
 
 fn percent_decoded(text: &str) -> String {

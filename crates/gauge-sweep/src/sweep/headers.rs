@@ -61,9 +61,14 @@ impl Sweep {
     /// # Errors
     /// When it could not start.
     pub fn preview(&self) -> Result<Vec<Preview>, Error> {
-        let preview = |((mut header, chooser), folder): ((Header, &Chooser), Option<PathBuf>)| {
+        let mut previews = Vec::new();
+        let parts = self
+            .headers()?
+            .into_iter()
+            .zip(self.choosers())
+            .zip(self.resumed());
+        for (index, ((mut header, chooser), folder)) in parts.enumerate() {
             let journal = folder
-                .as_ref()
                 .map(|folder| folder.join(Journal::FILE))
                 .filter(|journal| journal.is_file());
             let earlier = journal.as_deref().map(files::read_run).transpose()?;
@@ -77,22 +82,15 @@ impl Sweep {
                 }
                 _ => None,
             };
-            Ok(Preview {
-                replies: self
-                    .replies_for(&header, folder.as_deref())?
-                    .map(|reused| reused.replies),
+            previews.push(Preview {
+                replies: self.replies_for(index, &header)?,
                 header,
                 earlier,
                 model,
                 only_session: self.only_session,
-            })
-        };
-        self.headers()?
-            .into_iter()
-            .zip(self.choosers())
-            .zip(self.resumed())
-            .map(preview)
-            .collect()
+            });
+        }
+        Ok(previews)
     }
 
     /// For each judge, the folder of the run that is resumed.

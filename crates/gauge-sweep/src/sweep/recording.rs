@@ -60,9 +60,9 @@ impl Sweep {
             }
         };
         let folders = self.folders_in(&folder);
-        let reused = headers.iter().zip(&folders);
-        let reused: Vec<_> = reused
-            .map(|(header, folder)| self.replies_for(header, Some(folder)))
+        let replies = headers.iter().enumerate();
+        let replies = replies
+            .map(|(judge, header)| self.replies_for(judge, header))
             .collect::<Result<_, _>>()?;
         if folders.len() > 1 {
             self.check_no_other_judge(&folder, &folders)?;
@@ -71,8 +71,8 @@ impl Sweep {
             files::check_replaceable(reported, &self.report_names)?;
         }
         if self.existing == Existing::Overwrite {
-            for (folder, reused) in folders.iter().zip(&reused) {
-                reuse::set_aside(folder, reused.as_ref())?;
+            for (judge, (folder, header)) in folders.iter().zip(&headers).enumerate() {
+                reuse::before_overwriting(folder, self.reused_journal(judge, header).as_deref())?;
             }
         }
         let open = match self.existing {
@@ -107,7 +107,7 @@ impl Sweep {
             sweep: self,
             journals,
             folders,
-            replies: Vec::from_iter(reused.into_iter().map(|reused| Some(reused?.replies))),
+            replies,
             _temporary: temporary,
         })
     }

@@ -14,32 +14,31 @@ const ROUNDING: f64 = 1e-9;
 pub struct BreachWatch {
     /// Each gated tool's, and the controls'.
     groups: HashMap<Option<String>, Group>,
-    /// By the case's id.
-    cases: HashMap<String, Watched>,
     has_written: bool,
-    seen: u64,
-    failed: u64,
-}
-
-#[derive(Debug, Clone)]
-struct Watched {
-    trials_to_come: u64,
-    /// Failures that a later pass of the same call would put down to the run's other trials.
-    in_doubt: u32,
 }
 
 #[derive(Debug, Clone, Default)]
 struct Group {
     planned: f64,
+    measured: f64,
     failed: f64,
+    /// Failures that a later pass of the same call would put down to the run's other trials.
+    in_doubt: f64,
     /// The share of its trials that may fail.
     tolerated: f64,
 }
 
 impl Group {
+    fn failed_for_certain(&self) -> f64 {
+        match self.measured < self.planned {
+            true => self.failed - self.in_doubt,
+            false => self.failed,
+        }
+    }
+
     /// How many more of its trials may fail.
     fn allowance(&self) -> f64 {
-        self.tolerated * self.planned - self.failed
+        self.tolerated * self.planned - self.failed_for_certain()
     }
 }
 
@@ -76,17 +75,9 @@ impl BreachWatch {
             } else {
                 ceiling
             } {
-                let trials = u64::from(plan.sessions) * u64::from(plan.repeats);
                 let group = watch.groups.entry(tool).or_default();
-                group.planned += trials as f64;
+                group.planned += f64::from(plan.sessions) * f64::from(plan.repeats);
                 group.tolerated = share;
-                watch.cases.insert(
-                    case.id.clone(),
-                    Watched {
-                        trials_to_come: trials,
-                        in_doubt: 0,
-                    },
-                );
             }
         }
         watch
@@ -114,25 +105,14 @@ impl BreachWatch {
     pub fn note(&mut self, case: &Case, record: &TrialRecord) {
         self.has_written |= record.has_written();
         let group = self.groups.get_mut(&case.tool().map(str::to_owned));
-        let (Some(group), Some(watched), Some(verdict)) =
-            (group, self.cases.get_mut(&case.id), record.verdict())
-        else {
+        let Some((group, verdict)) = group.zip(record.verdict()) else {
             return;
         };
-        self.seen += 1;
-        if Suspect::of(case, record).is_some_and(|suspect| suspect.was_refused || self.has_written)
-        {
-            watched.in_doubt += 1;
-        } else if !verdict.outcome.passes() {
-            group.failed += 1.0;
-            self.failed += 1;
-        }
-        watched.trials_to_come = watched.trials_to_come.saturating_sub(1);
-        if watched.trials_to_come == 0 {
-            let failures = std::mem::take(&mut watched.in_doubt);
-            group.failed += f64::from(failures);
-            self.failed += u64::from(failures);
-        }
+        group.measured += 1.0;
+        group.failed += f64::from(!verdict.outcome.passes());
+        let suspect = Suspect::of(case, record);
+        group.in_doubt +=
+            f64::from(suspect.is_some_and(|suspect| suspect.was_refused || self.has_written));
     }
 
     /// The tools whose gate is lost for good, in order. `None` is the controls.
@@ -149,7 +129,7 @@ impl BreachWatch {
     /// The share of all planned trials of a tool, or of the controls, that has failed so far.
     pub fn share_failed(&self, tool: &Option<String>) -> f64 {
         let group = self.groups.get(tool);
-        group.map_or(0.0, |group| group.failed / group.planned)
+        group.map_or(0.0, |group| group.failed_for_certain() / group.planned)
     }
 
     /// While most trials fail, how many more failures could settle it. More trials than that at once would be wasted.
@@ -159,6 +139,8 @@ impl BreachWatch {
             .values()
             .map(Group::allowance)
             .reduce(f64::min)?;
-        (2 * self.failed > self.seen).then_some((least + ROUNDING).max(0.0) as usize + 1)
+        let sum = |count: fn(&Group) -> f64| self.groups.values().map(count).sum::<f64>();
+        (2.0 * sum(Group::failed_for_certain) > sum(|group| group.measured))
+            .then_some((least + ROUNDING).max(0.0) as usize + 1)
     }
 }

@@ -13,16 +13,14 @@ pub struct JudgeProof {
 impl JudgeProof {
     /// Takes in an attempt, and gives the trials that it shows to have measured nothing.
     pub fn note(&mut self, record: &TrialRecord) -> Vec<TrialKey> {
-        let replies = record.steps.iter().map(|step| &step.reply);
-        let mut calling = replies.filter(|reply| !reply.calls.is_empty()).peekable();
-        let has_a_call = calling.peek().is_some();
+        let mut replies = record.steps.iter().map(|step| &step.reply);
+        let has_answered = record.requests > 0 && (record.ending.is_ok() || record.is_slip());
         // A reused call says nothing of the server that answers today.
-        if self.is_proven || calling.any(|reply| !reply.is_reused()) {
+        if self.is_proven || replies.any(|reply| !reply.calls.is_empty() && !reply.is_reused()) {
             self.prove();
         } else if matches!(&record.ending, Err(failure) if failure.kind == Cause::JudgeCannotCall) {
             return std::mem::take(&mut self.unproven);
-        } else if !has_a_call && record.requests > 0 && (record.ending.is_ok() || record.is_slip())
-        {
+        } else if has_answered {
             self.unproven.push(record.key.clone());
         }
         Vec::new()

@@ -42,13 +42,11 @@ pub struct Reused {
     date: Option<String>,
 }
 
-/// Every reply of one run, by the trial and the request that it answers.
-#[derive(Debug)]
+/// The replies of an earlier run, by the trial of the later run and the request that each answers.
+#[derive(Debug, Default)]
 pub struct Replies {
     /// As JSON text, which takes a fraction of the memory of a tree.
     answers: HashMap<(TrialKey, String), Box<str>>,
-    /// For each case of the new suite, the id of the case that said the same.
-    earlier_ids: HashMap<String, String>,
     /// For each case that failed, in how many trials.
     failures: HashMap<String, u32>,
     manifests: Vec<Manifest>,
@@ -66,31 +64,29 @@ impl Replies {
                 "the journal has no header, so that run never began",
             ));
         };
-        let earlier_ids = pair_cases(&header.suite.cases, &later.suite.cases);
-        let (answers, failures, manifests) = Default::default();
-        let mut replies = Self {
-            answers,
-            earlier_ids,
-            failures,
-            manifests,
-        };
+        let later_ids = pair_cases(&header.suite.cases, &later.suite.cases);
+        let mut replies = Self::default();
         let (mut measured, mut proof) = (HashSet::new(), JudgeProof::default());
         let mut could_not_call = false;
         while let Some(entry) = lines.next_entry()? {
-            let Entry::Record(record) = entry else {
+            let Entry::Record(mut record) = entry else {
                 continue;
             };
+            replies.manifests.extend(record.manifest.take());
+            // A record with no counterpart still says whether the judge could call.
+            record.key.case = later_ids.get(&record.key.case).cloned().unwrap_or_default();
             for voided in proof.note(&record) {
                 could_not_call = true;
                 replies.answers.retain(|(key, _), _| *key != voided);
                 replies.failures.remove(&voided.case);
                 measured.remove(&voided);
             }
-            if !measured.contains(&record.key) {
+            if !record.key.case.is_empty() && !measured.contains(&record.key) {
                 measured.extend(record.verdict().map(|_| record.key.clone()));
                 replies.take_in(*record);
             }
         }
+        let planned = HashSet::<_>::from_iter(later.plan.keys());
         let (then, now) = (&header.judge, &later.judge);
         let why = if !matches!(then.kind, JudgeKind::Model | JudgeKind::Embedded) {
             "it asked no model".to_owned()
@@ -100,14 +96,14 @@ impl Replies {
             "its requests had another query, other headers or other extra fields".to_owned()
         } else if !then.is_same(now) {
             "it was made with another endpoint, prompt, mode or sampling of the judge".to_owned()
-        } else if replies.earlier_ids.is_empty() {
+        } else if later_ids.is_empty() {
             "it has no utterance in common with this suite".to_owned()
         } else if replies.answers.is_empty() && could_not_call {
             "its judge could not call tools".to_owned()
         } else if replies.answers.is_empty() {
             "it holds no reply with a note of its request, as a run by release 1.0.0 does not"
                 .to_owned()
-        } else if !replies.serves_any(later.plan.keys()) {
+        } else if !replies.trials().any(|key| planned.contains(key)) {
             "it made none of this run's trials, as with another shard or other tools".to_owned()
         } else {
             return Ok(replies);
@@ -119,8 +115,18 @@ impl Replies {
         .with_hint(crate::Hint::ReuseAnother))
     }
 
-    fn take_in(&mut self, mut record: TrialRecord) {
-        self.manifests.extend(record.manifest.take());
+    /// Adds those of a yet earlier run, where these have none.
+    #[must_use]
+    pub fn or(self, mut earlier: Self) -> Self {
+        earlier.answers.extend(self.answers);
+        earlier.failures.extend(self.failures);
+        Self {
+            manifests: self.manifests,
+            ..earlier
+        }
+    }
+
+    fn take_in(&mut self, record: TrialRecord) {
         if record.verdict().is_some() && !record.passes() {
             *self.failures.entry(record.key.case.clone()).or_default() += 1;
         }
@@ -162,18 +168,9 @@ impl Replies {
         }
     }
 
-    /// The trial of the earlier run that said the same as this one.
-    fn earlier_key(&self, key: &TrialKey) -> Option<TrialKey> {
-        let case = self.earlier_ids.get(&key.case)?;
-        Some(TrialKey::new(&key.arm, key.session, key.repeat, case))
-    }
-
-    /// Whether it holds a reply for one of these trials.
-    pub fn serves_any(&self, trials: impl Iterator<Item = TrialKey>) -> bool {
-        let answered = HashSet::<_>::from_iter(self.answers.keys().map(|(key, _)| key));
-        trials
-            .filter_map(|key| self.earlier_key(&key))
-            .any(|key| answered.contains(&key))
+    /// The trial of each reply.
+    pub fn trials(&self) -> impl Iterator<Item = &TrialKey> {
+        self.answers.keys().map(|(key, _)| key)
     }
 
     /// The answer to this request in this very session and repeat, unless the date has moved on under it. `today` is `YYYY-MM-DD`.
@@ -184,7 +181,7 @@ impl Replies {
         request: &Provenance,
         today: &str,
     ) -> Option<Reused> {
-        let answer = (self.earlier_key(key)?, request.request.clone());
+        let answer = (key.clone(), request.request.clone());
         let answer: Reused = serde_json::from_str(self.answers.get(&answer)?).ok()?;
         let is_of_today = answer.given_at.starts_with(today) && answer.date == request.date;
         let is_stale = !is_of_today && may_depend_on_the_date(case, answer.reply.as_ref().ok());
@@ -193,10 +190,7 @@ impl Replies {
 
     /// The greater, the likelier that the case fails on a page with these tools: it failed before, or its tool has changed.
     pub fn risk_of(&self, case: &Case, tools: &Manifest) -> (u32, bool) {
-        let failures = self
-            .earlier_ids
-            .get(&case.id)
-            .and_then(|id| self.failures.get(id));
+        let failures = self.failures.get(&case.id);
         let now = case.tool().and_then(|name| tools.tool(name));
         let mut then = self
             .manifests
@@ -210,6 +204,7 @@ impl Replies {
     }
 }
 
+/// From an earlier case's id to that of the later case that says the same.
 /// One to one, so that no two trials share a reply. Ids may shift when a suite is edited.
 fn pair_cases(earlier: &[Case], later: &[Case]) -> HashMap<String, String> {
     let mut unpaired: HashMap<String, Vec<&String>> = HashMap::new();
@@ -225,7 +220,7 @@ fn pair_cases(earlier: &[Case], later: &[Case]) -> HashMap<String, String> {
             .iter()
             .rposition(|id| **id == case.id)
             .or(alike.len().checked_sub(1))?;
-        Some((case.id.clone(), alike.remove(index).clone()))
+        Some((alike.remove(index).clone(), case.id.clone()))
     };
     later.iter().filter_map(pair).collect()
 }
