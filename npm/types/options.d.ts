@@ -219,7 +219,7 @@ export interface RunOptions {
   repeats?: number;
   /** Seconds between sessions [default: 0] */
   gap?: number;
-  /** Trials to run at once [default: 16] */
+  /** Trials to run at once [default: 32, or 16 when failing fast] */
   concurrency?: number;
   /** Run only these tools' cases */
   tools?: string | Array<string>;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
 use gauge_cdp::{Browser, ErrorKind, Page, PageOptions, Settled, is_local};
@@ -22,6 +22,11 @@ const TRIES_OF_A_NEW_PAGE: u32 = 2;
 const TRIES_OF_A_KNOWN_PAGE: u32 = 20;
 /// The longest that the first load of a page has the processors to itself. No judge is asked before it has settled.
 const HEAD_START: Duration = Duration::from_millis(500);
+/// Or two for each core.
+const OPEN_PAGES: usize = 8;
+/// While a session's first load settles and its first reply is awaited, the processors would be idle.
+/// So as many more pages open then, one for each that has loaded this quickly.
+const QUICK_LOAD: Duration = Duration::from_secs(1);
 
 pub(crate) struct Chrome {
     page: LivePage,
@@ -36,6 +41,8 @@ struct Session {
     options: PageOptions,
     pages: Mutex<HashMap<String, Arc<Memory>>>,
     open: Arc<Semaphore>,
+    /// How many more pages may give up their place among the open ones. See [`QUICK_LOAD`].
+    spare: Semaphore,
     /// Loading is what takes the processor; more at once only brings deadlines nearer.
     loading: Semaphore,
 }
@@ -99,7 +106,7 @@ impl Chrome {
         }
         let cores = std::thread::available_parallelism().map_or(2, usize::from);
         let (open, loading) = (
-            Arc::new(Semaphore::new(concurrency.min(8.max(2 * cores)))),
+            Arc::new(Semaphore::new(concurrency.min(OPEN_PAGES.max(2 * cores)))),
             Semaphore::new(2 * cores),
         );
         let browser = Mutex::new(self.page.browser.connect().await?);
@@ -114,6 +121,7 @@ impl Chrome {
                     .collect(),
             ),
             open,
+            spare: Semaphore::new(OPEN_PAGES),
             loading,
         }));
         Ok(())
@@ -141,13 +149,9 @@ impl Chrome {
         let session = locked(&self.session).clone().ok_or_else(ended)?;
         let url = self.page.address_of(url);
         let memory = &session.memory(&url);
-        let slot = session
-            .open
-            .clone()
-            .acquire_owned()
-            .await
-            .map_err(|_| ended())?;
-        let loaded = self.load(&session, memory, &url).await;
+        let slot = session.open.clone().acquire_owned().await;
+        let mut slot = Some(slot.map_err(|_| ended())?);
+        let loaded = self.load(&session, memory, &url, &mut slot).await;
         match &loaded {
             Ok(_) => locked(&memory.failures).clear(),
             Err(error)
@@ -172,6 +176,7 @@ impl Chrome {
         session: &Session,
         memory: &Memory,
         url: &str,
+        slot: &mut Option<OwnedSemaphorePermit>,
     ) -> Result<(Page, Arc<Capture>), gauge_cdp::Error> {
         let mut options = session.options.clone();
         options.diagnose = memory.loads.fetch_add(1, Ordering::Relaxed) == 0;
@@ -198,7 +203,11 @@ impl Chrome {
             if !memory.settled.initialized() {
                 let _ = tokio::time::timeout(HEAD_START, memory.has_opened.wait()).await;
             }
+            let began = Instant::now();
             opened = Some(open().await);
+            if began.elapsed() < QUICK_LOAD && session.spare.forget_permits(1) == 1 {
+                *slot = None;
+            }
         }
         let mut is_first = false;
         let settle = async {
@@ -306,7 +315,7 @@ pub(crate) struct OpenPage {
     /// The run's page, which a suite's addresses are relative to.
     home: String,
     left_at: Arc<Mutex<Option<String>>>,
-    _slot: OwnedSemaphorePermit,
+    _slot: Option<OwnedSemaphorePermit>,
 }
 
 impl Handle for OpenPage {

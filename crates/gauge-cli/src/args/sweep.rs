@@ -86,7 +86,7 @@ pub(crate) struct PlanArgs {
     /// Seconds between sessions [default: 0]
     #[arg(long, value_name = "SECONDS", value_parser = pause)]
     pub(crate) gap: Option<Duration>,
-    /// Trials to run at once [default: 16]
+    /// Trials to run at once [default: 32, or 16 when failing fast]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=4096))]
     pub(crate) concurrency: Option<u32>,
     /// Run only these tools' cases

@@ -143,7 +143,7 @@ fn the_budget_search_floods_only_its_own_page() {
     project
         .run("probe budget --serve site")
         .exits(2)
-        .mentions("own page");
+        .mentions("built-in page");
 }
 
 fn experiment(annotations: Value) -> Project {

@@ -398,3 +398,17 @@ fn a_resumed_run_may_move_to_another_port_and_not_to_another_route() {
         .mentions("header");
     run(&moved, "--judge-header X-Model:small --resume").exits(0);
 }
+
+#[test]
+fn a_gate_that_the_first_trials_fail_costs_few_requests_more_than_those() {
+    let (project, judge, missed) = hundred(0);
+    *missed.lock().unwrap() = 0..100;
+    run_on_file(
+        &project,
+        &judge,
+        "--sessions 1 --fail-under 0.98 --fail-fast",
+    )
+    .exits(1);
+    // Three failures settle it, three trials are then in flight, and the judge is tested once.
+    assert!(judge.asked().len() <= 7, "{}", judge.asked().len());
+}

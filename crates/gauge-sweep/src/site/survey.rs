@@ -21,6 +21,8 @@ use crate::traffic::Traffic;
 use crate::trial::{ArmView, Trial, TrialContext};
 use crate::{Error, clock};
 
+const CALLS_AT_ONCE: u32 = 16;
+
 pub(super) struct Survey {
     pub(super) site: Site,
     pub(super) explorer: Explorer,
@@ -40,7 +42,7 @@ impl Survey {
         settings.signed_in |= page.is_signed_in();
         settings.concurrency = match settings.concurrency {
             _ if page.reset.is_some() => 1,
-            0 => crate::sweep::CONCURRENCY,
+            0 => CALLS_AT_ONCE,
             given => given,
         };
         let home = Url::parse(&page.url).map_err(|error| Error::invalid(error.to_string()))?;

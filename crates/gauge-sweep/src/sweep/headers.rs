@@ -15,7 +15,9 @@ use crate::chooser::Chooser;
 use crate::journal::last_header;
 use crate::{Error, Journal, clock, files};
 
-pub(crate) const CONCURRENCY: u32 = 16;
+const CONCURRENCY: u32 = 32;
+/// Trials in flight at a breach are still paid for.
+const CONCURRENCY_FAILING_FAST: u32 = 16;
 const SESSIONS: u32 = 3;
 
 /// What one judge's part of a sweep would be.
@@ -163,7 +165,11 @@ impl Sweep {
         settings.reuses = self.reused.as_ref().map(|run| run.display().to_string());
         settings.fail_fast &= self.only_session.is_none();
         if settings.concurrency == 0 {
-            settings.concurrency = CONCURRENCY;
+            settings.concurrency = if settings.fail_fast {
+                CONCURRENCY_FAILING_FAST
+            } else {
+                CONCURRENCY
+            };
         }
         #[cfg(feature = "chrome")]
         self.fit_to_page(kind, &mut settings)?;

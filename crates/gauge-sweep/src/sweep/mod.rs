@@ -11,8 +11,6 @@ use gauge_judge::Judge;
 use gauge_taxonomy::run::{Arm, Execute, Plan, Selection, Settings, Shard, folder_name};
 use gauge_taxonomy::suite::Suite;
 
-#[cfg(feature = "chrome")]
-pub(crate) use self::headers::CONCURRENCY;
 pub use self::headers::Preview;
 pub use self::recording::Recording;
 use crate::chooser::Chooser;
@@ -122,7 +120,7 @@ impl Sweep {
         self
     }
 
-    /// Changes any setting. A `concurrency` of 0 is the default, 16.
+    /// Changes any setting. A `concurrency` of 0 is the default: 32, or 16 in a run that fails fast.
     pub fn configure(mut self, change: impl FnOnce(&mut Settings)) -> Self {
         change(&mut self.settings);
         self

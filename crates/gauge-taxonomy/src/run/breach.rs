@@ -132,7 +132,7 @@ impl BreachWatch {
         group.map_or(0.0, |group| group.failed_for_certain() / group.planned)
     }
 
-    /// While most trials fail, how many more failures could settle it. More trials than that at once would be wasted.
+    /// Until most trials pass, how many more failures could settle it. More trials than that at once would be wasted.
     pub fn failures_to_go(&self) -> Option<usize> {
         let least = self
             .groups
@@ -140,7 +140,7 @@ impl BreachWatch {
             .map(Group::allowance)
             .reduce(f64::min)?;
         let sum = |count: fn(&Group) -> f64| self.groups.values().map(count).sum::<f64>();
-        (2.0 * sum(Group::failed_for_certain) > sum(|group| group.measured))
+        (2.0 * sum(Group::failed_for_certain) >= sum(|group| group.measured))
             .then_some((least + ROUNDING).max(0.0) as usize + 1)
     }
 }
