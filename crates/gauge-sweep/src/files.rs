@@ -12,6 +12,8 @@ use gauge_taxonomy::text::{MAX_FILE_BYTES, decode_text};
 pub use crate::own_files::{check_replaceable, write_all};
 use crate::{Error, Journal, Occupant, Secrets};
 
+const DRAFT_PREFIX: &str = ".webmcp-gauge-draft-";
+
 /// Opens a file to read.
 pub fn open(path: &Path) -> Result<BufReader<File>, Error> {
     if path.is_dir() {
@@ -81,7 +83,9 @@ pub fn write(path: &Path, content: &str) -> Result<(), Error> {
         let folder = real.parent().unwrap_or(Path::new(""));
         fs::create_dir_all(folder)?;
         // A temporary file would be its owner's alone.
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        let mut draft = tempfile::Builder::new()
+            .prefix(DRAFT_PREFIX)
+            .make_in(folder, |path| File::create_new(path))?;
         draft.as_file_mut().write_all(content.as_bytes())?;
         if let Ok(old) = real.metadata() {
             // Some file systems have no permissions to set.
@@ -90,6 +94,20 @@ pub fn write(path: &Path, content: &str) -> Result<(), Error> {
         draft.persist(&real).map(drop).map_err(|error| error.error)
     };
     write().map_err(Error::writing(path))
+}
+
+/// Removes what a kill during [`write()`] left in a folder. The caller has locked the folder's journal.
+pub(crate) fn remove_drafts(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(DRAFT_PREFIX)
+        {
+            // One that stays does no harm.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// Writes a new suite, as JSON if its name says so and else as YAML, with its schema beside it for editors.

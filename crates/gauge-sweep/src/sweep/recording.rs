@@ -82,6 +82,7 @@ impl Sweep {
         };
         let open = |(folder, header): (&PathBuf, Header)| {
             let journal = open(folder, header, self.secrets.clone())?;
+            files::remove_drafts(folder);
             // No trial is paid for in a folder that could take no report.
             tempfile::tempfile_in(folder).map_err(Error::writing(folder))?;
             Ok(journal)

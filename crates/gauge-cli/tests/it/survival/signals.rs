@@ -51,6 +51,8 @@ fn a_run_that_is_killed_again_and_again_ends_with_the_same_report() {
         "{plan} {} --concurrency 2 --out run --resume",
         judge.flags()
     );
+    // As a kill leaves it when it lands within the writing of one file, which few do.
+    project.write("run/.webmcp-gauge-draft-x7Kq2p", "{");
     // Ever later, so that kills land in the start, among the trials and in the writing of the report.
     let (mut kills, mut life) = (0, Duration::from_millis(1));
     loop {
