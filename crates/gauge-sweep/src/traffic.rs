@@ -137,7 +137,7 @@ impl Traffic {
     }
 }
 
-/// Also says whether our process was paused meanwhile, as it does when a laptop sleeps or a job is stopped.
+/// Also says whether our process was paused meanwhile, as it is when a laptop sleeps or a job is stopped.
 async fn noticing_stalls<T>(work: impl Future<Output = T>) -> (T, bool) {
     let mut work = std::pin::pin!(work);
     let mut stalled = false;

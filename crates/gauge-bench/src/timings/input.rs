@@ -79,12 +79,12 @@ impl Samples {
 /// The requests that one arm was offered and those it completed, as counts or as rates.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object")]
-pub struct MachineLoad {
+pub struct OfferedLoad {
     pub(super) offered: f64,
     pub(super) completed: f64,
 }
 
-impl MachineLoad {
+impl OfferedLoad {
     /// Both figures are in the same unit.
     pub fn new(offered: f64, completed: f64) -> Self {
         Self { offered, completed }
@@ -123,7 +123,7 @@ pub struct Bench {
     pub(super) tolerance: Option<f64>,
     pub(super) budget: Option<Budget>,
     pub(super) error_rates: Option<ErrorRates>,
-    pub(super) load: Option<[MachineLoad; 2]>,
+    pub(super) load: Option<[OfferedLoad; 2]>,
 }
 
 impl Bench {
@@ -219,7 +219,7 @@ impl Bench {
     }
 
     /// Also checks that both arms kept up with the load.
-    pub fn load(mut self, baseline: MachineLoad, candidate: MachineLoad) -> Self {
+    pub fn load(mut self, baseline: OfferedLoad, candidate: OfferedLoad) -> Self {
         self.load = Some([baseline, candidate]);
         self
     }

@@ -6,7 +6,7 @@ use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::check::invalid;
-use super::{Bench, Budget, Direction, ErrorRates, MachineLoad, Samples, Side};
+use super::{Bench, Budget, Direction, ErrorRates, OfferedLoad, Samples, Side};
 use crate::{Error, ErrorKind};
 
 const SCHEMA: &str = "webmcp-gauge/bench-input/1";
@@ -35,8 +35,8 @@ struct File {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object")]
 struct Loads {
-    baseline: MachineLoad,
-    candidate: MachineLoad,
+    baseline: OfferedLoad,
+    candidate: OfferedLoad,
 }
 
 impl Bench {

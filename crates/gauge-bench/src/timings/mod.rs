@@ -13,5 +13,5 @@ mod text;
 pub use budget::{Budget, BudgetResult};
 pub use caps::Cap;
 pub use error_rates::{ErrorRates, ErrorRatesResult};
-pub use input::{Bench, Direction, MachineLoad, Samples, Side};
+pub use input::{Bench, Direction, OfferedLoad, Samples, Side};
 pub use result::{BenchResult, Guardrail, RatioEstimate};

@@ -1,4 +1,4 @@
-use gauge_bench::timings::{Budget, Direction, ErrorRates, MachineLoad, Side};
+use gauge_bench::timings::{Budget, Direction, ErrorRates, OfferedLoad, Side};
 use gauge_bench::{Bench, ErrorKind};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -107,7 +107,7 @@ fn code_builds_what_a_file_says() {
         .tolerance(0.05)
         .budget(Budget::new(4.0).quantile(0.75).deterministic(true))
         .error_rates(ErrorRates::new(vec![0.0], vec![0.5], 0.1).requests(2))
-        .load(MachineLoad::new(4.0, 3.0), MachineLoad::new(2.0, 1.0));
+        .load(OfferedLoad::new(4.0, 3.0), OfferedLoad::new(2.0, 1.0));
     assert_eq!(Bench::from_json(&format!("{file}")).unwrap(), built);
 }
 

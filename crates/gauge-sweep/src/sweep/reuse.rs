@@ -35,6 +35,9 @@ impl Sweep {
         judge: usize,
         header: &Header,
     ) -> Result<Option<Replies>, Error> {
+        if header.settings.reuses.is_none() {
+            return Ok(None);
+        }
         let mut header = header.clone();
         self.secrets.redact_header(&mut header);
         let Some(journal) = self.reused_journal(judge, &header) else {

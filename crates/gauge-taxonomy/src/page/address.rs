@@ -1,4 +1,4 @@
-//! Reads addresses that a browser has normalised. The `url` crate would double what a user of lint compiles.
+//! Reads addresses that a browser has normalised. Without the `url` crate, so that lint stays small.
 
 use std::net::IpAddr;
 
