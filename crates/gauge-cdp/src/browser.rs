@@ -2,13 +2,14 @@
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use gauge_taxonomy::trial::BrowserStamp;
 use serde_json::{Value, json};
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, watch};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::hold::{OnSend, Policy, Proxy, Route, Router};
 use crate::launch::{HOW_TO_GET_ONE, Process, none_found};
 use crate::wire::{BROWSER, Wire};
 use crate::{Launch, Page, PageOptions, endpoint};
@@ -41,6 +42,10 @@ struct Connected {
     forced: bool,
     has_webmcp: OnceCell<bool>,
     page_size: OnceCell<Value>,
+    route: Arc<Route>,
+    router: OnceCell<Arc<Router>>,
+    reaches_this_machine: OnceCell<bool>,
+    has_unfiltered_channels: bool,
     process: Mutex<Option<Process>>,
 }
 
@@ -99,6 +104,9 @@ impl Browser {
             .map(|name| name.to_string_lossy().into_owned());
         connected.stamp.isolated = true;
         connected.forced = launch.webmcp;
+        connected.route = Arc::new(Route::of(&launch.arguments));
+        connected.reaches_this_machine = OnceCell::from(true);
+        connected.has_unfiltered_channels = launch.unfiltered_channels;
         tracing::debug!("started {} ({build})", program.display());
         connected.process = Mutex::new(Some(process));
         Ok(Self(Arc::new(connected)))
@@ -235,6 +243,67 @@ impl Browser {
         )
     }
 
+    pub(crate) async fn router(&self) -> Result<Arc<Router>> {
+        let start = || Router::start(&self.0.wire, self.stamp().isolated);
+        self.0.router.get_or_try_init(start).await.cloned()
+    }
+
+    pub(crate) fn route(&self) -> &Route {
+        &self.0.route
+    }
+
+    /// As [`Launch::unfiltered_channels`]. A browser that was running already has them.
+    pub(crate) fn has_unfiltered_channels(&self) -> bool {
+        self.0.has_unfiltered_channels
+    }
+
+    pub(crate) async fn proxy(
+        &self,
+        policy: watch::Receiver<Policy>,
+        on_send: OnSend,
+    ) -> Result<Proxy> {
+        let started = Proxy::start(policy, self.0.route.clone(), on_send).await;
+        started.map_err(|error| {
+            Error::new(ErrorKind::Launch, "cannot listen on 127.0.0.1").caused_by(error)
+        })
+    }
+
+    /// Whether it can use a proxy of ours. A browser in a container or on another machine cannot, whatever its address.
+    pub(crate) async fn reaches_this_machine(&self) -> Result<bool> {
+        const HOST: &str = "webmcp-gauge.invalid";
+        let try_a_proxy = async || {
+            let (_sender, policy) = watch::channel(Policy::default());
+            let proxy = self.proxy(policy, Box::new(|_, _| {})).await?;
+            let [server, _] = Proxy::rules(
+                Some(&proxy),
+                &Route::of(&["--no-proxy-server".to_owned()]),
+                &PageOptions::default(),
+            );
+            let wire = &self.0.wire;
+            let parameters = json!({ "disposeOnDetach": true, "proxyServer": server });
+            let Ok(context) = wire
+                .ask_browser("Target.createBrowserContext", parameters)
+                .await
+            else {
+                return Ok(false);
+            };
+            let tab = json!({ "url": format!("https://{HOST}/"), "browserContextId": context["browserContextId"] });
+            let opened = wire.ask_browser("Target.createTarget", tab).await;
+            let deadline = Instant::now() + Duration::from_secs(5);
+            while opened.is_ok() && proxy.failure_of(HOST).is_none() && Instant::now() < deadline {
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+            wire.ask_browser("Target.disposeBrowserContext", context)
+                .await?;
+            Ok(proxy.failure_of(HOST).is_some())
+        };
+        self.0
+            .reaches_this_machine
+            .get_or_try_init(try_a_proxy)
+            .await
+            .copied()
+    }
+
     /// The width and height that it gives a new page.
     pub(crate) fn page_size(&self) -> &OnceCell<Value> {
         &self.0.page_size
@@ -265,9 +334,10 @@ async fn connect(url: String) -> Attempt {
         .ask_browser("Browser.getVersion", json!({}))
         .await
         .map_err(|error| error.to_string())?;
-    // Only a client that discovers targets is told why a renderer died.
+    // Only a client that discovers targets is told why a renderer died, and which context a popup or a worker is in.
+    let kinds = ["page", "iframe", "shared_worker", "service_worker"];
     let discovery =
-        json!({ "discover": true, "filter": [{ "type": "page" }, { "type": "iframe" }] });
+        json!({ "discover": true, "filter": kinds.map(|kind| json!({ "type": kind })) });
     wire.send(BROWSER, "Target.setDiscoverTargets", discovery);
     let user_agent = version["userAgent"].as_str().unwrap_or_default().to_owned();
     let mut stamp = BrowserStamp::default();
@@ -281,6 +351,10 @@ async fn connect(url: String) -> Attempt {
         forced: false,
         has_webmcp: OnceCell::new(),
         page_size: OnceCell::new(),
+        route: Arc::new(Route::of(&[])),
+        router: OnceCell::new(),
+        reaches_this_machine: OnceCell::new(),
+        has_unfiltered_channels: true,
         process: Mutex::new(None),
     })
 }

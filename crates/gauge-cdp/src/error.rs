@@ -41,6 +41,8 @@ pub enum ErrorKind {
     Unsupported,
     /// A folder, a file or a check that was passed in is unusable.
     Invalid,
+    /// A call was not made, as its writes could not have been held.
+    HeldBack,
     /// Another client gave up on its call before the tool answered.
     Canceled,
 }
@@ -117,6 +119,7 @@ impl From<Error> for Unmeasured {
             ErrorKind::Unsettled => Cause::Unsettled,
             ErrorKind::Invalid => Cause::BadCase,
             ErrorKind::Canceled => Cause::AgentFailed,
+            ErrorKind::HeldBack => Cause::HeldBack,
         };
         let why = match error.source {
             Some(source) => format!("{}: {source}", error.message),

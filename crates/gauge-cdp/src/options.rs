@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::SignIn;
+use crate::{Consent, SignIn};
 
 /// Deadlines and identity for a page.
 #[derive(Debug, Clone)]
@@ -17,8 +17,12 @@ pub struct PageOptions {
     pub tool_timeout: Duration,
     /// Cookies, storage and headers.
     pub sign_in: Arc<SignIn>,
-    /// Whether a tool that is not read-only is kept from writing to a host that is neither local nor allowed.
-    pub holds_back_writes: bool,
+    /// Whether the page is only looked at. It then gets no hold and no proxy, and nothing can be called or clicked on it.
+    pub only_looks: bool,
+    /// The servers that a call may write to. Every other write is held, from our first call or click on.
+    pub consent: Consent,
+    /// Paths or addresses whose POSTs only read. A `*` stands for any text.
+    pub reads: Vec<String>,
     /// Hosts that count as the page's own, and that it may write to, as [`crate::parse_host`] gives them.
     pub allowed_hosts: Vec<String>,
     /// Added to the browser's user agent.
@@ -42,7 +46,9 @@ impl Default for PageOptions {
             settle_timeout: Duration::from_secs(15),
             tool_timeout: Duration::from_secs(30),
             sign_in: Arc::default(),
-            holds_back_writes: true,
+            only_looks: false,
+            consent: Consent::Local,
+            reads: Vec::new(),
             allowed_hosts: Vec::new(),
             user_agent_suffix: None,
             diagnose: true,

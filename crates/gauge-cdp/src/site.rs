@@ -12,6 +12,15 @@ fn is_on_this_machine(url: &Url) -> bool {
     url.host_str().map_or(url.scheme() == "file", is_local_host)
 }
 
+/// Whether the host of an address is one of `hosts`, which are as [`parse_host`] gives them.
+pub fn is_among(address: &str, hosts: &[String]) -> bool {
+    Url::parse(address).is_ok_and(|url| {
+        let host = url.host_str().unwrap_or_default();
+        let with_port = format!("{host}:{}", url.port_or_known_default().unwrap_or(0));
+        hosts.iter().any(|own| own == host || *own == with_port)
+    })
+}
+
 /// A host as people write it, in a form that [`crate::PageOptions::allowed_hosts`] takes: `NAME` or `NAME:PORT`.
 ///
 /// # Errors
@@ -45,7 +54,7 @@ pub(crate) struct Site {
     allowed_hosts: Vec<String>,
 }
 
-fn domain_of(url: &Url) -> Option<String> {
+pub(crate) fn domain_of(url: &Url) -> Option<String> {
     let registered = url.domain().and_then(psl::domain_str);
     registered.or(url.host_str()).map(str::to_owned)
 }
@@ -58,19 +67,6 @@ impl Site {
         }
     }
 
-    /// Whether a write there needs no leave.
-    pub(crate) fn permits(&self, address: &str) -> bool {
-        Url::parse(address).is_ok_and(|url| {
-            let host = url.host_str().unwrap_or_default();
-            let with_port = format!("{host}:{}", url.port_or_known_default().unwrap_or(0));
-            is_on_this_machine(&url)
-                || self
-                    .allowed_hosts
-                    .iter()
-                    .any(|allowed| allowed == host || *allowed == with_port)
-        })
-    }
-
     /// Any loopback port is the page's own, and so is a host that it may write to.
     pub(crate) fn holds(&self, address: &str) -> bool {
         let address = address.trim_start_matches("blob:");
@@ -78,7 +74,8 @@ impl Site {
             .iter()
             .any(|scheme| address.starts_with(scheme));
         !is_on_the_web
-            || self.permits(address)
+            || is_local(address)
+            || is_among(address, &self.allowed_hosts)
             || Url::parse(address).is_ok_and(|url| domain_of(&url) == self.domain)
     }
 }
@@ -104,7 +101,10 @@ mod tests {
             ("webpack-internal:///./app.js", true, false),
         ] {
             assert_eq!(
-                (site.holds(address), site.permits(address)),
+                (
+                    site.holds(address),
+                    is_local(address) || is_among(address, &site.allowed_hosts)
+                ),
                 (is_own, is_permitted),
                 "{address}"
             );

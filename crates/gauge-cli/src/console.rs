@@ -38,7 +38,7 @@ impl Console {
 
     /// Prints a rendered document.
     pub(crate) fn print(&self, text: &str) -> Result<()> {
-        self.print_as_is(&self.secrets.redact(text))
+        self.print_as_is(&self.secrets.redact_file(text))
     }
 
     /// Prints a line that may quote a page.

@@ -44,6 +44,12 @@ impl Context {
         self.settings.environment.variable(name)
     }
 
+    /// A command with the options that were typed for this one, as far as `keeps` takes them.
+    pub(crate) fn command_line(&self, start: &str, keeps: impl Fn(&str) -> bool) -> String {
+        self.settings
+            .command_line(start, keeps, &self.console.secrets)
+    }
+
     pub(crate) fn note(&self, text: &str) {
         self.console.note(text);
     }

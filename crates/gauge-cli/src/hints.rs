@@ -24,11 +24,13 @@ pub(crate) fn explain(error: &anyhow::Error) -> String {
 pub(crate) fn with_flags(hint: Hint) -> &'static str {
     match hint {
         Hint::AllowHost => "pass --allow-host HOST to let writes through",
+        Hint::AllowWrites => "pass --allow-writes to let them through",
         Hint::CheckEndpoint => "check --base-url, --judge and --judge-shape",
         Hint::CheckJudge => "check --judge, and its provider's key and address (docs/judges.md lists them)",
         Hint::ChooseFolder => "choose another --out",
         Hint::ChooseJudge => "choose another --judge",
         Hint::Complete => "add --resume",
+        Hint::Crawl => "name the pages to check, or pass --crawl to follow links",
         Hint::DisableSandbox => "or, for pages that you trust, pass --browser-arg=--no-sandbox",
         Hint::DropVariant => "leave out --variant",
         Hint::ExecuteAll => "pass --execute all to allow that",
@@ -62,6 +64,7 @@ pub(crate) fn with_flags(hint: Hint) -> &'static str {
         Hint::ResumeOrOverwrite => "add --resume to go on with it or --overwrite to replace it, or choose another --out",
         Hint::ReuseAgain => "the run that is resumed reused it, so pass --reuse with its place now, or with --out's folder to ask the model for the rest",
         Hint::ReuseAnother => "name another run with --reuse, or leave it out to ask the model afresh",
+        Hint::ReuseServer => "end it, or pass --reuse-server to measure it",
         Hint::ServeFolder => "to serve a folder, pass --serve DIR",
         Hint::SetJudge => "set --judge MODEL",
         Hint::SetGate => "pass --fail-under or --max-false-positive-rate, or leave out --fail-fast",

@@ -97,7 +97,11 @@ impl Progress {
         *self.last_line() = Instant::now();
     }
 
-    fn note(&self, text: &str) {
+    pub(crate) fn suspend<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.bar.suspend(work)
+    }
+
+    pub(crate) fn note(&self, text: &str) {
         self.bar.suspend(|| self.console.note(text));
     }
 

@@ -99,7 +99,16 @@ impl Publisher<'_> {
         let records = files::open(snapshot)?;
         let answers = fs::create_dir_all(&scorecards).and_then(|()| {
             let publishable = BufWriter::new(fs::File::create(folder.join("publishable.json"))?);
-            let scorecard = |name, text| fs::write(scorecards.join(name), text);
+            let scorecard = |name, text: String| {
+                let path = scorecards.join(name);
+                if !files::write_unless_edited(&path, &text)? {
+                    self.cx.note(&format!(
+                        "{} was edited, and is left as it is. Delete it to have it written again.",
+                        path.display()
+                    ));
+                }
+                Ok(())
+            };
             census.add_all(records, publishable, scorecard)
         });
         let (source, out) = (snapshot.display(), folder.display());

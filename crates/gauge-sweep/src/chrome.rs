@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
-use gauge_cdp::{Browser, ErrorKind, Page, PageOptions, Settled, is_local};
+use gauge_cdp::{Browser, Consent, ErrorKind, Follow, Page, PageOptions, Settled, is_local};
 use gauge_taxonomy::page::Capture;
 use gauge_taxonomy::run::{Execute, Settings};
 use gauge_taxonomy::suite::{Case, Effect, ToolCall};
@@ -14,8 +14,9 @@ use gauge_taxonomy::trial::{BrowserStamp, Cause, Execution, Load, Referee, Unmea
 use serde_json::Value;
 use tokio::sync::{Notify, OnceCell, OwnedSemaphorePermit, Semaphore, SetOnce};
 
-use crate::page::LivePage;
+use crate::page::{BrowserSource, LivePage};
 use crate::target::{Handle, Target};
+use crate::{Secrets, secrets};
 
 /// After this many failed loads in a row, a page is not tried again in its session.
 const TRIES_OF_A_NEW_PAGE: u32 = 2;
@@ -33,9 +34,21 @@ pub(crate) struct Chrome {
     session: Mutex<Option<Arc<Session>>>,
     /// Where the last trial ended, by which an open tab is found again.
     left_at: Arc<Mutex<Option<String>>>,
+    /// Gets the tokens that pages obtain.
+    secrets: Secrets,
+    /// Set by a check, which chooses its own calls and clicks. A suite's calls may write to this machine.
+    limits: Mutex<Option<Limits>>,
+}
+
+/// What the calls and clicks of a check may do.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    pub(crate) consent: Consent,
+    pub(crate) follow: Follow,
 }
 
 struct Session {
+    source: BrowserSource,
     browser: Mutex<Browser>,
     relaunching: tokio::sync::Mutex<()>,
     options: PageOptions,
@@ -73,17 +86,31 @@ impl Session {
 
 impl Chrome {
     /// `page` has its whole address.
-    pub(crate) fn new(page: LivePage) -> Self {
+    pub(crate) fn new(page: LivePage, secrets: &Secrets) -> Self {
         Self {
             page,
             session: Mutex::new(None),
             left_at: Arc::default(),
+            secrets: secrets.clone(),
+            limits: Mutex::new(None),
         }
+    }
+
+    /// Applies to the pages that are opened from now on.
+    pub(crate) fn set_limits(&self, limits: Limits) {
+        *locked(&self.limits) = Some(limits);
     }
 
     async fn begin(&self, cases: &[&Case], settings: &Settings) -> Result<(), Unmeasured> {
         let mut options = self.page.options.clone();
-        options.holds_back_writes = settings.execute != Execute::All;
+        let mut source = self.page.browser.clone();
+        if settings.execute == Execute::All {
+            options.consent = Consent::AnyHost;
+            if let BrowserSource::Launch(launch) = &mut source {
+                launch.unfiltered_channels = true;
+            }
+        }
+        options.reads.extend(settings.reads.clone());
         options.allowed_hosts.extend(settings.allowed_hosts.clone());
         let concurrency = settings.concurrency.max(1) as usize;
         let mut pages: HashMap<String, Memory> = HashMap::new();
@@ -109,8 +136,9 @@ impl Chrome {
             Arc::new(Semaphore::new(concurrency.min(OPEN_PAGES.max(2 * cores)))),
             Semaphore::new(2 * cores),
         );
-        let browser = Mutex::new(self.page.browser.connect().await?);
+        let browser = Mutex::new(source.connect().await?);
         *locked(&self.session) = Some(Arc::new(Session {
+            source,
             browser,
             relaunching: Default::default(),
             options,
@@ -135,7 +163,7 @@ impl Chrome {
             return Ok(browser);
         }
         browser.close();
-        let browser = self.page.browser.connect().await?;
+        let browser = session.source.connect().await?;
         *locked(&session.browser) = browser.clone();
         Ok(browser)
     }
@@ -145,13 +173,25 @@ impl Chrome {
         &self,
         url: Option<&str>,
     ) -> Result<Result<OpenPage, gauge_cdp::Error>, Unmeasured> {
+        let limits = *locked(&self.limits);
+        self.open_within(url, limits).await
+    }
+
+    /// As [`Chrome::open_at`], with other limits than the check's own.
+    pub(crate) async fn open_within(
+        &self,
+        url: Option<&str>,
+        limits: Option<Limits>,
+    ) -> Result<Result<OpenPage, gauge_cdp::Error>, Unmeasured> {
         let ended = || Unmeasured::new(Cause::BrowserLost, "the session has ended");
         let session = locked(&self.session).clone().ok_or_else(ended)?;
         let url = self.page.address_of(url);
         let memory = &session.memory(&url);
         let slot = session.open.clone().acquire_owned().await;
         let mut slot = Some(slot.map_err(|_| ended())?);
-        let loaded = self.load(&session, memory, &url, &mut slot).await;
+        let mut options = session.options.clone();
+        options.consent = limits.map_or(options.consent, |limits| limits.consent);
+        let loaded = self.load(&session, memory, &url, options, &mut slot).await;
         match &loaded {
             Ok(_) => locked(&memory.failures).clear(),
             Err(error)
@@ -167,6 +207,9 @@ impl Chrome {
             capture,
             home: self.page.url.clone(),
             left_at: self.left_at.clone(),
+            follow: limits.map_or(Follow::AsVisitor, |limits| limits.follow),
+            secrets: self.secrets.clone(),
+            is_signed_in: self.page.is_signed_in(),
             _slot: slot,
         }))
     }
@@ -176,9 +219,9 @@ impl Chrome {
         session: &Session,
         memory: &Memory,
         url: &str,
+        mut options: PageOptions,
         slot: &mut Option<OwnedSemaphorePermit>,
     ) -> Result<(Page, Arc<Capture>), gauge_cdp::Error> {
-        let mut options = session.options.clone();
         options.diagnose = memory.loads.fetch_add(1, Ordering::Relaxed) == 0;
         let open = async || {
             let _turn = session.loading.acquire().await;
@@ -315,6 +358,9 @@ pub(crate) struct OpenPage {
     /// The run's page, which a suite's addresses are relative to.
     home: String,
     left_at: Arc<Mutex<Option<String>>>,
+    pub(crate) follow: Follow,
+    secrets: Secrets,
+    is_signed_in: bool,
     _slot: Option<OwnedSemaphorePermit>,
 }
 
@@ -376,7 +422,7 @@ impl Handle for OpenPage {
             };
             Ok(self
                 .page
-                .follow_link(whole.map_err(wrong)?.as_str())
+                .follow_link(whole.map_err(wrong)?.as_str(), self.follow)
                 .await?)
         })
     }
@@ -388,6 +434,9 @@ impl Handle for OpenPage {
     fn close(self: Box<Self>) -> BoxFuture<'static, ()> {
         Box::pin(async move {
             *locked(&self.left_at) = Some(self.page.url());
+            let handled = self.page.handled_values().await;
+            self.secrets
+                .extend(secrets::in_handled(&handled, self.is_signed_in));
             let Self { page, _slot, .. } = *self;
             page.close().await;
         })

@@ -1,4 +1,4 @@
-//! What may be said of an agent's command line, which may hold keys.
+//! What may be said of a user's command line, which may hold keys.
 
 const CREDENTIALS: [&str; 7] = [
     "key",
@@ -56,10 +56,36 @@ pub(crate) fn secrets(command: &str) -> Vec<String> {
         (names_a_key(name.to_str()?) && value.len() >= SHORTEST_VARIABLE).then_some(value)
     });
     let written = pieces(command).filter(|(_, is_key)| *is_key);
+    let in_addresses = command
+        .split(|c: char| c.is_whitespace() || "\"'".contains(c))
+        .flat_map(|word| {
+            let start = word
+                .find("://")
+                .map_or(0, |end| word[..end].rfind('=').map_or(0, |at| at + 1));
+            crate::secrets::in_address(&word[start..])
+        });
     written
         .map(|(piece, _)| piece.to_owned())
+        .chain(in_addresses)
         .chain(inherited)
         .collect()
+}
+
+/// What a command printed, without those of its own words that could be a secret: a shell or a script may echo them.
+#[cfg(feature = "chrome")]
+pub(crate) fn without_its_words(command: &str, output: &str) -> String {
+    let is_harmless = |word: &str| {
+        let is_plain = |part: &str| {
+            part.len() < 14 && part.chars().all(|c| c.is_ascii_lowercase())
+                || part.parse::<u16>().is_ok()
+        };
+        word.split(['/', '\\', '.', '-', '_', ':']).all(is_plain)
+    };
+    let words = pieces(command)
+        .map(|(piece, _)| piece)
+        .filter(|piece| !is_harmless(piece));
+    let secrets = crate::Secrets::from_iter(words.map(str::to_owned).chain(secrets(command)));
+    secrets.redact(output).into_owned()
 }
 
 fn names_a_key(name: &str) -> bool {

@@ -9,7 +9,7 @@ use gauge_taxonomy::run::{Run, folder_name};
 use gauge_taxonomy::suite::{Problem, Suite, SuiteFile, suite_schema};
 use gauge_taxonomy::text::{MAX_FILE_BYTES, decode_text};
 
-pub use crate::own_files::{check_replaceable, write_all};
+pub use crate::own_files::{check_replaceable, discard_run, write_all, write_unless_edited};
 use crate::{Error, Journal, Occupant, Secrets};
 
 const DRAFT_PREFIX: &str = ".webmcp-gauge-draft-";
@@ -113,6 +113,9 @@ pub(crate) fn remove_drafts(folder: &Path) {
 /// Writes a new suite, as JSON if its name says so and else as YAML, with its schema beside it for editors.
 pub fn write_suite(path: &Path, suite: &Suite, secrets: &Secrets) -> Result<(), Error> {
     const SCHEMA: &str = "suite.schema.json";
+    let suite = secrets
+        .redact_suite(suite)
+        .map_err(|error| Error::invalid(error.to_string()))?;
     let text = match path.extension() {
         Some(extension) if extension == "json" => suite.to_json(Some(&format!("./{SCHEMA}"))),
         _ => format!(
@@ -121,7 +124,7 @@ pub fn write_suite(path: &Path, suite: &Suite, secrets: &Secrets) -> Result<(), 
         ),
     };
     check_unused(path)?;
-    write(path, &secrets.redact(&text))?;
+    write(path, &text)?;
     let schema = path.with_file_name(SCHEMA);
     check_unused(&schema).map_or(Ok(()), |()| write(&schema, suite_schema()))
 }

@@ -133,6 +133,9 @@ impl Journal {
 
     fn read(file: LineFile, mut header: Header, secrets: Secrets) -> Result<Self, Error> {
         secrets.redact_header(&mut header);
+        if header.settings.signed_in {
+            file.make_private();
+        }
         let mut journal = Self {
             file,
             header,

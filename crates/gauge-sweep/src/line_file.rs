@@ -60,6 +60,16 @@ impl LineFile {
         read.is_ok_and(|length| length == 0 || first.contains(text))
     }
 
+    /// Lets nobody but its owner read it. On Windows a user's folders are private already.
+    pub(crate) fn make_private(&self) {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::PermissionsExt;
+            // Some file systems have no permissions to set.
+            let _ = self.file.set_permissions(fs::Permissions::from_mode(0o600));
+        }
+    }
+
     pub(crate) fn clear(&mut self) -> Result<(), Error> {
         let cleared = self.file.set_len(0).and_then(|()| self.file.rewind());
         cleared.map_err(|error| self.unwritable(error))

@@ -5,7 +5,12 @@ use std::path::Path;
 
 use gauge_taxonomy::Hint;
 
-use crate::{Error, Secrets, files};
+use sha2::{Digest, Sha256};
+
+use crate::{Error, Journal, Secrets, files};
+
+/// Opens the last line of a Markdown file, which holds a digest of the rest.
+const SEAL: &str = "\n<!-- webmcp-gauge ";
 
 /// `None` for a kind of file that has no mark.
 fn has_our_mark(name: &str, text: &str) -> Option<bool> {
@@ -54,8 +59,9 @@ pub fn write_all(
         folder,
         &Vec::from_iter(texts.iter().map(|(name, _)| name.as_str())),
     )?;
-    let write =
-        |(name, text): &(String, String)| files::write(&folder.join(name), &secrets.redact(text));
+    let write = |(name, text): &(String, String)| {
+        files::write(&folder.join(name), &secrets.redact_file(text))
+    };
     texts.iter().try_for_each(write)
 }
 
@@ -68,4 +74,44 @@ pub(crate) fn remove(folder: &Path, names: &[&str]) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// Removes the run in `folder`, and its reports first, so that no earlier verdict outlasts a check that is cut short.
+///
+/// # Errors
+/// When its journal is not ours, or is being written.
+pub fn discard_run(folder: &Path, report_names: &[&str]) -> Result<(), Error> {
+    if !folder.exists() {
+        return Ok(());
+    }
+    check_replaceable(folder, report_names)?;
+    let mut journal = Journal::claim(folder, true)?;
+    remove(folder, report_names)?;
+    journal.clear()
+}
+
+/// Writes a file that people are meant to edit, unless the one that is there was edited. Says whether it wrote.
+///
+/// # Errors
+/// When it cannot be written.
+pub fn write_unless_edited(path: &Path, text: &str) -> std::io::Result<bool> {
+    let sealed = |text: &str| {
+        let digest = Sha256::digest(text);
+        let digest = String::from_iter(digest[..6].iter().map(|byte| format!("{byte:02x}")));
+        format!("{text}{SEAL}{digest} -->\n")
+    };
+    let is_unedited = match fs::read(path).map(String::from_utf8) {
+        Ok(Ok(old)) => {
+            old == text
+                || old
+                    .rsplit_once(SEAL)
+                    .is_some_and(|(body, _)| sealed(body) == old)
+        }
+        Ok(Err(_)) => false,
+        Err(error) => error.kind() == std::io::ErrorKind::NotFound,
+    };
+    if is_unedited {
+        fs::write(path, sealed(text))?;
+    }
+    Ok(is_unedited)
 }

@@ -72,6 +72,53 @@ impl std::fmt::Display for Explored {
 pub trait Observer: Sync {
     /// Something happened.
     fn notice(&self, event: Event<'_>);
+
+    /// Asks whether a check may write to servers on this machine. It is asked at most once, and only
+    /// when all that can be measured without that is done. By default the answer is no.
+    fn consents(&self, _question: &ConsentQuestion) -> bool {
+        false
+    }
+}
+
+/// What a check has held back for want of consent. It displays as a question to a person.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ConsentQuestion {
+    /// The tools that tried to write.
+    pub tools: Vec<String>,
+    /// Those of the site's other tools that are not marked read-only.
+    pub other_tools: Vec<String>,
+    /// The servers, each with its port.
+    pub hosts: Vec<String>,
+    /// How many links it did not follow, as it is signed in.
+    pub links: usize,
+}
+
+impl std::fmt::Display for ConsentQuestion {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let hosts = self.hosts.join(", ");
+        if !self.tools.is_empty() {
+            writeln!(
+                f,
+                "These tools write to {hosts}: {}.",
+                self.tools.join(", ")
+            )?;
+        }
+        if !self.other_tools.is_empty() {
+            writeln!(f, "These may write too: {}.", self.other_tools.join(", "))?;
+        }
+        if self.links > 0 {
+            writeln!(
+                f,
+                "You are signed in, so a link can act too. Links not yet followed: {}. Their pages may have more tools.",
+                self.links
+            )?;
+        }
+        write!(
+            f,
+            "Nothing has been written so far. To measure them, they must really run, those that delete too.\nAllow writes to {hosts}?"
+        )
+    }
 }
 
 impl<F: Fn(Event<'_>) + Sync> Observer for F {

@@ -32,7 +32,48 @@ pub fn in_stored(values: &[(String, String)]) -> Vec<String> {
     values
         .iter()
         .for_each(|(name, value)| in_value(name, value, 0, &mut found));
-    found
+    texts(found)
+}
+
+/// The tokens among the values that a page handled. They are found as in [`in_stored`] where the name says that it is a
+/// credential. Other values may be the app's own data, so only those count that cannot be anything but a token.
+pub fn in_handled(values: &[(String, String)], is_signed_in: bool) -> Vec<String> {
+    let mut found = Vec::new();
+    for (name, value) in values {
+        in_value(name, value, 0, &mut found);
+    }
+    found.retain(|token| {
+        let is_opaque = token.value.len() >= 16
+            && !token.value.contains(char::is_whitespace)
+            && !token.value.starts_with(['{', '[']);
+        let is_named = token.is_named
+            && !is_plain(&token.value)
+            && (is_opaque || is_signed_in && token.value.len() >= 8);
+        is_named
+            || token.value.starts_with("eyJ") && is_opaque
+            || is_signed_in && is_opaque && is_random(&token.value)
+    });
+    texts(found)
+}
+
+/// A value that may be a token.
+struct Token {
+    value: String,
+    /// Whether its name says that it is a credential.
+    is_named: bool,
+}
+
+impl Token {
+    fn new(name: &str, value: &str) -> Self {
+        Self {
+            value: value.to_owned(),
+            is_named: names_a_credential(name),
+        }
+    }
+}
+
+fn texts(tokens: Vec<Token>) -> Vec<String> {
+    tokens.into_iter().map(|token| token.value).collect()
 }
 
 /// The tokens in these headers, by name and value.
@@ -41,7 +82,7 @@ pub fn in_headers(headers: &[(String, String)]) -> Vec<String> {
     headers
         .iter()
         .for_each(|(name, value)| in_header(name, value, &mut found));
-    found
+    texts(found)
 }
 
 /// The password and the tokens in an address.
@@ -50,11 +91,15 @@ pub fn in_address(address: &str) -> Vec<String> {
     Url::parse(address)
         .iter()
         .for_each(|url| in_url(url, &mut found));
-    found
+    texts(found)
 }
 
 fn names_a_credential(name: &str) -> bool {
-    let name = name.to_lowercase();
+    // An author is no credential, and `Authorization` is.
+    let name = name
+        .to_lowercase()
+        .replace("authoriz", "auth")
+        .replace("author", "");
     ["sig", "code", "pin"].contains(&name.as_str())
         || CREDENTIALS.iter().any(|part| name.contains(part))
 }
@@ -65,7 +110,20 @@ fn is_plain(text: &str) -> bool {
     text.split([' ', '-', '_']).all(is_a_word)
 }
 
+/// As `/orders/7?tab=open`, `Europe/Berlin` and `Etc/GMT+5` are.
+fn is_a_route_or_zone(text: &str) -> bool {
+    let is_short = |part: &str| part.len() <= 5 || is_plain(part) || part.parse::<u64>().is_ok();
+    let mut parts = text.split(['/', '?', '#', '&', '=', '-', '_', '.']);
+    let has_an_area = text
+        .split_once('/')
+        .is_some_and(|(area, _)| is_plain(area.trim_start_matches('#')));
+    has_an_area && parts.all(is_short)
+}
+
 fn is_token(name: &str, value: &str) -> bool {
+    if is_a_route_or_zone(value) {
+        return false;
+    }
     match (
         names_a_credential(name),
         is_plain(value) || value.parse::<f64>().is_ok(),
@@ -78,7 +136,7 @@ fn is_token(name: &str, value: &str) -> bool {
 }
 
 /// The value if it is a token, and the tokens that it holds in any of the usual wrappings.
-fn in_value(name: &str, value: &str, depth: usize, found: &mut Vec<String>) {
+fn in_value(name: &str, value: &str, depth: usize, found: &mut Vec<Token>) {
     let value = value.trim();
     if depth > DEEPEST {
         return;
@@ -94,11 +152,11 @@ fn in_value(name: &str, value: &str, depth: usize, found: &mut Vec<String>) {
     if let Some(json) = json(value).or_else(|| json(&base64_text(value)?)) {
         found.extend(
             (value.len() >= 16 && (names_a_credential(name) || !value.starts_with(['{', '['])))
-                .then(|| value.to_owned()),
+                .then(|| Token::new(name, value)),
         );
         return in_json(name, &json, depth + 1, found);
     }
-    found.extend(is_token(name, value).then(|| value.to_owned()));
+    found.extend(is_token(name, value).then(|| Token::new(name, value)));
     let decoded = percent_decode_str(value).decode_utf8_lossy();
     if decoded != value {
         return in_value(name, &decoded, depth + 1, found);
@@ -133,7 +191,7 @@ fn base64_text(value: &str) -> Option<String> {
         .filter(|text| text.starts_with(['{', '[']))
 }
 
-fn in_json(name: &str, json: &Value, depth: usize, found: &mut Vec<String>) {
+fn in_json(name: &str, json: &Value, depth: usize, found: &mut Vec<Token>) {
     match json {
         Value::String(text) => in_value(name, text, depth, found),
         Value::Array(items) => items
@@ -147,14 +205,15 @@ fn in_json(name: &str, json: &Value, depth: usize, found: &mut Vec<String>) {
     }
 }
 
-/// An address says which page it is, so of its unnamed parts only one that looks random counts.
-fn in_url(url: &Url, found: &mut Vec<String>) {
-    let is_random = |text: &str| {
-        let is_mixed = |run: &str| {
-            run.len() >= 20 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic)
-        };
-        text.split(['-', '_', '.', ' ']).any(is_mixed) || text.starts_with("eyJ")
+fn is_random(text: &str) -> bool {
+    let is_mixed = |run: &str| {
+        run.len() >= 20 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic)
     };
+    text.split(['-', '_', '.', ' ']).any(is_mixed) || text.starts_with("eyJ")
+}
+
+/// An address says which page it is, so of its unnamed parts only one that looks random counts.
+fn in_url(url: &Url, found: &mut Vec<Token>) {
     let fragment = url
         .fragment()
         .map(|fragment| fragment.rsplit('?').next().unwrap_or_default());
@@ -168,18 +227,19 @@ fn in_url(url: &Url, found: &mut Vec<String>) {
     let tokens = named.chain(segments).filter(|(name, value)| {
         names_a_credential(name) && is_token(name, value) || is_random(value)
     });
-    for token in tokens.map(|(_, value)| value).chain(url.password()) {
-        found.extend([
-            token.to_owned(),
-            percent_decode_str(token).decode_utf8_lossy().into_owned(),
-        ]);
+    for (name, token) in tokens.chain(url.password().map(|password| ("password", password))) {
+        let decoded = percent_decode_str(token).decode_utf8_lossy();
+        found.extend([Token::new(name, token), Token::new(name, &decoded)]);
     }
 }
 
 /// The user gave the header to sign in with, so even a short credential in it counts.
-fn in_header(name: &str, value: &str, found: &mut Vec<String>) {
+fn in_header(name: &str, value: &str, found: &mut Vec<Token>) {
     if names_a_credential(name) {
-        found.extend([value, value.rsplit(' ').next().unwrap_or_default()].map(str::to_owned));
+        found.extend(
+            [value, value.rsplit(' ').next().unwrap_or_default()]
+                .map(|value| Token::new(name, value)),
+        );
     }
     in_value(name, value, 0, found);
 }

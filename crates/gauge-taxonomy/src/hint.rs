@@ -35,11 +35,13 @@ macro_rules! hints {
 
 hints! {
     AllowHost = "allow that host to let writes through",
+    AllowWrites = "consent to writes to servers on this machine",
     CheckEndpoint = "check the judge's address, name and API",
     CheckJudge = "check the judge's name, and its provider's key and address",
     ChooseFolder = "choose another folder",
     ChooseJudge = "choose another judge",
     Complete = "resume it",
+    Crawl = "have the check follow links although it is signed in",
     DisableSandbox = "for pages that you trust, start the browser without its sandbox",
     DropVariant = "ask for no variant",
     ExecuteAll = "let all tools execute to allow that",
@@ -74,6 +76,7 @@ hints! {
     ResumeOrOverwrite = "resume or overwrite it, or choose another folder",
     ReuseAgain = "the run that is resumed reused it, so name it where it is now, or reuse the resumed run itself to ask the model for the rest",
     ReuseAnother = "reuse another run, or none",
+    ReuseServer = "end that server, or say that it is the one to measure",
     ServeFolder = "serve its folder",
     SetJudge = "set a model as the judge",
     SetGate = "set a gate",

@@ -8,6 +8,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::run::Header;
+use crate::suite::arguments::any;
+use crate::suite::{Expectation, Suite};
 
 /// The environment variables that hold a judge's or an author's key. Remove them from the
 /// environment of any program that is started, unless it is the agent under test.
@@ -97,6 +99,9 @@ impl Secrets {
     }
 
     fn add_forms(&self, forms: Vec<String>) {
+        if forms.is_empty() {
+            return;
+        }
         let mut all = self.0.write().unwrap_or_else(PoisonError::into_inner);
         all.extend(forms);
         all.sort_by(|a, b| (b.len(), a).cmp(&(a.len(), b)));
@@ -141,6 +146,47 @@ impl Secrets {
         let mut value = serde_json::to_value(value).unwrap_or_default();
         self.redact_tree(&mut value, false);
         value.to_string()
+    }
+
+    /// The text of a file with each secret masked. JSON stays JSON, though a secret may be one of its numbers.
+    pub fn redact_file<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let masked = self.redact(text);
+        let is_json = |text: &str| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
+        if matches!(masked, Cow::Borrowed(_)) || is_json(&masked) {
+            return masked;
+        }
+        match serde_json::from_str(text) {
+            Ok(mut json) => {
+                self.redact_tree(&mut json, true);
+                format!("{json:#}\n").into()
+            }
+            Err(_) => masked,
+        }
+    }
+
+    /// A copy of a suite that can be committed and run. An example argument that held a secret is left to be made up.
+    ///
+    /// # Errors
+    /// As [`Secrets::redacted`].
+    pub fn redact_suite(&self, suite: &Suite) -> serde_json::Result<Suite> {
+        let mut suite = suite.clone();
+        for case in &mut suite.cases {
+            for step in &mut case.expected {
+                let Expectation::Call(call) = step else {
+                    continue;
+                };
+                let arguments = call
+                    .example_arguments
+                    .iter_mut()
+                    .filter_map(Value::as_object_mut);
+                for value in arguments.flat_map(|arguments| arguments.values_mut()) {
+                    if matches!(self.redact(&value.to_string()), Cow::Owned(_)) {
+                        *value = any();
+                    }
+                }
+            }
+        }
+        self.redacted(&suite)
     }
 
     /// A copy with each secret in it masked.

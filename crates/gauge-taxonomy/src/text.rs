@@ -91,3 +91,54 @@ pub fn words(text: &str) -> Vec<String> {
     }
     words
 }
+
+/// True if `pattern` is all of `text`, where each `*` stands for any run of characters.
+pub fn matches_glob(pattern: &str, text: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else {
+        return pattern == text;
+    };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let Some(mut left) = text
+        .strip_prefix(start)
+        .and_then(|text| text.strip_suffix(end))
+    else {
+        return false;
+    };
+    for part in middle.split('*') {
+        match left.split_once(part) {
+            Some((_, after)) => left = after,
+            None => return false,
+        }
+    }
+    true
+}
+
+/// True if a glob matches the path of `address`, or its host and path, or all of it. The query is no part of any.
+pub fn matches_address(pattern: &str, address: &str) -> bool {
+    let whole = address.split(['?', '#']).next().unwrap_or_default();
+    let without_scheme = whole.split_once("://").map_or(whole, |(_, rest)| rest);
+    let path = without_scheme
+        .find('/')
+        .map_or("/", |start| &without_scheme[start..]);
+    [path, without_scheme, whole]
+        .iter()
+        .any(|text| matches_glob(pattern, text))
+}
+
+/// The known word that `word` is most likely a typo of.
+#[cfg(feature = "runs")]
+pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let plain = |text: &str| {
+        abbreviate(text, 80)
+            .to_lowercase()
+            .replace(['_', '-', ' '], "")
+    };
+    let word = plain(word);
+    let distances = known
+        .into_iter()
+        .map(|known| (strsim::damerau_levenshtein(&word, &plain(known)), known));
+    distances
+        .filter(|(distance, known)| *distance <= (known.len() / 4).clamp(1, 3))
+        .min()
+        .map(|(_, known)| known)
+}

@@ -34,9 +34,10 @@ const SWITCHES: [&str; 18] = [
     "--window-size=1280,800",
 ];
 
-/// The back/forward cache restores tools before it reports the navigation. The rest cost CPU in every new context.
+/// The back/forward cache restores tools before it reports the navigation. Reports
+/// are sent past `Fetch`, and so past the hold. The rest cost CPU in every new context.
 const DISABLED_FEATURES: &str = "BackForwardCache,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,\
-     RenderDocument,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication";
+     RenderDocument,Reporting,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication";
 
 /// How to start a browser.
 #[derive(Debug, Clone)]
@@ -50,6 +51,8 @@ pub struct Launch {
     pub headful: bool,
     /// Whether WebMCP is switched on.
     pub webmcp: bool,
+    /// Whether pages have what no hold can filter: WebRTC over UDP, and Background Fetch.
+    pub unfiltered_channels: bool,
     /// Whether its stderr is passed on.
     pub log: bool,
     /// How long it may take to start.
@@ -63,6 +66,7 @@ impl Default for Launch {
             arguments: Vec::new(),
             headful: false,
             webmcp: true,
+            unfiltered_channels: false,
             log: false,
             timeout: Duration::from_secs(30),
         }
@@ -82,6 +86,11 @@ impl Launch {
         switches.push(format!("--user-data-dir={}", profile.display()));
         switches.extend((!self.headful).then(|| "--headless".to_owned()));
         switches.extend(is_root().then(|| "--no-sandbox".to_owned()));
+        if !self.unfiltered_channels {
+            // Chrome knows the first switch, and the headless shell the second.
+            switches.push("--webrtc-ip-handling-policy=disable_non_proxied_udp".to_owned());
+            switches.push("--force-webrtc-ip-handling-policy=disable_non_proxied_udp".to_owned());
+        }
         if cfg!(windows) {
             // Without these it may start itself anew, as it does in an elevated terminal, and we would lose its stderr.
             switches.extend(
@@ -100,6 +109,9 @@ impl Launch {
             ),
             ("--disable-features=", vec![DISABLED_FEATURES]),
         ];
+        if !self.unfiltered_channels {
+            lists[1].1.push("BackgroundFetch");
+        }
         for argument in &self.arguments {
             match lists
                 .iter_mut()

@@ -39,16 +39,7 @@ intercept(globalThis.ModelContext?.prototype, "waitForToolsUntil", (original, se
 });
 const nativeFetch = globalThis.fetch;
 const LARGEST_DOWNLOAD = 32 << 20;
-const debug = console.debug;
-let permitted = null;
-function hold(hosts) {
-  const isLocal = ({ hostname }) => /^(127(\.\d+){3}|0\.0\.0\.0|\[::1\]|(.*\.)?localhost|)$/.test(hostname);
-  const names = (url) => [url.hostname, `${url.hostname}:${url.port || (/s:$/.test(url.protocol) && url.protocol !== "ws:" ? 443 : 80)}`];
-  const isHeld = (url) => permitted === "none" || (permitted !== "all" && !isLocal(url) && !names(url).some((name) => permitted.includes(name)));
-  if (hosts === "all" && !permitted) return;
-  if (!permitted) holdWrites(isHeld, (url) => debug("webmcp-gauge held", url), helpers);
-  permitted = hosts;
-}
+reportChannels(helpers);
 // React renders in slices, each a task of its own. A background task runs when none is left.
 const afterRendering = async () => window === top && (await nextTask(), await whenIdle());
 const squeeze = (text) => String(text ?? "").replace(/\s+/g, " ").trim();
@@ -112,7 +103,6 @@ const functions = {
   mark(options) {
     const earlier = { changes: [...changes(), ...(options?.isIdle ? modals() : [])], ...timerState() };
     startOver();
-    if (options?.permitted) hold(options.permitted);
     tickedDelays = new Set();
     era += 1;
     return earlier;

@@ -88,7 +88,7 @@ function count(kind, key, detail) {
   if (marked) counted.set(key, { kind, key, detail, value: "", times });
 }
 
-const helpers = { intercept, count, pathOf, labelOf, isInOldTimer: () => runningEra !== null && runningEra < era };
+const helpers = { intercept, count, pathOf, labelOf };
 let snapshotDisplay = null;
 watchCanvases(helpers);
 const editsOfSheet = watchRules();

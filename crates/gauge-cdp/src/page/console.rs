@@ -81,7 +81,15 @@ impl Console {
             .find(|frame| !text(&frame["url"]).is_empty())
         {
             let script = place(&frame["url"]);
-            let file = script.rsplit('/').next().filter(|file| !file.is_empty());
+            // The last step of a document's own address may be a user's id.
+            let is_a_file = |name: &&str| {
+                let is_a_script = ["js", "jsx", "ts", "tsx"]
+                    .iter()
+                    .any(|ending| name.ends_with(ending))
+                    && name.contains('.');
+                is_a_script || !name.is_empty() && gauge_taxonomy::page::is_plain_step(name)
+            };
+            let file = script.rsplit('/').next().filter(is_a_file);
             let line = frame["lineNumber"].as_u64().unwrap_or(0).saturating_add(1);
             error.source = Some(format!("{}:{line}", file.unwrap_or("the document")));
             error.third_party = !site.holds(&script);

@@ -3,12 +3,13 @@
 use std::time::{Duration, Instant};
 
 use gauge_taxonomy::suite::{Effect, ToolCall};
-use gauge_taxonomy::trial::{Execution, Status};
+use gauge_taxonomy::trial::{Execution, Request, Status};
 
 use super::Page;
-use super::intercept::Hold;
+
 use super::invoke::Demand;
 use crate::error::{Error, ErrorKind, Result};
+use crate::hold::Stage;
 
 /// For the timers that a detour leaves behind. Its requests have the tool's own deadline.
 const PATIENCE: Duration = Duration::from_secs(6);
@@ -20,7 +21,7 @@ impl Page {
     /// # Errors
     /// As [`Page::invoke`].
     pub async fn invoke_as_detour(&mut self, call: &ToolCall) -> Result<Execution> {
-        self.tab.hold(Hold::All).await?;
+        self.enter(Stage::Detour).await?;
         let demand = Demand {
             is_read_only: false,
             effect: Some(&Effect::Changed),
@@ -43,7 +44,10 @@ impl Page {
                 let state = self.tab.state();
                 (
                     was_fetching || self.is_fetching(&state),
-                    state.holds_a_write_of(self.span(returned), self.known_noise()),
+                    !state
+                        .held_requests(self.span(returned), self.known_noise())
+                        .iter()
+                        .all(Request::is_in_passing),
                 )
             };
             let waited = returned.elapsed();

@@ -19,7 +19,9 @@ const POLL: Duration = Duration::from_millis(15);
 
 /// When a call began and ended.
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(super) struct Span<'a> {
+    /// The texts and numbers that the call was given.
+    arguments: &'a [String],
     pub(super) first_mark: Option<Instant>,
     pub(super) mark: Option<Instant>,
     pub(super) returned: Instant,
@@ -37,12 +39,18 @@ impl State {
             matches!(
                 exchange.request.kind,
                 RequestKind::Data | RequestKind::Document
-            ) || has_failed(exchange)
+            ) || exchange.request.held_back
+                || has_failed(exchange)
         });
         let mut load = Load::default();
         load.activity = activity(
-            told.map(|exchange| (exchange, exchange.request.clone()))
-                .collect(),
+            told.map(|exchange| {
+                let mut request = exchange.request.clone();
+                request.by_another_site =
+                    request.held_back && exchange.is_by_another_site(&self.network.site);
+                (exchange, request)
+            })
+            .collect(),
             self.console
                 .logged
                 .iter()
@@ -58,27 +66,49 @@ impl State {
     /// The requests since the mark, each with whether the page sends it by itself.
     fn requests_of<'a>(
         &'a self,
-        span: Span,
+        span: Span<'a>,
         noise: Option<&'a Noise>,
     ) -> impl Iterator<Item = (&'a Exchange, Request)> {
         let exchanges = &self.network.exchanges;
         let (earlier, own) = exchanges
             .split_at(exchanges.partition_point(|exchange| Some(exchange.sent) < span.mark));
-        own.iter().map(move |exchange| {
+        // A channel that was cut earlier is still missing. A message that went through is no evidence.
+        let cut = earlier
+            .iter()
+            .filter(|exchange| exchange.request.kind == RequestKind::Cut);
+        let own = own.iter().filter(|exchange| {
+            exchange.request.kind != RequestKind::Socket || exchange.request.held_back
+        });
+        cut.chain(own).map(move |exchange| {
             // An earlier call that passed is not to blame for what failed beside it.
             let earlier = earlier
                 .iter()
                 .filter(|other| Some(other.sent) < span.first_mark || other.request.has_failed());
             let mut idle = earlier.chain(noise.into_iter().flat_map(|noise| &noise.exchanges));
             let mut request = exchange.request.clone();
-            let is_background = idle.clone().any(|other| exchange.repeats(other));
+            // Analytics has one address, and another body for each event.
+            let may_be_analytics =
+                request.held_back && request.third_party && request.kind != RequestKind::Socket;
+            let is_background = idle.clone().any(|other| {
+                exchange.repeats(other)
+                    || may_be_analytics
+                        && exchange.is_like(other)
+                        && !exchange.carries(span.arguments)
+            });
+            if request.held_back {
+                request.by_another_site = exchange.is_by_another_site(&self.network.site);
+                request.carries_arguments = exchange.carries(span.arguments);
+            }
             request.idle = match request.has_failed() && !request.held_back {
                 true => idle.any(|other| {
                     exchange.is_like(other)
                         && (other.request.status, &other.request.error)
                             == (request.status, &request.error)
                 }),
-                false => is_background,
+                false => {
+                    is_background && request.kind != RequestKind::Cut
+                        || Some(exchange.sent) < span.mark
+                }
             };
             request.awaited =
                 !is_background && exchange.answered.is_some_and(|at| at <= span.returned);
@@ -122,12 +152,13 @@ impl State {
         open.map(|(_, request)| request).collect()
     }
 
-    /// Whether a write that the call may be waiting for is held back.
-    pub(super) fn holds_a_write_of(&self, span: Span, noise: Option<&Noise>) -> bool {
-        let mut requests = self.requests_of(span, noise);
-        requests.any(|(_, request)| {
+    /// The held requests that the call may be waiting for.
+    pub(super) fn held_requests(&self, span: Span, noise: Option<&Noise>) -> Vec<Request> {
+        let requests = self.requests_of(span, noise).map(|(_, request)| request);
+        let held = requests.filter(|request| {
             request.held_back && !request.idle && request.kind != RequestKind::Beacon
-        })
+        });
+        held.collect()
     }
 }
 
@@ -184,8 +215,9 @@ impl Page {
         self.tab.state().load(&self.start_url)
     }
 
-    pub(super) fn span(&self, returned: Instant) -> Span {
+    pub(super) fn span(&self, returned: Instant) -> Span<'_> {
         Span {
+            arguments: &self.watch.arguments,
             first_mark: self.watch.first_marked_at,
             mark: self.watch.marked_at,
             returned,

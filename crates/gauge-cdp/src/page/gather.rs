@@ -8,10 +8,11 @@ use gauge_taxonomy::trial::{Execution, Status};
 use serde_json::json;
 
 use super::Page;
-use super::intercept::Hold;
+
 use super::invoke::{Demand, timed};
 use super::observe::Grace;
 use crate::error::{Error, ErrorKind, Result};
+use crate::hold::Stage;
 
 impl Page {
     pub(super) async fn gather(
@@ -21,7 +22,7 @@ impl Page {
         demand: Demand<'_>,
     ) -> Result<Execution> {
         let gathered = self.evidence_of(answer, started, demand).await;
-        self.tab.drop_held_writes();
+
         let large_output = self.tab.state().large_output.take();
         let mut execution = gathered?;
         if let Some((mut file, output)) = large_output.zip(execution.output.as_mut()) {
@@ -112,7 +113,7 @@ impl Page {
             None => Grace::BRIEF,
         };
         let mut changes = self.watch_changes(grace).await?;
-        let is_a_detour = self.tab.state().hold == Hold::All;
+        let is_a_detour = self.stage() == Stage::Detour;
         let has_waited = match is_a_detour {
             true => self.wait_out_detour(returned).await?,
             false => has_worked && self.wait_for_aftermath(returned).await?,

@@ -9,10 +9,11 @@ use gauge_taxonomy::trial::{Execution, Status};
 use serde_json::{Value, json};
 
 use super::Page;
-use super::intercept::Hold;
+
 use super::state::State;
 use super::tab::script_call;
 use crate::error::{Error, ErrorKind, Result};
+use crate::hold::Stage;
 
 /// How long a form that waits for the user has to refuse its arguments, or to submit itself.
 const FORM_GRACE: Duration = Duration::from_millis(300);
@@ -44,10 +45,12 @@ impl Page {
     /// When the call could not be made or observed. A tool that fails is an [`Execution`].
     pub async fn invoke(&mut self, call: &ToolCall, effect: Option<&Effect>) -> Result<Execution> {
         let is_read_only = self.is_read_only(&call.tool);
-        if !is_read_only && self.tab.options.holds_back_writes {
-            self.watch.usual_hold = Hold::Remote;
-        }
-        self.tab.hold(self.watch.usual_hold).await?;
+        self.enter(if is_read_only {
+            Stage::Query
+        } else {
+            Stage::Call
+        })
+        .await?;
         let held_before = match effect {
             Some(Effect::Checks(checks)) if !is_read_only => {
                 self.first_missed(checks).await?.is_none()
@@ -59,11 +62,14 @@ impl Page {
             effect,
             held_before,
         };
-        let execution = self.make(call, demand).await?;
+        let execution = self.make(call, demand).await;
+        self.enter(Stage::Call).await?;
+        let execution = execution?;
         self.check_undisturbed(&execution).map(|()| execution)
     }
 
     pub(super) async fn make(&mut self, call: &ToolCall, demand: Demand<'_>) -> Result<Execution> {
+        self.watch.note_arguments(&call.arguments);
         self.mark().await?;
         let started = Instant::now();
         let answer = tokio::select! {

@@ -6,10 +6,24 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::Page;
-use super::intercept::Hold;
+
 use crate::error::{Error, ErrorKind, Result};
+use crate::hold::{Click, Stage};
+use crate::options::origin_of;
 
 const SCRIPT: &str = include_str!("scripts/links.js");
+
+/// What following a link may do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Follow {
+    /// The user's suite names the link, so its page may write wherever a call may.
+    AsVisitor,
+    /// We chose the link, so its click only reads.
+    ReadOnly,
+    /// The same, for a client-side route that no server is to be asked for.
+    WithinDocument,
+}
 
 /// What a page holds besides its tools.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -53,20 +67,34 @@ impl Page {
         self.run_script("surroundings()".to_owned()).await
     }
 
-    /// Where the buttons with these labels lead. They are clicked with every request held back, and the page is of no use afterwards.
+    /// Where the buttons with these labels lead. Their clicks send nothing, and the page is of no use afterwards.
     ///
     /// # Errors
     /// When the page does not respond.
     pub async fn routes_of_buttons(&self, labels: &[String]) -> Result<Vec<Link>> {
-        self.tab.hold(Hold::All).await?;
-        let session = self.tab.state().session.clone();
-        let block =
-            self.tab
-                .wire
-                .call(&session, "Network.setBlockedURLs", json!({ "urls": ["*"] }));
-        block.await?;
+        self.enter(Stage::Click(Click::Silent)).await?;
         self.run_script(format!("routesOfButtons({})", json!(labels)))
             .await
+    }
+
+    /// True if the page's link to `url` only shows another route of this document, and asks no server for that address.
+    /// The click sends nothing, and the page is of no use afterwards.
+    ///
+    /// # Errors
+    /// When the page does not respond.
+    pub async fn is_client_side_route(&self, url: &str) -> Result<bool> {
+        self.enter(Stage::Click(Click::Silent)).await?;
+        let stays: bool = self
+            .run_script(format!("staysInDocument({})", json!(url)))
+            .await?;
+        let state = self.tab.state();
+        let mut requests = state
+            .network
+            .exchanges
+            .iter()
+            .map(|exchange| &exchange.request);
+        let address = super::state::place(&url.into());
+        Ok(stays && !requests.any(|request| request.held_back && request.url == address))
     }
 
     /// Whether one of its own scripts names WebMCP.
@@ -81,7 +109,26 @@ impl Page {
     ///
     /// # Errors
     /// When the page does not respond.
-    pub async fn follow_link(&self, url: &str) -> Result<()> {
-        self.run_script(format!("follow({})", json!(url))).await
+    pub async fn follow_link(&self, url: &str, follow: Follow) -> Result<()> {
+        if follow == Follow::AsVisitor {
+            self.enter(Stage::Call).await?;
+        } else {
+            let origins = {
+                let state = self.tab.state();
+                let read = state
+                    .network
+                    .exchanges
+                    .iter()
+                    .filter(|exchange| !exchange.request.third_party);
+                let urls = read
+                    .map(|exchange| &exchange.request.url)
+                    .chain([&state.url]);
+                urls.filter_map(|url| origin_of(url)).collect()
+            };
+            self.enter(Stage::Click(Click::Reads(origins))).await?;
+        }
+        let may_load = follow != Follow::WithinDocument;
+        self.run_script(format!("follow({}, {may_load})", json!(url)))
+            .await
     }
 }

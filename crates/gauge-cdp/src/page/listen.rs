@@ -7,10 +7,11 @@ use gauge_taxonomy::suite::{Effect, ToolCall};
 use gauge_taxonomy::trial::{Execution, Status};
 
 use super::Page;
-use super::intercept::Hold;
+
 use super::invoke::{Demand, Pending};
 use super::state::State;
 use crate::error::{Error, ErrorKind, Result};
+use crate::hold::Stage;
 
 /// A call that some client made.
 #[derive(Debug, Clone)]
@@ -36,9 +37,8 @@ impl Page {
             ));
         }
         self.resume_drawing();
-        // Nobody tells us of a call before it is made.
-        if self.tab.options.holds_back_writes && !self.tab.is_attended {
-            self.tab.hold(Hold::Remote).await?;
+        if !self.tab.is_attended {
+            self.enter(Stage::Call).await?;
         }
         self.complete_schemas().await?;
         self.tab.state().invocations = Some(Vec::new());
@@ -89,6 +89,7 @@ impl Page {
         observed: &ObservedCall,
         effect: Option<&Effect>,
     ) -> Result<Execution> {
+        self.watch.note_arguments(&observed.call.arguments);
         let answer = tokio::select! {
             biased;
             answer = self.await_response(&observed.pending) => answer,

@@ -7,6 +7,7 @@ mod drawing;
 mod effect;
 mod evidence;
 mod gather;
+mod hold;
 mod intercept;
 mod invoke;
 mod links;
@@ -21,6 +22,7 @@ mod response;
 mod settle;
 mod state;
 mod tab;
+mod tokens;
 mod tools;
 mod view;
 
@@ -36,11 +38,12 @@ use crate::options::origin_of;
 use crate::site::Site;
 use crate::wire::BROWSER;
 use crate::{Browser, PageOptions};
+use hold::Hold;
 use intercept::BLANK_PATH;
 use state::State;
 use tab::Tab;
 
-pub use links::{Link, Surroundings};
+pub use links::{Follow, Link, Surroundings};
 pub use listen::ObservedCall;
 pub use settle::Settled;
 
@@ -114,7 +117,11 @@ impl Page {
     }
 
     pub(crate) async fn secure_page_has_webmcp(browser: &Browser) -> Result<bool> {
-        let page = Self::empty(browser, &PageOptions::default()).await?;
+        let options = PageOptions {
+            only_looks: true,
+            ..PageOptions::default()
+        };
+        let page = Self::empty(browser, &options).await?;
         Ok(page
             .evaluate("'modelContext' in document || 'modelContext' in navigator")
             .await?
@@ -132,15 +139,18 @@ impl Page {
             browser: browser.clone(),
             release: None,
         };
+        let mut tab = Self::tab(browser, url, options).await?;
+        tab.serves_blank = serves_blank;
+        let tab = Arc::new(tab);
+        let parameters = tab.context_parameters(browser).await?;
         let scope = match wire
-            .ask_browser(
-                "Target.createBrowserContext",
-                json!({ "disposeOnDetach": true }),
-            )
+            .ask_browser("Target.createBrowserContext", parameters)
             .await
         {
             Ok(context) => {
                 ownership.release = Some(("Target.disposeBrowserContext", context.clone()));
+                tab.set_context(&context["browserContextId"]);
+
                 wire.send(
                     BROWSER,
                     "Browser.setDownloadBehavior",
@@ -184,8 +194,6 @@ impl Page {
         ownership
             .release
             .get_or_insert(("Target.closeTarget", target.clone()));
-        let mut tab = Self::tab(browser, url, options);
-        tab.serves_blank = serves_blank;
         let target = target["targetId"].as_str().unwrap_or_default();
         let page = Self::attach(browser, target, tab, ownership, url).await?;
         page.stop_drawing().await?;
@@ -197,12 +205,12 @@ impl Page {
         target: &str,
         options: &PageOptions,
     ) -> Result<Self> {
-        let mut tab = Self::tab(browser, "", options);
+        let mut tab = Self::tab(browser, "", options).await?;
         tab.is_attended = true;
         let mut page = Self::attach(
             browser,
             target,
-            tab,
+            Arc::new(tab),
             Ownership {
                 browser: browser.clone(),
                 release: None,
@@ -230,10 +238,16 @@ impl Page {
         Ok(page)
     }
 
-    fn tab(browser: &Browser, url: &str, options: &PageOptions) -> Tab {
+    async fn tab(browser: &Browser, url: &str, options: &PageOptions) -> Result<Tab> {
+        let mut hold = None;
+        if !options.only_looks {
+            hold = Some(Hold::new(browser, options).await?);
+        }
         let mut state = State::default();
         state.network.site = Site::of(url, &options.allowed_hosts);
-        Tab {
+        Ok(Tab {
+            hold,
+            has_unfiltered_channels: browser.has_unfiltered_channels(),
             wire: browser.wire().clone(),
             options: options.clone(),
             user_agent: options
@@ -245,13 +259,13 @@ impl Page {
             serves_blank: false,
             state: Mutex::new(state),
             changed: Notify::new(),
-        }
+        })
     }
 
     async fn attach(
         browser: &Browser,
         target: &str,
-        tab: Tab,
+        tab: Arc<Tab>,
         ownership: Ownership,
         url: &str,
     ) -> Result<Self> {
@@ -263,7 +277,7 @@ impl Page {
             )
             .await?;
         let session = attached["sessionId"].as_str().unwrap_or_default();
-        let tab = Arc::new(tab);
+        tab.guard(target);
         (tab.state().session, tab.state().top) = (session.to_owned(), target.to_owned());
         browser.wire().listen(session, tab.clone());
         let (browser, start_url) = (browser.clone(), url.to_owned());
@@ -359,7 +373,7 @@ impl Page {
 
     /// Discards the page and its context, and waits until they are gone.
     pub async fn close(mut self) {
-        self.tab.drop_held_writes();
+        self.tab.hold.iter().for_each(Hold::seal);
         if let Some((method, params)) = self.ownership.release.take() {
             // It fails only when the browser is gone, and the page with it.
             let _ = self.browser.wire().ask_browser(method, params).await;
@@ -369,7 +383,7 @@ impl Page {
 
 impl Drop for Page {
     fn drop(&mut self) {
-        self.tab.drop_held_writes();
+        self.tab.hold.iter().for_each(Hold::seal);
         self.tab.wire.forget(self.tab.clone());
     }
 }

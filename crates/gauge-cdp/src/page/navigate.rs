@@ -61,6 +61,14 @@ impl Page {
             if self.tab.state().status >= Some(400) {
                 self.check_status()?;
             }
+            let host = url::Url::parse(url)
+                .ok()
+                .and_then(|url| url.host_str().map(str::to_owned));
+            let hold = self.tab.hold.as_ref();
+            let at_the_proxy = hold
+                .zip(host)
+                .and_then(|(hold, host)| hold.failure_of(&host));
+            let why = at_the_proxy.as_deref().unwrap_or(why);
             let is_no_page = started["isDownload"] == true
                 || [
                     "TOO_MANY_REDIRECTS",

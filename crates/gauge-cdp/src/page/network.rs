@@ -4,14 +4,17 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
+use gauge_taxonomy::text::abbreviate;
 use gauge_taxonomy::trial::{Request, RequestKind};
 use serde_json::Value;
 
 use super::noise::shape;
 use super::state::{place, text};
-use crate::site::Site;
+use crate::site::{Site, domain_of};
 
 const MOST_KEPT: usize = 5_000;
+/// Enough of a write to find a call's arguments in it.
+const PAYLOAD_CHARACTERS: usize = 4_000;
 
 /// One request, or one hop of a redirect.
 #[derive(Debug, Clone)]
@@ -26,6 +29,8 @@ pub(super) struct Exchange {
     body_shape: u64,
     /// Where in the page's scripts it was sent from, innermost first.
     callers: Vec<String>,
+    /// The start of a write's query and body.
+    pub(super) payload: String,
 }
 
 fn hash(value: impl Hash) -> u64 {
@@ -62,6 +67,12 @@ fn lasting_words(text: &str) -> Vec<&str> {
         .collect()
 }
 
+/// The same for two bodies that differ only in words with a digit in them.
+fn shape_of(words: &[&str]) -> u64 {
+    let plain = words.iter().filter(|word| !word.contains(char::is_numeric));
+    hash(Vec::from_iter(plain))
+}
+
 fn kind_of(params: &Value) -> RequestKind {
     let initiator = &params["initiator"];
     match text(&params["type"]) {
@@ -77,6 +88,41 @@ fn kind_of(params: &Value) -> RequestKind {
 }
 
 impl Exchange {
+    /// One that no session of ours reported, or that is no HTTP request.
+    fn unreported(request: Request, body: &str) -> Self {
+        Self {
+            id: String::new(),
+            sent: Instant::now(),
+            answered: None,
+            identity: hash((&request.url, lasting_words(body))),
+            body_shape: shape_of(&lasting_words(body)),
+            callers: Vec::new(),
+            payload: abbreviate(body, PAYLOAD_CHARACTERS),
+            request,
+        }
+    }
+
+    /// True if it is a write that holds one of these values.
+    pub(super) fn carries(&self, values: &[String]) -> bool {
+        let payload = percent_encoding::percent_decode_str(&self.payload).decode_utf8_lossy();
+        let is_in = |value: &String| {
+            payload.contains(value)
+                || payload.replace('+', " ").contains(value)
+                || self.request.url.contains(value)
+        };
+        self.request.is_write() && values.iter().any(is_in)
+    }
+
+    /// True if a script of another site sent it to its own site, or sent it with no script of the page's on the stack.
+    pub(super) fn is_by_another_site(&self, site: &Site) -> bool {
+        let domain = |url: &str| domain_of(&url::Url::parse(url).ok()?);
+        let Some(sender) = self.callers.first().filter(|script| !site.holds(script)) else {
+            return false;
+        };
+        domain(sender) == domain(&self.request.url)
+            || !self.callers.iter().any(|script| site.holds(script))
+    }
+
     /// Whether both go to one place, but for the numbers in it.
     pub(super) fn is_like(&self, other: &Self) -> bool {
         self.request.method == other.request.method
@@ -98,6 +144,8 @@ pub(super) struct Network {
     /// By id and address. The browser may report the hold before the request.
     held: HashSet<(String, String)>,
     sockets: HashMap<String, String>,
+    /// The held messages that still wait in their sockets.
+    waiting: Vec<Exchange>,
 }
 
 impl Network {
@@ -177,14 +225,20 @@ impl Network {
                 frame["columnNumber"]
             )
         });
-        let body = lasting_words(text(&params["request"]["postData"]));
-        let plain_words = body.iter().filter(|word| !word.contains(char::is_numeric));
+        let sent = text(&params["request"]["postData"]);
+        let body = lasting_words(sent);
+        let mut payload = String::new();
+        if request.is_write() {
+            let query = url.split_once('?').map_or("", |(_, query)| query);
+            payload = abbreviate(query, PAYLOAD_CHARACTERS) + &abbreviate(sent, PAYLOAD_CHARACTERS);
+        }
         self.push(Exchange {
             id: id.to_owned(),
             sent: Instant::now(),
             answered: None,
             identity: hash((lasting_words(url), &body)),
-            body_shape: hash(Vec::from_iter(plain_words)),
+            body_shape: shape_of(&body),
+            payload,
             callers: callers.collect(),
             request,
         });
@@ -198,9 +252,12 @@ impl Network {
     /// Makes room, when no index into the log is held.
     pub(super) fn trim(&mut self) {
         if self.exchanges.len() > MOST_KEPT {
-            self.exchanges.retain(|exchange| {
-                exchange.request.kind == RequestKind::Data || !exchange.request.has_succeeded()
-            });
+            self.exchanges
+                .retain(|exchange| match exchange.request.kind {
+                    RequestKind::Data => true,
+                    RequestKind::Socket => exchange.request.held_back,
+                    _ => !exchange.request.has_succeeded(),
+                });
             self.exchanges
                 .drain(..self.exchanges.len().saturating_sub(MOST_KEPT / 2));
         }
@@ -220,19 +277,56 @@ impl Network {
         self.held.iter().any(|(held, _)| held == id)
     }
 
-    /// A message that the page's script kept from a WebSocket.
-    pub(super) fn hold_message(&mut self, url: String) {
-        let mut request = Request::new("SEND", url);
-        (request.kind, request.held_back) = (RequestKind::Socket, true);
-        self.push(Exchange {
-            request,
-            id: String::new(),
-            sent: Instant::now(),
-            answered: None,
-            identity: 0,
-            body_shape: 0,
-            callers: Vec::new(),
-        });
+    /// Logs a held request whose id is not known. A session of ours may have reported it all the same.
+    pub(super) fn log_held(&mut self, mut request: Request, body: &str) {
+        let is_it = |other: &&Exchange| {
+            other.request.is_unanswered()
+                && (&other.request.method, &other.request.url) == (&request.method, &request.url)
+        };
+        if let Some(reported) = self.exchanges.iter().rfind(is_it) {
+            return self.hold(&reported.id.clone(), request.url);
+        }
+        request.held_back = true;
+        self.push(Exchange::unreported(request, body));
+    }
+
+    /// Logs the opening of a socket, or a message on one. Those that go through show what an idle page sends.
+    pub(super) fn log_socket(&mut self, action: &str, url: &str, message: &str, is_held: bool) {
+        let mut request = Request::new(action, place(&url.into()));
+        (request.kind, request.held_back) = (RequestKind::Socket, is_held);
+        let exchange = Exchange::unreported(request, message);
+        if is_held && self.waiting.len() < MOST_KEPT {
+            self.waiting.push(exchange.clone());
+        }
+        self.trim();
+        self.push(exchange);
+    }
+
+    /// Logs that the page has used a channel that we cut, such as `WebTransport`.
+    pub(super) fn log_cut(&mut self, channel: &str, url: &str) {
+        let mut request = Request::new(channel, place(&url.into()));
+        request.kind = RequestKind::Cut;
+        self.log_held(request, "");
+    }
+
+    pub(super) fn holds_a_message(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    /// The addresses of the sockets in which a message waits that is not among those of an `idle` page.
+    pub(super) fn take_spoiled_sockets(&mut self, idle: &[Exchange]) -> Vec<String> {
+        let mut waiting = std::mem::take(&mut self.waiting);
+        waiting.retain(|message| !idle.iter().any(|other| message.repeats(other)));
+        let urls = HashSet::<_>::from_iter(waiting.into_iter().map(|message| message.request.url));
+        urls.into_iter().collect()
+    }
+
+    pub(super) fn socket_url(&self, id: &str) -> String {
+        self.sockets.get(id).cloned().unwrap_or_default()
+    }
+
+    pub(super) fn socket_urls(&self) -> Vec<String> {
+        self.sockets.values().cloned().collect()
     }
 
     /// Whether a request or a socket of this id goes to another site.

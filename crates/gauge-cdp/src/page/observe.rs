@@ -7,7 +7,7 @@ use gauge_taxonomy::trial::Change;
 use serde_json::{Value, json};
 
 use super::Page;
-use super::intercept::Hold;
+
 use super::noise::{Noise, Place, Seen, reported};
 use super::state::State;
 use crate::error::{Error, ErrorKind, Result};
@@ -22,8 +22,8 @@ pub(super) struct Watch {
     pub(super) marked_at: Option<Instant>,
     pub(super) first_marked_at: Option<Instant>,
     marks: u32,
-    /// What is held back outside a detour.
-    pub(super) usual_hold: Hold,
+    /// The texts and numbers among the arguments of the call in progress.
+    pub(super) arguments: Vec<String>,
     /// At the last look: how soon a timer of the call was due, whether a request was open, and whether the page had stirred.
     pub(super) next_timer: Option<Duration>,
     pub(super) was_fetching: bool,
@@ -38,6 +38,25 @@ pub(super) struct Watch {
     changed_earlier: HashSet<Place>,
     /// What went on changing here after an earlier call. Another load of the page would not show it.
     noise: Noise,
+}
+
+impl Watch {
+    pub(super) fn note_arguments(&mut self, arguments: &Value) {
+        /// A shorter value is in any body by chance.
+        const SHORTEST: usize = 3;
+        self.arguments.clear();
+        let mut open = vec![arguments];
+        while let Some(value) = open.pop() {
+            match value {
+                Value::Array(items) => open.extend(items),
+                Value::Object(fields) => open.extend(fields.values()),
+                Value::String(text) => self.arguments.push(text.clone()),
+                Value::Number(number) => self.arguments.push(number.to_string()),
+                _ => {}
+            }
+        }
+        self.arguments.retain(|text| text.len() >= SHORTEST);
+    }
 }
 
 pub(super) struct Look {
@@ -102,14 +121,7 @@ impl Page {
     /// Starts watching.
     pub(super) async fn mark(&mut self) -> Result<()> {
         let was_fetching = !self.tab.state().requests.is_empty();
-        let permitted = match self.tab.state().hold {
-            Hold::Nothing => json!("all"),
-            Hold::Remote => json!(self.tab.options.allowed_hosts),
-            Hold::All => json!("none"),
-        };
-        let earlier = self
-            .look_with("mark", &json!({ "permitted": permitted }))
-            .await?;
+        let earlier = self.look("mark").await?;
         self.watch.longest_timer = earlier.longest_timer;
         self.watch.changed_earlier = earlier.seen.iter().map(Seen::place).collect();
         let mut state = self.tab.state();

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::trial::{Execution, Status};
+use gauge_taxonomy::trial::{Execution, Request, Status};
 
 use super::Page;
 use super::noise::Seen;
@@ -10,6 +10,8 @@ use super::noise::Seen;
 const POLL: Duration = Duration::from_millis(300);
 /// A modal that closes by itself sooner was no question.
 const LASTS: Duration = Duration::from_millis(900);
+/// A call that has not returned so long after a POST to another site is taken to wait for it.
+const WAITS_FOR_ANOTHER_SITE: Duration = Duration::from_secs(3);
 
 impl Page {
     /// Resolves only when the call waits for a write that is held back, or behind a modal that it opened.
@@ -25,13 +27,23 @@ impl Page {
                 continue;
             };
             let span = self.span(Instant::now());
-            let (is_held, is_fetching) = {
-                let (state, noise) = (self.tab.state(), self.known_noise());
-                (
-                    state.holds_a_write_of(span, noise),
-                    !state.open_requests(span, noise).is_empty(),
-                )
-            };
+            // A heartbeat is held too, and is no reason to give up on the call.
+            let has_held = !self
+                .tab
+                .state()
+                .held_requests(span, self.known_noise())
+                .is_empty();
+            if has_held && look.had_own_activity && self.learn_noise().await.is_err() {
+                continue;
+            }
+            let held = self.tab.state().held_requests(span, self.known_noise());
+            let is_held = !held.iter().all(Request::is_in_passing)
+                || !held.is_empty() && started.elapsed() >= WAITS_FOR_ANOTHER_SITE;
+            let is_fetching = !self
+                .tab
+                .state()
+                .open_requests(span, self.known_noise())
+                .is_empty();
             let is_working = is_fetching || look.next_timer.is_some() && !is_last_look;
             if is_held && !is_working {
                 return Execution::stopped(

@@ -7,11 +7,12 @@ use gauge_taxonomy::page::Manifest;
 use serde_json::Value;
 
 use super::console::Console;
-use super::intercept::Hold;
+
 use super::network::Network;
 use super::noise::{Seen, shape};
 use super::registry::Registry;
 use super::response::Response;
+use super::tokens::Handled;
 use crate::options::origin_of;
 use crate::wire::Event;
 
@@ -69,14 +70,7 @@ pub(super) struct State {
     pub(super) happenings: Vec<Seen>,
     pub(super) network: Network,
     pub(super) console: Console,
-    pub(super) hold: Hold,
-    /// Whether another client has made calls, and all were of read-only tools.
-    pub(super) hears_only_reads: bool,
-    has_heard_a_call: bool,
-    /// The writes that are held back, by session and id.
-    pub(super) paused: Vec<(String, Value)>,
-    /// The sessions of its workers, and of its frames in other processes.
-    pub(super) children: Vec<String>,
+    pub(super) handled: Handled,
     /// Whether it showed a password field at the last capture.
     pub(super) password_form: bool,
     /// When the top frame last set out for another document.
@@ -125,6 +119,7 @@ impl State {
 
     pub(super) fn apply(&mut self, event: &Event) {
         let (params, is_own) = (&event.params, event.session == self.session);
+        self.handled.apply(&event.session, &event.method, params);
         match event.method.as_str() {
             "WebMCP.toolsAdded" | "WebMCP.toolsRemoved" => self.change_tools(event),
             "WebMCP.toolInvoked" if self.invocations.is_some() => {
@@ -135,12 +130,7 @@ impl State {
                     text(&params["invocationId"]).to_owned(),
                     self.invoked_tool(params),
                 );
-                let is_read_only = self
-                    .locate(&tool)
-                    .is_some_and(|found| found.tool.is_read_only());
-                self.hears_only_reads =
-                    is_read_only && (self.hears_only_reads || !self.has_heard_a_call);
-                self.has_heard_a_call = true;
+
                 let invocation = Invocation {
                     id,
                     tool,
@@ -237,9 +227,6 @@ impl State {
                 own.filter(|frame| gone.is_none() || frame.context == gone)
                     .for_each(|frame| frame.context = None);
             }
-            "Runtime.consoleAPICalled" if params["args"][0]["value"] == "webmcp-gauge held" => self
-                .network
-                .hold_message(place(&params["args"][1]["value"])),
             method if method.starts_with("Runtime.") => {
                 self.console
                     .apply(method, &event.session, params, &self.network.site)
@@ -247,7 +234,7 @@ impl State {
             "Debugger.scriptParsed" | "Audits.issueAdded" if params["url"] != "" => {
                 self.replayed.push((event.session.clone(), params.clone()))
             }
-            "Target.attachedToTarget" => self.children.push(text(&params["sessionId"]).to_owned()),
+
             "Inspector.targetCrashed" => {
                 self.crashed.push(event.session.clone());
                 self.forget_session(&event.session);
@@ -375,7 +362,6 @@ impl State {
     }
 
     fn forget_session(&mut self, gone: &str) {
-        self.children.retain(|child| child != gone);
         self.drop_tools(|_, session| session == gone);
         self.frames
             .values_mut()

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use tokio::sync::Notify;
 
+use super::hold::Hold;
 use super::state::State;
 use crate::PageOptions;
 use crate::error::{Error, ErrorKind, Result};
@@ -16,7 +17,7 @@ const SCRIPT: &str = concat!(
     include_str!("timers.js"),
     include_str!("scripts/display.js"),
     include_str!("scripts/modals.js"),
-    include_str!("scripts/sockets.js"),
+    include_str!("scripts/channels.js"),
     include_str!("scripts/dropped_keys.js"),
     include_str!("changes.js"),
     include_str!("api.js"),
@@ -30,6 +31,10 @@ const BODY_BYTES: usize = 32 << 10;
 pub(super) struct Tab {
     pub(super) wire: Wire,
     pub(super) options: PageOptions,
+    /// `None` for a page that is only looked at.
+    pub(super) hold: Option<Hold>,
+    /// Whether its browser has WebRTC over UDP, and Background Fetch.
+    pub(super) has_unfiltered_channels: bool,
     pub(super) user_agent: Option<String>,
     /// The one origin that is sent the user's headers.
     pub(super) home: Option<String>,
@@ -50,12 +55,24 @@ impl Tab {
         let send = |method, params| self.wire.send(session, method, params);
         send("Page.enable", json!({}));
         send("Runtime.enable", json!({}));
-        // A diagnosis reads the document's HTML. To ask for it again could renew a form's token.
-        let kept = if self.options.diagnose { 32 << 20 } else { 0 };
+        send("DOMStorage.enable", json!({}));
+        // A diagnosis reads the document's HTML, and a signed-in page's answers are searched for tokens.
+        let keeps_bodies = self.options.diagnose || !self.options.sign_in.is_empty();
+        let kept = if keeps_bodies { 32 << 20 } else { 0 };
         send(
             "Network.enable",
             json!({ "maxTotalBufferSize": kept, "maxResourceBufferSize": kept / 8, "maxPostDataSize": BODY_BYTES }),
         );
+        if self.must_cut_channels() {
+            // Packet loss applies to WebRTC alone.
+            let lossy = json!({ "offline": false, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1, "packetLoss": 100 });
+            send("Network.emulateNetworkConditions", lossy);
+            let source = "delete globalThis.BackgroundFetchManager; delete globalThis.ServiceWorkerRegistration?.prototype.backgroundFetch";
+            send(
+                "Page.addScriptToEvaluateOnNewDocument",
+                json!({ "source": source }),
+            );
+        }
         let source = if self.options.diagnose {
             format!("{SCRIPT};{DIAGNOSIS}")
         } else {
@@ -269,6 +286,7 @@ pub(super) fn describe_exception(exception: &Value) -> String {
 impl Listener for Tab {
     fn handle(&self, event: &Event) {
         self.state().apply(event);
+        self.follow_hold(event);
         let params = &event.params;
         match event.method.as_str() {
             "Target.attachedToTarget" => {

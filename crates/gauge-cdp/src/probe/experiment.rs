@@ -54,6 +54,7 @@ pub(super) async fn open_page(browser: &Browser, given: &PageOptions) -> Result<
     let preload = given.preload.as_deref().unwrap_or_default();
     options.preload = Some(format!("{}\n{preload}", include_str!("probe.js")));
     (options.diagnose, options.sign_in) = (false, Default::default());
+    options.only_looks = true;
     let page = Page::empty(browser, &options).await?;
     let has_api = page.evaluate("probe.api()").await?[0] == true;
     Ok((page, has_api))

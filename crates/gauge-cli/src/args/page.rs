@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
+use gauge_sweep::Check;
 
 use super::values::{page_count, seconds};
 
@@ -20,9 +21,12 @@ pub(crate) struct PageArgs {
     /// Serve this folder on localhost
     #[arg(long, value_name = "DIR")]
     pub(crate) serve: Option<PathBuf>,
-    /// Start the dev server with this command, unless the page answers already, and end it afterwards
+    /// Start the dev server with this command, and end it afterwards
     #[arg(long, value_name = "CMD", conflicts_with_all = ["serve", "manifest"], value_parser = NonEmptyStringValueParser::new())]
     pub(crate) start: Option<String>,
+    /// With --start, measure a server that answers at the page's address already
+    #[arg(long)]
+    pub(crate) reuse_server: bool,
     /// Seconds to wait for that server
     #[arg(long, value_name = "S", default_value = "60", value_parser = seconds)]
     pub(crate) start_timeout: Duration,
@@ -57,8 +61,12 @@ pub(crate) struct CrawlArgs {
 }
 
 impl CrawlArgs {
-    pub(crate) fn pages(&self) -> usize {
-        if self.crawl { self.max_pages } else { 1 }
+    pub(crate) fn apply_to(&self, check: Check) -> Check {
+        if self.crawl {
+            check.max_pages(self.max_pages).crawl()
+        } else {
+            check.max_pages(1)
+        }
     }
 }
 

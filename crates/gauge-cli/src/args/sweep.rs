@@ -48,9 +48,15 @@ pub(crate) struct CallArgs {
     /// Which tools are really called [default: all on localhost and files, read-only elsewhere]
     #[arg(long, value_name = "WHICH", value_parser = one_of(WHICH))]
     execute: Option<Execute>,
+    /// Let the tools that `check` and `init` call write to servers on this machine. A suite's calls always may [env: CI=true]
+    #[arg(long)]
+    allow_writes: bool,
     /// Let a local page's tools write to this host, and count it as the page's own. Can be repeated
     #[arg(long, value_name = "HOST", value_parser = gauge_cdp::parse_host)]
     allow_host: Vec<String>,
+    /// A path or an address whose POSTs only read, and are never held back. `*` stands for any text. Can be repeated
+    #[arg(long, value_name = "GLOB", value_parser = NonEmptyStringValueParser::new())]
+    reads: Vec<String>,
     /// Before each trial, run this command or POST to this address. Trials then run one at a time
     #[arg(long, value_name = "CMD|URL", value_parser = NonEmptyStringValueParser::new())]
     pub(crate) reset: Option<String>,
@@ -69,6 +75,8 @@ impl TrialArgs {
 impl CallArgs {
     pub(crate) fn apply_to(&self, settings: &mut Settings) {
         settings.allowed_hosts = self.allow_host.clone();
+        settings.allow_writes |= self.allow_writes;
+        settings.reads = self.reads.clone();
         settings.show_results = self.show_results;
         settings.execute = self.execute.unwrap_or_default();
     }

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use gauge_report::Report;
-use gauge_sweep::files;
-use gauge_sweep::page::BrowserSource;
+use gauge_sweep::page::{BrowserSource, parse_address};
+use gauge_sweep::{files, secrets};
 use gauge_taxonomy::site::FailOn;
 
 use crate::args::{CallArgs, FormatArgs, PageArgs, RuleArgs, one_of, page_count};
 use crate::console::read_line;
 use crate::context::{Context, Exit};
-use crate::progress::Progress;
+
 use crate::settings::is_among;
 use crate::setup::choose_folder;
 
@@ -26,13 +26,16 @@ pub(crate) struct Args {
     /// The most pages to load
     #[arg(long, value_name = "N", default_value_t = 25, value_parser = page_count)]
     max_pages: usize,
+    /// Follow links when signed in, even with no consent to write
+    #[arg(long)]
+    crawl: bool,
     /// Exit 1 on a finding at this level or above
     #[arg(long, value_name = "LEVEL", default_value = "error", value_parser = one_of(LEVELS))]
     fail_on: FailOn,
-    /// Check only these tools. Others are called as far as these need them
+    /// Check only these tools, where `*` stands for any text. Others are called as far as these need them
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     tools: Vec<String>,
-    /// Never call this tool. Can be repeated
+    /// Never call this tool, or these if it has a `*`. Can be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     skip_tool: Vec<String>,
     /// Calls to make at once [default: 16]
@@ -46,6 +49,9 @@ pub(crate) struct Args {
     overwrite: bool,
     #[command(flatten)]
     page: PageArgs,
+    /// More pages of the same origin
+    #[arg(value_name = "URLS", help_heading = "Page")]
+    more_pages: Vec<String>,
     #[command(flatten)]
     calls: CallArgs,
     #[command(flatten)]
@@ -68,23 +74,45 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
         bail!("this calls the tools, which a manifest file cannot; name the page, or use `lint`");
     }
     let mut options = cx.lint_options(&args.rules)?;
-    (options.tools, options.skipped_tools) = (args.tools.clone(), args.skip_tool.clone());
+    let trimmed = |names: &[String]| names.iter().map(|name| name.trim().to_owned()).collect();
+    options.tools = trimmed(&args.tools);
+    options.skipped_tools = trimmed(&args.skip_tool);
+    options.crawl = args.crawl;
     options.fail_on = args.fail_on;
+    let names = [&Report::file_names()[..], &["lint.sarif"]].concat();
+    if let Some(folder) = &args.out
+        && args.overwrite
+    {
+        files::discard_run(folder, &names)?;
+    }
+    let (check, page) = cx.check(&args.page, &args.calls).await?;
+    let mut more_pages = Vec::new();
+    for typed in &args.more_pages {
+        let is_a_path = args.page.serve.is_some() || typed.starts_with('/');
+        more_pages.push(if is_a_path {
+            format!("/{}", typed.trim_start_matches('/'))
+        } else {
+            parse_address(typed)?
+        });
+        cx.console.secrets.extend(
+            more_pages
+                .last()
+                .into_iter()
+                .flat_map(|url| secrets::in_address(url)),
+        );
+    }
     let repeats = |name: &str| !is_among(name, "out overwrite json format trust verbose");
-    let for_tool = cx
-        .settings
-        .command_line("check", |name| repeats(name) && name != "tools");
-    options.command = Some(cx.settings.command_line("check", repeats));
+    options.command = Some(cx.command_line("check", repeats));
+    let for_tool = cx.command_line("check", |name| repeats(name) && name != "tools");
     options.command_for_tool = Some(for_tool + " --tools=");
-    let check = cx.check(&args.page, &args.calls).await?.options(options);
+    let check = check.options(options).also(more_pages);
     let check = check.configure(|settings| settings.concurrency = args.concurrency.unwrap_or(0));
     let folder = choose_folder("check", args.out.as_deref(), false)?;
-    let names = [&Report::file_names()[..], &["lint.sarif"]].concat();
     files::check_replaceable(&folder, &names)?;
     let check = check.max_pages(args.max_pages).out(&folder, args.overwrite);
-    let progress = Progress::new(&cx.console, "tools", false);
-    let run = check.run_with(&progress, cx.interrupt.wait()).await?;
-    drop(progress);
+    let observer = cx.check_observer(&page, "tools");
+    let run = check.run_with(&observer, cx.interrupt.wait()).await?;
+    drop(observer);
     cx.publisher(&args.format).run(&run, None, &folder)
 }
 
@@ -107,7 +135,7 @@ pub(super) async fn login(mut args: LoginArgs, cx: &Context) -> Result<Exit> {
     page.log_in(&file, enter).await?;
     let file = file.display().to_string();
     let names_the_page = |name: &str| is_among(name, "url serve start");
-    let next = cx.settings.command_line("check", names_the_page);
+    let next = cx.command_line("check", names_the_page);
     cx.console.say(&format!(
         "Wrote {file}. Whoever has it is signed in as you, so keep it out of Git.\nNext:\n  {next} --storage-state {}",
         shlex::try_quote(&file)?

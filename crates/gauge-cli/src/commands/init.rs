@@ -6,16 +6,18 @@ use anyhow::{Context as _, Result};
 use gauge_judge::Author;
 use gauge_report::counted;
 use gauge_sweep::files;
+use gauge_taxonomy::Hint;
 
 use crate::args::{AuthorArgs, CallArgs, CrawlArgs, JudgeArgs, PageArgs};
 use crate::context::{Context, Exit};
-use crate::progress::Progress;
+use crate::hints::with_flags;
+
 use crate::settings::is_among;
 
 const AUTHORED: &str =
     "A model wrote and labelled it: read it, then run it with another model as the judge.";
 const NEEDED_AGAIN: &str =
-    "serve start manifest variant storage-state header execute allow-host reset";
+    "serve start reuse-server manifest variant storage-state header execute allow-host reads reset";
 const MADE_UP: &str = "Its `exampleArgs` are made up: put real values where a tool needs them.";
 const PROVEN: &str = "Each tool was called, and works with its `exampleArgs`.";
 const UNPROVEN: &str =
@@ -48,9 +50,9 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
     files::check_unused(&args.out)?;
     let (console, out) = (&cx.console, args.out.display().to_string());
     let model = cx.author(&args.author, &args.endpoint, true)?;
-    let check = cx.check(&args.page, &args.calls).await?;
-    let check = check.max_pages(args.crawl.pages());
-    let progress = Progress::new(console, "drafts", false);
+    let (check, page) = cx.check(&args.page, &args.calls).await?;
+    let check = args.crawl.apply_to(check);
+    let progress = cx.check_observer(&page, "drafts");
     let draft = match &model {
         Some(model) => {
             let author = Author::new(model, args.author.about.as_deref());
@@ -79,15 +81,25 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
         Some(tools) if tools.is_empty() => format!("{PROVEN}\n{STARTER}"),
         Some(tools) => format!("No call was seen to work for {tools}: {UNPROVEN}\n{STARTER}"),
     };
+    if !draft.held_back.is_empty() {
+        let (tools, fix) = (draft.held_back.join(", "), with_flags(Hint::AllowWrites));
+        console.say(&format!(
+            "Held back the writes of {tools}; {fix}. `smoke` and `run` will make them."
+        ))?;
+    }
+    if !draft.left_behind.is_empty() {
+        console.say(&format!(
+            "Left on the server: the writes of {}.",
+            draft.left_behind.join(", ")
+        ))?;
+    }
     let (command, url) = match (&args.page.manifest, &suite.url) {
         (Some(_), _) => ("run", ""),
         (None, Some(_)) => ("smoke", ""),
         (None, None) => ("smoke", " --url URL"),
     };
     let start = format!("{command} --suite {}", shlex::try_quote(&out)?);
-    let next = cx
-        .settings
-        .command_line(&start, |name| is_among(name, NEEDED_AGAIN));
+    let next = cx.command_line(&start, |name| is_among(name, NEEDED_AGAIN));
     console.say(&format!("{advice}\nNext:\n  {next}{url}"))?;
     Ok(Exit::Pass)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use gauge_lint::{Linter, Severity};
 use gauge_report::{LintFormat, LintReport, ManifestFile};
-use gauge_sweep::{Check, Page, Suite, files};
+use gauge_sweep::{Page, Suite, files};
 use gauge_taxonomy::page::Capture;
 
 use crate::args::{CrawlArgs, PageArgs, RuleArgs, one_of};
@@ -112,7 +112,7 @@ async fn pages(args: &Args, cx: &Context) -> Result<(Page, Vec<Capture>)> {
         _ => cx.running_page(&args.page).await?,
     };
     let mut captures = if args.crawl.crawl {
-        let check = Check::new(page.clone()).max_pages(args.crawl.pages());
+        let check = args.crawl.apply_to(cx.walk(&page)?);
         let progress = Progress::new(&cx.console, "pages", false);
         let site = check.walk(&progress).await?;
         drop(progress);

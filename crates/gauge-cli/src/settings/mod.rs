@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::{Arg, ArgMatches, Command};
+use gauge_sweep::Secrets;
 use gauge_sweep::trust::{Environment, Setting, SettingsFile};
 
 use self::fallback::Fallback;
@@ -26,8 +27,14 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// A command with the options that were typed for this one, as far as `keeps` takes them. No header's value is in it.
-    pub(crate) fn command_line(&self, start: &str, keeps: impl Fn(&str) -> bool) -> String {
+    /// A command with the options that were typed for this one, as far as `keeps` takes them. `…` stands for the value of a
+    /// header and for the text of a command, which may hold any secret.
+    pub(crate) fn command_line(
+        &self,
+        start: &str,
+        keeps: impl Fn(&str) -> bool,
+        secrets: &Secrets,
+    ) -> String {
         let mut line = format!("webmcp-gauge {start}");
         let is_kept = |name: &Option<String>| keeps(name.as_deref().unwrap_or("url"));
         for (name, values) in self.typed.iter().filter(|(name, _)| is_kept(name)) {
@@ -36,11 +43,13 @@ impl Settings {
                 .map_or(" ".to_owned(), |name| format!(" --{name} "));
             line.extend(values.is_empty().then(|| flag.trim_end()));
             for value in values {
-                let value = match value.split_once(':').filter(|_| flag == " --header ") {
-                    Some((name, _)) => &format!("{name}: …"),
-                    None => value,
+                let shown = match name.as_deref() {
+                    Some("header") => format!("{}: …", value.split(':').next().unwrap_or_default()),
+                    Some("start" | "reset" | "agent-cmd") => "…".to_owned(),
+                    // Masking comes before quoting, which a mask would otherwise break.
+                    _ => secrets.redact(value).into_owned(),
                 };
-                line += &format!("{flag}{}", shlex::try_quote(value).unwrap_or_default());
+                line += &format!("{flag}{}", shlex::try_quote(&shown).unwrap_or_default());
             }
         }
         line
@@ -71,8 +80,29 @@ pub(crate) fn resolve(
         typed = inner;
         names.push(name);
     }
+    scope::anchor_paths(&mut fallbacks, typed);
+    let other_page = scope::other_page(&fallbacks, typed);
     fallbacks.retain(|fallback| scope::takes(&names.join(" "), fallback, typed));
     scope::fit(&mut fallbacks, typed);
+    if other_page {
+        let has_option = |name: &str| {
+            command
+                .get_arguments()
+                .any(|option| option.get_long() == Some(name))
+        };
+        let kept_home = fallbacks.extract_if(.., |fallback| scope::is_for_own_page(fallback));
+        let names = Vec::from_iter(
+            kept_home
+                .map(|fallback| fallback.option)
+                .filter(|name| has_option(name)),
+        );
+        if !names.is_empty() {
+            let (names, file) = (names.join(", "), file.path().display());
+            console.note(&format!(
+                "Not using {names} from {file}, as this is not the project's own page."
+            ));
+        }
+    }
     let as_typed = |option: &Arg| {
         let values = typed
             .get_raw(option.get_id().as_str())

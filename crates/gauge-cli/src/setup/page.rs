@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
 use gauge_sweep::page::{BrowserSource, DevServer, Launch, PageOptions, SignIn, parse_address};
+use gauge_sweep::trust::Trust;
 use gauge_sweep::{Check, Page, Suite, files, secrets};
 
 use crate::args::{BrowserArgs, CallArgs, DeadlineArgs, LaunchArgs, PageArgs};
@@ -68,7 +69,8 @@ impl Context {
         };
         let page = page
             .options(args.browser.deadlines.options())
-            .sign_in(sign_in);
+            .sign_in(sign_in)
+            .masked_by(&self.console.secrets);
         self.console.secrets.extend(page.secrets());
         Ok(page.browser(self.browser(&args.browser)?))
     }
@@ -80,7 +82,11 @@ impl Context {
         };
         self.check_program("start")?;
         let server = DevServer::new(command).timeout(args.start_timeout);
-        let server = server.in_folder(self.settings.folder_of("start"));
+        let mut server = server.in_folder(self.settings.folder_of("start"));
+        if args.reuse_server {
+            self.check_program("reuse-server")?;
+            server = server.reusing();
+        }
         self.console.secrets.extend(server.secrets());
         Ok(Some(self.dev_server.get_or_init(|| server).clone()))
     }
@@ -97,13 +103,27 @@ impl Context {
         Ok(page.named(args.subject.clone()))
     }
 
-    pub(crate) async fn check(&self, page: &PageArgs, calls: &CallArgs) -> Result<Check> {
+    pub(crate) async fn check(&self, page: &PageArgs, calls: &CallArgs) -> Result<(Check, Page)> {
+        self.check_consent()?;
         let page = self.running_page(page).await?.reset(self.reset(calls)?);
-        let check = Check::new(page).secrets(&self.console.secrets);
-        Ok(check.configure(|settings| calls.apply_to(settings)))
+        let check = self
+            .walk(&page)?
+            .configure(|settings| calls.apply_to(settings));
+        Ok((check, page))
+    }
+
+    /// A check of `page`, with the consent that is remembered for it.
+    pub(crate) fn walk(&self, page: &Page) -> Result<Check> {
+        let check = Check::new(page.clone()).secrets(&self.console.secrets);
+        let origin = page.origin().unwrap_or_default();
+        if Trust::of_user().allows_writes(self.settings.file.folder(), &origin)? {
+            return Ok(check.allow_writes());
+        }
+        Ok(check)
     }
 
     pub(crate) fn browser(&self, args: &BrowserArgs) -> Result<BrowserSource> {
+        self.check_program("cdp-url")?;
         Ok(match (&args.cdp_url, args.port) {
             (Some(address), _) => self.attach(address),
             (None, Some(port)) => BrowserSource::at_port(port),

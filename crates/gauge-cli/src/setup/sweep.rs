@@ -90,6 +90,7 @@ impl Context {
     pub(crate) fn sweep(&self, page: &PageArgs, trial: &TrialArgs) -> Result<Sweep> {
         if !self.settings.is_dry_run {
             self.check_program("agent-cmd")?;
+            self.check_consent()?;
         }
         let none =
             "no suite is named; pass --suite FILE, or draft one with `webmcp-gauge init URL`";
@@ -172,6 +173,9 @@ impl Context {
     /// Makes the trials. The sweep's folder stays locked while the result lasts.
     async fn record<'a>(&self, sweep: &'a Sweep, has_prompts: bool) -> Result<Recording<'a>> {
         let mut recording = sweep.start()?;
+        for server in recording.other_servers() {
+            self.note(&format!("The replies to reuse came from another server, {server}. Leave out --reuse unless it ran the same model."));
+        }
         let progress = Progress::new(&self.console, "trials", has_prompts);
         progress.finish(recording.run(&progress, self.interrupt.wait()).await?);
         Ok(recording)

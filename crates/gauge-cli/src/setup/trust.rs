@@ -1,14 +1,18 @@
-//! Asks before a file's setting starts a program or takes a key. The rules are `gauge_sweep::trust`'s.
+//! Asks before a file's setting starts a program or takes a key, and before a check writes. The rules are `gauge_sweep::trust`'s.
 
 use std::io::{IsTerminal, Write, stderr, stdin};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use gauge_report::printable;
-use gauge_sweep::trust::{Guard, Setting, Untrusted};
+use gauge_sweep::Page;
+use gauge_sweep::schedule::{ConsentQuestion, Event, Observer};
+use gauge_sweep::trust::{Guard, Setting, Trust, Untrusted};
+use tokio_util::sync::CancellationToken;
 
 use crate::console::read_line;
 use crate::context::Context;
+use crate::progress::Progress;
 
 impl Context {
     pub(super) fn check_program(&self, option: &str) -> Result<()> {
@@ -35,21 +39,72 @@ impl Context {
     }
 
     fn ask(&self, untrusted: &Untrusted) -> Result<()> {
-        if !(stdin().is_terminal() && stderr().is_terminal()) {
+        if !is_on_a_terminal() {
             let secrets = untrusted.settings.iter().flat_map(Setting::secrets);
             self.console.secrets.extend(secrets);
             bail!("{untrusted}\nRead the file. To accept these values, run again with --trust.");
         }
         // Not masked: the file could hide part of a command by calling it a secret.
-        let problem = printable(&untrusted.to_string());
-        let _ = write!(stderr(), "{problem}\nTrust it? [y/N] ");
-        let runtime = tokio::runtime::Handle::current();
-        let answer = self.interrupt.0.run_until_cancelled(read_line());
-        let answer = tokio::task::block_in_place(|| runtime.block_on(answer)).flatten();
-        match answer.unwrap_or_default().trim().to_lowercase().as_str() {
-            "y" | "yes" => self.accept(Some(&untrusted.file)),
-            _ => bail!("{} is not trusted", untrusted.file.display()),
+        if !says_yes(&format!("{untrusted}\nTrust it?"), &self.interrupt.0) {
+            bail!("{} is not trusted", untrusted.file.display());
         }
+        self.accept(Some(&untrusted.file));
         Ok(())
     }
+
+    /// Passes once the settings that give consent are trusted.
+    pub(super) fn check_consent(&self) -> Result<()> {
+        ["execute", "allow-host", "allow-writes", "reads"]
+            .into_iter()
+            .try_for_each(|option| self.check_program(option))
+    }
+
+    /// Shows a check's progress, and asks for consent on a terminal.
+    pub(crate) fn check_observer(&self, page: &Page, unit: &'static str) -> CheckObserver {
+        CheckObserver {
+            progress: Progress::new(&self.console, unit, false),
+            project: self.settings.file.folder().to_owned(),
+            origin: page.origin().unwrap_or_default(),
+            interrupt: self.interrupt.0.clone(),
+        }
+    }
+}
+
+pub(crate) struct CheckObserver {
+    progress: Progress,
+    project: PathBuf,
+    origin: String,
+    interrupt: CancellationToken,
+}
+
+impl Observer for CheckObserver {
+    fn notice(&self, event: Event<'_>) {
+        self.progress.notice(event);
+    }
+
+    fn consents(&self, question: &ConsentQuestion) -> bool {
+        let ask = || says_yes(&question.to_string(), &self.interrupt);
+        if !is_on_a_terminal() || !self.progress.suspend(ask) {
+            return false;
+        }
+        self.progress.note(
+            &match Trust::of_user().allow_writes(&self.project, &self.origin) {
+                Ok(()) => format!("That is remembered for this folder and {}.", self.origin),
+                Err(error) => format!("That holds only for this command: {error}"),
+            },
+        );
+        true
+    }
+}
+
+fn is_on_a_terminal() -> bool {
+    stdin().is_terminal() && stderr().is_terminal()
+}
+
+fn says_yes(question: &str, interrupt: &CancellationToken) -> bool {
+    let _ = write!(stderr(), "{} [y/N] ", printable(question));
+    let runtime = tokio::runtime::Handle::current();
+    let answer = interrupt.run_until_cancelled(read_line());
+    let answer = tokio::task::block_in_place(|| runtime.block_on(answer)).flatten();
+    ["y", "yes"].contains(&answer.unwrap_or_default().trim().to_lowercase().as_str())
 }

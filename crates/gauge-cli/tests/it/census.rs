@@ -427,6 +427,18 @@ async fn a_scorecard_gives_fixes_and_keeps_markup_as_text() {
         "{card}"
     );
     assert!(!card.replace("\\<", "").contains("<img"), "{card}");
+    project
+        .run("report all --disable description/thin")
+        .exits(0);
+    assert!(
+        !std::fs::read_to_string(file.path())
+            .unwrap()
+            .contains("description/thin")
+    );
+    let edited = format!("Dear owner,\n{card}");
+    std::fs::write(file.path(), &edited).unwrap();
+    project.run("report all").exits(0).mentions("was edited");
+    assert_eq!(std::fs::read_to_string(file.path()).unwrap(), edited);
 }
 
 #[tokio::test(flavor = "multi_thread")]

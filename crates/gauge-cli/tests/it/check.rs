@@ -20,7 +20,7 @@ const HELPER: &str = "<!doctype html><meta charset=utf-8><script>
   });
 </script>";
 
-fn page(body: &str, script: &str) -> String {
+pub(crate) fn page(body: &str, script: &str) -> String {
     format!("{HELPER}{body}<script>{script}</script>")
 }
 
@@ -41,7 +41,7 @@ fn rules(report: &Value, tool: &str) -> Vec<String> {
 }
 
 /// Serves what `answer` gives for a path and query, and notes each request.
-fn site(
+pub(crate) fn site(
     answer: fn(&str) -> axum::response::Response,
 ) -> (Serving, String, Arc<Mutex<Vec<String>>>) {
     let log = Arc::new(Mutex::new(Vec::new()));
@@ -140,7 +140,7 @@ fn a_fault_is_blamed_and_a_refusal_that_may_be_right_is_not() {
     });
     let project = Project::new();
     let report = project
-        .run(&format!("check {origin} --json --out out"))
+        .run(&format!("check {origin} --allow-writes --json --out out"))
         .exits(2)
         .json();
     for (tool, outcome, found) in [
@@ -238,7 +238,7 @@ fn the_walk_ends_stays_harmless_and_says_what_it_left_out() {
     );
     let (alike, harmful) = (
         "a page of its pattern was checked",
-        "it may sign out or delete",
+        "it may sign out, delete or otherwise act",
     );
     assert_eq!(
         left_out,

@@ -53,15 +53,86 @@ fn a_server_is_started_only_if_needed_and_leaves_nothing_behind() {
         .mentions("--start-timeout");
 
     let (_serving, origin) = serve(axum::Router::new().fallback(async || Html(TOOL)));
-    Ran::of(
-        project
-            .command(&format!("manifest {origin}"))
-            .args(["--start", "touch started"]),
-    )
-    .exits(0);
+    let beside_another = |flag: &str| {
+        Ran::of(
+            project
+                .command(&format!("manifest {origin} {flag}"))
+                .args(["--start", "touch started"]),
+        )
+    };
+    beside_another("").exits(2).mentions("--reuse-server");
+    beside_another("--reuse-server").exits(0);
     project.write("webmcp-gauge.toml", "[run]\nstart = 'touch started'");
     project.run("check").exits(2).mentions("--trust");
     assert!(!project.path("started").exists());
+}
+
+/// Serves `TOOL`, and takes a second to clean up.
+fn careful_server() -> String {
+    format!(
+"const server = require('http').createServer((_, answer) => answer.end({TOOL:?})).listen(0, '127.0.0.1',
+  () => console.log(`http://127.0.0.1:${{server.address().port}}/`));
+process.on('SIGTERM', () => setTimeout(() => (console.log('Bye'), require('fs').writeFileSync('clean', ''), process.exit()), 1000))"
+)
+}
+
+#[test]
+fn another_apps_address_in_the_log_is_never_asked() {
+    let (_serving, other, asked) =
+        crate::check::site(|_| axum::response::IntoResponse::into_response(Html(TOOL)));
+    let project = Project::new();
+    project.write("server.js", careful_server());
+    let start = format!("echo Proxy created: {other}; sleep 1; node server.js");
+    Ran::of(project.command("check").args(["--start", &start])).exits(0);
+    assert_eq!(*asked.lock().unwrap(), [""; 0]);
+}
+
+#[test]
+fn a_server_gets_time_to_clean_up() {
+    let project = Project::new();
+    project.write("server.js", careful_server());
+    Ran::of(
+        project
+            .command("manifest")
+            .args(["--start", "node server.js; true"]),
+    )
+    .exits(0);
+    assert!(project.path("clean").exists());
+}
+
+#[test]
+fn the_text_of_a_command_is_in_no_output() {
+    let project = Project::new();
+    project.write("server.js", careful_server());
+    let mut check = project.command("check --out out");
+    check.args([
+        "--start",
+        "DB=postgres://app:Hx2Lm9Qa1@localhost/shop node server.js",
+    ]);
+    check.args(["--reset", "sh -c 'echo mysql -pPg7Wv0 >&2; exit 1'"]);
+    let ran = Ran::of(&mut check).exits(2).mentions("the reset failed");
+    let all = format!("{ran:?}{:?}", crate::small_site::files(&project, "out"));
+    assert!(
+        !all.contains("Hx2Lm9Qa1") && !all.contains("Pg7Wv0") && !all.contains("server.js"),
+        "{all}"
+    );
+}
+
+#[test]
+fn a_check_that_overwrites_leaves_no_earlier_verdict_when_it_is_killed() {
+    let project = Project::new();
+    project
+        .write("index.html", TOOL)
+        .run("check --serve . --out out")
+        .exits(0);
+    let killed = Ran::of(
+        project
+            .command("check --out out --overwrite")
+            .args(["--start", "kill -9 $PPID"]),
+    );
+    assert_eq!(killed.code, None);
+    assert!(!project.path("out/report.json").exists());
+    project.run("report out").exits(2);
 }
 
 #[test]

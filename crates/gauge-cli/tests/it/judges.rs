@@ -57,9 +57,9 @@ fn each_judge_has_a_column_a_folder_and_a_verdict() {
         .mentions("twice");
     assert_eq!(judge.asked().len(), 6);
 
-    // The folder of the judge that was dropped stays, and is no part of the new run.
     let others = words.replace("lab/shy", "other");
     project.run(&format!("{others} --overwrite")).exits(0);
+    assert!(!project.path("out/lab-shy").exists() && project.path("out/other").exists());
     project.run("report out --fail-under 0.9").exits(0);
     project
         .run(&format!("{others} --resume"))

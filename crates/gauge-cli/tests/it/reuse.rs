@@ -387,6 +387,20 @@ fn replies_of_a_server_that_dropped_the_tools_blame_no_page() {
 }
 
 #[test]
+fn replies_of_a_server_on_another_port_are_said_to_be_so() {
+    let (project, judge, _) = hundred(0);
+    let (_, other, _) = hundred(0);
+    run_on_file(&project, &judge, "--sessions 1 --out first").exits(0);
+    let reuse = |judge| {
+        run_on_file(&project, judge, "--sessions 1 --reuse first")
+            .exits(0)
+            .stderr
+    };
+    assert!(reuse(&other).contains("came from another server"));
+    assert!(!reuse(&judge).contains("another server"));
+}
+
+#[test]
 fn a_resumed_run_may_move_to_another_port_and_not_to_another_route() {
     let (project, judge, _) = hundred(0);
     let (_, moved, _) = hundred(0);

@@ -88,7 +88,7 @@ fn measure(faults: &[&str], code: i32) -> BTreeMap<String, BTreeSet<String>> {
     });
     let server = DevServer::start(faults);
     let mut command = Project::new().command(&format!(
-        "run --url {} --sessions 1 --json {}",
+        "run --url {} --storage-state signed-in.json --sessions 1 --json {}",
         server.1,
         judge.flags()
     ));
@@ -153,7 +153,7 @@ fn a_check_starts_the_shop_and_finds_each_tool_and_each_fault() {
     );
     let names = Vec::from_iter(faults.iter().map(|fault| fault["name"].as_str().unwrap()));
     let out = tempfile::tempdir().unwrap();
-    let mut command = Project::new().command("check --json");
+    let mut command = Project::new().command("check --allow-writes --json");
     command
         .args([
             "--start",

@@ -7,6 +7,8 @@ use gauge_taxonomy::trial::{CallRecord, TrialRecord};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use gauge_taxonomy::page::without_ids;
+
 use super::{Report, judges_words, quotable};
 
 const MAX_TRIALS: usize = 20_000;
@@ -186,7 +188,10 @@ impl<'a> TrialView<'a> {
             load: if record.passes() {
                 Vec::new()
             } else {
-                record.load.activity.lines()
+                shown_lines(
+                    record.load.activity.lines(),
+                    run.header().settings.hides_results(),
+                )
             },
             repeated: record
                 .repeated_after
@@ -201,6 +206,7 @@ impl<'a> RunView<'a> {
         let execution = made.execution.as_ref()?;
         let result = match (&execution.error, &execution.output) {
             (None, Some(_)) if hides_results => "Not shown, as the page is signed in.".to_owned(),
+            (Some(error), _) if hides_results => without_ids(error),
             (Some(text), _) | (None, Some(Value::String(text))) => text.clone(),
             (None, Some(output)) => output.to_string(),
             (None, None) => "nothing".to_owned(),
@@ -208,12 +214,23 @@ impl<'a> RunView<'a> {
         Some(Self {
             tool: &made.call.tool,
             result: abbreviate(&result, MAX_TEXT),
-            activity: execution.activity.lines(),
-            changes: execution
-                .changes
-                .iter()
-                .map(|change| format!("{}: {}", change.kind, change.detail))
-                .collect(),
+            activity: shown_lines(execution.activity.lines(), hides_results),
+            changes: shown_lines(
+                execution
+                    .changes
+                    .iter()
+                    .map(|change| format!("{}: {}", change.kind, change.detail))
+                    .collect(),
+                hides_results,
+            ),
         })
+    }
+}
+
+fn shown_lines(lines: Vec<String>, hides_results: bool) -> Vec<String> {
+    if hides_results {
+        lines.iter().map(|line| without_ids(line)).collect()
+    } else {
+        lines
     }
 }

@@ -55,6 +55,8 @@ impl CommandAgent {
         let limit = self.timeout.saturating_add(SHUTDOWN_GRACE);
         let (status, said, complained) =
             tokio::join!(ended, tail(stdout, limit), tail(stderr, limit));
+        let [said, complained] = [said, complained]
+            .map(|output| command_line::without_its_words(&self.command, &output));
         match status {
             Ok(Ok(status)) if status.success() => Ok(said),
             Ok(Ok(status)) => Err(format!(

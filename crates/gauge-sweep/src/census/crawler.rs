@@ -100,6 +100,7 @@ impl<'a> Pages<'a> {
         let mut options = crawler.options.clone();
         (options.sign_in, options.user_agent_suffix) = (Arc::default(), Some(crawler.user_agent()));
         options.investigate = false;
+        options.only_looks = true;
         let robots = Robots::new(crawler.user_agent(), options.load_timeout);
         Self {
             crawler,

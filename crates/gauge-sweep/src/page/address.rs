@@ -56,6 +56,11 @@ pub fn is_same_origin(one: &str, other: &str) -> bool {
     origin(one) == origin(other)
 }
 
+/// Whether a typed address is a file, or on loopback.
+pub fn is_on_this_machine(page: &str) -> bool {
+    parse_address(page).is_ok_and(|address| gauge_cdp::is_local(&address))
+}
+
 /// Whether a typed page is a path in this folder, and not an address or another file.
 pub fn is_in_folder(page: &str, folder: &Path) -> bool {
     let path = page.split(['?', '#']).next().unwrap_or_default();

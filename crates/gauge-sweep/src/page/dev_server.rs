@@ -1,17 +1,18 @@
 //! Starts the server of a page, and ends it afterwards.
 
+use std::io::{BufRead, BufReader, PipeReader};
 use std::path::PathBuf;
-use std::process::Stdio;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use gauge_taxonomy::Hint;
 use gauge_taxonomy::secrets::KEY_VARIABLES;
-use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
-use tokio::sync::OnceCell;
-use tokio::task::JoinHandle;
+
+use tokio::sync::{OnceCell, oneshot};
+
 use url::Url;
 
+use super::listener::Listeners;
 use crate::shell::{self, Group};
 use crate::{Error, http};
 
@@ -19,6 +20,9 @@ const POLL: Duration = Duration::from_millis(100);
 /// A server that has taken a request may be compiling its page.
 const FIRST_ANSWER: Duration = Duration::from_secs(10);
 const KEPT_LINES: usize = 20;
+/// How long a server has to clean up after SIGTERM.
+#[cfg(unix)]
+const CLEAN_UP: Duration = Duration::from_secs(5);
 
 /// A shell command that serves a page. It runs until the last clone of this is dropped.
 #[derive(Clone)]
@@ -26,12 +30,15 @@ pub struct DevServer {
     command: String,
     folder: Option<PathBuf>,
     timeout: Duration,
+    reuses: bool,
     running: Arc<OnceCell<(String, Option<Process>)>>,
 }
 
+#[cfg_attr(not(unix), expect(dead_code))]
 struct Process {
+    id: u32,
     group: Group,
-    _watchdog: Option<tokio::process::Child>,
+    watchdog: Option<tokio::process::Child>,
 }
 
 #[derive(Default)]
@@ -48,6 +55,7 @@ impl DevServer {
             command: command.into(),
             folder: None,
             timeout: Duration::from_secs(60),
+            reuses: false,
             running: Arc::default(),
         }
     }
@@ -66,15 +74,22 @@ impl DevServer {
         self
     }
 
+    /// Has it measure a server that answers at the page's address already. By default that is an error, as it may be another app.
+    #[must_use]
+    pub fn reusing(mut self) -> Self {
+        self.reuses = true;
+        self
+    }
+
     /// The keys in its command.
     pub fn secrets(&self) -> Vec<String> {
         crate::command_line::secrets(&self.command)
     }
 
-    /// Starts it, unless `url` answers already, and waits until it does. With no `url`, it is the local address that the server prints.
+    /// Starts it, and waits until `url` answers. With no `url`, it is the local address that the command prints and serves.
     ///
     /// # Errors
-    /// With its last output, when it ends or does not answer in time.
+    /// When `url` answers already. With its last output, when it ends or does not answer in time.
     pub async fn start(&self, url: Option<&str>) -> Result<&str, Error> {
         let running = self.running.get_or_try_init(|| self.launch(url)).await?;
         Ok(&running.0)
@@ -94,8 +109,15 @@ impl DevServer {
         };
         let url = url.map(parse).transpose()?;
         if let Some(url) = &url
-            && answers(url, true).await
+            && answer_of(url).await != Answer::None
         {
+            if !self.reuses {
+                let why = format!(
+                    "{} answers already, so no server was started: it may be another app",
+                    url.origin().ascii_serialization()
+                );
+                return Err(Error::hinted(why, Hint::ReuseServer));
+            }
             tracing::debug!("the page answers already, so no server is started");
             return Ok((url.to_string(), None));
         }
@@ -103,28 +125,39 @@ impl DevServer {
         for name in KEY_VARIABLES {
             command.env_remove(name);
         }
+        let unstarted = |error| Error::invalid(format!("the server did not start: {error}"));
+        let (printed, stdout) = std::io::pipe().map_err(unstarted)?;
+        command.env("BROWSER", "none").env("PYTHONUNBUFFERED", "1");
         command
-            .env("BROWSER", "none")
-            .env("PYTHONUNBUFFERED", "1")
-            .stdout(Stdio::piped());
-        let group = Group::spawn(command);
-        let group =
-            group.map_err(|error| Error::invalid(format!("the server did not start: {error}")))?;
-        let _watchdog = group.child.id().and_then(gauge_cdp::watch_over);
-        let mut process = Process { group, _watchdog };
+            .stderr(stdout.try_clone().map_err(unstarted)?)
+            .stdout(stdout);
+        let listeners = url.is_none().then(Listeners::now);
+        let group = Group::spawn(command).map_err(unstarted)?;
+        let id = group.child.id().unwrap_or_default();
+        let watchdog = group.child.id().and_then(gauge_cdp::watch_over);
+        let mut process = Process {
+            id,
+            group,
+            watchdog,
+        };
         let output = Arc::<Mutex<Output>>::default();
-        let child = &mut process.group.child;
-        let readers = [
-            read(child.stdout().take(), &output),
-            read(child.stderr().take(), &output),
-        ];
+        let has_ended = read(printed, &output);
         let seen = || output.lock().unwrap_or_else(PoisonError::into_inner);
         let ready = async {
             loop {
+                if let Some(url) = &url
+                    && matches!(answer_of(url).await, Answer::Page | Answer::Other)
+                {
+                    return url.to_string();
+                }
                 let printed = seen().addresses.clone();
-                let is_given = url.is_some();
-                for url in url.as_ref().map_or(&printed[..], std::slice::from_ref) {
-                    if answers(url, is_given).await {
+                for url in printed {
+                    // Another app's address is not even asked, and the command's own API is no page.
+                    let port = url.port_or_known_default().unwrap_or_default();
+                    let is_its_own = listeners
+                        .as_ref()
+                        .is_some_and(|before| before.is_served_by(port, id));
+                    if is_its_own && answer_of(&url).await == Answer::Page {
                         return url.to_string();
                     }
                 }
@@ -143,16 +176,13 @@ impl DevServer {
             }
             () = tokio::time::sleep(timeout) => (match &url {
                 Some(url) => format!("the server did not answer at {} in {timeout:.0?}", url.origin().ascii_serialization()),
-                None => format!("the server printed no local address that gives a page in {timeout:.0?}; name the page"),
+                None => format!("the server printed no local address at which it serves a page in {timeout:.0?}; name the page"),
             }, Some(Hint::RaiseStartTimeout)),
         };
         drop(process);
-        let _ = tokio::time::timeout(
-            Duration::from_secs(1),
-            futures_util::future::join_all(readers),
-        )
-        .await;
+        let _ = tokio::time::timeout(Duration::from_secs(1), has_ended).await;
         let said = String::from_iter(seen().lines.iter().map(|line| format!("\n  {line}")));
+        let said = crate::command_line::without_its_words(&self.command, &said);
         let why = match said.is_empty() {
             true => format!("{why}. It printed nothing"),
             false => format!(
@@ -163,39 +193,52 @@ impl DevServer {
     }
 }
 
-/// A proxy answers 502 to 504 while what is behind it starts. Any other status is the page's own.
-/// An address that was only printed may be an API's, and must give a page.
-async fn answers(url: &Url, is_given: bool) -> bool {
+/// What an address answers.
+#[derive(PartialEq)]
+enum Answer {
+    /// Nothing listens there, or only a proxy does, which answers 502 to 504 while what is behind it starts.
+    None,
+    /// Something has taken the request, and has not answered in time.
+    Slow,
+    Page,
+    Other,
+}
+
+async fn answer_of(url: &Url) -> Answer {
     let client = http::client(url)
         .redirect(reqwest::redirect::Policy::none())
         .timeout(FIRST_ANSWER);
     // Nothing is sent or read, and whether the certificate is to be trusted is for the browser to say.
     let Ok(client) = client.tls_danger_accept_invalid_certs(true).build() else {
-        return false;
+        return Answer::None;
     };
     let mut bare = url.clone();
     let _ = bare.set_username("").and(bare.set_password(None));
     bare.set_query(None);
     let answer = client.get(bare).header("accept", "text/html").send().await;
-    answer.is_ok_and(|answer| {
-        let (status, kind) = (answer.status(), answer.headers().get("content-type"));
-        let is_a_page = kind.is_none_or(|kind| kind.as_bytes().starts_with(b"text/html"));
-        !(502..=504).contains(&status.as_u16())
-            && (is_given || status.is_redirection() || is_a_page && status != 404)
-    })
+    let answer = match answer {
+        Ok(answer) => answer,
+        Err(error) if error.is_timeout() && !error.is_connect() => return Answer::Slow,
+        Err(_) => return Answer::None,
+    };
+    let (status, kind) = (answer.status(), answer.headers().get("content-type"));
+    let is_html = kind.is_none_or(|kind| kind.as_bytes().starts_with(b"text/html"));
+    if (502..=504).contains(&status.as_u16()) {
+        Answer::None
+    } else if status.is_redirection() || is_html && status != 404 {
+        Answer::Page
+    } else {
+        Answer::Other
+    }
 }
 
-/// It goes on for as long as the server runs, which a full pipe would stop.
-fn read(
-    pipe: Option<impl AsyncRead + Unpin + Send + 'static>,
-    output: &Arc<Mutex<Output>>,
-) -> JoinHandle<Option<()>> {
-    let output = output.clone();
-    tokio::spawn(async move {
-        let mut lines = BufReader::new(pipe?).split(b'\n');
-        loop {
-            let line =
-                anstream::adapter::strip_bytes(&lines.next_segment().await.ok()??).into_vec();
+/// Reads on a thread of its own, which outlasts the runtime: a server that logs as it cleans up would die of a closed pipe.
+/// What it gives resolves at the end of the output.
+fn read(pipe: PipeReader, output: &Arc<Mutex<Output>>) -> oneshot::Receiver<()> {
+    let (output, (ended, has_ended)) = (output.clone(), oneshot::channel());
+    std::thread::spawn(move || {
+        for line in BufReader::new(pipe).split(b'\n').map_while(Result::ok) {
+            let line = anstream::adapter::strip_bytes(&line).into_vec();
             let line = String::from_utf8_lossy(&line);
             let mut output = output.lock().unwrap_or_else(PoisonError::into_inner);
             if output.addresses.len() < 10 {
@@ -209,7 +252,9 @@ fn read(
             let excess = output.lines.len().saturating_sub(KEPT_LINES);
             output.lines.drain(..excess);
         }
-    })
+        let _ = ended.send(());
+    });
+    has_ended
 }
 
 fn local_address(line: &str) -> Option<Url> {
@@ -227,17 +272,23 @@ fn local_address(line: &str) -> Option<Url> {
     gauge_cdp::is_local(url.as_str()).then_some(url)
 }
 
-/// Gives the server a moment to clean up, before its group is killed.
+/// Gives the server time to clean up, before its group is killed. The shell that started it ends at once.
+#[cfg(unix)]
 impl Drop for Process {
     fn drop(&mut self) {
-        #[cfg(unix)]
-        if self.group.child.signal(15).is_ok() {
-            let deadline = Instant::now() + Duration::from_secs(2);
-            while Instant::now() < deadline
-                && matches!(self.group.child.inner_mut().try_wait(), Ok(None))
-            {
-                std::thread::sleep(Duration::from_millis(10));
-            }
+        use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
+
+        let Some(group) = i32::try_from(self.id).ok().and_then(Pid::from_raw) else {
+            return;
+        };
+        let deadline = Instant::now() + CLEAN_UP;
+        let mut is_alive = kill_process_group(group, Signal::TERM).is_ok();
+        while is_alive && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(10));
+            // Our own children count as members until they are reaped.
+            let _ = self.group.child.inner_mut().try_wait();
+            let _ = self.watchdog.as_mut().map(tokio::process::Child::try_wait);
+            is_alive = test_kill_process_group(group).is_ok();
         }
     }
 }

@@ -24,6 +24,8 @@ pub(crate) struct LivePage {
     pub(crate) in_open_tab: bool,
     pub(crate) reset: Option<Reset>,
     dev_server: Option<DevServer>,
+    /// The tokens that the page obtained as it was captured.
+    obtained: crate::Secrets,
 }
 
 /// The methods that set something up leave a [manifest](Page::manifest) as it is.
@@ -95,6 +97,21 @@ impl Page {
     #[must_use]
     pub fn started_by(self, server: impl Into<Option<DevServer>>) -> Self {
         self.with(|page| page.dev_server = server.into())
+    }
+
+    /// Adds to `secrets` the tokens that the page obtains as it is captured. A sweep and a check add them to their own.
+    #[must_use]
+    pub fn masked_by(self, secrets: &crate::Secrets) -> Self {
+        self.with(|page| page.obtained = secrets.clone())
+    }
+
+    /// What consent to write is remembered for: its origin, or the folder that it is served from.
+    pub fn origin(&self) -> Option<String> {
+        let page = self.live()?;
+        match &page.folder {
+            Some((folder, _)) => Some(folder.canonicalize().ok()?.display().to_string()),
+            None => gauge_cdp::origin_of(&page.url),
+        }
     }
 
     /// Has trials take turns in the tab that a person has open at its address, reloaded for each.
@@ -213,6 +230,11 @@ impl LivePage {
                 .get_or_try_init(|| Server::folder(folder))
                 .await?
                 .url(&self.url);
+            // Our own server keeps nothing that it is sent.
+            let origin = gauge_cdp::origin_of(&page.url).unwrap_or_default();
+            page.options
+                .allowed_hosts
+                .extend(gauge_cdp::parse_host(&origin));
         }
         if let Some(server) = &self.dev_server {
             server.start(Some(&page.url)).await?;
@@ -227,12 +249,17 @@ impl LivePage {
         }
         let mut served = self.served().await?;
         served.options.diagnose = true;
+        served.options.only_looks = true;
         let browser = served.browser.connect().await?;
         let capture = async |url: &Option<&str>| {
             let mut page = browser
                 .open(&served.address_of(*url), &served.options)
                 .await?;
             let settled = page.settle(&[]).await;
+            self.obtained.extend(secrets::in_handled(
+                &page.handled_values().await,
+                self.is_signed_in(),
+            ));
             page.close().await;
             Ok::<_, Error>(Capture::clone(settled?.capture()))
         };

@@ -7,6 +7,8 @@ mod browser;
 #[cfg(feature = "chrome")]
 mod dev_server;
 #[cfg(feature = "chrome")]
+mod listener;
+#[cfg(feature = "chrome")]
 mod live;
 #[cfg(feature = "chrome")]
 mod login;
@@ -30,7 +32,7 @@ use crate::{Error, files};
 pub(crate) use live::LivePage;
 #[cfg(feature = "chrome")]
 pub use {
-    address::{is_in_folder, is_same_origin, parse_address},
+    address::{is_in_folder, is_on_this_machine, is_same_origin, parse_address},
     browser::BrowserSource,
     dev_server::DevServer,
     gauge_cdp::{Launch, PageOptions, SignIn},
@@ -204,11 +206,15 @@ impl Page {
         )
     }
 
-    pub(crate) async fn target(&self) -> Result<Box<dyn Target>, Error> {
+    #[cfg_attr(not(feature = "chrome"), expect(unused_variables))]
+    pub(crate) async fn target(&self, secrets: &crate::Secrets) -> Result<Box<dyn Target>, Error> {
         match &self.source {
             Source::Manifest(tools, _) => Ok(target::of_manifest(tools.clone())),
             #[cfg(feature = "chrome")]
-            Source::Live(page) => Ok(Box::new(crate::chrome::Chrome::new(page.served().await?))),
+            Source::Live(page) => Ok(Box::new(crate::chrome::Chrome::new(
+                page.served().await?,
+                secrets,
+            ))),
         }
     }
 

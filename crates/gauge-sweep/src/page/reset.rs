@@ -88,6 +88,7 @@ impl Reset {
         drop(group);
         let said = tokio::time::timeout(Duration::from_secs(1), complaints).await;
         let said = said.ok().and_then(Result::ok).unwrap_or_default();
+        let said = crate::command_line::without_its_words(&self.action, &said);
         let last = abbreviate(said.lines().last().unwrap_or("it said nothing"), 300);
         Err(format!("it ended with {status}: {last}"))
     }
@@ -95,7 +96,7 @@ impl Reset {
 
 async fn post(url: Url, headers: &[(String, String)]) -> Result<(), String> {
     let client = http::client(&url).redirect(reqwest::redirect::Policy::none());
-    let place = format!("POST {}", url.path());
+    let place = format!("POST {}", gauge_taxonomy::page::without_ids(url.path()));
     let unreached = |error: reqwest::Error| {
         let why = http::innermost(&error.without_url());
         format!("{place} got no answer ({why}); check that its server runs")

@@ -28,7 +28,9 @@ impl Watcher {
         url: &str,
         options: &PageOptions,
     ) -> Result<Self, Error> {
-        let mut page = browser.connect().await?.join(url, options).await?;
+        let mut options = options.clone();
+        options.only_looks = true;
+        let mut page = browser.connect().await?.join(url, &options).await?;
         page.listen().await?;
         Ok(Self {
             home: origin_of(&page.url()),

@@ -1,8 +1,9 @@
 //! Drafts a suite for a site.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use gauge_judge::Author;
+use gauge_taxonomy::Hint;
 use gauge_taxonomy::suite::Suite;
 
 use super::Check;
@@ -17,6 +18,10 @@ pub struct SuiteDraft {
     pub suite: Suite,
     /// The tools for which no call was seen to work. `None` when none was tried.
     pub unproven: Option<Vec<String>>,
+    /// Those of them whose writes were held back for want of consent.
+    pub held_back: Vec<String>,
+    /// The tools whose writes are still on a server.
+    pub left_behind: Vec<String>,
     /// How many of an author's utterances were duplicates, gave away a tool's name or broke its schema.
     pub dropped: usize,
     /// Why an author did not finish. What it wrote before that has been paid for, and is in the suite.
@@ -42,8 +47,14 @@ impl Check {
         }
         let failed = results.iter().filter(|result| !result.record.passes());
         let unproven = failed.filter_map(|result| result.case.tool().map(str::to_owned));
+        let held = survey.explorer.held_back().into_iter();
+        let held = held.filter(|(_, request)| request.consent_needed() == Hint::AllowWrites);
+        let left =
+            BTreeSet::from_iter(survey.site.left_behind.iter().map(|left| left.tool.clone()));
         Ok(SuiteDraft {
             unproven: Some(unproven.collect()),
+            held_back: held.map(|(tool, _)| tool.to_owned()).collect(),
+            left_behind: left.into_iter().collect(),
             ..self.draft_of(Suite::starter_of(
                 results.into_iter().map(|result| result.case).collect(),
             ))?

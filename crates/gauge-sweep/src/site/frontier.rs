@@ -8,6 +8,7 @@ use url::{Position, Url};
 
 /// More siblings than this are items of one kind if the first two have the same tools.
 const SMALL_FAMILY: usize = 5;
+const NEEDS_CONSENT: &str = "the check is signed in, and a link can act";
 const PAGE_ENDINGS: [&str; 9] = [
     "html", "htm", "xhtml", "php", "asp", "aspx", "jsp", "cfm", "do",
 ];
@@ -20,6 +21,8 @@ pub(super) struct Stop {
     pub(super) url: Url,
     /// A page that loads by itself, and leads to this one.
     pub(super) from: String,
+    /// Whether the user named it.
+    pub(super) is_given: bool,
 }
 
 pub(super) struct Frontier {
@@ -35,12 +38,15 @@ pub(super) struct Frontier {
     families: HashMap<String, Vec<BTreeSet<String>>>,
     home_tools: Option<BTreeSet<String>>,
     left_out: Vec<(String, LeftOut)>,
+    /// The patterns of the links that were not followed for want of consent.
+    without_consent: HashSet<String>,
 }
 
 impl Frontier {
     /// `home` counts as loaded.
     pub(super) fn new(home: Url, max_pages: usize) -> Self {
         Self {
+            without_consent: HashSet::new(),
             seen: HashSet::from([identity(&home)]),
             patterns: HashSet::from([pattern(&home)]),
             site: home.clone(),
@@ -95,22 +101,33 @@ impl Frontier {
         self.seen.insert(identity(ended)) || identity(asked) == identity(ended)
     }
 
+    /// Takes in a page that the user named. It is loaded whatever its pattern and the limit.
+    pub(super) fn add_given(&mut self, url: Url) {
+        if self.seen.insert(identity(&url)) {
+            let from = self.relative(&self.home);
+            self.waiting.push(Stop {
+                url,
+                from,
+                is_given: true,
+            });
+        }
+    }
+
     pub(super) fn add(&mut self, links: &[Link], from: &str) {
-        let folder = self
-            .home
-            .path()
-            .rsplit_once('/')
-            .map_or("", |(folder, _)| folder)
-            .to_owned();
         let harm = |url: &Url, link: &Link| {
-            let place = percent_encoding::percent_decode_str(&url[Position::BeforePath..])
-                .decode_utf8_lossy();
+            let (steps, parameters) = parts(url);
+            let decoded = |step: &String| {
+                percent_encoding::percent_decode_str(step)
+                    .decode_utf8_lossy()
+                    .into_owned()
+            };
+            let steps = Vec::from_iter(steps.iter().map(decoded));
             let by_markup = if link.acts {
                 Harm::Possible
             } else {
                 Harm::None
             };
-            Harm::of_address(place.strip_prefix(&folder).unwrap_or(&place))
+            Harm::of_address(&steps, &parameters)
                 .max(Harm::of_label(&link.text))
                 .max(by_markup)
         };
@@ -124,7 +141,7 @@ impl Frontier {
             let is_waiting = self
                 .waiting
                 .iter()
-                .position(|stop| stop.url == url && harm == Harm::Likely);
+                .position(|stop| stop.url == url && harm == Harm::Likely && !stop.is_given);
             if is_waiting.map(|at| self.waiting.remove(at)).is_none()
                 && self.seen.contains(&identity(&url))
             {
@@ -138,6 +155,7 @@ impl Frontier {
                 Harm::None => self.waiting.push(Stop {
                     url,
                     from: from.to_owned(),
+                    is_given: false,
                 }),
                 _ => drop(self.avoided.insert(identity(&url), known.unwrap_or(url))),
             }
@@ -170,7 +188,13 @@ impl Frontier {
             let is_on_trial = is_large
                 && (seen.len() < 2 || are_all_plain)
                 && batch.iter().filter(|(other, _)| *other == family).count() >= 2;
-            if self.patterns.contains(&pattern(&stop.url)) {
+            if stop.is_given {
+                self.pages_left = self.pages_left.saturating_sub(1);
+                self.patterns.insert(pattern(&stop.url));
+                batch.push((family, stop));
+            } else if self.without_consent.contains(&pattern(&stop.url)) {
+                self.leave_for_consent(&stop.url);
+            } else if self.patterns.contains(&pattern(&stop.url)) {
                 self.leave_out(
                     &stop.url,
                     "a page of its pattern was checked",
@@ -191,6 +215,12 @@ impl Frontier {
         batch.into_iter().map(|(_, stop)| stop).collect()
     }
 
+    /// Takes in a link that loads a document, which a signed-in check follows only with consent.
+    pub(super) fn leave_for_consent(&mut self, url: &Url) {
+        self.without_consent.insert(pattern(url));
+        self.leave_out(url, NEEDS_CONSENT, pattern(url));
+    }
+
     fn is_plain(&self, tools: &BTreeSet<String>) -> bool {
         self.home_tools
             .as_ref()
@@ -203,9 +233,11 @@ impl Frontier {
             |(known, other): &&mut (String, LeftOut)| *known == group && other.why == why;
         match self.left_out.iter_mut().find(is_alike) {
             Some((_, first)) => first.more += 1,
-            None => self
-                .left_out
-                .push((group, LeftOut::new(self.relative(url), why))),
+            None => {
+                let mut left_out = LeftOut::new(self.relative(url), why);
+                left_out.needs_consent = why == NEEDS_CONSENT;
+                self.left_out.push((group, left_out));
+            }
         }
     }
 
@@ -213,7 +245,11 @@ impl Frontier {
         for mut url in std::mem::take(&mut self.avoided).into_values() {
             // That of such a link is often a token.
             url.set_query(None);
-            self.leave_out(&url, "it may sign out or delete", pattern(&url));
+            self.leave_out(
+                &url,
+                "it may sign out, delete or otherwise act",
+                pattern(&url),
+            );
         }
         self.left_out
             .drain(..)

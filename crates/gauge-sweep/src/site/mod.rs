@@ -10,23 +10,24 @@ use std::path::PathBuf;
 use gauge_taxonomy::run::{Header, Run, Settings};
 use gauge_taxonomy::site::{Options, Site, ToolTrial};
 use gauge_taxonomy::suite::Suite;
-use gauge_taxonomy::text::abbreviate;
+
 use serde_json::Value;
 
 pub use self::draft::SuiteDraft;
-use self::survey::Survey;
+use self::survey::{Again, Survey};
 pub(crate) use self::visit::Visit;
 use crate::schedule::{Event, Observer};
 use crate::{Error, Journal, Occupant, Page, Secrets, files};
 
 /// A site, from one of its pages on.
 ///
-/// It stays on that page's origin, and follows no link that signs out or deletes. By default only
-/// read-only tools run on a page that is not on this machine, and a local page cannot write to a remote host.
+/// It stays on that page's origin, and follows no link that signs out or deletes. By default no write
+/// reaches any server, and only read-only tools run on a page that is not on this machine.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Check {
     page: Page,
+    more_pages: Vec<String>,
     max_pages: usize,
     settings: Settings,
     options: Options,
@@ -39,6 +40,7 @@ impl Check {
     pub fn new(page: Page) -> Self {
         Self {
             page,
+            more_pages: Vec::new(),
             max_pages: 25,
             settings: Settings::default(),
             options: Options::default(),
@@ -50,6 +52,24 @@ impl Check {
     /// How many pages it loads at most. With 1, it follows no link.
     pub fn max_pages(mut self, pages: usize) -> Self {
         self.max_pages = pages;
+        self
+    }
+
+    /// More pages of the same origin, which are checked whether or not a link leads to them. Each is an address or a path.
+    pub fn also(mut self, pages: Vec<String>) -> Self {
+        self.more_pages = pages;
+        self
+    }
+
+    /// Lets the tools write to servers on this machine.
+    pub fn allow_writes(mut self) -> Self {
+        self.settings.allow_writes = true;
+        self
+    }
+
+    /// Follows links although the page is signed in, and there is no consent to write.
+    pub fn crawl(mut self) -> Self {
+        self.options.crawl = true;
         self
     }
 
@@ -77,9 +97,30 @@ impl Check {
         self
     }
 
-    async fn survey(&self) -> Result<Survey, Error> {
+    /// Surveys the site, and again for as long as a pass shows that another could measure more.
+    async fn survey(
+        &self,
+        calls: bool,
+        observer: &dyn Observer,
+        interrupt: impl Future<Output = ()>,
+    ) -> Result<Survey, Error> {
         self.secrets.extend(self.page.secrets());
-        Survey::new(self, self.page.served().await?)
+        let (mut check, mut earlier_tools) = (self.clone(), Vec::new());
+        let mut interrupt = std::pin::pin!(interrupt);
+        loop {
+            let mut survey = Survey::new(&check, self.page.served().await?, earlier_tools.clone())?;
+            survey.run(calls, observer, &mut interrupt).await;
+            match survey.again() {
+                Some(Again::NamesAreSound(tools)) => earlier_tools = tools,
+                Some(Again::IfAllowed(question)) if observer.consents(&question) => {
+                    check = check.allow_writes()
+                }
+                _ => {
+                    survey.check_names();
+                    return Ok(survey);
+                }
+            }
+        }
     }
 
     /// Walks the site, calls its tools, and gives the run. Give it to `gauge_report::Report` for the findings and the verdict.
@@ -100,7 +141,8 @@ impl Check {
         observer: &dyn Observer,
         interrupt: impl Future<Output = ()>,
     ) -> Result<Run, Error> {
-        let (subject, mut survey) = (self.page.subject()?, self.survey().await?);
+        let subject = self.page.subject()?;
+        self.page.served().await?;
         let temporary = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
         let (folder, overwrites) = self
             .out
@@ -114,10 +156,10 @@ impl Check {
             } => Error::occupied(&path, Occupant::FinishedRun),
             other => other,
         })?;
-        survey.run(true, observer, interrupt).await;
+        let survey = self.survey(true, observer, interrupt).await?;
         let results = survey.explorer.results();
         let mut site = survey.site;
-        check_names(&site)?;
+
         if survey.settings.hides_results() {
             site.hide_personal_data();
         }
@@ -162,8 +204,7 @@ impl Check {
     }
 
     async fn finished(&self, calls: bool, observer: &dyn Observer) -> Result<Survey, Error> {
-        let mut survey = self.survey().await?;
-        survey.run(calls, observer, std::future::pending()).await;
+        let mut survey = self.survey(calls, observer, std::future::pending()).await?;
         match survey.site.stopped.take() {
             Some(why) => Err(Error::Invalid {
                 why: why.cause,
@@ -171,29 +212,6 @@ impl Check {
             }),
             None => Ok(survey),
         }
-    }
-}
-
-/// A name with a typo would pass for a tool that has no faults.
-fn check_names(site: &Site) -> Result<(), Error> {
-    let tools = site
-        .pages
-        .iter()
-        .flat_map(|page| &page.capture.manifest.tools);
-    let known = std::collections::BTreeSet::from_iter(tools.map(|tool| tool.name.as_str()));
-    match site
-        .options
-        .tools
-        .iter()
-        .find(|name| !known.contains(name.as_str()))
-    {
-        Some(name) if site.stopped.is_none() => {
-            let known = abbreviate(&Vec::from_iter(known).join(", "), 400);
-            Err(Error::invalid(format!(
-                "no tool `{name}` was found; the site has: {known}"
-            )))
-        }
-        _ => Ok(()),
     }
 }
 

@@ -4,18 +4,20 @@ use std::collections::BTreeSet;
 
 use futures_util::StreamExt;
 use futures_util::future::join_all;
+use gauge_cdp::{Consent, Follow};
+use gauge_taxonomy::Hint;
 use gauge_taxonomy::run::{Arm, Execute, JudgeKind, Settings, TrialKey};
-use gauge_taxonomy::site::{Explorer, LeftOut, Site, SitePage};
+use gauge_taxonomy::site::{Explorer, LeftOut, Site, SitePage, unknown_name};
 use gauge_taxonomy::trial::{Cause, Unmeasured};
 use url::Url;
 
 use super::Check;
 use super::frontier::Frontier;
-use super::visit::{Miss, Visit};
+use super::visit::{Miss, Visit, Walk};
 use crate::chooser::Chooser;
-use crate::chrome::Chrome;
+use crate::chrome::{Chrome, Limits};
 use crate::page::LivePage;
-use crate::schedule::{Event, Explored, Observer};
+use crate::schedule::{ConsentQuestion, Event, Explored, Observer};
 use crate::target::Target;
 use crate::traffic::Traffic;
 use crate::trial::{ArmView, Trial, TrialContext};
@@ -32,12 +34,49 @@ pub(super) struct Survey {
     home: Url,
     /// Scripts that a page with tools does without.
     spare_scripts: BTreeSet<String>,
-    /// Whether the buttons of a page's navigation are tried, beside its links.
-    clicks: bool,
+    walk: Walk,
+    /// Whether a name that the user typed looks like a typo, so that every write is held.
+    is_withholding: bool,
+    /// The tools that an earlier pass of this check found.
+    earlier_tools: Vec<String>,
+}
+
+/// What a pass has shown that makes another one worth while.
+pub(super) enum Again {
+    /// The name that looked like a typo is that of a tool which a call brings on. These are the tools.
+    NamesAreSound(Vec<String>),
+    /// Consent would let more be measured.
+    IfAllowed(ConsentQuestion),
+}
+
+/// The consent that the settings give, and with it how links are followed.
+fn limits_of(settings: &Settings, check: &Check, page: &LivePage) -> Limits {
+    let consent = if settings.execute == Execute::All {
+        Consent::AnyHost
+    } else if settings.allow_writes || page.reset.is_some() {
+        Consent::Local
+    } else {
+        Consent::None
+    };
+    let hosts = [&settings.allowed_hosts[..], &page.options.allowed_hosts].concat();
+    let may_write_home = consent == Consent::AnyHost
+        || consent == Consent::Local && page.is_local(&[])
+        || gauge_cdp::is_among(&page.url, &hosts)
+        || page.url.starts_with("file:");
+    let follow = if settings.signed_in && !may_write_home && !check.options.crawl {
+        Follow::WithinDocument
+    } else {
+        Follow::ReadOnly
+    };
+    Limits { consent, follow }
 }
 
 impl Survey {
-    pub(super) fn new(check: &Check, page: LivePage) -> Result<Self, Error> {
+    pub(super) fn new(
+        check: &Check,
+        page: LivePage,
+        earlier_tools: Vec<String>,
+    ) -> Result<Self, Error> {
         let mut settings = check.settings.clone();
         settings.signed_in |= page.is_signed_in();
         settings.concurrency = match settings.concurrency {
@@ -46,7 +85,17 @@ impl Survey {
             given => given,
         };
         let home = Url::parse(&page.url).map_err(|error| Error::invalid(error.to_string()))?;
-        let frontier = Frontier::new(home.clone(), check.max_pages);
+        let mut frontier = Frontier::new(home.clone(), check.max_pages);
+        for given in &check.more_pages {
+            match Url::parse(&page.address_of(Some(given))) {
+                Ok(url) if frontier.holds(&url) => frontier.add_given(url),
+                _ => {
+                    return Err(Error::invalid(format!(
+                        "`{given}` is not on the first page's origin; check each origin by itself"
+                    )));
+                }
+            }
+        }
         let mut site = Site::default();
         site.options = check.options.clone();
         let runs_all = settings.execute == Execute::All
@@ -58,8 +107,13 @@ impl Survey {
                 &site.options,
                 settings.signed_in,
             ),
-            chrome: Chrome::new(page),
-            clicks: check.max_pages > 1 && runs_all,
+            walk: Walk {
+                limits: limits_of(&settings, check, &page),
+                clicks_buttons: check.max_pages > 1 && runs_all,
+            },
+            chrome: Chrome::new(page, &check.secrets),
+            is_withholding: false,
+            earlier_tools,
             site,
             settings,
             frontier,
@@ -82,12 +136,100 @@ impl Survey {
         };
         self.chrome.end_session();
         self.site.left_out.extend(self.frontier.left_out());
+        if !self.chrome.resets() {
+            self.site.left_behind = self.explorer.left_behind();
+        }
+    }
+
+    fn tool_names(&self) -> Vec<&str> {
+        let mut names = self.explorer.tool_names();
+        names.extend(self.earlier_tools.iter().map(String::as_str));
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    /// Why the check should be made again, if it should.
+    pub(super) fn again(&self) -> Option<Again> {
+        if self.site.stopped.is_some() {
+            return None;
+        }
+        if self.is_withholding {
+            let names = self.tool_names();
+            let are_sound = self.site.options.likely_typo(&names).is_none();
+            return are_sound
+                .then(|| Again::NamesAreSound(names.into_iter().map(str::to_owned).collect()));
+        }
+        let mut question = ConsentQuestion::default();
+        let mut hosts = BTreeSet::new();
+        for (tool, request) in self.explorer.held_back() {
+            if request.consent_needed() == Hint::AllowWrites && self.site.options.covers(tool) {
+                question.tools.push(tool.to_owned());
+                hosts.insert(request.host().to_owned());
+            }
+        }
+        if gauge_cdp::is_local(self.home.as_str()) {
+            question.links = self.site.links_needing_consent();
+        }
+        if question.links > 0 {
+            hosts.insert(
+                self.home
+                    .authority()
+                    .rsplit('@')
+                    .next()
+                    .unwrap_or_default()
+                    .to_owned(),
+            );
+        }
+        for tool in self.site.tools().0.tools {
+            let may_write = !(tool.is_read_only()
+                || tool.is_for_debugging()
+                || self.site.options.skips(&tool.name));
+            if may_write && !question.tools.contains(&tool.name) {
+                question.other_tools.push(tool.name);
+            }
+        }
+        question.hosts = hosts.into_iter().collect();
+        let has_none = self.walk.limits.consent == Consent::None;
+        (has_none && !question.hosts.is_empty()).then_some(Again::IfAllowed(question))
+    }
+
+    /// A name that matches no tool would pass for a tool that has no faults, or for one that was skipped.
+    pub(super) fn check_names(&mut self) {
+        let (names, options) = (self.tool_names(), &self.site.options);
+        // A tool that is to be skipped may lie where the check did not have to go, or was not let.
+        let has_seen_all = !self.explorer.has_all_wanted()
+            && self.explorer.held_back().is_empty()
+            && self.site.links_needing_consent() == 0;
+        let mut why = options
+            .likely_typo(&names)
+            .or_else(|| unknown_name(&options.tools, &names));
+        if has_seen_all {
+            why = why.or_else(|| unknown_name(&options.skipped_tools, &names));
+        }
+        if let (None, Some(why)) = (&self.site.stopped, why) {
+            self.site.stopped = Some(Unmeasured::new(Cause::BadCase, why));
+        }
+    }
+
+    /// Holds every write while a name looks like a typo. True once such a name has proved sound, which ends this pass.
+    fn weigh_names(&mut self) -> bool {
+        let is_in_doubt = self.site.options.likely_typo(&self.tool_names()).is_some();
+        if is_in_doubt && !self.is_withholding {
+            self.is_withholding = true;
+            self.chrome.set_limits(Limits {
+                consent: Consent::Withheld,
+                ..self.walk.limits
+            });
+        }
+        self.is_withholding && !is_in_doubt
     }
 
     async fn explore(&mut self, calls: bool, observer: &dyn Observer) -> Result<(), Unmeasured> {
         self.chrome.begin_session(&[], &self.settings).await?;
+        self.chrome.set_limits(self.walk.limits);
         self.chrome.reset().await?;
-        let visit = Visit::at(&self.chrome, None, None, self.clicks).await;
+        let visit = Visit::at(&self.chrome, None, None, self.walk).await;
         self.take_in(&self.home.clone(), visit)?;
         let (traffic, arm) = (Traffic::new(false), Arm::main());
         let at_once = self.settings.concurrency as usize;
@@ -103,20 +245,22 @@ impl Survey {
             let visits = stops
                 .iter()
                 .zip(&urls)
-                .map(|(stop, url)| Visit::at(&self.chrome, Some(url), Some(stop), self.clicks));
+                .map(|(stop, url)| Visit::at(&self.chrome, Some(url), Some(stop), self.walk));
             for (stop, visit) in stops.iter().zip(join_all(visits).await) {
                 self.take_in(&stop.url, visit)?;
             }
             if !stops.is_empty() {
                 continue;
             }
-            let attempts = if calls {
-                self.explorer.next_round()
-            } else {
-                Vec::new()
-            };
-            if attempts.is_empty() {
+            if !calls || self.weigh_names() {
                 return Ok(());
+            }
+            let attempts = self.explorer.next_round();
+            if attempts.is_empty() {
+                if self.explorer.left_behind().is_empty() {
+                    return Ok(());
+                }
+                return self.chrome.reset().await;
             }
             let context = TrialContext {
                 target: &self.chrome,
@@ -189,8 +333,21 @@ impl Survey {
     /// Fails where the walk cannot go on: without its first page, or without a browser.
     fn take_in(&mut self, asked: &Url, visit: Result<Visit, Miss>) -> Result<(), Unmeasured> {
         let (url, is_first) = (self.frontier.relative(asked), self.site.pages.is_empty());
+        let was_loaded = match &visit {
+            Ok(visit) => {
+                visit.through.is_none() || self.walk.limits.follow != Follow::WithinDocument
+            }
+            Err(miss) => !matches!(miss, Miss::NeedsConsent),
+        };
+        if was_loaded {
+            self.site.requested.push(url.clone());
+        }
         let visit = match visit {
             Ok(visit) => visit,
+            Err(Miss::NeedsConsent) => {
+                self.frontier.leave_for_consent(asked);
+                return Ok(());
+            }
             Err(Miss::Failed(why)) if is_first || why.kind == Cause::NoWebmcp => return Err(why),
             Err(Miss::Failed(why)) => {
                 self.miss(url, why);

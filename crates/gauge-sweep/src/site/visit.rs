@@ -1,12 +1,12 @@
 //! Looks at one page: its tools, its links and the values that it shows.
 
-use gauge_cdp::{ErrorKind, Page, Surroundings};
+use gauge_cdp::{Consent, ErrorKind, Follow, Page, Surroundings};
 use gauge_taxonomy::page::Capture;
 use gauge_taxonomy::site::{Harm, PageView};
 use gauge_taxonomy::trial::{Cause, Load, Request, RequestKind, TrialRecord, Unmeasured};
 
 use super::frontier::Stop;
-use crate::chrome::{Chrome, OpenPage};
+use crate::chrome::{Chrome, Limits, OpenPage};
 use crate::target::Handle;
 
 pub(crate) struct Visit {
@@ -24,6 +24,16 @@ pub(super) enum Miss {
     /// There is no page, so nothing is lost.
     NoPage(String),
     Failed(Unmeasured),
+    /// Its link loads a document, which takes consent.
+    NeedsConsent,
+}
+
+/// How a check walks.
+#[derive(Clone, Copy)]
+pub(super) struct Walk {
+    pub(super) limits: Limits,
+    /// Whether the buttons of a page's navigation are tried, beside its links.
+    pub(super) clicks_buttons: bool,
 }
 
 impl From<gauge_cdp::Error> for Miss {
@@ -94,66 +104,41 @@ impl Visit {
         Self::of(page, capture).await.ok()
     }
 
-    /// `url` is `None` for the run's own page. With `clicks`, the buttons of its navigation are tried too.
+    /// `stop` is `None` for the run's own page. `url` is its address as a suite names it.
     pub(super) async fn at(
         chrome: &Chrome,
         url: Option<&str>,
         stop: Option<&Stop>,
-        clicks: bool,
+        walk: Walk,
     ) -> Result<Self, Miss> {
-        let (mut open, route) = match (chrome.open_at(url).await.map_err(Miss::Failed)?, stop) {
-            (Err(error), Some(stop)) if error.status() == Some(404) => (
-                chrome
-                    .open_at(Some(&stop.from))
-                    .await
-                    .map_err(Miss::Failed)??,
-                Some((stop, error)),
-            ),
-            (Err(error), None) => return Err(Miss::Failed(error.into())),
-            (open, _) => (open?, None),
-        };
-        let visit = Self::on(&mut open, route, clicks).await;
-        Box::new(open).close().await;
-        visit
-    }
-
-    async fn on(
-        open: &mut OpenPage,
-        route: Option<(&Stop, gauge_cdp::Error)>,
-        clicks: bool,
-    ) -> Result<Self, Miss> {
-        let through = route.as_ref().map(|(stop, _)| stop.from.clone());
-        if let Some((stop, not_found)) = route {
-            let before = open.page.evaluate("document.body?.innerText").await?;
-            open.page.follow_link(stop.url.as_str()).await?;
-            let earlier = std::mem::replace(
-                &mut open.capture,
-                open.page.settle(&[]).await?.capture().clone(),
-            );
-            if earlier.manifest == open.capture.manifest
-                && open.page.evaluate("document.body?.innerText").await? == before
-            {
-                return Err(not_found.into());
-            }
-        }
+        let (open, through) = reach(chrome, url, stop, walk.limits).await?;
         let mut capture = Capture::clone(&open.capture);
         capture.url = open.page.url();
-        let mut visit = Self {
-            through,
-            ..Self::of(&open.page, capture).await?
+        let mut visit = match Self::of(&open.page, capture).await {
+            Ok(visit) => Self { through, ..visit },
+            Err(error) => return close(open, Err(error.into())).await,
         };
         let buttons = &mut visit.surroundings.buttons;
-        buttons.retain(|label| clicks && !label.is_empty() && Harm::of_label(label) == Harm::None);
-        if !buttons.is_empty() {
-            // A button that breaks the page has only led nowhere.
-            let routes = open
-                .page
-                .routes_of_buttons(buttons)
-                .await
-                .unwrap_or_default();
-            visit.surroundings.links.extend(routes);
+        buttons.retain(|label| {
+            walk.clicks_buttons && !label.is_empty() && Harm::of_label(label) == Harm::None
+        });
+        if buttons.is_empty() {
+            return close(open, Ok(visit)).await;
         }
-        Ok(visit)
+        let mut open = open;
+        // A page that may write anywhere has channels that no hold can filter.
+        if walk.limits.consent == Consent::AnyHost {
+            Box::new(open).close().await;
+            open = reach(chrome, url, stop, for_clicks(walk.limits)).await?.0;
+        }
+        // A button that breaks the page has only led nowhere.
+        let routes = open
+            .page
+            .routes_of_buttons(buttons)
+            .await
+            .unwrap_or_default();
+        visit.surroundings.links.extend(routes);
+        close(open, Ok(visit)).await
     }
 
     /// Why it may lack tools that it is meant to have.
@@ -187,4 +172,80 @@ impl Visit {
         load.password_form = false;
         self.uses_webmcp && load.activity.uncaught().is_some() && load.excuse(true).is_none()
     }
+}
+
+fn for_clicks(limits: Limits) -> Limits {
+    Limits {
+        consent: Consent::Withheld,
+        ..limits
+    }
+}
+
+async fn close<T>(open: OpenPage, result: T) -> T {
+    Box::new(open).close().await;
+    result
+}
+
+async fn open(chrome: &Chrome, url: Option<&str>, limits: Limits) -> Result<OpenPage, Miss> {
+    Ok(chrome
+        .open_within(url, Some(limits))
+        .await
+        .map_err(Miss::Failed)??)
+}
+
+/// The page of `stop`, and the page that it was reached through if its address was not loaded.
+async fn reach(
+    chrome: &Chrome,
+    url: Option<&str>,
+    stop: Option<&Stop>,
+    limits: Limits,
+) -> Result<(OpenPage, Option<String>), Miss> {
+    let Some(stop) = stop else {
+        let opened = chrome
+            .open_within(url, Some(limits))
+            .await
+            .map_err(Miss::Failed)?;
+        return Ok((opened.map_err(|error| Miss::Failed(error.into()))?, None));
+    };
+    let mut not_found = None;
+    if limits.follow == Follow::WithinDocument && loads_a_document(url, stop) {
+        let from = open(chrome, Some(&stop.from), for_clicks(limits)).await?;
+        let is_a_route = from.page.is_client_side_route(stop.url.as_str()).await;
+        if !close(from, is_a_route.unwrap_or(false)).await {
+            return Err(Miss::NeedsConsent);
+        }
+    } else {
+        match chrome
+            .open_within(url, Some(limits))
+            .await
+            .map_err(Miss::Failed)?
+        {
+            // An app may know a route that its server does not.
+            Err(error) if error.status() == Some(404) => not_found = Some(error),
+            loaded => return Ok((loaded?, None)),
+        }
+    }
+    let mut from = open(chrome, Some(&stop.from), for_clicks(limits)).await?;
+    match (follow(&mut from, stop).await, not_found) {
+        (Err(error), _) | (Ok(false), Some(error)) => close(from, Err(error.into())).await,
+        (Ok(_), _) => Ok((from, Some(stop.from.clone()))),
+    }
+}
+
+/// False for a page that the user named, and for a route in the fragment of the page that links to it.
+fn loads_a_document(url: Option<&str>, stop: &Stop) -> bool {
+    let document = |address: &str| address.split('#').next().map(str::to_owned);
+    !stop.is_given && url.and_then(document) != document(&stop.from)
+}
+
+/// Follows the link to `stop`, and says whether the page then shows anything else.
+async fn follow(open: &mut OpenPage, stop: &Stop) -> Result<bool, gauge_cdp::Error> {
+    const TEXT: &str = "document.body?.innerText";
+    let before = open.page.evaluate(TEXT).await?;
+    open.page
+        .follow_link(stop.url.as_str(), open.follow)
+        .await?;
+    let after = open.page.settle(&[]).await?.capture().clone();
+    let earlier = std::mem::replace(&mut open.capture, after);
+    Ok(earlier.manifest != open.capture.manifest || open.page.evaluate(TEXT).await? != before)
 }

@@ -71,6 +71,11 @@ impl Sweep {
             files::check_replaceable(reported, &self.report_names)?;
         }
         if self.existing == Existing::Overwrite {
+            let reused = headers
+                .iter()
+                .enumerate()
+                .filter_map(|(judge, header)| self.reused_journal(judge, header));
+            self.remove_other_judges(&folder, &folders, &Vec::from_iter(reused))?;
             for (judge, (folder, header)) in folders.iter().zip(&headers).enumerate() {
                 reuse::before_overwriting(folder, self.reused_journal(judge, header).as_deref())?;
             }
@@ -111,6 +116,34 @@ impl Sweep {
             replies,
             _temporary: temporary,
         })
+    }
+
+    /// Removes the runs of the judges that the report in `folder` lists, and that this sweep neither makes nor reuses.
+    fn remove_other_judges(
+        &self,
+        folder: &Path,
+        own: &[PathBuf],
+        reused: &[PathBuf],
+    ) -> Result<(), Error> {
+        let listed = files::judges_in(folder)
+            .into_iter()
+            .flatten()
+            .filter(|name| !name.is_empty());
+        for other in listed.map(|name| folder.join(name)) {
+            let journal = other.join(Journal::FILE).canonicalize().ok();
+            let is_reused = reused
+                .iter()
+                .any(|reused| reused.canonicalize().ok() == journal);
+            if own.contains(&other) || is_reused || !other.is_dir() {
+                continue;
+            }
+            reuse::before_overwriting(&other, None)?;
+            own_files::remove(&other, &self.report_names)?;
+            own_files::remove(&other, &[Journal::FILE])?;
+            // A folder that holds other files stays.
+            let _ = std::fs::remove_dir(&other);
+        }
+        Ok(())
     }
 
     fn check_no_other_judge(&self, folder: &Path, own: &[PathBuf]) -> Result<(), Error> {
@@ -169,7 +202,7 @@ impl Sweep {
 
     async fn scheduler(&self) -> Result<Scheduler<'_>, Error> {
         Ok(Scheduler {
-            target: self.page.target().await?,
+            target: self.page.target(&self.secrets).await?,
             choosers: self.choosers(),
             only_session: self.only_session,
         })
@@ -177,6 +210,13 @@ impl Sweep {
 }
 
 impl Recording<'_> {
+    /// The addresses of other servers on this machine whose replies are reused. Their model has the same name, and may not be the same.
+    pub fn other_servers(&self) -> impl Iterator<Item = &str> {
+        self.replies
+            .iter()
+            .flatten()
+            .filter_map(Replies::other_server)
+    }
     /// Makes the trials that the journals lack, until `interrupt` resolves. `None` when it came to the end of its plan.
     ///
     /// # Errors

@@ -19,8 +19,15 @@ impl Trial<'_> {
         };
         let absent = Tool::new(&expected.tool, "").with_schema(json!(true));
         let tool = view.tools.scored().tool(&expected.tool).unwrap_or(&absent);
+        let record = &mut self.finished.record;
+        if record.mark.is_none() && expected.is_marked() {
+            record.mark = Some(clock::new_mark());
+        }
         let example = expected
-            .with_results(&Vec::from_iter(self.finished.record.made()))
+            .with_results(
+                &Vec::from_iter(record.made()),
+                record.mark.as_deref().unwrap_or_default(),
+            )
             .and_then(|expected| {
                 Example::make(&expected, tool, &self.spoken(), &clock::tomorrow())
             });

@@ -18,7 +18,8 @@ use gauge_taxonomy::page::{Capture, Tool};
 use gauge_taxonomy::run::{JudgeKind, Replies, Settings, TrialKey};
 use gauge_taxonomy::suite::{Case, ExpectedCall};
 use gauge_taxonomy::trial::{
-    Cause, Ending, Load, Provenance, Referee, Reply, Step, TrialRecord, Unmeasured,
+    Cause, Ending, Execution, Load, Provenance, Referee, Reply, Request, Step, TrialRecord,
+    Unmeasured,
 };
 
 use crate::chooser::Chooser;
@@ -155,8 +156,13 @@ impl<'a> Trial<'a> {
             Ok(verdict)
                 if verdict.held_back_from.is_some() && self.context.kind == JudgeKind::Smoke =>
             {
+                let held = self
+                    .finished
+                    .record
+                    .execution()
+                    .and_then(Execution::held_request);
                 Err(Unmeasured::new(Cause::HeldBack, verdict.reason)
-                    .with_hint(gauge_taxonomy::Hint::AllowHost))
+                    .with_hint(held.map(Request::consent_needed)))
             }
             ending => ending,
         };

@@ -63,15 +63,20 @@ impl Guard {
         }
     }
 
-    /// What must be accepted before this option may start a program.
+    /// What must be accepted before this option may start a program, or give consent.
     ///
     /// # Errors
     /// As [`Trust::allows_program`].
     pub fn program(&self, option: &str) -> Result<Option<Untrusted>, Error> {
         match self.sources.get(option) {
-            Some(setting) if !self.trust.allows_program(setting)? => Ok(Some(
-                self.untrusted(setting, "would decide what runs on this machine"),
-            )),
+            Some(setting) if !self.trust.allows_program(setting)? => {
+                let harm = if setting.gives_consent() {
+                    "would decide whose data the tools can change"
+                } else {
+                    "would decide what runs on this machine"
+                };
+                Ok(Some(self.untrusted(setting, harm)))
+            }
             _ => Ok(None),
         }
     }

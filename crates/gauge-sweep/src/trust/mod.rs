@@ -45,13 +45,16 @@ impl Trust {
         }
     }
 
-    /// Whether the setting may be used: it names no program or browser argument, or is from no
+    /// Whether the setting may be used: it names no program or browser argument and gives no consent, or is from no
     /// file, or has been accepted.
     ///
     /// # Errors
     /// When a later release wrote what is remembered of its file.
     pub fn allows_program(&self, setting: &Setting) -> Result<bool, Error> {
-        Ok(!setting.names_a_program() || self.has_accepted(setting)?)
+        Ok(
+            !(setting.names_a_program() || setting.gives_consent())
+                || self.has_accepted(setting)?,
+        )
     }
 
     /// Whether `key` may be sent to `address`: the address is from no file, or from the key's own
@@ -84,6 +87,26 @@ impl Trust {
         store::write(folder, file, &own)
     }
 
+    /// Whether a check that is started in `project` may write to local servers: under `CI=true`, or after a yes for this `origin`.
+    ///
+    /// # Errors
+    /// As [`Trust::allows_program`].
+    pub fn allows_writes(&self, project: &Path, origin: &str) -> Result<bool, Error> {
+        self.has_accepted(&consent(project, origin))
+    }
+
+    /// Remembers a yes for that folder and origin.
+    ///
+    /// # Errors
+    /// As [`Trust::accept`].
+    pub fn allow_writes(&mut self, project: &Path, origin: &str) -> Result<(), Error> {
+        let consent = consent(project, origin);
+        self.accept(
+            consent.file().unwrap_or(project),
+            std::slice::from_ref(&consent),
+        )
+    }
+
     fn has_accepted(&self, setting: &Setting) -> Result<bool, Error> {
         let Some(file) = setting.file() else {
             return Ok(true);
@@ -96,4 +119,10 @@ impl Trust {
             None => Ok(false),
         }
     }
+}
+
+/// Consent is kept as if a file in the project, named after the origin, had given it.
+fn consent(project: &Path, origin: &str) -> Setting {
+    let name = gauge_taxonomy::run::folder_name(origin);
+    Setting::new("allow-writes", origin).in_file(project.join(format!("writes-to-{name}")))
 }

@@ -14,6 +14,15 @@ const PROGRAMS: [&str; 6] = [
     "start",
     "WEBMCP_GAUGE_CHROME",
 ];
+/// These decide which servers are written to, or whose browser is driven.
+const CONSENTS: [&str; 6] = [
+    "execute",
+    "allow-host",
+    "allow-writes",
+    "reads",
+    "reuse-server",
+    "cdp-url",
+];
 /// Besides each provider's own variable.
 const ADDRESSES: [&str; 3] = ["base-url", "author-base-url", "WEBMCP_GAUGE_JUDGE_BASE_URL"];
 /// It counts as an address, since a header can tell a gateway where to pass a key on to.
@@ -61,9 +70,10 @@ impl Setting {
         self.file.as_deref()
     }
 
-    /// Whether a file names a program, a browser argument, or a model's address or header with it.
+    /// Whether a file names a program, a browser argument, or a model's address or header with it, or gives consent.
     pub fn may_need_trust(&self) -> bool {
-        self.file.is_some() && (self.names_a_program() || self.names_an_address())
+        self.file.is_some()
+            && (self.names_a_program() || self.gives_consent() || self.names_an_address())
     }
 
     /// The name and the value, for a person to judge. An address has no user, password or query,
@@ -77,12 +87,18 @@ impl Setting {
         };
         let value = match url.ok().filter(Url::has_host) {
             _ if self.name == HEADER => self.header_names(),
-            _ if !self.names_an_address() => self.value.clone(),
+            _ if !self.names_an_address() && self.name != "cdp-url" => self.value.clone(),
             Some(url) => format!(
                 "{}://{}",
                 url.scheme(),
                 &url[Position::BeforeHost..Position::AfterPath]
             ),
+            None if self.name == "cdp-url" => self
+                .value
+                .split(['?', '@'])
+                .next()
+                .unwrap_or_default()
+                .to_owned(),
             None => "(not a valid address)".to_owned(),
         };
         format!("{} = {}", self.name, value.replace('\n', "\\n"))
@@ -115,6 +131,12 @@ impl Setting {
 
     pub(super) fn names_a_program(&self) -> bool {
         PROGRAMS.contains(&self.name())
+    }
+
+    /// A value that only narrows what may run gives none.
+    pub(super) fn gives_consent(&self) -> bool {
+        CONSENTS.contains(&self.name())
+            && !["false", "none", "read-only", "[]"].contains(&self.value())
     }
 
     fn names_an_address(&self) -> bool {

@@ -17,6 +17,7 @@ const FILE: &str = "webmcp-gauge.toml";
 pub struct SettingsFile {
     version: Option<u64>,
     run: Table,
+    check: Table,
     lint: LintTable,
     #[serde(skip)]
     path: PathBuf,
@@ -82,9 +83,14 @@ impl SettingsFile {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
-    /// Each option under `[lint]` and then `[run]`: its table, itself, how it was written, and its values as text.
+    /// Each option under `[check]`, `[lint]` and then `[run]`: its table, itself, how it was written, and its values as text.
     pub fn options(&self) -> impl Iterator<Item = (&'static str, Setting, Written, Vec<String>)> {
-        let tables = [("lint", &self.lint.options), ("run", &self.run)].into_iter();
+        let tables = [
+            ("check", &self.check),
+            ("lint", &self.lint.options),
+            ("run", &self.run),
+        ]
+        .into_iter();
         tables.flat_map(move |(name, table)| {
             table.iter().map(move |(key, value)| {
                 let (written, values) = match value {

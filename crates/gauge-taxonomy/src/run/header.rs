@@ -158,6 +158,12 @@ pub struct Settings {
     /// Hosts that are not local, and that a call may write to.
     #[serde(skip_serializing_if = "crate::json::is_default")]
     pub allowed_hosts: Vec<String>,
+    /// Whether a check's calls may write to servers on this machine. Those of a suite always may.
+    #[serde(skip_serializing_if = "crate::json::is_default")]
+    pub allow_writes: bool,
+    /// Paths or addresses whose POSTs only read, where a `*` stands for any text.
+    #[serde(skip_serializing_if = "crate::json::is_default")]
+    pub reads: Vec<String>,
     /// Whether the page was opened as a signed-in user, whose data its results may hold.
     #[serde(skip_serializing_if = "crate::json::is_default")]
     pub signed_in: bool,

@@ -50,6 +50,8 @@ pub struct Replies {
     /// For each case that failed, in how many trials.
     failures: HashMap<String, u32>,
     manifests: Vec<Manifest>,
+    /// The server that gave them, if that is another one on this machine.
+    other_server: Option<String>,
 }
 
 impl Replies {
@@ -106,6 +108,9 @@ impl Replies {
         } else if !replies.trials().any(|key| planned.contains(key)) {
             "it made none of this run's trials, as with another shard or other tools".to_owned()
         } else {
+            if then.base_url != now.base_url {
+                replies.other_server = then.base_url.clone();
+            }
             return Ok(replies);
         };
         Err(Error::new(
@@ -122,6 +127,7 @@ impl Replies {
         earlier.failures.extend(self.failures);
         Self {
             manifests: self.manifests,
+            other_server: self.other_server.or(earlier.other_server),
             ..earlier
         }
     }
@@ -166,6 +172,11 @@ impl Replies {
             self.answers
                 .insert((record.key.clone(), request), text.into());
         }
+    }
+
+    /// The address of the server that gave them, if it is on another port than the one that would be asked now.
+    pub fn other_server(&self) -> Option<&str> {
+        self.other_server.as_deref()
     }
 
     /// The trial of each reply.

@@ -3,11 +3,12 @@
 use serde_json::Value;
 
 use super::intent::{Harm, Intent, has_any, stems};
+use super::own_records::OwnValue;
 use super::slots::{IDENTIFIERS, Slot};
 use super::values::Found;
 use super::{described, made_up};
 use crate::page::Tool;
-use crate::suite::arguments::references::{as_type, from_result};
+use crate::suite::arguments::references::{as_type, from_marked_item, from_result};
 
 const MOST: usize = 12;
 const NAMES: &str = "name title label";
@@ -19,6 +20,9 @@ const IN_THE_SCHEMA: u8 = 95;
 const IN_A_FIELD: u8 = 93;
 const IN_A_DESCRIPTION: u8 = 92;
 const SURE_MATCH: u8 = 85;
+/// A value of the same sort, from a tool that may be about the same thing.
+const LIKELY_MATCH: u8 = 82;
+const WEAKEST_FOR_AN_OWN_RECORD: u8 = 50;
 /// Where any value would do, another tool's is not worth its call.
 const BESIDE_A_FREE_VALUE: u8 = 45;
 
@@ -44,6 +48,8 @@ pub(super) struct Candidate {
     pub(super) source: Option<usize>,
     pub(super) is_found: bool,
     pub(super) score: u8,
+    /// The tool that makes the record which this value names, if the check can make one.
+    pub(super) creator: Option<usize>,
 }
 
 /// What one tool's call that worked has shown.
@@ -53,6 +59,8 @@ pub(super) struct Source<'a> {
     pub(super) results: &'a [Found],
     /// The arguments of a call that wrote, as a case writes them.
     pub(super) arguments: &'a [(Found, Value)],
+    /// Those of its values that belong to a record which the check made.
+    pub(super) own: &'a [OwnValue],
     pub(super) is_nearby: bool,
     /// Whether it cannot be called again, as it has left its mark on the server.
     pub(super) is_spent: bool,
@@ -79,6 +87,7 @@ pub(super) fn rank(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candidate> 
             source: None,
             is_found: false,
             score,
+            creator: None,
         })
     };
     let mut all = Vec::new();
@@ -134,10 +143,7 @@ pub(super) fn rank(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candidate> 
     } else {
         u8::MAX
     };
-    let mut subject = [stems(&tool.name), stems(&slot.description)];
-    subject
-        .iter_mut()
-        .for_each(|words| words.retain(|word| Some(word) != supply.prefix.as_ref()));
+    let subject = subject_of(slot, tool, supply);
     for found in &supply.shown {
         let score = likeness(slot, &subject, found)
             .saturating_sub(18)
@@ -199,6 +205,7 @@ pub(super) fn rank(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candidate> 
         source: None,
         is_found: false,
         score,
+        creator: None,
     };
     // The first is as good as its score says, and the others no better than what was found.
     let invented = invented.into_iter().enumerate();
@@ -215,6 +222,69 @@ pub(super) fn rank(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candidate> 
         ..made(value)
     }));
     best(all)
+}
+
+/// The values that name a record which the check made, if they fit this argument as well as any other record's.
+pub(super) fn rank_own(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candidate> {
+    let subject = subject_of(slot, tool, supply);
+    let others = supply.sources.iter().flat_map(|source| source.results);
+    let best_other = others.map(|found| likeness(slot, &subject, found)).max();
+    let needed = best_other
+        .unwrap_or(0)
+        .clamp(WEAKEST_FOR_AN_OWN_RECORD, LIKELY_MATCH);
+    let mut all = Vec::new();
+    for source in &supply.sources {
+        for OwnValue {
+            creator,
+            found,
+            sent_as,
+        } in source.own
+        {
+            let (score, value) = (
+                likeness(slot, &subject, found),
+                as_type(&found.value, slot.kind()),
+            );
+            if score < needed || !slot.fits(&value) {
+                continue;
+            }
+            let kind = (value != found.value).then(|| slot.kind());
+            let can_be_made_again = !supply
+                .sources
+                .iter()
+                .any(|other| other.is_spent && [source.index, *creator].contains(&other.index));
+            let written = match sent_as {
+                _ if !can_be_made_again => value,
+                Some(written) => written.clone(),
+                None if found.path.contains("/*") => {
+                    from_marked_item(&source.tool.name, &found.path, kind)
+                }
+                None => from_result(&source.tool.name, &found.path, kind),
+            };
+            all.push(Candidate {
+                written,
+                origin: if score >= SURE_MATCH {
+                    Origin::Stated
+                } else {
+                    Origin::Guessed
+                },
+                source: can_be_made_again.then_some(source.index),
+                is_found: true,
+                // The creator's own answer saves a call.
+                score: score + u8::from(source.index == *creator),
+                creator: Some(*creator),
+            });
+        }
+    }
+    best(all)
+}
+
+/// The words of the tool's name, and those of the argument's description.
+fn subject_of(slot: &Slot, tool: &Tool, supply: &Supply) -> [Vec<String>; 2] {
+    let mut subject = [stems(&tool.name), stems(&slot.description)];
+    for words in &mut subject {
+        words.retain(|word| Some(word) != supply.prefix.as_ref());
+    }
+    subject
 }
 
 fn best(mut all: Vec<Candidate>) -> Vec<Candidate> {
@@ -262,7 +332,10 @@ fn likeness(slot: &Slot, subject: &[Vec<String>; 2], found: &Found) -> u8 {
             100,
         ),
         (is_the_same_sort && is_about_it && is_of_no_other, 98),
-        (is_the_same_sort && may_be_about_it && is_of_no_other, 82),
+        (
+            is_the_same_sort && may_be_about_it && is_of_no_other,
+            LIKELY_MATCH,
+        ),
         (is_about_it && is_of_any_sort && is_a_name, 80),
         (
             is_about_it && is_of_any_sort && is_an_id && !found.path.contains('#'),

@@ -6,6 +6,7 @@ use super::Options;
 use super::blame::{self, Lesson};
 use super::candidates::Origin;
 use super::intent::Intent;
+use super::own_records::{OwnValue, Takes, Write};
 use super::plans::Turn;
 use super::route::Plan;
 use super::slots::Slot;
@@ -15,7 +16,7 @@ use crate::page::{Manifest, Tool};
 use crate::run::TrialKey;
 use crate::suite::arguments::any;
 use crate::suite::{Case, Expectation};
-use crate::trial::{Cause, Outcome, TrialRecord, Unmeasured};
+use crate::trial::{Cause, Outcome, Request, TrialRecord, Unmeasured};
 
 const MOST_SIGHTINGS: usize = 6;
 /// Tools that each bring on another would never end.
@@ -28,8 +29,10 @@ pub struct Explorer {
     pub(super) views: Vec<View>,
     pub(super) start: String,
     pub(super) tomorrow: String,
-    options: Options,
+    pub(super) options: Options,
     keeps_sign_in: bool,
+    /// The calls that wrote to a server.
+    pub(super) writes: Vec<Write>,
 }
 
 /// What a page offers and shows at one moment.
@@ -65,6 +68,18 @@ pub struct Attempt {
     pub(super) origin: Origin,
     pub(super) set_up: Vec<usize>,
     pub(super) guesses_an_identifier: bool,
+    pub(super) takes: Takes,
+    pub(super) purpose: Purpose,
+}
+
+/// Why an attempt is made. Only a try can become a tool's trial.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Try,
+    /// To find the records that the check has made in a reader's answer.
+    ReadAgain,
+    /// To delete the record that this one of [`Explorer::writes`] made.
+    CleanUp(usize),
 }
 
 /// What came of one tool.
@@ -126,6 +141,11 @@ pub(super) struct Worked {
     pub(super) arguments: Vec<(Found, Value)>,
     pub(super) leads_to: Option<usize>,
     pub(super) has_changed: bool,
+    pub(super) own: Vec<OwnValue>,
+    /// Of a tool that wrote to a server: the mark in what it sent, if there was one.
+    pub(super) mark: Option<String>,
+    /// Of a reader: how many marks there were when it was last called.
+    pub(super) marks_sought: usize,
 }
 
 impl Known {
@@ -159,6 +179,7 @@ impl Explorer {
             tomorrow: tomorrow.to_owned(),
             options: options.clone(),
             keeps_sign_in,
+            writes: Vec::new(),
         }
     }
 
@@ -200,7 +221,7 @@ impl Explorer {
                     tried: Vec::new(),
                     worked: None,
                     is_spent: false,
-                    is_settled: self.options.skipped_tools.contains(&tool.name)
+                    is_settled: self.options.skips(&tool.name)
                         || self.keeps_sign_in && Intent::of(tool) == Intent::SignsOut,
                 });
             }
@@ -232,7 +253,19 @@ impl Explorer {
 
     /// The trials to make next, which may run side by side. Empty when there is nothing left to try.
     pub fn next_round(&self) -> Vec<Attempt> {
-        let wanted = &self.options.tools;
+        let tries = self.next_tries();
+        if tries.is_empty() {
+            return Vec::from_iter(self.next_clean_up());
+        }
+        let readers = self.readers_to_call_again();
+        if !readers.is_empty() && tries.iter().any(|attempt| attempt.takes != Takes::NoRecord) {
+            return readers;
+        }
+        tries
+    }
+
+    /// True once each tool that was asked for by its whole name has a verdict. A `*` may match a tool that is yet to appear.
+    pub fn has_all_wanted(&self) -> bool {
         let has_verdict = |name: &String| {
             let mut named = self
                 .tools
@@ -241,31 +274,57 @@ impl Explorer {
                 .peekable();
             named.peek().is_some() && named.all(|known| known.is_settled || known.worked.is_some())
         };
-        if !wanted.is_empty() && wanted.iter().all(has_verdict) {
+        !self.options.tools.is_empty() && self.options.tools.iter().all(has_verdict)
+    }
+
+    fn next_tries(&self) -> Vec<Attempt> {
+        if self.has_all_wanted() {
             return Vec::new();
         }
+        let names = self.tool_names();
         let is_of_use = |tool: &usize| {
             let known = &self.tools[*tool];
-            self.options.covers(&known.name) || known.intent < Intent::Undoes
+            (self.options.covers(&known.name) || known.intent < Intent::Undoes)
+                && !self.options.may_mean_to_skip(&known.name, &names)
         };
-        let next = (0..self.tools.len())
-            .filter(is_of_use)
-            .filter_map(|tool| self.next_for(tool));
-        let next = Vec::from_iter(next.map(|(turn, attempt)| {
-            let is_wanted = !wanted.is_empty() && self.options.covers(&attempt.case.id);
+        let useful = (0..self.tools.len()).filter(is_of_use);
+        let possible = Vec::from_iter(useful.filter_map(|tool| self.next_for(tool)));
+        let waits = |attempt: &Attempt| {
+            possible
+                .iter()
+                .any(|(_, other)| self.may_create_for(other, attempt))
+        };
+        let rank = |(turn, attempt): &(Turn, Attempt)| {
+            let is_wanted = !self.options.tools.is_empty() && self.options.covers(&attempt.case.id);
             let is_sure =
                 matches!(turn, Turn::Sure(_)) || attempt.plan.arguments == serde_json::json!({});
-            (
-                (
-                    !(is_wanted && is_sure && self.tools[attempt.plan.tool].tried.is_empty()),
-                    turn,
-                ),
-                attempt,
-            )
-        }));
-        let first = next.iter().map(|(turn, _)| *turn).min();
-        let due = next.into_iter().filter(|(turn, _)| Some(*turn) == first);
-        due.map(|(_, attempt)| attempt).collect()
+            let goes_ahead = is_wanted && is_sure && self.tools[attempt.plan.tool].tried.is_empty();
+            (!goes_ahead, *turn)
+        };
+        let ready = Vec::from_iter(possible.iter().filter(|(_, attempt)| !waits(attempt)));
+        let first = ready.iter().map(|next| rank(next)).min();
+        let due = ready.into_iter().filter(|next| Some(rank(next)) == first);
+        due.map(|(_, attempt)| attempt.clone()).collect()
+    }
+
+    /// The names of the tools that have been found.
+    pub fn tool_names(&self) -> Vec<&str> {
+        self.tools.iter().map(|known| known.name.as_str()).collect()
+    }
+
+    /// The last held request of each tool whose write was held back.
+    pub fn held_back(&self) -> Vec<(&str, &Request)> {
+        let mut held = Vec::new();
+        for known in &self.tools {
+            let records = known.tried.iter().map(|tried| &tried.record);
+            held.extend(
+                records
+                    .rev()
+                    .find_map(TrialRecord::held_request)
+                    .map(|request| (known.name.as_str(), request)),
+            );
+        }
+        held
     }
 
     /// Takes in an attempt's trial, and the page as its last call left it. Says whether that page has new tools.
@@ -275,6 +334,14 @@ impl Explorer {
         mut record: TrialRecord,
         afterwards: Option<PageView>,
     ) -> bool {
+        match attempt.purpose {
+            Purpose::Try => self.note_writes(&attempt, &record),
+            Purpose::ReadAgain => self.find_own_records(attempt.plan.tool, &record),
+            Purpose::CleanUp(write) => self.note_clean_up(write, &record),
+        }
+        if attempt.purpose != Purpose::Try {
+            return false;
+        }
         let (tool, count) = (attempt.plan.tool, self.tools.len());
         let made = Vec::from_iter(record.made().cloned());
         let last = made.get(attempt.steps.len() - 1);
@@ -324,6 +391,8 @@ impl Explorer {
         {
             let leads_to =
                 afterwards.map(|page| self.add_view(Reach::After(attempt.plan.clone()), page));
+            let own = self.created_by(&attempt, call, record.mark.as_deref());
+            let marks_sought = self.marks().len();
             let known = &mut self.tools[tool];
             let sent = values::in_value(&known.name, &call.call.arguments).into_iter();
             let sent = sent.filter_map(|found| {
@@ -339,7 +408,15 @@ impl Explorer {
                     arguments: sent.filter(|_| known.intent == Intent::Writes).collect(),
                     leads_to,
                     has_changed: !execution.changes.is_empty(),
+                    mark: record.mark.clone().filter(|mark| {
+                        execution.has_written() && call.call.arguments.to_string().contains(mark)
+                    }),
+                    own,
+                    marks_sought,
                 });
+                if known.intent == Intent::Reads {
+                    self.find_own_records(tool, &record);
+                }
             }
         }
         let found_tools = self.tools.len() > count;
@@ -376,9 +453,8 @@ impl Explorer {
 
     /// One for each tool that counts, in the order in which they were found.
     pub fn results(&self) -> Vec<ToolTrial> {
-        let counts = |known: &&Known| {
-            self.options.covers(&known.name) && !self.options.skipped_tools.contains(&known.name)
-        };
+        let counts =
+            |known: &&Known| self.options.covers(&known.name) && !self.options.skips(&known.name);
         let mut numbers = std::collections::HashMap::new();
         let tools = self
             .tools
@@ -423,9 +499,11 @@ impl Explorer {
                 )
             }
         };
-        let is_refused = known
-            .standing()
-            .is_some_and(|tried| tried.lesson == Lesson::Refused);
+        // What a held write would have made may be just what the tool lacks.
+        let is_refused = known.standing().is_some_and(|tried| {
+            tried.lesson == Lesson::Refused
+                || tried.lesson == Lesson::Suspect && !self.held_back().is_empty()
+        });
         if let Some(excuse) = blame::excuse(&record, &attempt.made_up)
             && is_refused
         {

@@ -12,6 +12,8 @@ const SIGNING_OUT: &str = "logout logoff signout signoff abmelden ausloggen déc
     cerrarsesión cerrarsesion salir sair esci uitloggen wyloguj выйти выход 로그아웃";
 const DELETING_ABROAD: &str =
     "löschen entfernen supprimer eliminar borrar excluir elimina verwijderen usuń удалить 삭제";
+/// A parameter with one of these in its name lets one GET do what a form would.
+const NONCES: [&str; 6] = ["nonce", "csrf", "xsrf", "sesskey", "token", "signature"];
 /// In scripts that put no spaces between words.
 const UNSPACED: [&str; 8] = [
     "退出",
@@ -89,41 +91,87 @@ pub enum Harm {
 }
 
 impl Harm {
-    /// Each line of `label` is one of its names. A long one is a teaser, not a command.
+    /// Each line of `label` is one of its names. Only a whole name counts: "Annual leave" is a page.
     pub fn of_label(label: &str) -> Self {
         let of_line = |line: &str| {
             let words = words(line);
-            let ends_something = has_any(&words, "close end") && has_any(&words, "account session");
-            match has_any(
-                &words,
-                "cancel clear empty reset discard undo exit quit leave",
-            ) {
-                _ if words.len() > 10 => Self::None,
-                _ if ends_something || signs_out(&words) => Self::Likely,
-                true if !has_any(&words, "delete remove") => Self::Possible,
-                _ if has_any(&words, UNDOING) || is_harmful_abroad(line) => Self::Likely,
-                _ => Self::None,
+            let ends_something = has_any(&words[..words.len().min(1)], "close end")
+                && has_any(&words, "account session");
+            if words.len() > 10 {
+                Self::None
+            } else if ends_something
+                || signs_out(&words[..words.len().min(3)])
+                || deletes(&words)
+                || is_harmful_abroad(line)
+            {
+                Self::Likely
+            } else if words.len() <= 3
+                && has_any(
+                    &words[..words.len().min(1)],
+                    "cancel clear empty reset discard undo exit quit leave",
+                )
+            {
+                Self::Possible
+            } else {
+                Self::None
             }
         };
         label.lines().map(of_line).max().unwrap_or(Self::None)
     }
 
-    /// `place` is a path and a query, in which words may be run together.
-    pub fn of_address(place: &str) -> Self {
-        let (words, lower) = (words(place), place.to_lowercase());
-        let is_harmful = ["logout", "signout", "logoff", "delete"]
+    /// `steps` are those of a path and of a route in its fragment, and `parameters` its query.
+    /// Only the last step that is no id counts: `/posts/7/delete` and `/delete/7` act, and `/deleted/items` is a page.
+    pub fn of_address(steps: &[String], parameters: &[(String, String)]) -> Self {
+        let is_an_id = |text: &str| text.contains(|letter: char| letter.is_ascii_digit());
+        let names_an_item = steps.iter().any(|step| is_an_id(step))
+            || parameters.iter().any(|(_, value)| is_an_id(value));
+        let acts = |text: &str| {
+            let words = words(text.split('.').next().unwrap_or_default());
+            let opens_with_a_verb = has_any(&words[..words.len().min(1)], UNDOING)
+                || has_any(&words, "del") && words.len() == 1;
+            let is_a_command = opens_with_a_verb && (words.len() == 1 || names_an_item);
+            words.len() <= 3
+                && (is_a_command
+                    || signs_out(&words)
+                    || has_any(&words, "delete destroy")
+                    || is_harmful_abroad(text))
+        };
+        let last = steps.iter().rfind(|step| !is_an_id(step));
+        let has_a_nonce = parameters.iter().any(|(key, value)| {
+            let key = key.to_lowercase();
+            let turns_a_page = ["page", "next", "continuation"]
+                .iter()
+                .any(|word| key.contains(word));
+            value.len() >= 6 && !turns_a_page && NONCES.iter().any(|name| key.contains(name))
+        });
+        let in_query = parameters
             .iter()
-            .any(|word| lower.contains(word))
-            || signs_out(&words)
-            || has_any(&words, UNDOING)
-            || has_any(&words, "del") && !lower.contains("-del-")
-            || is_harmful_abroad(place);
-        if is_harmful { Self::Likely } else { Self::None }
+            .any(|(key, value)| acts(key) || acts(value));
+        if has_a_nonce || in_query || last.is_some_and(|step| acts(step)) {
+            Self::Likely
+        } else {
+            Self::None
+        }
     }
 }
 
+/// True for "Delete", "Delete this note" and "Remove from cart", and not for "Remove background" or "How to delete a note".
+fn deletes(words: &[String]) -> bool {
+    let Some((verb, rest)) = words.split_first() else {
+        return false;
+    };
+    let verb = std::slice::from_ref(verb);
+    let only_goes_back = has_any(verb, "cancel clear empty reset discard undo");
+    let is_a_command = rest.is_empty() || has_any(rest, "from this my all item account");
+    has_any(verb, "delete destroy unsubscribe")
+        || has_any(verb, UNDOING) && is_a_command && !only_goes_back
+}
+
 fn is_harmful_abroad(text: &str) -> bool {
-    has_any(&words(text), DELETING_ABROAD) || UNSPACED.iter().any(|word| text.contains(word))
+    let is_short = text.chars().count() <= 8;
+    let words = words(text);
+    words.len() <= 3 && has_any(&words, DELETING_ABROAD)
+        || is_short && UNSPACED.iter().any(|word| text.contains(word))
 }
 
 /// The words of a name, each in the singular.

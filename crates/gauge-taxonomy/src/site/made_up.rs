@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 
 use super::candidates::Origin;
-use super::intent::{has_any, stems};
+use super::intent::{Intent, has_any, stems};
 use super::slots::Slot;
 use crate::page::Tool;
 use crate::suite::arguments::any;
-use crate::suite::arguments::references::days_ahead;
+use crate::suite::arguments::references::{SAMPLE_MARK, days_ahead, marked, unique};
 use crate::suite::{Example, ExpectedCall};
 
 pub(super) const QUERIES: &str = "query q search keyword term";
@@ -81,6 +81,14 @@ pub(super) fn values(slot: &Slot, tool: &Tool, tomorrow: &str) -> (Vec<Value>, O
     if !is_date(slot) {
         values.retain(|value| slot.fits(value));
     }
+    let is_free_text = usual.is_none_or(|(_, value)| value.contains('@'))
+        && !has_any(key, QUERIES)
+        && !slot.is_identifier();
+    if Intent::of(tool) == Intent::Writes && is_free_text {
+        for value in &mut values {
+            *value = made_unique(value, slot);
+        }
+    }
     if values.is_empty() {
         let schema = json!({ "properties": { &slot.name: slot.rules }, "required": [slot.name] });
         let tool = Tool::new("", "").with_schema(schema);
@@ -102,6 +110,24 @@ pub(super) fn values(slot: &Slot, tool: &Tool, tomorrow: &str) -> (Vec<Value>, O
         });
     }
     (values, origin, score)
+}
+
+/// A server may refuse a text that an earlier check left there. The mark also shows which records are ours.
+fn made_unique(value: &Value, slot: &Slot) -> Value {
+    let mut texts = value.as_str().into_iter().flat_map(|text| [text, ""]);
+    let fitting = texts.find(|text| slot.fits(&marked(text, SAMPLE_MARK).into()));
+    fitting.map_or_else(|| value.clone(), unique)
+}
+
+/// A unique text that differs from the one which the same trial created its record with.
+pub(super) fn for_an_edit(written: &Value, slot: &Slot) -> Value {
+    match written["$unique"].as_str() {
+        Some(text) if text.contains('@') => made_unique(&format!("new.{text}").into(), slot),
+        Some(text) if !text.is_empty() => {
+            made_unique(&format!("New {}", text.to_lowercase()).into(), slot)
+        }
+        _ => written.clone(),
+    }
 }
 
 fn is_date(slot: &Slot) -> bool {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::json::is_default;
-use crate::page::{Capture, Manifest};
+use crate::page::{Capture, Manifest, without_ids};
 use crate::trial::Unmeasured;
 
 /// The pages of a site. Addresses are relative to the one that the check began at.
@@ -17,6 +17,12 @@ pub struct Site {
     pub pages: Vec<SitePage>,
     /// What was linked to, and not checked.
     pub left_out: Vec<LeftOut>,
+    /// Every address that the check itself asked for as a page.
+    #[serde(skip_serializing_if = "is_default")]
+    pub requested: Vec<String>,
+    /// The calls that wrote to a server, and that the check could not undo.
+    #[serde(skip_serializing_if = "is_default")]
+    pub left_behind: Vec<LeftBehind>,
     /// The user's file behind the address of each page and script, or else that address.
     pub files: BTreeMap<String, String>,
     /// Why the check ended early, if it did.
@@ -27,22 +33,24 @@ pub struct Site {
 }
 
 impl Site {
-    /// Drops titles and queries, in which a signed-in site may name its user.
+    /// Drops titles, arguments, and the ids and queries of addresses, in which a signed-in site may name its user.
     pub fn hide_personal_data(&mut self) {
-        let hide = |text: &mut String| {
-            let words = text.split(' ').map(|word| match word.split_once('?') {
-                Some((start, query)) if start.contains('/') && !query.is_empty() => {
-                    format!("{start}?…")
-                }
-                _ => word.to_owned(),
-            });
-            *text = Vec::from_iter(words).join(" ");
-        };
+        let hide = |text: &mut String| *text = without_ids(text);
         for page in &mut self.pages {
             page.capture.title.clear();
-            [&mut page.url, &mut page.capture.url]
-                .into_iter()
-                .for_each(hide);
+            let address = page
+                .capture
+                .url
+                .split(['?', '#'])
+                .next()
+                .unwrap_or_default()
+                .to_owned();
+            // The place of an inline script is the page's address.
+            let mut capture = serde_json::json!(page.capture);
+            hide_in_texts(&mut capture, &address);
+            page.capture = serde_json::from_value(capture).unwrap_or_default();
+            page.capture.uncaught.iter_mut().for_each(hide);
+            hide(&mut page.url);
         }
         for left_out in &mut self.left_out {
             let cause = left_out.failure.as_mut().map(|failure| &mut failure.cause);
@@ -51,6 +59,19 @@ impl Site {
                 .chain(cause)
                 .for_each(hide);
         }
+        self.requested.iter_mut().for_each(hide);
+        for left in &mut self.left_behind {
+            left.arguments = serde_json::Value::Null;
+        }
+    }
+
+    /// How many links were not followed because the check is signed in, and has no consent.
+    pub fn links_needing_consent(&self) -> usize {
+        let left = self
+            .left_out
+            .iter()
+            .filter(|left_out| left_out.needs_consent);
+        left.map(|left_out| 1 + left_out.more).sum()
     }
 
     /// The first tool of each name, and the address of each one that is not on the first page.
@@ -65,6 +86,19 @@ impl Site {
             }
         }
         (all, urls)
+    }
+}
+
+fn hide_in_texts(value: &mut serde_json::Value, address: &str) {
+    match value {
+        serde_json::Value::String(text) if text.contains(address) => *text = without_ids(text),
+        serde_json::Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| hide_in_texts(item, address)),
+        serde_json::Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| hide_in_texts(field, address)),
+        _ => {}
     }
 }
 
@@ -96,6 +130,17 @@ impl SitePage {
     }
 }
 
+/// A call whose write is still on the server.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct LeftBehind {
+    /// The tool.
+    pub tool: String,
+    /// What it was called with.
+    pub arguments: serde_json::Value,
+}
+
 /// An address that was not checked.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -111,6 +156,9 @@ pub struct LeftOut {
     /// Set when it should have loaded and did not, so that the site has no verdict.
     #[serde(skip_serializing_if = "is_default")]
     pub failure: Option<Unmeasured>,
+    /// Whether it was not followed because the check is signed in, and a link can act. The site then has no verdict.
+    #[serde(skip_serializing_if = "is_default")]
+    pub needs_consent: bool,
 }
 
 impl LeftOut {
@@ -156,10 +204,13 @@ pub enum FailOn {
 #[serde(rename_all = "camelCase", default)]
 #[non_exhaustive]
 pub struct Options {
-    /// The only tools that count. Others are called as far as these need them. Empty for all.
+    /// The only tools that count, where a `*` stands for any text. Others are called as far as these need them. Empty for all.
     pub tools: Vec<String>,
     /// Tools that are never called.
     pub skipped_tools: Vec<String>,
+    /// Whether a signed-in check follows links that load a document, with no consent to write.
+    #[serde(skip_serializing_if = "is_default")]
+    pub crawl: bool,
     /// The lowest level of a finding that fails the check.
     pub fail_on: FailOn,
     /// Lint's preset, if it is not the default one.
@@ -172,11 +223,4 @@ pub struct Options {
     pub command: Option<String>,
     /// The same for one tool, whose name is to follow it.
     pub command_for_tool: Option<String>,
-}
-
-impl Options {
-    /// Whether a tool counts for the verdict.
-    pub fn covers(&self, tool: &str) -> bool {
-        self.tools.is_empty() || self.tools.iter().any(|name| name == tool)
-    }
 }

@@ -7,6 +7,8 @@ mod explorer;
 mod intent;
 mod made_up;
 mod map;
+mod names;
+mod own_records;
 mod plans;
 mod route;
 mod slots;
@@ -15,6 +17,7 @@ pub(crate) mod values;
 
 pub use explorer::{Attempt, Explorer, PageView, ToolTrial};
 pub use intent::Harm;
-pub use map::{FailOn, LeftOut, Options, Site, SitePage};
+pub use map::{FailOn, LeftBehind, LeftOut, Options, Site, SitePage};
+pub use names::unknown_name;
 pub use sources::{find_file, path_of};
 pub use values::ShownValue;

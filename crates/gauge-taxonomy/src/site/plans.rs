@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::blame::Lesson;
-use super::candidates::{Candidate, Origin, Source, Supply, rank};
-use super::explorer::{Attempt, Explorer, Known, Tried};
+use super::candidates::{Candidate, Origin, Source, Supply, rank, rank_own};
+use super::explorer::{Attempt, Explorer, Known, Purpose, Tried};
 use super::intent::{Intent, has_any, stems};
-use super::made_up::AS_GOOD_AS_ANY;
+use super::made_up::{AS_GOOD_AS_ANY, for_an_edit};
+use super::own_records::Takes;
 use super::route::Plan;
 use super::slots::Slot;
 
@@ -221,6 +222,7 @@ impl Explorer {
                 tool: &other.sightings[0].tool,
                 results: &worked.results,
                 arguments: &worked.arguments,
+                own: &worked.own,
                 is_nearby: self.is_nearby(tool, index),
                 is_spent: other.is_spent,
             })
@@ -255,6 +257,8 @@ impl Explorer {
         let (mut arguments, mut made_up, mut vouched) = (json!({}), Vec::new(), Vec::new());
         let (mut needs, mut origin) = (variation.set_up.clone(), Origin::Vouched);
         let (mut is_sure, mut guesses_an_identifier) = (true, false);
+        let (mut creator, mut takes) = (None, Takes::NoRecord);
+        let has_identifier = sighting.slots.iter().any(Slot::is_identifier);
         for slot in &sighting.slots {
             let complaints = known.tried.iter().rev().filter(|tried| {
                 let is_about_it = |slot: &Slot| is_named(slot, tried);
@@ -269,7 +273,22 @@ impl Explorer {
             if !is_wanted && !is_bare {
                 continue;
             }
-            let ranked = rank(slot, &sighting.tool, &supply);
+            let mut ranked = rank(slot, &sighting.tool, &supply);
+            let is_from_a_result = ranked.first().is_some_and(|best| best.is_found);
+            let names_a_record = known.intent != Intent::Reads
+                && (slot.is_identifier() || is_from_a_result && !has_identifier);
+            if names_a_record {
+                takes = takes.max(if has_identifier {
+                    Takes::ById
+                } else {
+                    Takes::ByValue
+                });
+                // Somebody's record is then never tried, not even after a refusal.
+                let own = rank_own(slot, &sighting.tool, &supply);
+                if !own.is_empty() {
+                    ranked = own;
+                }
+            }
             let is_in_doubt = !any_named || was_named;
             let nth = slot.path.last().and_then(Value::as_u64).unwrap_or(0) as usize;
             let pick = nth + if is_in_doubt { variation.pick } else { 0 };
@@ -290,12 +309,25 @@ impl Explorer {
                 score,
                 ..
             } = candidate;
-            slot.put(&mut arguments, written.clone());
+            let is_an_edit = has_identifier && candidate.creator.is_none();
+            slot.put(
+                &mut arguments,
+                if is_an_edit {
+                    for_an_edit(written, slot)
+                } else {
+                    written.clone()
+                },
+            );
             if candidate.origin >= Origin::Free || slot.is_identifier() && !is_found {
                 made_up.push(slot.path[0].as_str().unwrap_or_default().to_owned());
             }
             vouched.extend((candidate.origin == Origin::Vouched).then(|| slot.name.clone()));
-            needs.extend(source.filter(|source| !needs.contains(source)));
+            creator = creator.or(candidate.creator);
+            for need in source.and(candidate.creator).into_iter().chain(*source) {
+                if !needs.contains(&need) {
+                    needs.push(need);
+                }
+            }
             origin = origin.max(candidate.origin);
             let lacks_identifier =
                 slot.is_identifier() && (!is_found || candidate.origin == Origin::Guessed);
@@ -309,6 +341,7 @@ impl Explorer {
             sighting: variation.sighting,
             arguments,
             needs,
+            creator,
         };
         let (case, steps) = self.case_of(&plan);
         let set_up = variation.set_up.clone();
@@ -323,6 +356,8 @@ impl Explorer {
                 origin,
                 set_up,
                 guesses_an_identifier,
+                takes,
+                purpose: Purpose::Try,
             },
         )
     }

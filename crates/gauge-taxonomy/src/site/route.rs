@@ -17,6 +17,8 @@ pub(super) struct Plan {
     pub(super) arguments: Value,
     /// The tools to call first, each as it is known to work.
     pub(super) needs: Vec<usize>,
+    /// The tool that makes the record which this call takes, if that is one of the check's own.
+    pub(super) creator: Option<usize>,
 }
 
 #[derive(Default)]

@@ -103,7 +103,7 @@ fn collect(value: &Value, path: &str, key: &[String], context: &[String], found:
             let context = [context, key].concat();
             for (name, field) in fields {
                 if found.len() < MOST_VALUES && !name.contains('#') {
-                    let path = format!("{path}/{}", name.replace('~', "~0").replace('/', "~1"));
+                    let path = format!("{path}{}", step(name));
                     collect(field, &path, &stems(name), &context, found);
                 }
             }
@@ -172,9 +172,46 @@ fn pieces(text: &str) -> Vec<(Vec<String>, Vec<String>, String)> {
     pieces
 }
 
-/// The value at the `path` of a [`Found`].
-pub(crate) fn value_at(execution: &Execution, path: &str) -> Option<Value> {
-    let result = result_of(execution);
+/// The values of the first item of a list that holds `mark`. In their paths, `*` stands for that item.
+pub(super) fn in_marked_item(tool: &str, execution: &Execution, mark: &str) -> Vec<Found> {
+    let (result, mut found) = (result_of(execution), Vec::new());
+    let (mut value, mut path, mut context) = (&result, String::new(), stems(tool));
+    while let Some(fields) = value.as_object() {
+        let Some((name, field)) = fields.iter().find(|(_, field)| holds(field, mark)) else {
+            return found;
+        };
+        path += &step(name);
+        context.extend(stems(name));
+        value = field;
+    }
+    let mut items = value.as_array().into_iter().flatten();
+    if let Some(item) = items.find(|item| holds(item, mark)) {
+        collect(item, &format!("{path}/*"), &[], &context, &mut found);
+    }
+    found
+}
+
+fn holds(value: &Value, text: &str) -> bool {
+    value
+        .to_string()
+        .to_lowercase()
+        .contains(&text.to_lowercase())
+}
+
+/// A key as a step of a JSON Pointer.
+fn step(key: &str) -> String {
+    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// The value at the `path` of a [`Found`]. A `*` in it is the first item that holds `wanted`.
+pub(crate) fn value_at(execution: &Execution, path: &str, wanted: Option<&str>) -> Option<Value> {
+    let mut result = result_of(execution);
+    let mut path = path;
+    if let Some(((list, rest), wanted)) = path.split_once("/*").zip(wanted) {
+        let mut items = result.pointer(list)?.as_array()?.iter();
+        result = items.find(|item| holds(item, wanted))?.clone();
+        path = rest;
+    }
     let Some((pointer, number)) = path.rsplit_once('#') else {
         return result.pointer(path).cloned();
     };

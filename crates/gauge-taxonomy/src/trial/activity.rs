@@ -25,6 +25,8 @@ pub enum RequestKind {
     Beacon,
     /// A message on a WebSocket.
     Socket,
+    /// A channel that cannot be filtered, and so was cut. The method names it, as `WebTransport`.
+    Cut,
     /// An image, a font, a style sheet and the like.
     #[serde(other)]
     Asset,
@@ -66,6 +68,12 @@ pub struct Request {
     /// Whether it was kept from reaching its host.
     #[serde(skip_serializing_if = "is_default")]
     pub held_back: bool,
+    /// Of a held request: whether a script of another site sent it, as analytics does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub by_another_site: bool,
+    /// Of a held request: whether it holds a value that the call was given.
+    #[serde(skip_serializing_if = "is_default")]
+    pub carries_arguments: bool,
 }
 
 impl Request {
@@ -110,6 +118,12 @@ impl Request {
             && matches!(self.kind, RequestKind::Data | RequestKind::Document)
     }
 
+    /// True if it has the form of analytics: a beacon, or a POST to another site.
+    pub fn is_in_passing(&self) -> bool {
+        self.kind == RequestKind::Beacon
+            || self.kind == RequestKind::Data && self.third_party && self.method == "POST"
+    }
+
     /// The host, with its port.
     pub fn host(&self) -> &str {
         split_address(&self.url).map_or("", |(host, _)| host)
@@ -129,6 +143,7 @@ impl fmt::Display for Request {
         };
         write!(f, "{} {place} ", self.method)?;
         match (self.status, &self.error) {
+            _ if self.kind == RequestKind::Cut => f.write_str("was cut"),
             _ if self.held_back => f.write_str("was held back"),
             (Some(status), _) => write!(f, "got {status}"),
             (None, Some(error)) => write!(f, "failed with {error}"),

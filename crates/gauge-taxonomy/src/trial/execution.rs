@@ -15,8 +15,9 @@ pub(crate) const MAX_STORED_BYTES: usize = 1 << 20;
 /// In a reason, whatever quotes a result comes last, after these words.
 pub(crate) const RETURNED: &str = "it returned ";
 
-/// A reason or a cause, without the result that it quotes.
+/// A reason or a cause, without the result that it quotes, and without the ids in its addresses.
 pub fn without_result(reason: &str) -> String {
+    let reason = &crate::page::without_ids(reason);
     match reason.split_once(RETURNED) {
         Some((start, _)) => format!("{start}{RETURNED}a result that is not shown"),
         None => reason.to_owned(),

@@ -218,6 +218,9 @@ pub struct TrialRecord {
     /// Whether the server was reset before it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reset: bool,
+    /// What its calls' `$unique` texts were marked with, if any was.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mark: Option<String>,
     /// How its calls failed beside other trials, when this is the record of making them again alone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub repeated_after: Option<String>,
@@ -268,6 +271,7 @@ impl TrialRecord {
             ending,
             load: Load::default(),
             reset: false,
+            mark: None,
             repeated_after: None,
             steps: Vec::new(),
             seed: None,
@@ -344,6 +348,14 @@ impl TrialRecord {
         let made = self.made().chain(&self.seed);
         made.filter_map(|made| made.execution.as_ref())
             .any(Execution::has_written)
+    }
+
+    /// The request that we held back, if that is why the trial was not measured.
+    pub fn held_request(&self) -> Option<&crate::trial::Request> {
+        if self.ending.as_ref().err()?.kind != crate::trial::Cause::HeldBack {
+            return None;
+        }
+        self.made().next_back()?.execution.as_ref()?.held_request()
     }
 
     /// The run of the last expected call.

@@ -1,6 +1,8 @@
-/* exported surroundings, routesOfButtons, follow, usesWebMcp */
+/* exported surroundings, routesOfButtons, staysInDocument, follow, usesWebMcp */
 
 const BUTTONS = ":is(nav, header, aside, [role=navigation]) button, [role=link], [role=tab], [role=menuitem], [routerlink]";
+/** Links whose markup says that they do more than lead somewhere. */
+const ACTS = "[rel~=nofollow i], [role=button i], [data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm], [hx-delete], [hx-post], [onclick*=confirm]";
 
 /**
  * The matches in the document and in its open shadow roots.
@@ -44,7 +46,6 @@ function buttons() {
 
 /** The page's links, the labels of its navigation's buttons, and the values that it shows. */
 function surroundings() {
-  const ACTS = "[data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm], [hx-delete], [hx-post], [onclick*=confirm]";
   const anchors = everywhere("a[href]:not([download]), area[href]").slice(0, 2000);
   /** @type {{key: string, context: string, value: string, field: boolean, personal: boolean}[]} */
   const values = [];
@@ -110,17 +111,43 @@ async function routesOfButtons(labels) {
   return links;
 }
 
+/** @param {string} url */
+function linkTo(url) {
+  const links = everywhere("a[href]:not([download])").filter((link) => addressOf(link) === url);
+  return links.find((link) => !link.matches(ACTS));
+}
+
+/**
+ * Clicks the link to an address, and says whether that led to a route of this document. No other document is loaded.
+ * @param {string} url
+ */
+async function staysInDocument(url) {
+  const link = linkTo(url);
+  if (!(link instanceof HTMLElement)) return false;
+  let stays = false;
+  navigation.addEventListener("navigate", (event) => {
+    stays = event.destination.sameDocument && new URL(event.destination.url).pathname === new URL(url).pathname;
+    if (!stays) event.preventDefault();
+  });
+  link.removeAttribute("target");
+  link.click();
+  // A router may ask its server only after it has changed the address.
+  await new Promise((resolve) => setTimeout(resolve, 150));
+  return stays;
+}
+
 /**
  * Goes to an address as a visitor would, so that an app keeps its state: by its link, if there is one.
  * @param {string} url
+ * @param {boolean} mayLoad Whether the server may be asked for that address where the page has no link to it.
  */
-async function follow(url) {
+async function follow(url, mayLoad) {
   if (location.href === url) return;
-  const link = everywhere("a[href]:not([download])").find((any) => addressOf(any) === url);
+  const link = linkTo(url);
   if (link instanceof HTMLElement) {
     link.removeAttribute("target");
     link.click();
-  } else if (await fetch(url, { headers: { accept: "text/html" } }).then((answer) => answer.status === 404, () => false)) {
+  } else if (!mayLoad || await fetch(url, { headers: { accept: "text/html" } }).then((answer) => answer.status === 404, () => false)) {
     history.pushState(null, "", url);
     dispatchEvent(new PopStateEvent("popstate"));
   } else {

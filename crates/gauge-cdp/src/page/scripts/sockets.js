@@ -1,32 +1,4 @@
-/* exported holdWrites, signSockets */
-
-/**
- * Holds back the writes that DevTools cannot intercept: WebSocket messages, and forms sent to a new window.
- * @param {(url: URL) => boolean} isHeld
- * @param {(url: string) => void} report
- * @param {Helpers} helpers
- */
-function holdWrites(isHeld, report, { intercept, isInOldTimer }) {
-  intercept(WebSocket.prototype, "send", (send, socket, given) =>
-    isHeld(new URL(socket.url)) && !isInOldTimer() ? report(socket.url) : Reflect.apply(send, socket, given),
-  );
-  /**
-   * @param {Element} form
-   * @param {Element | null} [button]
-   */
-  function keepInThisWindow(form, button) {
-    /** @param {string} name */
-    const own = (name) => button?.getAttribute(`form${name}`) ?? form.getAttribute(name) ?? "";
-    if (own("method").toLowerCase() !== "post" || !isHeld(new URL(own("action"), document.baseURI))) return;
-    button?.removeAttribute("formtarget");
-    form.setAttribute("target", "_self");
-  }
-  intercept(HTMLFormElement.prototype, "submit", (submit, form, given) => {
-    keepInThisWindow(form);
-    return Reflect.apply(submit, form, given);
-  });
-  addEventListener("submit", ({ target, submitter }) => target instanceof Element && keepInThisWindow(target, submitter), true);
-}
+/* exported signSockets */
 
 /**
  * Has the driver add the user's headers while a socket to the page's own origin is opened, and to no other.

@@ -6,13 +6,11 @@ interface Helpers {
   count(kind: string, key: string, detail: string): void;
   pathOf(node: Node): string;
   labelOf(node: Node): string;
-  /** Whether a timer that is older than the call is running. */
-  isInOldTimer(): boolean;
 }
 
 /** The Navigation API, which TypeScript's own library lacks. */
 declare const navigation: {
-  addEventListener(type: "navigate", listener: (event: Event & { destination: { url: string }; formData: FormData | null }) => void): void;
+  addEventListener(type: "navigate", listener: (event: Event & { destination: { url: string; sameDocument: boolean }; formData: FormData | null }) => void): void;
 };
 
 type Callable = (...given: any[]) => any;

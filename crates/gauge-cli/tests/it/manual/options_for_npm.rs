@@ -91,7 +91,7 @@ fn generated_settings_schema_is_current() {
         "title": "webmcp-gauge.toml",
         "type": "object",
         "additionalProperties": false,
-        "properties": {"version": {"const": 1}, "run": table("run"), "lint": lint},
+        "properties": {"version": {"const": 1}, "run": table("run"), "check": table("check"), "lint": lint},
     });
     assert_current("settings.schema.json", &format!("{schema:#}\n"));
 }

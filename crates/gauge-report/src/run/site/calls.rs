@@ -33,6 +33,11 @@ impl Report<'_> {
                         "give each parameter `examples` that work, or name the tool to call first in the description; or {}",
                         (self.wording)(Hint::SkipTool)
                     ),
+                    Cause::HeldBack if failure.hint == Some(Hint::AllowWrites) => format!(
+                        "where the server's data may change, {}; or {}",
+                        (self.wording)(Hint::AllowWrites),
+                        (self.wording)(Hint::SkipTool)
+                    ),
                     _ => format!("remove the cause, or {}", (self.wording)(Hint::SkipTool)),
                 };
                 let message = format!("`{name}` is not measured: {}", self.explained(failure, 500));
@@ -124,7 +129,7 @@ impl Report<'_> {
             Remark::new(
                 "call/read-only-writes",
                 level,
-                format!("`{name}` is marked read-only, and writes: {what}"),
+                format!("`{name}` is marked read-only, and writes: {}", quotable(self.run, &what)),
                 "drop `readOnlyHint`, or the write: agents call such a tool without asking the user",
             )
         });

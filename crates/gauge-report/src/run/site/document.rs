@@ -86,7 +86,34 @@ impl Report<'_> {
                     .collect(),
             );
         });
+        document.section("Left on the server", |section| {
+            let calls = site.left_behind.iter().map(|left| match &left.arguments {
+                serde_json::Value::Null => format!("`{}`", left.tool),
+                arguments => format!(
+                    "`{}` with {}",
+                    left.tool,
+                    abbreviate(&arguments.to_string(), 160)
+                ),
+            });
+            section.list(
+                calls
+                    .take(if is_whole {
+                        usize::MAX
+                    } else {
+                        MOST_ON_A_SCREEN
+                    })
+                    .collect(),
+            );
+        });
         if is_whole {
+            document.section("Addresses asked for", |section| {
+                section.list(
+                    site.requested
+                        .iter()
+                        .map(|url| format!("`{url}`"))
+                        .collect(),
+                );
+            });
             document.section("Notes", |section| {
                 list(section, &notes);
                 section.list(self.caveats());

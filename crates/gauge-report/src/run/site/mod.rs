@@ -4,9 +4,10 @@ mod calls;
 mod document;
 mod findings;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gauge_lint::Severity;
+use gauge_taxonomy::Hint;
 use gauge_taxonomy::site::{FailOn, LeftOut, Site, SitePage};
 use serde_json::{Value, json};
 
@@ -84,17 +85,32 @@ impl<'a> Report<'a> {
             .map(|finding| finding.tools.first().unwrap_or(&finding.page).as_str());
         let unknown = some_of(BTreeSet::from_iter(unknown));
         sentences.extend((!unknown.is_empty()).then(|| format!("Not measured: {unknown}.")));
-        let skipped = some_of(site.options.skipped_tools.iter().map(String::as_str));
+        sentences.extend(self.what_was_held_back(site));
+        let names = site.pages.iter().flat_map(tool_names);
+        let skipped = some_of(BTreeSet::from_iter(
+            names.filter(|name| site.options.skips(name)),
+        ));
         sentences.extend((!skipped.is_empty()).then(|| format!("Skipped, as asked: {skipped}.")));
         let left_out = site
             .left_out
             .iter()
-            .filter(|left_out| left_out.failure.is_none());
+            .filter(|left_out| left_out.failure.is_none() && !left_out.needs_consent);
         let left_out: usize = left_out.map(|left_out| 1 + left_out.more).sum();
         sentences
             .extend((left_out > 0).then(|| format!("Left out {}.", counted(left_out, "link"))));
-        let is_incomplete =
-            site.stopped.is_some() || !unknown.is_empty() || self.run.coverage().missing() > 0;
+        let writers = some_of(BTreeSet::from_iter(
+            site.left_behind.iter().map(|left| left.tool.as_str()),
+        ));
+        if !writers.is_empty() {
+            sentences.push(format!(
+                "Left {} on the server, by {writers}.",
+                counted(site.left_behind.len(), "write")
+            ));
+        }
+        let is_incomplete = site.stopped.is_some()
+            || site.links_needing_consent() > 0
+            || !unknown.is_empty()
+            || self.run.coverage().missing() > 0;
         let code = match is_incomplete || tools == 0 && at(Level::Error).next().is_none() {
             true => 2,
             false => u8::from(has_failed),
@@ -102,13 +118,52 @@ impl<'a> Report<'a> {
         (code, sentences.join(" "))
     }
 
+    /// A sentence for each kind of consent that was lacking, with the option that gives it.
+    fn what_was_held_back(&self, site: &Site) -> Vec<String> {
+        let mut by_advice: BTreeMap<&str, (BTreeSet<&str>, BTreeSet<&str>)> = BTreeMap::new();
+        // A typo has every write held, whatever the consent.
+        if site.stopped.is_some() {
+            return Vec::new();
+        }
+        for record in self.run.records() {
+            if let Some((request, tool)) =
+                record.held_request().zip(record.expected_tool.as_deref())
+            {
+                let (tools, hosts) = by_advice
+                    .entry((self.wording)(request.consent_needed()))
+                    .or_default();
+                tools.insert(tool);
+                hosts.insert(request.host());
+            }
+        }
+        let mut sentences = Vec::new();
+        for (advice, (tools, hosts)) in by_advice {
+            let hosts = Vec::from_iter(hosts).join(", ");
+            sentences.push(format!(
+                "Held back the writes of {} to {hosts}; {advice}.",
+                some_of(tools)
+            ));
+        }
+        let links = site.links_needing_consent();
+        if links > 0 {
+            sentences.push(format!(
+                "Did not follow {}, as the check is signed in and a link can act; {}.",
+                counted(links, "link"),
+                (self.wording)(Hint::Crawl)
+            ));
+        }
+        sentences
+    }
+
     pub(super) fn site_json(&self) -> Option<Value> {
         let site = self.site()?;
         let page = |page: &SitePage| json!({"url": page.url, "title": page.capture.title, "after": page.after, "tools": tool_names(page)});
         let left_out = |left_out: &LeftOut| json!({"url": left_out.url, "why": left_out.why, "more": left_out.more});
         Some(json!({
-            "pages": Vec::from_iter(site.pages.iter().map(page)),
-            "leftOut": Vec::from_iter(site.left_out.iter().map(left_out)),
+                    "pages": Vec::from_iter(site.pages.iter().map(page)),
+                    "leftOut": Vec::from_iter(site.left_out.iter().map(left_out)),
+        "requested": site.requested,
+        "leftBehind": site.left_behind,
         }))
     }
 

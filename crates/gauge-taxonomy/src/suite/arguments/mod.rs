@@ -40,6 +40,7 @@ impl Example {
         let mut maker = Maker::new(tool, utterance, tomorrow);
         let given = expected.example_arguments.as_ref();
         let given = given.map(|given| references::with_dates(given, tomorrow));
+        let given = given.map(|given| references::with_mark(&given, references::SAMPLE_MARK));
         let given = given.as_ref();
         let mut guessed = given.is_some_and(has_placeholder);
         let mut arguments = given

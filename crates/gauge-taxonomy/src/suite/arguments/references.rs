@@ -1,4 +1,4 @@
-//! Example arguments that are not known until the call: a value from an earlier result, or a date.
+//! Example arguments that are not known until the call: a value from an earlier result, a date, or a text that is unique.
 
 use jiff::{Span, civil::Date};
 use serde_json::{Value, json};
@@ -13,6 +13,54 @@ pub(crate) fn from_result(tool: &str, path: &str, kind: Option<&str>) -> Value {
         Some(kind) => json!({ "$from": tool, "$path": path, "$type": kind }),
         None => json!({ "$from": tool, "$path": path }),
     }
+}
+
+/// As [`from_result`], where the `*` of `path` is the item of a list that holds the trial's mark.
+pub(crate) fn from_marked_item(tool: &str, path: &str, kind: Option<&str>) -> Value {
+    let mut reference = from_result(tool, path, kind);
+    reference["$where"] = unique("");
+    reference
+}
+
+/// `text`, with the trial's mark in it.
+pub(crate) fn unique(text: &str) -> Value {
+    json!({ "$unique": text })
+}
+
+/// Stands in for a trial's mark where no trial is made. Every mark is as long, and has only such letters.
+pub(crate) const SAMPLE_MARK: &str = "qwhzkv";
+
+/// `text` with `mark` at its end, or before the `@` of an email address.
+pub(crate) fn marked(text: &str, mark: &str) -> String {
+    match text.split_once('@') {
+        Some((user, domain)) => format!("{user}.{mark}@{domain}"),
+        None => format!("{text} {mark}").trim_start().to_owned(),
+    }
+}
+
+pub(crate) fn with_mark(arguments: &Value, mark: &str) -> Value {
+    replaced(arguments, &mut |part| {
+        Some(marked(part.get("$unique")?.as_str()?, mark).into())
+    })
+}
+
+/// `arguments`, with each `$from` that names the tool of `made` filled in from that call.
+pub(crate) fn with_result(arguments: &Value, made: &CallRecord) -> Value {
+    replaced(arguments, &mut |part| {
+        if part["$from"] != *made.call.tool {
+            return None;
+        }
+        referred_to(part, made)
+    })
+}
+
+fn referred_to(reference: &Value, made: &CallRecord) -> Option<Value> {
+    let path = reference["$path"].as_str().unwrap_or_default();
+    let value = value_at(made.execution.as_ref()?, path, reference["$where"].as_str())?;
+    Some(as_type(
+        &value,
+        reference["$type"].as_str().unwrap_or_default(),
+    ))
 }
 
 pub(crate) fn days_ahead(days: i64) -> Value {
@@ -64,24 +112,33 @@ impl ExpectedCall {
         sources
     }
 
-    /// The call with each `$from` of its example arguments filled in from the calls that were made before it.
+    /// True if its example arguments hold a `$unique`.
+    pub fn is_marked(&self) -> bool {
+        self.example_arguments
+            .as_ref()
+            .is_some_and(|arguments| with_mark(arguments, "") != *arguments)
+    }
+
+    /// The call with each `$from` of its example arguments filled in from the calls that were made before it,
+    /// and with `mark` in each `$unique`. A trial has one mark, which no other trial has.
     ///
     /// # Errors
     /// When no such result holds the value.
-    pub fn with_results(&self, earlier: &[&CallRecord]) -> Result<Self, crate::Error> {
+    pub fn with_results(&self, earlier: &[&CallRecord], mark: &str) -> Result<Self, crate::Error> {
         let mut missing = None;
         let mut fill = |part: &Value| {
             let tool = part.get("$from")?.as_str()?;
             let path = part["$path"].as_str().unwrap_or_default();
             let made = earlier.iter().rfind(|made| made.call.tool == tool);
-            let value = made.and_then(|made| value_at(made.execution.as_ref()?, path));
+            let value = made.and_then(|made| referred_to(part, made));
             if value.is_none() {
                 missing = Some(format!("the result of `{tool}` has nothing at `{path}`"));
             }
-            Some(as_type(&value?, part["$type"].as_str().unwrap_or_default()))
+            value
         };
         let given = self.example_arguments.as_ref();
-        let example_arguments = given.map(|arguments| replaced(arguments, &mut fill));
+        let example_arguments =
+            given.map(|arguments| replaced(&with_mark(arguments, mark), &mut fill));
         match missing {
             Some(why) => Err(crate::Error::invalid(why)),
             None => Ok(Self {

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Problem;
-use super::reader::nearest;
 use crate::page::{Manifest, Tool};
 use crate::suite::{Case, Example, ExpectedCall, Suite};
+use crate::text::nearest;
 
 const ANY_DAY: &str = "2030-01-15";
 

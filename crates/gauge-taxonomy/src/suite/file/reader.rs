@@ -9,7 +9,7 @@ use super::tree::Node;
 use crate::suite::matcher::{bound, part};
 use crate::suite::pattern::Pattern;
 use crate::suite::{Case, Suite};
-use crate::text::abbreviate;
+use crate::text::{abbreviate, nearest};
 
 const OPERATORS: [&str; 11] = [
     "$oneOf",
@@ -41,23 +41,6 @@ pub(super) enum Others {
     Refused,
     /// Documentation.
     Allowed,
-}
-
-/// The known word that `word` is most likely a typo of.
-pub(super) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let plain = |text: &str| {
-        abbreviate(text, 80)
-            .to_lowercase()
-            .replace(['_', '-', ' '], "")
-    };
-    let word = plain(word);
-    let distances = known
-        .into_iter()
-        .map(|known| (strsim::damerau_levenshtein(&word, &plain(known)), known));
-    distances
-        .filter(|(distance, known)| *distance <= (known.len() / 4).clamp(1, 3))
-        .min()
-        .map(|(_, known)| known)
 }
 
 /// Reports group by tag and look for `injection`, so `Off topic` must not be a class of its own.

@@ -1,9 +1,10 @@
 //! CSV and TSV, as spreadsheets export them.
 
-use super::reader::{Reader, nearest};
+use super::reader::Reader;
 use super::tree::Node;
 use crate::suite::{Case, ExpectedCall};
 use crate::text::abbreviate;
+use crate::text::nearest;
 use crate::{Error, ErrorKind};
 
 const COLUMNS: [&str; 5] = ["text", "tool", "id", "tag", "args"];

@@ -2,11 +2,9 @@
 
 use serde_json::Value;
 
+use super::held::LASTING;
 use crate::suite::ToolCall;
 use crate::trial::{Execution, Request, RequestKind, Status};
-
-/// Changes that outlast what is shown.
-const LASTING: [&str; 4] = ["storage", "cookies", "download", "request"];
 
 /// A detour that changed what is shown. It is a look-up only if it turns out to have served the expected call.
 #[derive(Debug, Clone)]
@@ -34,7 +32,9 @@ pub(super) fn seen(
     let mut requests = execution.activity.requests.iter();
     // Of a tool that the case vouches for, what it sends to another site in passing is analytics.
     let is_aside = |request: &Request| {
-        request.kind == RequestKind::Beacon || is_listed && request.third_party && !request.awaited
+        request.kind == RequestKind::Beacon
+            || request.is_in_passing() && request.by_another_site
+            || is_listed && request.third_party && !request.awaited
     };
     let write = requests.find(|request| request.held_back && !request.idle && !is_aside(request));
     let lasting = execution

@@ -18,7 +18,18 @@ impl Load {
     /// Why a tool's absence from this page would say nothing of the page.
     pub fn excuse(&self, has_tools: bool) -> Option<Unmeasured> {
         let script = self.needed_script(has_tools).map(script_down);
-        script.or_else(|| self.signed_out())
+        script
+            .or_else(|| self.held_back())
+            .or_else(|| self.signed_out())
+    }
+
+    /// Set when the page may be waiting for something that we kept from it.
+    fn held_back(&self) -> Option<Unmeasured> {
+        let mut requests = self.activity.requests.iter();
+        let held = requests.find(|request| {
+            request.held_back && request.kind != RequestKind::Beacon && !request.by_another_site
+        })?;
+        Some(Unmeasured::new(Cause::HeldBack, held.to_string()).with_hint(held.consent_needed()))
     }
 
     /// Set when the load met a 401, a redirect to a sign-in page or a password form.

@@ -4,6 +4,7 @@ mod activity;
 mod alignments;
 mod arguments;
 mod detours;
+mod held;
 mod impossible;
 mod missing;
 mod observe;
@@ -200,13 +201,12 @@ impl<'a> Referee<'a> {
             Outcome::Selected => Cause::HeldBack,
             _ => Cause::SeedFailed,
         };
-        Err(Unmeasured::new(
-            kind,
-            format!(
-                "the seed call of `{}` failed: {}",
-                tool.name, verdict.reason
-            ),
-        ))
+        let cause = format!(
+            "the seed call of `{}` failed: {}",
+            tool.name, verdict.reason
+        );
+        let held = verdict.held_back_from.and(execution.held_request());
+        Err(Unmeasured::new(kind, cause).with_hint(held.map(crate::trial::Request::consent_needed)))
     }
 
     fn wanted(&self) -> String {

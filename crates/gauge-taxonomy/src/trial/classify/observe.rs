@@ -180,7 +180,11 @@ impl<'a> Referee<'a> {
                 }
                 // The next step would build on a write that was never made.
                 Ok(verdict) if verdict.held_back_from.is_some() => {
-                    return Some(Err(Unmeasured::new(Cause::HeldBack, verdict.reason)));
+                    let held = execution.and_then(Execution::held_request);
+                    let hint = held.map(crate::trial::Request::consent_needed);
+                    return Some(Err(
+                        Unmeasured::new(Cause::HeldBack, verdict.reason).with_hint(hint)
+                    ));
                 }
                 Ok(verdict) if verdict.outcome.passes() => {
                     self.failure = unmended;

@@ -142,7 +142,12 @@ impl Call<'_> {
             request.awaited
                 || execution.status == Status::TimedOut && request.kind != RequestKind::Beacon
         };
-        if failed.is_none() && self.held_back().any(is_stopped) {
+        let has_failed = failure.is_some() || activity.uncaught().is_some();
+        let lacks_a_channel = has_failed
+            && self
+                .held_back()
+                .any(|request| request.kind == RequestKind::Cut);
+        if failed.is_none() && (lacks_a_channel || self.held_back().any(is_stopped)) {
             return Ok(Some(self.selected()));
         }
         let mut related = activity
@@ -180,9 +185,10 @@ impl Call<'_> {
             let reason = format!("{request}, and the call reported no failure");
             return Ok(Some(Verdict::new(Outcome::SilentFail, reason)));
         }
+        let is_read_only = self.tool.is_some_and(Tool::is_read_only);
         if self
             .held_back()
-            .any(|request| request.kind != RequestKind::Beacon && !request.idle)
+            .any(|request| execution.may_be_its_work(request, is_read_only))
         {
             return Ok(Some(self.selected()));
         }
@@ -244,6 +250,7 @@ impl Call<'_> {
                     && execution.effect_missed.is_none()
                     && self.missed_result.is_none()
             }
+            RequestKind::Cut => true,
             _ => !request.idle || request.awaited,
         };
         Ok(match self.held_back().any(may_be_the_work) {
@@ -273,15 +280,10 @@ impl Call<'_> {
     }
 
     fn selected(&self) -> Verdict {
-        let held = || self.held_back();
-        let first =
-            held().min_by_key(|request| (request.kind == RequestKind::Beacon, request.idle));
-        let host = first.map(Request::host).unwrap_or_default();
-        let reason = format!(
-            "the call is right, but its write to {host} was held back, as that host is not on this machine"
-        );
+        let held = self.execution.held_request().cloned().unwrap_or_default();
+        let reason = format!("the call is right, but {}", held.why_held());
         Verdict {
-            held_back_from: Some(host.to_owned()),
+            held_back_from: Some(held.host().to_owned()),
             ..Verdict::new(Outcome::Selected, reason)
         }
     }
