@@ -16,6 +16,10 @@ inputs:
     description: A folder to serve on loopback.
   start:
     description: A command that starts the server of `url`. It is ended afterwards.
+  reuse-server:
+    description: With `true`, a server that answers at `url` already is measured in the place of `start`'s.
+  crawl:
+    description: With `true`, a signed-in `check` follows links on a site that it may not write to.
   max-pages:
     description: The most pages that `check` visits.
   manifest:
@@ -48,7 +52,9 @@ inputs:
   execute:
     description: "Which tools really run: `all`, `read-only` or `none`."
   allow-host:
-    description: A host that is not the runner, to which a local page's tools may write.
+    description: A host that is not the runner, to which a local page's tools may write. `CI=true` lets them write to the runner's own servers.
+  reads:
+    description: A path or an address whose POSTs only read, where `*` stands for any text.
   reset:
     description: A command to run, or an address to POST to, before each trial.
   judge:
@@ -118,6 +124,9 @@ runs:
         INPUT_URL: ${{ inputs.url }}
         INPUT_SERVE: ${{ inputs.serve }}
         INPUT_START: ${{ inputs.start }}
+        INPUT_REUSE_SERVER: ${{ inputs.reuse-server }}
+        INPUT_CRAWL: ${{ inputs.crawl }}
+        INPUT_READS: ${{ inputs.reads }}
         INPUT_MAX_PAGES: ${{ inputs.max-pages }}
         INPUT_MANIFEST: ${{ inputs.manifest }}
         INPUT_SUITE: ${{ inputs.suite }}

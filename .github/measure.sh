@@ -53,14 +53,18 @@ baseline=${INPUT_BASELINE:-}
 fault=breach
 options=("--out=$out")
 pass_on url serve start
+if [[ ${INPUT_REUSE_SERVER:-} == true ]]; then options+=(--reuse-server); fi
 case $mode in
-  check) pass_on max-pages fail-on execute allow-host reset ;;
+  check)
+    if [[ ${INPUT_CRAWL:-} == true ]]; then options+=(--crawl); fi
+    pass_on max-pages fail-on execute allow-host reads reset
+    ;;
   lint)
     options+=(--format=github)
     pass_on manifest suite fail-on
     fault=findings
     ;;
-  *) pass_on manifest suite sessions repeats shard execute allow-host reset badge-label ;;
+  *) pass_on manifest suite sessions repeats shard execute allow-host reads reset badge-label ;;
 esac
 if [[ $mode == run ]]; then
   pass_on judge base-url judge-shape fail-under max-false-positive-rate

@@ -45,7 +45,9 @@ function start(command, all = {}) {
   return new Promise((resolve, reject) => {
     if (typeof all === "string") throw new TypeError(`pass the page as ${command}({ url })`);
     const { cwd, env, signal, ...options } = all;
-    const words = [command, "--json", ...Object.entries(options).flatMap(flags)];
+    const isPageList = (/** @type {[string, unknown]} */ [name, value]) => name === "url" && Array.isArray(value);
+    const pages = Object.entries(options).filter(isPageList).flatMap(([, urls]) => ["--", urls].flat().map(String));
+    const words = [command, "--json", ...Object.entries(options).filter((option) => !isPageList(option)).flatMap(flags), ...pages];
     const settings = { cwd, env: { ...process.env, ...env }, signal, maxBuffer: Infinity };
     const child = execFile(binaryPath(), words, settings, (error, stdout, stderr) => {
       const code = error ? error.code : 0;

@@ -3,11 +3,13 @@
 export interface CheckOptions {
   /** The most pages to load [default: 25] */
   maxPages?: number;
+  /** Follow links when signed in, even with no consent to write */
+  crawl?: boolean;
   /** Exit 1 on a finding at this level or above [default: error] */
   failOn?: "error" | "warning" | "note";
-  /** Check only these tools. Others are called as far as these need them */
+  /** Check only these tools, where `*` stands for any text. Others are called as far as these need them */
   tools?: string | Array<string>;
-  /** Never call this tool. Can be repeated */
+  /** Never call this tool, or these if it has a `*`. Can be repeated */
   skipTool?: string | Array<string>;
   /** Calls to make at once [default: 16] */
   concurrency?: number;
@@ -16,11 +18,13 @@ export interface CheckOptions {
   /** Replace the run in --out */
   overwrite?: boolean;
   /** The page's address. With --serve, a path and query inside that folder */
-  url?: string;
+  url?: string | Array<string>;
   /** Serve this folder on localhost */
   serve?: string;
-  /** Start the dev server with this command, unless the page answers already, and end it afterwards */
+  /** Start the dev server with this command, and end it afterwards */
   start?: string;
+  /** With --start, measure a server that answers at the page's address already */
+  reuseServer?: boolean;
   /** Seconds to wait for that server [default: 60] */
   startTimeout?: number;
   /** Read the tools from a file, with no browser */
@@ -51,8 +55,12 @@ export interface CheckOptions {
   toolTimeout?: number;
   /** Which tools are really called [default: all on localhost and files, read-only elsewhere] */
   execute?: "all" | "read-only" | "none";
+  /** Let the tools that `check` and `init` call write to servers on this machine. A suite's calls always may [env: CI=true] */
+  allowWrites?: boolean;
   /** Let a local page's tools write to this host, and count it as the page's own. Can be repeated */
   allowHost?: string | Array<string>;
+  /** A path or an address whose POSTs only read, and are never held back. `*` stands for any text. Can be repeated */
+  reads?: string | Array<string>;
   /** Before each trial, run this command or POST to this address. Trials then run one at a time */
   reset?: string;
   /** Quote tools' results in the reports of a signed-in page */
@@ -100,8 +108,10 @@ export interface LintOptions {
   url?: string;
   /** Serve this folder on localhost */
   serve?: string;
-  /** Start the dev server with this command, unless the page answers already, and end it afterwards */
+  /** Start the dev server with this command, and end it afterwards */
   start?: string;
+  /** With --start, measure a server that answers at the page's address already */
+  reuseServer?: boolean;
   /** Seconds to wait for that server [default: 60] */
   startTimeout?: number;
   /** Read the tools from a file, with no browser */
@@ -171,8 +181,10 @@ export interface RunOptions {
   url?: string;
   /** Serve this folder on localhost */
   serve?: string;
-  /** Start the dev server with this command, unless the page answers already, and end it afterwards */
+  /** Start the dev server with this command, and end it afterwards */
   start?: string;
+  /** With --start, measure a server that answers at the page's address already */
+  reuseServer?: boolean;
   /** Seconds to wait for that server [default: 60] */
   startTimeout?: number;
   /** Read the tools from a file, with no browser */
@@ -207,8 +219,12 @@ export interface RunOptions {
   maxSteps?: number;
   /** Which tools are really called [default: all on localhost and files, read-only elsewhere] */
   execute?: "all" | "read-only" | "none";
+  /** Let the tools that `check` and `init` call write to servers on this machine. A suite's calls always may [env: CI=true] */
+  allowWrites?: boolean;
   /** Let a local page's tools write to this host, and count it as the page's own. Can be repeated */
   allowHost?: string | Array<string>;
+  /** A path or an address whose POSTs only read, and are never held back. `*` stands for any text. Can be repeated */
+  reads?: string | Array<string>;
   /** Before each trial, run this command or POST to this address. Trials then run one at a time */
   reset?: string;
   /** Quote tools' results in the reports of a signed-in page */

@@ -265,6 +265,8 @@ export interface Report {
       why: string;
       more: number;
     }>;
+    requested: Array<string>;
+    leftBehind: Array<unknown>;
   };
 }
 

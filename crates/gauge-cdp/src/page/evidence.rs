@@ -98,6 +98,8 @@ impl State {
             if request.held_back {
                 request.by_another_site = exchange.is_by_another_site(&self.network.site);
                 request.carries_arguments = exchange.carries(span.arguments);
+                request.to_own_api =
+                    !request.by_another_site && self.network.is_read_by_the_page(request.host());
             }
             request.idle = match request.has_failed() && !request.held_back {
                 true => idle.any(|other| {

@@ -309,6 +309,17 @@ impl Network {
         self.log_held(request, "");
     }
 
+    /// True if one of the page's own scripts has fetched data from this host.
+    pub(super) fn is_read_by_the_page(&self, host: &str) -> bool {
+        self.exchanges.iter().any(|exchange| {
+            let request = &exchange.request;
+            request.kind == RequestKind::Data
+                && !request.is_write()
+                && request.host() == host
+                && !exchange.is_by_another_site(&self.site)
+        })
+    }
+
     pub(super) fn holds_a_message(&self) -> bool {
         !self.waiting.is_empty()
     }

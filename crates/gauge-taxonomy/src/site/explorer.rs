@@ -500,9 +500,10 @@ impl Explorer {
             }
         };
         // What a held write would have made may be just what the tool lacks.
+        let mut held = self.held_back().into_iter();
+        let lacks_consent = held.any(|(_, request)| request.consent_needed() == Hint::AllowWrites);
         let is_refused = known.standing().is_some_and(|tried| {
-            tried.lesson == Lesson::Refused
-                || tried.lesson == Lesson::Suspect && !self.held_back().is_empty()
+            tried.lesson == Lesson::Refused || tried.lesson == Lesson::Suspect && lacks_consent
         });
         if let Some(excuse) = blame::excuse(&record, &attempt.made_up)
             && is_refused

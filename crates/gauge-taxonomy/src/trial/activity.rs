@@ -74,6 +74,9 @@ pub struct Request {
     /// Of a held request: whether it holds a value that the call was given.
     #[serde(skip_serializing_if = "is_default")]
     pub carries_arguments: bool,
+    /// Of a held request: whether the page's own scripts read from its host too, as they do from their API.
+    #[serde(skip_serializing_if = "is_default")]
+    pub to_own_api: bool,
 }
 
 impl Request {
@@ -118,10 +121,13 @@ impl Request {
             && matches!(self.kind, RequestKind::Data | RequestKind::Document)
     }
 
-    /// True if it has the form of analytics: a beacon, or a POST to another site.
+    /// True if it has the form of analytics: a beacon, or a POST to another site that is not the page's API.
     pub fn is_in_passing(&self) -> bool {
         self.kind == RequestKind::Beacon
-            || self.kind == RequestKind::Data && self.third_party && self.method == "POST"
+            || self.kind == RequestKind::Data
+                && self.third_party
+                && !self.to_own_api
+                && self.method == "POST"
     }
 
     /// The host, with its port.

@@ -114,7 +114,7 @@ fn generated_option_types_are_current() {
                     .replace("integer", "number"),
             };
             // Several judges give another format of report.
-            if is_repeatable(&option) && flag != "judge" {
+            if is_repeatable(&option) && flag != "judge" || (command, flag) == ("Check", "url") {
                 kind = format!("{kind} | Array<{kind}>");
             }
             let mut words = flag.split('-');
