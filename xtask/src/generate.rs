@@ -28,7 +28,9 @@ pub(crate) fn check_rule_pages() -> Result {
 }
 
 fn write_to(folder: &Path) -> Result {
-    run(&mut cargo("build --locked --quiet --example rule_pages"))?;
+    run(&mut cargo(
+        "build --locked --quiet --workspace --example rule_pages",
+    ))?;
     remove_folder(folder)?;
     run(cargo("run --locked --quiet --example rule_pages --").arg(folder))
 }

@@ -41,6 +41,7 @@ pub(crate) fn libraries() -> impl Iterator<Item = String> {
 }
 
 pub(crate) fn check() -> Result {
+    crate::verdicts::check()?;
     let mut faults = edge_faults(&metadata()?);
     for (name, most) in PURE {
         let tree = output(&mut cargo(&format!(

@@ -14,6 +14,7 @@ mod reports;
 mod setup;
 mod shell;
 mod test;
+mod verdicts;
 
 use std::process::ExitCode;
 
@@ -28,7 +29,7 @@ Usage: cargo xtask <TASK>
   fuzz [TARGET] [--seconds N]
                  Fuzz the readers, 600 seconds each: suite, manifest, journal or reply
   generate       Write the pages on the lint rules, and the npm package's types and settings schema
-  graph          Hold the crates to their layers
+  graph          Hold the crates to their layers, and the code to one classifier
   bench          Time a sweep against the floor and a peer; `bench --help` lists its options
   reports [NAME] Make the published runs again: twin, ablation, matrix or budget; smollm3 only by name
   dist           Build the release archive for this machine

@@ -14,7 +14,7 @@ pub(crate) fn check(revision: &str) -> Result {
     let manual = pages.map(released).collect::<Result<String>>()?;
     let program = target_folder()?.join("debug/webmcp-gauge");
     for (words, flag) in options_shown(&manual) {
-        let help = output(command(&program, &words).arg("--help")).unwrap_or_default();
+        let help = output(&mut command(&program, &format!("help {words}"))).unwrap_or_default();
         let is_known = help.split([' ', ',', ']', '\n']).any(|word| word == flag);
         if !is_known && !changelog.contains(&format!("`{words} {flag}`")) {
             return Err(format!("the manual of {revision} shows `{words} {flag}`; keep it, or put it in the changelog").into());

@@ -18,7 +18,7 @@ pub struct Error {
     /// Whether the page did not load because nobody is signed in.
     pub(crate) is_signed_out: bool,
     pub(crate) status: Option<u16>,
-    pub(crate) is_no_page: bool,
+    pub(crate) why_no_page: Option<String>,
 }
 
 /// The sort of an [`Error`].
@@ -56,7 +56,7 @@ impl Error {
             source: None,
             is_signed_out: false,
             status: None,
-            is_no_page: false,
+            why_no_page: None,
         }
     }
 
@@ -96,9 +96,9 @@ impl Error {
         self.status
     }
 
-    /// Whether the address leads to no page at all: to a download, a file that is not there, or round in a circle.
-    pub fn is_no_page(&self) -> bool {
-        self.is_no_page
+    /// Set when the address leads to no page at all: to a download, a file that is not there, or round in a circle.
+    pub fn why_no_page(&self) -> Option<&str> {
+        self.why_no_page.as_deref()
     }
 
     /// The sort of error.

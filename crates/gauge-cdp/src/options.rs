@@ -31,6 +31,8 @@ pub struct PageOptions {
     pub diagnose: bool,
     /// Whether a diagnosis may send requests of its own: for source maps, and to load a page that uses a removed API once more.
     pub investigate: bool,
+    /// Whether the exceptions of a call are traced to the user's own source, through source maps.
+    pub locates_errors: bool,
     /// For our tests, and no promise: whether only the page's API is used, as on a build without the `WebMCP` protocol domain.
     #[doc(hidden)]
     pub page_api_only: bool,
@@ -53,6 +55,7 @@ impl Default for PageOptions {
             user_agent_suffix: None,
             diagnose: true,
             investigate: true,
+            locates_errors: false,
             page_api_only: false,
             preload: None,
         }

@@ -100,13 +100,15 @@ fn line(value: Value) -> String {
 
 /// File names with their Markdown: one per family, and an index.
 fn rule_pages() -> Vec<(String, String)> {
+    const HELPERS: &str = "In the examples of `check`'s rules, `tool(name, parameters, handler)` registers a tool, and `reader` one with `readOnlyHint`. \
+        `show(text)` puts a text on the page and returns it, `post(path, body)` sends JSON, and the server answers `/works` with 200, `/refuses` with 409 and `/fails` with 500.";
     const GENERATED: &str = "<!-- Generated from the rules by `cargo xtask generate`. -->";
     let mut families: BTreeMap<&str, String> = BTreeMap::new();
     let mut index = format!(
-        "{GENERATED}\n\n# Lint rules\n\n[Linting](../lint.md) says what the levels mean and how to switch a rule off.\n\n"
+        "{GENERATED}\n\n# Rules\n\n[Linting](../lint.md) says what the levels mean and how to switch a rule off. {HELPERS}\n\n"
     );
     index += "| Rule | Level | In `classic` | Fires when |\n|---|---|---|---|\n";
-    for rule in Linter::rules() {
+    for rule in Linter::all_rules() {
         let (id, family) = (rule.id(), rule.id().split('/').next().unwrap_or_default());
         let classic = rule
             .in_classic()
@@ -121,7 +123,13 @@ fn rule_pages() -> Vec<(String, String)> {
         let page = families
             .entry(family)
             .or_insert_with(|| format!("{GENERATED}\n\n# Rules: {family}\n"));
-        *page += &format!("\n{rule}{}", examples_of(id));
+        let examples = match rule.examples() {
+            Some((bad, good)) => format!(
+                "\nBad ([with these helpers](README.md)):\n\n```js\n{bad}\n```\n\nGood:\n\n```js\n{good}\n```\n"
+            ),
+            None => examples_of(id),
+        };
+        *page += &format!("\n{rule}{examples}");
     }
     let pages = families
         .into_iter()

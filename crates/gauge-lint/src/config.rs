@@ -1,8 +1,8 @@
 //! Which rules run, and with what thresholds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Linter;
+use crate::{Linter, Severity};
 
 /// Why a [`Config`] cannot be made.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -25,21 +25,48 @@ pub enum Error {
     NotACount(String),
 }
 
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Threshold {
+/// A limit that a rule holds tools to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Threshold {
+    /// Minimum characters in a description.
     MinDescription,
+    /// Maximum characters in a description.
     MaxDescription,
+    /// Maximum parameters of a tool.
     MaxProperties,
+    /// Maximum characters in a parameter's description.
     MaxPropertyDescription,
+    /// Maximum characters in a name.
     MaxName,
+    /// Maximum nesting of a schema.
     MaxDepth,
+    /// Maximum tools that are advised.
     MaxTools,
+    /// Maximum tokens in all the tools together.
     MaxTokens,
+    /// The count of tools that providers refuse.
     BudgetWarn,
+    /// The count of tools at which discovery is said to break.
     BudgetBreak,
+    /// The similarity, from 0 to 1, of descriptions that are too alike.
     NearDuplicate,
+    /// The similarity, from 0 to 1, of names that are alike.
     NameSimilarity,
+    /// The milliseconds after which a registration is late.
     LateMs,
+}
+
+/// A set of rules with their thresholds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Preset {
+    /// Every rule.
+    #[default]
+    Default,
+    /// The fourteen rules of webmcp-gauge 0.1, exactly.
+    Classic,
 }
 
 /// In the order of [`Threshold`].
@@ -62,12 +89,61 @@ const THRESHOLDS: [(&str, f64, &str); 13] = [
 const CLASSIC_BUDGET_WARN: f64 = 64.0;
 
 /// Which rules run, and with what thresholds. The default is the preset `default`.
-#[derive(Debug, Clone)]
+///
+/// It deserializes from the keys of the settings' `[lint]` table: `preset`, `disable`, `tools` and each threshold, and from `levels`.
+#[derive(Debug, Clone, serde::Deserialize)]
+#[serde(try_from = "Written")]
 pub struct Config {
     pub(crate) is_classic: bool,
     thresholds: [f64; THRESHOLDS.len()],
     /// A rule, and the one tool that it is off for, or none for all.
     disabled: BTreeSet<(&'static str, Option<String>)>,
+    levels: BTreeMap<&'static str, Severity>,
+}
+
+#[derive(Default, serde::Deserialize)]
+#[serde(default)]
+struct Written {
+    preset: Preset,
+    disable: Vec<String>,
+    tools: BTreeMap<String, Vec<String>>,
+    levels: BTreeMap<String, Severity>,
+    #[serde(flatten)]
+    thresholds: BTreeMap<String, f64>,
+}
+
+impl TryFrom<Written> for Config {
+    type Error = Error;
+
+    fn try_from(written: Written) -> Result<Self, Error> {
+        let mut config = Self::from(written.preset);
+        for (threshold, value) in &written.thresholds {
+            config = config.set(threshold, *value)?;
+        }
+        for rule in &written.disable {
+            config = config.disable(rule)?;
+        }
+        for (tool, rules) in &written.tools {
+            for rule in rules {
+                config = config.disable_for(tool, rule)?;
+            }
+        }
+        for (rule, level) in &written.levels {
+            config = config.set_level(rule, *level)?;
+        }
+        Ok(config)
+    }
+}
+
+impl From<Preset> for Config {
+    fn from(preset: Preset) -> Self {
+        let mut config = Self::default();
+        if preset == Preset::Classic {
+            config.is_classic = true;
+            config.thresholds[Threshold::BudgetWarn as usize] = CLASSIC_BUDGET_WARN;
+        }
+        config
+    }
 }
 
 impl Default for Config {
@@ -76,6 +152,7 @@ impl Default for Config {
             is_classic: false,
             thresholds: THRESHOLDS.map(|(_, value, _)| value),
             disabled: BTreeSet::new(),
+            levels: BTreeMap::new(),
         }
     }
 }
@@ -87,12 +164,8 @@ impl Config {
     /// For any other name.
     pub fn preset(name: &str) -> Result<Self, Error> {
         match name {
-            "default" => Ok(Self::default()),
-            "classic" => Self {
-                is_classic: true,
-                ..Self::default()
-            }
-            .set("budget-warn", CLASSIC_BUDGET_WARN),
+            "default" => Ok(Preset::Default.into()),
+            "classic" => Ok(Preset::Classic.into()),
             other => Err(Error::UnknownPreset(other.to_owned())),
         }
     }
@@ -122,6 +195,24 @@ impl Config {
             return Err(Error::NotACount(threshold.to_owned()));
         }
         self.thresholds[index] = value;
+        Ok(self)
+    }
+
+    /// As [`Config::set`], for a threshold that is known to exist.
+    ///
+    /// # Errors
+    /// For a negative value, or a similarity outside (0, 1].
+    pub fn set_threshold(self, threshold: Threshold, value: f64) -> Result<Self, Error> {
+        self.set(THRESHOLDS[threshold as usize].0, value)
+    }
+
+    /// Gives every finding of a rule, or of a family as `schema/*`, this level.
+    ///
+    /// # Errors
+    /// When no rule has that id.
+    pub fn set_level(mut self, rule: &str, level: Severity) -> Result<Self, Error> {
+        self.levels
+            .extend(rules_named(rule)?.into_iter().map(|id| (id, level)));
         Ok(self)
     }
 
@@ -158,20 +249,11 @@ impl Config {
     }
 
     fn switch_off(mut self, pattern: &str, tool: Option<&str>) -> Result<Self, Error> {
-        let is_meant = |id: &&str| {
-            pattern
-                .strip_suffix('*')
-                .map_or(*id == pattern, |family| id.starts_with(family))
-        };
-        let meant: Vec<_> = Linter::rules()
-            .map(|rule| rule.id())
-            .filter(is_meant)
-            .collect();
-        if meant.is_empty() {
-            return Err(Error::UnknownRule(pattern.to_owned()));
-        }
-        self.disabled
-            .extend(meant.into_iter().map(|id| (id, tool.map(str::to_owned))));
+        self.disabled.extend(
+            rules_named(pattern)?
+                .into_iter()
+                .map(|id| (id, tool.map(str::to_owned))),
+        );
         Ok(self)
     }
 
@@ -179,7 +261,24 @@ impl Config {
         !self.disabled.is_empty() && self.disabled.contains(&(rule, tool.map(str::to_owned)))
     }
 
+    pub(crate) fn level_of(&self, rule: &str) -> Option<Severity> {
+        self.levels.get(rule).copied()
+    }
+
     pub(crate) fn get(&self, threshold: Threshold) -> f64 {
         self.thresholds[threshold as usize]
     }
+}
+
+fn rules_named(pattern: &str) -> Result<Vec<&'static str>, Error> {
+    let is_meant = |id: &&str| {
+        pattern
+            .strip_suffix('*')
+            .map_or(*id == pattern, |family| id.starts_with(family))
+    };
+    let meant = Vec::from_iter(Linter::all_rules().map(|rule| rule.id()).filter(is_meant));
+    if meant.is_empty() {
+        return Err(Error::UnknownRule(pattern.to_owned()));
+    }
+    Ok(meant)
 }

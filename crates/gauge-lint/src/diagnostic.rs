@@ -6,14 +6,18 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 use crate::{Position, RuleInfo};
 
 /// How much a finding matters. An error is the greatest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Severity {
     /// Advice.
     Note,
     /// A major provider or agent cannot use it, it was measured to cost, or it puts the user at risk.
     Warning,
+    /// A check could not tell whether a tool or a page works.
+    NotMeasured,
     /// A tool or its parameters never reach an agent, the schema is not a valid object schema, or two tools cannot be told apart.
     Error,
 }
@@ -23,6 +27,7 @@ impl std::fmt::Display for Severity {
         f.pad(match self {
             Self::Note => "note",
             Self::Warning => "warning",
+            Self::NotMeasured => "not measured",
             Self::Error => "error",
         })
     }

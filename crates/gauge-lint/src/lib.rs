@@ -1,20 +1,26 @@
 #![doc = include_str!("../README.md")]
 
 mod alike;
+#[cfg(feature = "calls")]
+mod check;
 mod config;
 mod diagnostic;
 mod linter;
+mod place;
 mod position;
 mod rule;
 mod rules;
 mod walk;
 mod words;
 
-pub use config::{Config, Error};
+#[cfg(feature = "calls")]
+pub use check::{CheckResult, Finding};
+pub use config::{Config, Error, Preset, Threshold};
 pub use diagnostic::{Diagnostic, Severity, finding_id};
 pub use gauge_taxonomy::page::{self, Capture, Manifest, Source, Tool};
 pub use gauge_taxonomy::{Error as ManifestError, ErrorKind as ManifestErrorKind};
 pub use linter::Linter;
+pub use place::Place;
 pub use position::Position;
 pub use rule::RuleInfo;
 pub use rules::instruction_in;

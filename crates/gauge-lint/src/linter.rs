@@ -26,9 +26,17 @@ impl Linter {
         &self.config
     }
 
-    /// Every rule.
+    /// Every rule on the definitions of tools and on their page.
     pub fn rules() -> impl Iterator<Item = &'static RuleInfo> {
         ALL.iter().flat_map(|family| family.iter().copied())
+    }
+
+    /// Those, and with the feature `calls` the rules of `check` too.
+    pub fn all_rules() -> impl Iterator<Item = &'static RuleInfo> {
+        let rules = Self::rules();
+        #[cfg(feature = "calls")]
+        let rules = rules.chain(Self::check_rules());
+        rules
     }
 
     /// The findings on a list of tools: errors first, then by rule.
@@ -90,14 +98,15 @@ impl Linter {
     }
 
     fn run(&self, tools: &[Tool], capture: Option<&Capture>) -> Vec<Diagnostic> {
-        let rules: Vec<_> = match self.config.is_classic {
-            true => classic::RULES
+        let rules: Vec<_> = if self.config.is_classic {
+            classic::RULES
                 .iter()
                 .map(|classic| (classic.rule, classic.severity, classic.check))
-                .collect(),
-            false => Self::rules()
+                .collect()
+        } else {
+            Self::rules()
                 .map(|rule| (rule, rule.severity, rule.check))
-                .collect(),
+                .collect()
         };
         let mut found = Vec::new();
         for (rule, severity, check) in rules
@@ -119,10 +128,18 @@ impl Linter {
                 Check::Page(check) => capture
                     .into_iter()
                     .for_each(|capture| check(capture, findings)),
+                #[cfg(feature = "calls")]
+                Check::Call(..) | Check::Site(..) => {}
             }
         }
         if !self.config.is_classic {
-            found = merge_habits(found);
+            found = merge_alike(found);
+        }
+        for finding in &mut found {
+            finding.severity = self
+                .config
+                .level_of(finding.rule.id)
+                .unwrap_or(finding.severity);
         }
         found.sort_by_key(order);
         found
@@ -130,7 +147,7 @@ impl Linter {
 }
 
 /// Findings that differ only in their tool have one cause, such as a helper or a habit. Three or more become one.
-fn merge_habits(found: Vec<Diagnostic>) -> Vec<Diagnostic> {
+fn merge_alike(found: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let (mut groups, mut places) = (Vec::<(String, Vec<Diagnostic>)>::new(), HashMap::new());
     for finding in found {
         let wording = match finding.tools.as_slice() {

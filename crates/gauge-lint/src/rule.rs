@@ -24,6 +24,26 @@ pub(crate) enum Check {
     EachTool(fn(&Tool, &mut Findings)),
     AllTools(fn(&[Tool], &mut Findings)),
     Page(fn(&Capture, &mut Findings)),
+    /// On what a check saw of one tool.
+    #[cfg(feature = "calls")]
+    Call(
+        fn(&crate::check::CheckedTool) -> Vec<crate::check::Remark>,
+        Option<Example>,
+    ),
+    /// On what a check saw of the site.
+    #[cfg(feature = "calls")]
+    Site(
+        fn(&crate::check::CheckedSite) -> Vec<crate::check::Remark>,
+        Option<Example>,
+    ),
+}
+
+/// The script of a page on which a rule of `check` fires, and of its healthy twin. The tests run both in a browser.
+#[cfg(feature = "calls")]
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Example {
+    pub(crate) bad: &'static str,
+    pub(crate) good: &'static str,
 }
 
 impl RuleInfo {
@@ -54,7 +74,18 @@ impl RuleInfo {
 
     /// Whether it needs a live page.
     pub fn needs_page(&self) -> bool {
-        matches!(self.check, Check::Page(_))
+        !matches!(self.check, Check::EachTool(_) | Check::AllTools(_))
+    }
+
+    /// For a rule of `check`: the script of a page on which it fires, and that of a healthy twin.
+    #[cfg(feature = "calls")]
+    pub fn examples(&self) -> Option<(&'static str, &'static str)> {
+        match self.check {
+            Check::Call(_, example) | Check::Site(_, example) => {
+                example.map(|example| (example.bad.trim(), example.good.trim()))
+            }
+            _ => None,
+        }
     }
 
     /// Its level in the preset `classic`, and when it fires there. `None` when that preset lacks it.
@@ -69,10 +100,11 @@ impl RuleInfo {
 /// Its section of the manual, in Markdown that reads well as text too.
 impl std::fmt::Display for RuleInfo {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let scope = if self.needs_page() {
-            ", on a live page only"
-        } else {
-            ""
+        let scope = match self.check {
+            Check::EachTool(_) | Check::AllTools(_) => "",
+            Check::Page(_) => ", on a live page only",
+            #[cfg(feature = "calls")]
+            Check::Call(..) | Check::Site(..) => ", in `check` only",
         };
         writeln!(f, "## {}\n\n{}\n", self.id, self.summary)?;
         writeln!(f, "- Level: {}{scope}.", self.severity)?;

@@ -13,7 +13,6 @@ pub(crate) enum Chooser {
     /// Nothing: each case's required calls are made in written order.
     Smoke,
     /// A real agent, whose calls the browser reports.
-    #[cfg(feature = "chrome")]
     Agent(Arc<dyn crate::agent::Agent>),
 }
 
@@ -23,7 +22,6 @@ impl Chooser {
         match self {
             Self::Judge(judge) => judge.stamp(),
             Self::Smoke => JudgeStamp::new(JudgeKind::Smoke, "none"),
-            #[cfg(feature = "chrome")]
             Self::Agent(agent) => JudgeStamp::new(JudgeKind::Agent, agent.name()),
         }
     }
@@ -32,7 +30,6 @@ impl Chooser {
         match self {
             Self::Judge(judge) => judge.secrets(),
             Self::Smoke => Vec::new(),
-            #[cfg(feature = "chrome")]
             Self::Agent(agent) => agent.secrets(),
         }
     }

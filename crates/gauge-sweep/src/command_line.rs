@@ -9,13 +9,11 @@ const CREDENTIALS: [&str; 7] = [
     "authorization",
     "bearer",
 ];
-#[cfg(feature = "chrome")]
 const SCRIPTS: [&str; 7] = [".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".sh"];
 /// A shorter variable is a setting, whatever its name.
 const SHORTEST_VARIABLE: usize = 8;
 
 /// The program, its script, and a fingerprint of all but the keys, so that two agents never share a name.
-#[cfg(feature = "chrome")]
 pub(crate) fn name(command: &str) -> String {
     let is_a_path = |word: &String| {
         let has_drive = cfg!(windows) && word.get(1..3) == Some(":/");
@@ -72,7 +70,6 @@ pub(crate) fn secrets(command: &str) -> Vec<String> {
 }
 
 /// What a command printed, without those of its own words that could be a secret: a shell or a script may echo them.
-#[cfg(feature = "chrome")]
 pub(crate) fn without_its_words(command: &str, output: &str) -> String {
     let is_harmless = |word: &str| {
         let is_plain = |part: &str| {
@@ -107,7 +104,7 @@ fn pieces(command: &str) -> impl Iterator<Item = (&str, bool)> {
         })
 }
 
-#[cfg(all(test, feature = "chrome"))]
+#[cfg(test)]
 mod tests {
     use super::*;
 

@@ -53,7 +53,6 @@ pub enum Error {
     #[error(transparent)]
     Plan(#[from] gauge_taxonomy::Error),
     /// The browser or the page failed.
-    #[cfg(feature = "chrome")]
     #[error(transparent)]
     Browser(#[from] gauge_cdp::Error),
 }
@@ -154,7 +153,6 @@ impl Error {
             Self::PageIsAFolder(_) => Some(Hint::ServeFolder),
             Self::Stopped(failure) => failure.hint,
             Self::Invalid { hint, .. } => *hint,
-            #[cfg(feature = "chrome")]
             Self::Browser(error) => error.hint(),
         }
     }

@@ -1,33 +1,28 @@
 #![doc = include_str!("../README.md")]
 
-#[cfg(feature = "chrome")]
 pub mod agent;
 #[cfg(feature = "census")]
 pub mod census;
+pub mod check;
 pub mod clock;
-#[cfg(feature = "chrome")]
 pub mod doctor;
 pub mod files;
 pub mod journal;
 pub mod page;
 pub mod schedule;
 pub mod secrets;
-#[cfg(feature = "chrome")]
-pub mod site;
+
 pub mod sweep;
 pub mod trust;
 
 mod chooser;
-#[cfg(feature = "chrome")]
 mod chrome;
 mod command_line;
 mod error;
-#[cfg(feature = "chrome")]
 mod http;
 mod lane;
 mod line_file;
 mod own_files;
-#[cfg(feature = "chrome")]
 mod shell;
 mod target;
 mod traffic;
@@ -35,13 +30,16 @@ mod trial;
 
 #[cfg(feature = "census")]
 pub use census::{Census, Harvest, Snapshot, read_targets};
+pub use check::Check;
 pub use error::{Error, Occupant};
+pub use gauge_judge::Judge;
 #[cfg(feature = "remote")]
 pub use gauge_judge::Remote;
+pub use gauge_taxonomy::run::{Execute, Gates, Run, Selection, Settings, Shard};
+pub use gauge_taxonomy::site::Options as CheckOptions;
 pub use gauge_taxonomy::suite::Suite;
+pub use gauge_taxonomy::{Manifest, Tool};
 pub use journal::Journal;
 pub use page::Page;
 pub use secrets::Secrets;
-#[cfg(feature = "chrome")]
-pub use site::Check;
-pub use sweep::Sweep;
+pub use sweep::{Existing, Sweep};

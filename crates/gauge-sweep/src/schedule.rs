@@ -219,7 +219,6 @@ impl Scheduler<'_> {
             settings: &header.settings,
             traffic,
             replies: None,
-            #[cfg(feature = "chrome")]
             looks_afterwards: false,
         }
     }
@@ -316,7 +315,7 @@ impl Scheduler<'_> {
             let (capture, load) = (page.capture().clone(), page.load());
             page.close().await;
             let is_impaired =
-                |tool: &str| capture.manifest.tool(tool).is_none() && load.excuse(true).is_some();
+                |tool: &str| capture.manifest.tool(tool).is_none() && load.obstacle(true).is_some();
             if let Some(tool) = journal
                 .edited_tool(case, &capture.manifest)
                 .filter(|tool| !is_impaired(tool))

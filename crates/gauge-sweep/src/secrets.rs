@@ -7,23 +7,6 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
 
-/// A name that holds one of these says that its value is a credential.
-const CREDENTIALS: [&str; 14] = [
-    "token",
-    "secret",
-    "passw",
-    "pwd",
-    "auth",
-    "session",
-    "sess",
-    "sid",
-    "jwt",
-    "key",
-    "csrf",
-    "xsrf",
-    "credential",
-    "signature",
-];
 const DEEPEST: usize = 8;
 
 /// The tokens in these cookies or stored values, by name and value. Plain short words are none.
@@ -101,7 +84,7 @@ fn names_a_credential(name: &str) -> bool {
         .replace("authoriz", "auth")
         .replace("author", "");
     ["sig", "code", "pin"].contains(&name.as_str())
-        || CREDENTIALS.iter().any(|part| name.contains(part))
+        || gauge_taxonomy::words::is_credential_name(&name)
 }
 
 /// As `list`, `Dark` and `en-GB` are, which any page may say by chance.

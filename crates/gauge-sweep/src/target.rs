@@ -98,7 +98,6 @@ pub(crate) trait Handle: Send + Sync {
         Box::pin(ready(Ok(())))
     }
 
-    #[cfg(feature = "chrome")]
     fn page(&mut self) -> Option<&mut gauge_cdp::Page> {
         None
     }

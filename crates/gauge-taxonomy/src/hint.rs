@@ -64,6 +64,7 @@ hints! {
     PickVariant = "pick one",
     RaiseJudgeTimeout = "raise the judge's timeout if it is only slow",
     RaiseLoadTimeout = "raise the load timeout if it is only slow",
+    RaiseMaxPages = "raise that limit, or leave pages out",
     RaiseMaxRequests = "raise it to go on",
     RaiseMaxTokens = "raise that limit",
     RaiseMaxTokensTotal = "raise it to go on",

@@ -16,13 +16,18 @@ pub mod suite;
 pub mod text;
 #[cfg(feature = "runs")]
 pub mod trial;
+pub mod words;
 
 #[cfg(feature = "runs")]
 mod digest;
 mod error;
+#[cfg(feature = "runs")]
+mod evidence;
 mod hint;
 mod json;
 mod limits;
+#[cfg(feature = "runs")]
+mod verdict;
 
 pub use error::{Error, ErrorKind};
 pub use hint::{Hint, Wording};

@@ -10,12 +10,14 @@
 //!
 //! All of them ask one [`Policy`].
 
+mod answers;
 mod outgoing;
 mod policy;
 mod proxy;
 mod route;
 mod router;
 
+pub(crate) use answers::{Answers, Reply};
 pub(crate) use outgoing::Outgoing;
 pub use policy::Consent;
 pub(crate) use policy::{Click, Policy, Stage};

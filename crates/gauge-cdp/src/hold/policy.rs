@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use gauge_taxonomy::text::matches_address;
 
-use super::Outgoing;
+use super::{Answers, Outgoing, Reply};
 use crate::options::{PageOptions, origin_of};
 use crate::site::{is_among, is_local};
 
@@ -58,6 +58,8 @@ pub(crate) struct Policy {
     reads: Vec<String>,
     /// Where a write was held. A POST to such an address during a query may be a retry of that write.
     held_addresses: HashSet<String>,
+    /// Set while we answer every write ourselves. Whatever the consent, none then reaches a server.
+    pub(crate) answers: Option<Answers>,
 }
 
 fn without_query(url: &str) -> &str {
@@ -76,6 +78,9 @@ impl Policy {
 
     /// True if the user has consented to writes to the host of `url`.
     pub(crate) fn has_consent(&self, url: &str) -> bool {
+        if self.answers.is_some() {
+            return false;
+        }
         match self.consent {
             Consent::AnyHost => true,
             Consent::Withheld => false,
@@ -112,6 +117,20 @@ impl Policy {
             && request.may_be_a_query()
             && !self.held_addresses.contains(without_query(&request.url));
         !is_a_query && self.holds_writes_to(&request.url)
+    }
+
+    /// What to do with `request`. A reply that was expected is used up.
+    pub(crate) fn reply_to(&mut self, request: &Outgoing) -> Reply {
+        let is_held = self.holds(request);
+        let is_a_call = matches!(self.stage, Stage::Call | Stage::Query);
+        match &mut self.answers {
+            Some(answers) if is_a_call => match answers.take(request) {
+                Some(Reply::Through) | None if is_held => answers.otherwise.clone(),
+                reply => reply.unwrap_or(Reply::Through),
+            },
+            _ if is_held => Reply::Never,
+            _ => Reply::Through,
+        }
     }
 
     pub(crate) fn note_held(&mut self, request: &Outgoing) {

@@ -3,9 +3,12 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use gauge_taxonomy::trial::ResponseBody;
 use serde_json::{Value, json};
 
-use super::Outgoing;
+use super::{Outgoing, Reply};
 use crate::error::{Error, Result};
 use crate::wire::{BROWSER, Event, Listener, Wire};
 
@@ -33,6 +36,8 @@ pub(crate) trait Guarded: Send + Sync {
     fn adopt(&self, target: &Value);
     /// True if it would hold this request.
     fn would_hold(&self, request: &Outgoing) -> bool;
+    /// What it has us do with this request.
+    fn reply_to(&self, request: &Outgoing) -> Reply;
     /// Logs a request that is held.
     fn note_held(&self, request: &Outgoing, paused: &Value);
     /// Takes the id of a held request, which stays paused until the page fails it or is gone.
@@ -137,8 +142,12 @@ impl Router {
         {
             return self.allow_preflight(id, &request);
         }
-        if !page.would_hold(&request) {
-            return self.send("Fetch.continueRequest", json!({ "requestId": id }));
+        match page.reply_to(&request) {
+            Reply::Through => {
+                return self.send("Fetch.continueRequest", json!({ "requestId": id }));
+            }
+            Reply::With(status, body) => return self.answer(id, &request, status, &body),
+            Reply::Never => {}
         }
         page.note_held(&request, paused);
         // A pending navigation would block DevTools.
@@ -147,6 +156,23 @@ impl Router {
         }
         let diverted = json!({ "requestId": id, "url": DEAD_END, "interceptResponse": true });
         self.send("Fetch.continueRequest", diverted);
+    }
+
+    fn answer(&self, id: &Value, request: &Outgoing, status: u16, body: &ResponseBody) {
+        let headers = [
+            (
+                "content-type",
+                format!("{}; charset=utf-8", body.media_type),
+            ),
+            (
+                "access-control-allow-origin",
+                request.header("origin").unwrap_or("*").to_owned(),
+            ),
+            ("access-control-allow-credentials", "true".to_owned()),
+        ];
+        let headers = headers.map(|(name, value)| json!({ "name": name, "value": value }));
+        let params = json!({ "requestId": id, "responseCode": status, "responseHeaders": headers, "body": STANDARD.encode(&body.text) });
+        self.send("Fetch.fulfillRequest", params);
     }
 
     /// A write comes to us only after its preflight, which the other host might refuse.

@@ -39,6 +39,22 @@ intercept(globalThis.ModelContext?.prototype, "waitForToolsUntil", (original, se
 });
 const nativeFetch = globalThis.fetch;
 const LARGEST_DOWNLOAD = 32 << 20;
+// DevTools sees a `no-store` body only once somebody reads it, and a handler that ignores a failure does not.
+intercept(globalThis, "fetch", (original, self, given) => {
+  const answer = apply(original, self, given);
+  return era === 0 ? answer : answer.then((response) => {
+    const [caching, type] = ["cache-control", "content-type"].map((name) => response.headers.get(name) ?? "");
+    if (caching.includes("no-store") && (!response.ok || /json|x-component/.test(type)) && !/stream|ndjson/.test(type)) {
+      response.clone().body?.pipeTo(new WritableStream()).catch(() => {});
+    }
+    return response;
+  });
+});
+// The matches in the document and in its open shadow roots.
+const everywhere = (selector) => {
+  const declared = [...document.querySelectorAll("*")].flatMap((element) => element.shadowRoot ?? []);
+  return [...new Set([document, ...declared, ...roots])].filter((root) => root.mode !== "closed" && root.isConnected).flatMap((root) => [...root.querySelectorAll(selector)]);
+};
 reportChannels(helpers);
 // React renders in slices, each a task of its own. A background task runs when none is left.
 const afterRendering = async () => window === top && (await nextTask(), await whenIdle());
@@ -73,7 +89,7 @@ const functions = {
       error: own.error,
       tools: own.tools,
       shownTools: isPatched ? (await listed(() => unlessStalled((shown.getTools ?? shown.listTools)?.call(shown), []))).tools : [],
-      forms: [...document.querySelectorAll("form[toolname]")].map((form) => ({
+      forms: everywhere("form[toolname]").map((form) => ({
         name: form.getAttribute("toolname"),
         described: Boolean(form.getAttribute("tooldescription")),
         autoSubmit: form.hasAttribute("toolautosubmit"),
@@ -113,6 +129,8 @@ const functions = {
   later: async () => (await afterRendering(), timerState()),
 
   modals: () => (note(observer.takeRecords()), { changes: modals(), ...timerState() }),
+
+  refusedForm: (question) => refusedForm(everywhere("form"), question),
 
   matches({ selector, text }) {
     watchDocument();

@@ -13,18 +13,33 @@
   }
 
   const prototype = globalThis.ModelContext?.prototype ?? Object.getPrototypeOf(document.modelContext);
+  // The definition that each name was last registered with.
+  const definitions = new Map();
+  function definitionOf(tool) {
+    try {
+      return JSON.stringify([tool.description, tool.inputSchema, tool.annotations]);
+    } catch {
+      return null;
+    }
+  }
   prototype.registerTool = new Proxy(prototype.registerTool, {
     apply(original, self, given) {
       const here = new Error();
+      const definition = definitionOf(given[0]);
+      const accepted = (value) => (definitions.set(given[0]?.name, definition), value);
       const refused = (error) => {
         if (!given[1]?.signal?.aborted && diagnosis.rejections.length < MOST) {
           const tool = String(given[0]?.name ?? "");
-          diagnosis.rejections.push({ tool, error: `${error?.name}: ${error?.message}`, ...placeOf(here) });
+          const repeatsLiveTool = /duplicate/i.test(error?.message) && definitions.get(tool) === definition;
+          diagnosis.rejections.push({ tool, repeatsLiveTool, error: `${error?.name}: ${error?.message}`, ...placeOf(here) });
         }
         throw error;
       };
       try {
-        return Reflect.apply(original, self, given)?.catch(refused);
+        const answer = Reflect.apply(original, self, given);
+        // A duplicate is refused at once, before the first registration has resolved.
+        if (!definitions.has(given[0]?.name)) accepted();
+        return answer?.then(accepted, refused);
       } catch (error) {
         return refused(error);
       }

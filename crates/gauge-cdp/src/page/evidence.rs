@@ -6,7 +6,7 @@ use gauge_taxonomy::trial::{Activity, Load, PageError, PageErrorKind, Request, R
 
 use super::Page;
 use super::console::is_alike;
-use super::network::Exchange;
+use super::exchange::Exchange;
 use super::noise::Noise;
 use super::state::{State, route};
 use crate::error::Result;
@@ -15,6 +15,8 @@ const MOST_REQUESTS: usize = 60;
 const MOST_ERRORS: usize = 12;
 /// For a call's timers and reads. Its writes have the tool's own deadline.
 const AFTERMATH: Duration = Duration::from_millis(2500);
+/// For the server's answer to a message on a socket, which may never come.
+const FRAME: Duration = Duration::from_millis(500);
 const POLL: Duration = Duration::from_millis(15);
 
 /// When a call began and ended.
@@ -72,12 +74,14 @@ impl State {
         let exchanges = &self.network.exchanges;
         let (earlier, own) = exchanges
             .split_at(exchanges.partition_point(|exchange| Some(exchange.sent) < span.mark));
-        // A channel that was cut earlier is still missing. A message that went through is no evidence.
+        // A channel that was cut earlier is still missing. A message that went through is evidence only if it failed.
         let cut = earlier
             .iter()
             .filter(|exchange| exchange.request.kind == RequestKind::Cut);
         let own = own.iter().filter(|exchange| {
-            exchange.request.kind != RequestKind::Socket || exchange.request.held_back
+            exchange.request.kind != RequestKind::Socket
+                || exchange.request.held_back
+                || exchange.request.says_it_failed
         });
         cut.chain(own).map(move |exchange| {
             // An earlier call that passed is not to blame for what failed beside it.
@@ -100,17 +104,23 @@ impl State {
                 request.carries_arguments = exchange.carries(span.arguments);
                 request.to_own_api =
                     !request.by_another_site && self.network.is_read_by_the_page(request.host());
+            } else {
+                request.carries_arguments =
+                    exchange.carries(span.arguments) || exchange.names(span.arguments);
             }
-            request.idle = match request.has_failed() && !request.held_back {
-                true => idle.any(|other| {
+            if request.has_failed() {
+                request.sent = exchange.quoted_payload();
+            }
+            // The bodies of an idle page's responses are not read.
+            request.idle = if request.has_failed() && !request.held_back && !request.says_it_failed
+            {
+                idle.any(|other| {
                     exchange.is_like(other)
                         && (other.request.status, &other.request.error)
                             == (request.status, &request.error)
-                }),
-                false => {
-                    is_background && request.kind != RequestKind::Cut
-                        || Some(exchange.sent) < span.mark
-                }
+                })
+            } else {
+                is_background && request.kind != RequestKind::Cut || Some(exchange.sent) < span.mark
             };
             request.awaited =
                 !is_background && exchange.answered.is_some_and(|at| at <= span.returned);
@@ -152,6 +162,18 @@ impl State {
                     || request.kind == RequestKind::Asset)
         });
         open.map(|(_, request)| request).collect()
+    }
+
+    /// True if the call has sent its own server a message, and no frame has come since.
+    fn awaits_a_frame(&self, span: Span) -> bool {
+        let mut since = self
+            .network
+            .exchanges
+            .iter()
+            .filter(|exchange| Some(exchange.sent) >= span.mark);
+        let last = since
+            .rfind(|exchange| exchange.request.method == "SEND" && !exchange.request.third_party);
+        last.is_some_and(|message| message.answered.is_none() && !message.request.held_back)
     }
 
     /// The held requests that the call may be waiting for.
@@ -248,7 +270,14 @@ impl Page {
                 let state = self.tab.state();
                 state.navigating && state.left_at.is_some_and(|at| at.elapsed() < AFTERMATH)
             };
-            if !(is_writing || is_leaving || was_open || is_busy && !left.is_zero()) {
+            let awaits_a_frame =
+                returned.elapsed() < FRAME && self.tab.state().awaits_a_frame(span);
+            if !(is_writing
+                || awaits_a_frame
+                || is_leaving
+                || was_open
+                || is_busy && !left.is_zero())
+            {
                 return Ok(has_waited);
             }
             // An answer that comes during a look has not had its consequences seen.

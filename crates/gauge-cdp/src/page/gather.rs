@@ -3,8 +3,8 @@
 use std::io::Read;
 use std::time::{Duration, Instant};
 
-use gauge_taxonomy::suite::Effect;
-use gauge_taxonomy::trial::{Execution, Status};
+use gauge_taxonomy::suite::{Effect, ToolCall};
+use gauge_taxonomy::trial::{ChangeKind, Execution, Status};
 use serde_json::json;
 
 use super::Page;
@@ -17,11 +17,12 @@ use crate::hold::Stage;
 impl Page {
     pub(super) async fn gather(
         &mut self,
+        call: &ToolCall,
         answer: Result<Execution>,
         started: Instant,
         demand: Demand<'_>,
     ) -> Result<Execution> {
-        let gathered = self.evidence_of(answer, started, demand).await;
+        let gathered = self.evidence_of(call, answer, started, demand).await;
 
         let large_output = self.tab.state().large_output.take();
         let mut execution = gathered?;
@@ -36,11 +37,13 @@ impl Page {
             file.read_to_string(&mut text).map_err(lost)?;
             *output = text.into();
         }
+        execution.junk_in_data = self.junk_in_data(&execution).await;
         Ok(execution)
     }
 
     async fn evidence_of(
         &mut self,
+        call: &ToolCall,
         answer: Result<Execution>,
         started: Instant,
         demand: Demand<'_>,
@@ -56,6 +59,7 @@ impl Page {
             let is_blocked = execution.status == Status::AwaitingUser && execution.error.is_none();
             if !is_blocked && !matches!(execution.status, Status::TimedOut | Status::Crashed) {
                 self.watch_page(&mut execution, returned, demand).await?;
+                self.read_bodies().await?;
             }
             Ok(execution)
         };
@@ -78,6 +82,12 @@ impl Page {
         }
         execution.activity = self.activity(returned).await?;
         execution.effect_held_before = demand.held_before;
+        execution.navigated |= self.tab.state().left_at > self.watch.marked_at;
+        forget_refused_writes(&mut execution);
+        self.add_exceptions(&mut execution).await;
+        if execution.status == Status::Completed {
+            execution.form_refusal = self.form_refusal(call, &execution).await?;
+        }
         let asked_user = self.tab.state().asked_user.take();
         if let Some((_, dialog)) = asked_user
             && execution.status != Status::Crashed
@@ -86,6 +96,20 @@ impl Page {
             execution.error = Some(format!("it opened {dialog}, which waits for the user"));
         }
         Ok(execution)
+    }
+
+    async fn add_exceptions(&self, execution: &mut Execution) {
+        let mut raised = self.exceptions_of(execution);
+        let is_listening = self.tab.state().invocations.is_some();
+        if !is_listening {
+            self.stop_watching_exceptions();
+        }
+        if self.tab.options.locates_errors
+            && matches!(execution.status, Status::Completed | Status::Threw)
+        {
+            self.locate_exceptions(&mut raised).await;
+        }
+        execution.exceptions = raised.into_iter().map(|raised| raised.thrown).collect();
     }
 
     async fn watch_page(
@@ -125,16 +149,29 @@ impl Page {
                 later.retain(|change| !changes.contains(change));
                 changes.append(&mut later);
             }
-            // Checks that held before the call may have held only until it had done its work.
+            // An effect must still hold now that the page is quiet.
             if let Some(Effect::Checks(checks)) = demand.effect
-                && demand.held_before
+                && execution.effect_missed.is_none()
             {
-                execution.effect_missed = self.first_missed(checks).await?;
+                execution.effect_missed = self.missed_effect(checks).await?;
             }
         }
         if !changes.is_empty() {
             execution.changes = changes;
         }
         Ok(())
+    }
+}
+
+/// A write is noted as a change on its status, before its body can say that it failed.
+fn forget_refused_writes(execution: &mut Execution) {
+    let requests = &execution.activity.requests;
+    let is_taken = requests
+        .iter()
+        .any(|request| request.is_write() && request.is_to_own_server() && request.has_succeeded());
+    if !is_taken && requests.iter().any(|request| request.says_it_failed) {
+        execution
+            .changes
+            .retain(|change| change.kind != ChangeKind::Request);
     }
 }

@@ -12,7 +12,9 @@ use super::Page;
 use super::state::{place, text};
 use super::tab::Tab;
 use crate::error::{Error, ErrorKind, Result};
-use crate::hold::{Click, Consent, Guarded, Outgoing, Policy, Proxy, Router, Stage};
+use crate::hold::{
+    Answers, Click, Consent, Guarded, Outgoing, Policy, Proxy, Reply, Router, Stage,
+};
 use crate::wire::Event;
 use crate::{Browser, PageOptions};
 
@@ -66,6 +68,12 @@ impl Hold {
             }
             policy.stage = stage;
         });
+    }
+
+    /// From now on we answer every write of a call ourselves.
+    pub(super) fn answer_with(&self, answers: Answers) {
+        self.policy
+            .send_modify(|policy| policy.answers = Some(answers));
     }
 
     /// Why the proxy could not reach `host`.
@@ -281,6 +289,21 @@ impl Guarded for Tab {
         let Some(hold) = &self.hold else { return false };
         let is_ours = request.url.contains(super::intercept::OUR_PATHS) && request.is_read();
         !is_ours && hold.policy.borrow().holds(request)
+    }
+
+    fn reply_to(&self, request: &Outgoing) -> Reply {
+        let mut reply = Reply::Through;
+        let is_ours = request.url.contains(super::intercept::OUR_PATHS) && request.is_read();
+        if let Some(hold) = &self.hold
+            && !is_ours
+        {
+            // The proxy, which watches the policy, need not wake for this.
+            hold.policy.send_if_modified(|policy| {
+                reply = policy.reply_to(request);
+                false
+            });
+        }
+        reply
     }
 
     fn note_held(&self, request: &Outgoing, paused: &Value) {

@@ -10,10 +10,12 @@ use serde_json::{Value, json};
 
 use super::Page;
 
+use super::repeat::Action;
 use super::state::State;
 use super::tab::script_call;
 use crate::error::{Error, ErrorKind, Result};
 use crate::hold::Stage;
+use gauge_taxonomy::page::Tool;
 
 /// How long a form that waits for the user has to refuse its arguments, or to submit itself.
 const FORM_GRACE: Duration = Duration::from_millis(300);
@@ -44,7 +46,9 @@ impl Page {
     /// # Errors
     /// When the call could not be made or observed. A tool that fails is an [`Execution`].
     pub async fn invoke(&mut self, call: &ToolCall, effect: Option<&Effect>) -> Result<Execution> {
-        let is_read_only = self.is_read_only(&call.tool);
+        let is_read_only = self
+            .tool(&call.tool)
+            .is_some_and(|tool| tool.is_read_only());
         self.enter(if is_read_only {
             Stage::Query
         } else {
@@ -64,12 +68,16 @@ impl Page {
         };
         let execution = self.make(call, demand).await;
         self.enter(Stage::Call).await?;
-        let execution = execution?;
-        self.check_undisturbed(&execution).map(|()| execution)
+        let mut execution = execution?;
+        self.check_undisturbed(&execution)?;
+        self.add_repeats(call, &mut execution).await?;
+        Ok(execution)
     }
 
     pub(super) async fn make(&mut self, call: &ToolCall, demand: Demand<'_>) -> Result<Execution> {
+        self.history.push(Action::Call(call.clone()));
         self.watch.note_arguments(&call.arguments);
+        self.watch_exceptions(&call.tool);
         self.mark().await?;
         let started = Instant::now();
         let answer = tokio::select! {
@@ -77,26 +85,20 @@ impl Page {
             answer = self.dispatch(call) => answer,
             blocked = self.blocked(started) => Ok(blocked),
         };
-        self.gather(answer, started, demand).await
+        self.gather(call, answer, started, demand).await
     }
 
-    fn is_read_only(&self, name: &str) -> bool {
-        let listed = self
-            .tab
-            .state()
-            .locate(name)
-            .map(|found| found.tool.is_read_only());
-        let known = || {
-            Some(
-                self.settled
-                    .as_ref()?
-                    .capture()
-                    .manifest
-                    .tool(name)?
-                    .is_read_only(),
-            )
-        };
-        listed.or_else(known).unwrap_or(false)
+    /// The definition of a tool now, or else as the page settled.
+    pub(super) fn tool(&self, name: &str) -> Option<Tool> {
+        let listed = self.tab.state().locate(name).map(|found| found.tool);
+        listed.or_else(|| {
+            self.settled
+                .as_ref()?
+                .capture()
+                .manifest
+                .tool(name)
+                .cloned()
+        })
     }
 
     /// Only a browser that lacks the command, and so ran nothing, is asked through the page.
@@ -163,6 +165,7 @@ impl Page {
             }
             Some(response) => {
                 state.large_output = response.large_output;
+                state.handler_exception = response.exception;
                 Some(Ok(timed(
                     response.execution,
                     response.at.saturating_duration_since(pending.started),

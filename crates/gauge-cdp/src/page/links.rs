@@ -1,6 +1,6 @@
 //! Where a page leads, and going there.
 
-use gauge_taxonomy::site::ShownValue;
+use gauge_taxonomy::trial::values::ShownValue;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -109,7 +109,9 @@ impl Page {
     ///
     /// # Errors
     /// When the page does not respond.
-    pub async fn follow_link(&self, url: &str, follow: Follow) -> Result<()> {
+    pub async fn follow_link(&mut self, url: &str, follow: Follow) -> Result<()> {
+        self.history
+            .push(super::repeat::Action::Link(url.to_owned(), follow));
         if follow == Follow::AsVisitor {
             self.enter(Stage::Call).await?;
         } else {

@@ -42,6 +42,7 @@ impl Page {
         }
         self.complete_schemas().await?;
         self.tab.state().invocations = Some(Vec::new());
+        self.watch_exceptions("");
         self.mark().await
     }
 
@@ -89,6 +90,8 @@ impl Page {
         observed: &ObservedCall,
         effect: Option<&Effect>,
     ) -> Result<Execution> {
+        self.history
+            .push(super::repeat::Action::Call(observed.call.clone()));
         self.watch.note_arguments(&observed.call.arguments);
         let answer = tokio::select! {
             biased;
@@ -104,9 +107,10 @@ impl Page {
             effect,
             held_before: false,
         };
-        let execution = self
-            .gather(answer, observed.pending.started, demand)
+        let mut execution = self
+            .gather(&observed.call, answer, observed.pending.started, demand)
             .await?;
+        self.add_repeats(&observed.call, &mut execution).await?;
         // A later call that has already begun keeps its changes.
         let is_last = self
             .tab

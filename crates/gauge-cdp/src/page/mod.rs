@@ -1,11 +1,15 @@
 //! One page in a context of its own.
 
+mod bodies;
 mod console;
 mod detour;
 mod diagnosis;
 mod drawing;
 mod effect;
 mod evidence;
+mod exceptions;
+mod exchange;
+mod forms;
 mod gather;
 mod hold;
 mod intercept;
@@ -18,6 +22,7 @@ mod noise;
 mod observe;
 mod pending;
 mod registry;
+mod repeat;
 mod response;
 mod settle;
 mod state;
@@ -41,6 +46,7 @@ use crate::{Browser, PageOptions};
 use hold::Hold;
 use intercept::BLANK_PATH;
 use state::State;
+pub(crate) use state::place;
 use tab::Tab;
 
 pub use links::{Follow, Link, Surroundings};
@@ -58,6 +64,9 @@ pub struct Page {
     has_domain: bool,
     settled: Option<Settled>,
     watch: observe::Watch,
+    /// The calls and the links so far.
+    history: Vec<repeat::Action>,
+    is_a_repeat: bool,
 }
 
 /// What was made for a page, and goes with it.
@@ -289,6 +298,8 @@ impl Page {
             has_domain: false,
             settled: None,
             watch: observe::Watch::default(),
+            history: Vec::new(),
+            is_a_repeat: false,
         };
         let enabled =
             tokio::time::timeout(Duration::from_secs(30), page.tab.prepare(session)).await;

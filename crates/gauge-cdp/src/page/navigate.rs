@@ -91,7 +91,7 @@ impl Page {
                 )
             };
             let mut error = Error::new(ErrorKind::Page, format!("{url} did not load: {why}"));
-            error.is_no_page = is_no_page;
+            error.why_no_page = is_no_page.then_some(why);
             return Err(error.with_hint(hint));
         }
         let is_parsed = |state: &mut State| {

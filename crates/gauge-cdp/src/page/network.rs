@@ -1,141 +1,19 @@
 //! A log of the page's requests, with how each ended.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+
 use std::time::Instant;
 
-use gauge_taxonomy::text::abbreviate;
-use gauge_taxonomy::trial::{Request, RequestKind};
+use gauge_taxonomy::trial::{Request, RequestKind, ResponseBody};
 use serde_json::Value;
 
-use super::noise::shape;
+use super::exchange::Exchange;
 use super::state::{place, text};
-use crate::site::{Site, domain_of};
+use crate::site::Site;
 
 const MOST_KEPT: usize = 5_000;
-/// Enough of a write to find a call's arguments in it.
-const PAYLOAD_CHARACTERS: usize = 4_000;
-
-/// One request, or one hop of a redirect.
-#[derive(Debug, Clone)]
-pub(super) struct Exchange {
-    pub(super) request: Request,
-    pub(super) id: String,
-    pub(super) sent: Instant,
-    /// When its status or its error came.
-    pub(super) answered: Option<Instant>,
-    /// Equal for a request and its retry.
-    pub(super) identity: u64,
-    body_shape: u64,
-    /// Where in the page's scripts it was sent from, innermost first.
-    callers: Vec<String>,
-    /// The start of a write's query and body.
-    pub(super) payload: String,
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
-/// Without what a retry renews: timestamps, counters of attempts and multipart boundaries.
-fn lasting_words(text: &str) -> Vec<&str> {
-    const RENEWED: [&str; 8] = [
-        "t",
-        "ts",
-        "timestamp",
-        "nonce",
-        "attempt",
-        "retry",
-        "retries",
-        "try",
-    ];
-    let is_renewed = |field: &&str| {
-        let name = field.split(['=', ':']).next().unwrap_or_default();
-        RENEWED.contains(&name.trim_matches(['"', ' '])) || name == "_"
-    };
-    let fields = text
-        .split(['?', '&', ',', '{', '}'])
-        .filter(|field| !is_renewed(field));
-    let words = fields.flat_map(|field| field.split(|c: char| !c.is_alphanumeric()));
-    words
-        .filter(|word| {
-            let is_time = word.len() == 13 && word.starts_with('1') && word.parse::<u64>().is_ok();
-            !(word.is_empty() || is_time || word.starts_with("WebKitFormBoundary"))
-        })
-        .collect()
-}
-
-/// The same for two bodies that differ only in words with a digit in them.
-fn shape_of(words: &[&str]) -> u64 {
-    let plain = words.iter().filter(|word| !word.contains(char::is_numeric));
-    hash(Vec::from_iter(plain))
-}
-
-fn kind_of(params: &Value) -> RequestKind {
-    let initiator = &params["initiator"];
-    match text(&params["type"]) {
-        "Fetch" | "XHR" | "EventSource" => RequestKind::Data,
-        "Document" => RequestKind::Document,
-        "Script" if initiator["type"] == "script" && initiator["stack"].is_null() => {
-            RequestKind::Import
-        }
-        "Script" => RequestKind::Script,
-        "Ping" | "CSPViolationReport" => RequestKind::Beacon,
-        _ => RequestKind::Asset,
-    }
-}
-
-impl Exchange {
-    /// One that no session of ours reported, or that is no HTTP request.
-    fn unreported(request: Request, body: &str) -> Self {
-        Self {
-            id: String::new(),
-            sent: Instant::now(),
-            answered: None,
-            identity: hash((&request.url, lasting_words(body))),
-            body_shape: shape_of(&lasting_words(body)),
-            callers: Vec::new(),
-            payload: abbreviate(body, PAYLOAD_CHARACTERS),
-            request,
-        }
-    }
-
-    /// True if it is a write that holds one of these values.
-    pub(super) fn carries(&self, values: &[String]) -> bool {
-        let payload = percent_encoding::percent_decode_str(&self.payload).decode_utf8_lossy();
-        let is_in = |value: &String| {
-            payload.contains(value)
-                || payload.replace('+', " ").contains(value)
-                || self.request.url.contains(value)
-        };
-        self.request.is_write() && values.iter().any(is_in)
-    }
-
-    /// True if a script of another site sent it to its own site, or sent it with no script of the page's on the stack.
-    pub(super) fn is_by_another_site(&self, site: &Site) -> bool {
-        let domain = |url: &str| domain_of(&url::Url::parse(url).ok()?);
-        let Some(sender) = self.callers.first().filter(|script| !site.holds(script)) else {
-            return false;
-        };
-        domain(sender) == domain(&self.request.url)
-            || !self.callers.iter().any(|script| site.holds(script))
-    }
-
-    /// Whether both go to one place, but for the numbers in it.
-    pub(super) fn is_like(&self, other: &Self) -> bool {
-        self.request.method == other.request.method
-            && shape(&self.request.url) == shape(&other.request.url)
-    }
-
-    /// Whether the same code sent much the same. A poll's first round has more callers below it.
-    pub(super) fn repeats(&self, earlier: &Self) -> bool {
-        self.is_like(earlier)
-            && self.body_shape == earlier.body_shape
-            && earlier.callers.starts_with(&self.callers)
-    }
-}
+/// A frame that says that a message failed is small.
+const LARGEST_FRAME: usize = 64 << 10;
 
 #[derive(Debug, Default)]
 pub(super) struct Network {
@@ -146,11 +24,18 @@ pub(super) struct Network {
     sockets: HashMap<String, String>,
     /// The held messages that still wait in their sockets.
     waiting: Vec<Exchange>,
+    /// The length of each request's body, by its id.
+    pub(super) upload_lengths: HashMap<String, u64>,
 }
 
 impl Network {
     /// Gives the request that this event answered.
-    pub(super) fn apply(&mut self, method: &str, params: &Value) -> Option<&Request> {
+    pub(super) fn apply(
+        &mut self,
+        session: &str,
+        method: &str,
+        params: &Value,
+    ) -> Option<&Request> {
         let id = text(&params["requestId"]);
         let status = |value: &Value| value.as_u64().and_then(|status| status.try_into().ok());
         match method {
@@ -161,12 +46,34 @@ impl Network {
                         request.redirect = Some(place(&params["request"]["url"]));
                     })
                 });
-                self.send(id, params);
+                self.send(session, params);
                 hop
             }
-            "Network.responseReceived" => self.answer(id, |request| {
-                request.status = status(&params["response"]["status"])
-            }),
+            "Network.responseReceived" => {
+                let media_type = text(&params["response"]["mimeType"]);
+                self.find(id)?.media_type = media_type.to_owned();
+                self.answer(id, |request| {
+                    request.status = status(&params["response"]["status"]);
+                    request.got_html = media_type == "text/html"
+                        && (request.kind == RequestKind::Data || request.is_write());
+                })
+            }
+            "Network.dataReceived" => {
+                self.find(id)?.received_bytes += params["dataLength"].as_u64()?;
+                None
+            }
+            "Network.requestWillBeSentExtraInfo" if self.upload_lengths.len() < MOST_KEPT => {
+                let mut headers = params["headers"].as_object()?.iter();
+                let (_, length) =
+                    headers.find(|(name, _)| name.eq_ignore_ascii_case("content-length"))?;
+                self.upload_lengths
+                    .insert(id.to_owned(), text(length).parse().ok()?);
+                None
+            }
+            "Network.webSocketFrameReceived" => {
+                self.answer_message(id, text(&params["response"]["payloadData"]));
+                None
+            }
             // A response that the page may not read is reported only here.
             "Network.responseReceivedExtraInfo" if params["statusCode"].as_u64() >= Some(400) => {
                 self.answer(id, |request| {
@@ -185,6 +92,31 @@ impl Network {
         .map(|index| &self.exchanges[index].request)
     }
 
+    /// The last hop of the request with this id.
+    pub(super) fn find(&mut self, id: &str) -> Option<&mut Exchange> {
+        self.exchanges
+            .iter_mut()
+            .rfind(|exchange| exchange.id == id)
+    }
+
+    /// Takes a frame as the answer to the last message that was sent on its socket.
+    fn answer_message(&mut self, socket: &str, frame: &str) {
+        let url = self.socket_url(socket);
+        let mut exchanges = self.exchanges.iter_mut();
+        let Some(message) = exchanges
+            .rfind(|exchange| exchange.request.method == "SEND" && exchange.request.url == url)
+        else {
+            return;
+        };
+        if message.request.held_back || message.request.says_it_failed {
+            return;
+        }
+        message.answered.get_or_insert_with(Instant::now);
+        if frame.len() <= LARGEST_FRAME && (frame.contains("false") || frame.contains("error")) {
+            message.take_body(ResponseBody::new("", frame).into(), false);
+        }
+    }
+
     fn answer(&mut self, id: &str, fill: impl FnOnce(&mut Request)) -> Option<usize> {
         let index = self
             .exchanges
@@ -197,7 +129,7 @@ impl Network {
         is_first.then_some(index)
     }
 
-    fn send(&mut self, id: &str, params: &Value) {
+    fn send(&mut self, session: &str, params: &Value) {
         let (url, method) = (
             text(&params["request"]["url"]),
             text(&params["request"]["method"]),
@@ -210,38 +142,11 @@ impl Network {
         {
             return;
         }
-        let mut request = Request::new(method, place(&params["request"]["url"]));
-        request.kind = kind_of(params);
-        request.held_back = self.held.contains(&(id.to_owned(), request.url.clone()));
-        let frames = params["initiator"]["stack"]["callFrames"]
-            .as_array()
-            .into_iter()
-            .flatten();
-        let callers = frames.filter(|frame| frame["url"] != "").map(|frame| {
-            format!(
-                "{}:{}:{}",
-                place(&frame["url"]),
-                frame["lineNumber"],
-                frame["columnNumber"]
-            )
-        });
-        let sent = text(&params["request"]["postData"]);
-        let body = lasting_words(sent);
-        let mut payload = String::new();
-        if request.is_write() {
-            let query = url.split_once('?').map_or("", |(_, query)| query);
-            payload = abbreviate(query, PAYLOAD_CHARACTERS) + &abbreviate(sent, PAYLOAD_CHARACTERS);
-        }
-        self.push(Exchange {
-            id: id.to_owned(),
-            sent: Instant::now(),
-            answered: None,
-            identity: hash((lasting_words(url), &body)),
-            body_shape: shape_of(&body),
-            payload,
-            callers: callers.collect(),
-            request,
-        });
+        let mut exchange = Exchange::of(session, params);
+        exchange.request.held_back = self
+            .held
+            .contains(&(exchange.id.clone(), exchange.request.url.clone()));
+        self.push(exchange);
     }
 
     fn push(&mut self, mut exchange: Exchange) {

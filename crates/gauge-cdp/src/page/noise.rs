@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use gauge_taxonomy::trial::{Change, PageError};
 use serde::Deserialize;
 
-use super::network::Exchange;
+use super::exchange::Exchange;
 
 const MOST_REPORTED: usize = 12;
 
@@ -73,7 +73,7 @@ pub(super) fn reported(seen: Vec<Seen>) -> Vec<Change> {
     let mut changes = Vec::new();
     for change in seen.into_iter().map(|seen| {
         Change::new(
-            seen.kind,
+            seen.kind.as_str(),
             gauge_taxonomy::text::abbreviate(&seen.detail, 160),
         )
     }) {

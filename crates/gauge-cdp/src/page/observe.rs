@@ -42,8 +42,6 @@ pub(super) struct Watch {
 
 impl Watch {
     pub(super) fn note_arguments(&mut self, arguments: &Value) {
-        /// A shorter value is in any body by chance.
-        const SHORTEST: usize = 3;
         self.arguments.clear();
         let mut open = vec![arguments];
         while let Some(value) = open.pop() {
@@ -55,7 +53,7 @@ impl Watch {
                 _ => {}
             }
         }
-        self.arguments.retain(|text| text.len() >= SHORTEST);
+        self.arguments.retain(|text| !text.is_empty());
     }
 }
 
@@ -127,6 +125,7 @@ impl Page {
         let mut state = self.tab.state();
         self.watch.was_receiving = was_fetching || !state.requests.is_empty() || state.has_stream;
         state.happenings.clear();
+        state.exceptions.start_over();
         state.asked_user = None;
         self.watch.marked_at = Some(Instant::now());
         self.watch.first_marked_at = self.watch.first_marked_at.or(self.watch.marked_at);

@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::{Seek, Write};
 use std::time::Instant;
 
-use gauge_taxonomy::trial::{Change, Execution, Status};
+use gauge_taxonomy::trial::{Change, ChangeKind, Execution, Fate, Status};
 use serde_json::Value;
 
+use super::exceptions::Raised;
 use super::tab::describe_exception;
 
 #[derive(Debug)]
@@ -14,6 +15,8 @@ pub(super) struct Response {
     pub(super) at: Instant,
     pub(super) is_canceled: bool,
     pub(super) execution: Execution,
+    /// What the handler threw.
+    pub(super) exception: Option<Raised>,
     /// A large output waits here while the page is watched, so that many trials in flight do not each hold one.
     pub(super) large_output: Option<File>,
 }
@@ -35,6 +38,9 @@ impl Response {
             at,
             is_canceled: params["status"] == "Canceled",
             execution,
+            exception: params
+                .get("exception")
+                .map(|exception| Raised::of(exception, Fate::EndedTheCall)),
             large_output,
         }
     }
@@ -48,7 +54,8 @@ fn execution_of(response: &Value) -> Execution {
         let mut execution = Execution::new(Status::Completed);
         execution
             .changes
-            .push(Change::new("url", "went to another origin"));
+            .push(Change::new(ChangeKind::Url, "went to another origin"));
+        execution.navigated = true;
         execution
     } else if response["exception"].is_object() {
         let reason = format!("it threw {}", describe_exception(&response["exception"]));

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::console::Console;
 
+use super::exceptions::{Exceptions, Raised};
 use super::network::Network;
 use super::noise::{Seen, shape};
 use super::registry::Registry;
@@ -70,6 +71,9 @@ pub(super) struct State {
     pub(super) happenings: Vec<Seen>,
     pub(super) network: Network,
     pub(super) console: Console,
+    pub(super) exceptions: Exceptions,
+    /// What the handler threw whose response was taken last.
+    pub(super) handler_exception: Option<Raised>,
     pub(super) handled: Handled,
     /// Whether it showed a password field at the last capture.
     pub(super) password_form: bool,
@@ -83,7 +87,7 @@ pub(super) struct State {
     /// That of the response that was taken last.
     pub(super) large_output: Option<std::fs::File>,
     /// What a diagnosis has had the browser replay, by session: its scripts, or its issues.
-    pub(super) replayed: Vec<(String, Value)>,
+    pub(super) replayed: Option<Vec<(String, Value)>>,
     pub(super) crashed: Vec<String>,
     /// Whether a renderer of the page was ended by a signal from outside.
     pub(super) killed: bool,
@@ -96,7 +100,7 @@ pub(super) fn text(value: &Value) -> &str {
 }
 
 /// Without the query, which may hold a secret and differs on every poll.
-pub(super) fn place(url: &Value) -> String {
+pub(crate) fn place(url: &Value) -> String {
     gauge_taxonomy::text::abbreviate(text(url).split(['?', '#']).next().unwrap_or_default(), 200)
 }
 
@@ -118,8 +122,39 @@ impl State {
     }
 
     pub(super) fn apply(&mut self, event: &Event) {
-        let (params, is_own) = (&event.params, event.session == self.session);
+        let params = &event.params;
         self.handled.apply(&event.session, &event.method, params);
+        match event.method.as_str() {
+            method if method.starts_with("WebMCP.") => self.follow_tools(event),
+            method if method.starts_with("Page.") => self.follow_frames(event),
+            method if method.starts_with("Runtime.") => self.follow_scripts(event),
+            "Debugger.scriptParsed" | "Audits.issueAdded" if params["url"] != "" => {
+                if let Some(replayed) = &mut self.replayed {
+                    replayed.push((event.session.clone(), params.clone()));
+                }
+            }
+
+            "Inspector.targetCrashed" => {
+                self.crashed.push(event.session.clone());
+                self.forget_session(&event.session);
+            }
+            "Target.targetCrashed" if params["status"] == "killed" => {
+                let target = text(&params["targetId"]);
+                self.killed |= target == self.top || self.frames.contains_key(target);
+            }
+            "Target.detachedFromTarget" => {
+                self.closed |= params["sessionId"] == *self.session;
+                self.forget_session(text(&params["sessionId"]));
+            }
+            method if method.starts_with("Network.") => {
+                self.follow_request(&event.session, method, params)
+            }
+            _ => {}
+        }
+    }
+
+    fn follow_tools(&mut self, event: &Event) {
+        let params = &event.params;
         match event.method.as_str() {
             "WebMCP.toolsAdded" | "WebMCP.toolsRemoved" => self.change_tools(event),
             "WebMCP.toolInvoked" if self.invocations.is_some() => {
@@ -146,6 +181,14 @@ impl State {
                     .entry(text(&params["invocationId"]).to_owned())
                     .or_insert_with(|| Response::new(params));
             }
+            _ => {}
+        }
+    }
+
+    fn follow_frames(&mut self, event: &Event) {
+        let params = &event.params;
+        let is_own = event.session == self.session;
+        match event.method.as_str() {
             "Page.frameAttached" => {
                 self.frames
                     .entry(text(&params["frameId"]).to_owned())
@@ -207,6 +250,13 @@ impl State {
                 }
                 self.happen("dialog", "dialog", shown);
             }
+            _ => {}
+        }
+    }
+
+    fn follow_scripts(&mut self, event: &Event) {
+        let params = &event.params;
+        match event.method.as_str() {
             "Runtime.executionContextCreated"
                 if params["context"]["auxData"]["isDefault"] == true =>
             {
@@ -227,35 +277,16 @@ impl State {
                 own.filter(|frame| gone.is_none() || frame.context == gone)
                     .for_each(|frame| frame.context = None);
             }
-            method if method.starts_with("Runtime.") => {
-                self.console
-                    .apply(method, &event.session, params, &self.network.site)
-            }
-            "Debugger.scriptParsed" | "Audits.issueAdded" if params["url"] != "" => {
-                self.replayed.push((event.session.clone(), params.clone()))
-            }
-
-            "Inspector.targetCrashed" => {
-                self.crashed.push(event.session.clone());
-                self.forget_session(&event.session);
-            }
-            "Target.targetCrashed" if params["status"] == "killed" => {
-                let target = text(&params["targetId"]);
-                self.killed |= target == self.top || self.frames.contains_key(target);
-            }
-            "Target.detachedFromTarget" => {
-                self.closed |= params["sessionId"] == *self.session;
-                self.forget_session(text(&params["sessionId"]));
-            }
-            method if method.starts_with("Network.") => self.follow_request(method, params),
-            _ => {}
+            method => self
+                .console
+                .apply(method, &event.session, params, &self.network.site),
         }
     }
 
-    fn follow_request(&mut self, method: &str, params: &Value) {
+    fn follow_request(&mut self, session: &str, method: &str, params: &Value) {
         let id = text(&params["requestId"]);
         self.network.trim();
-        let answered = self.network.apply(method, params);
+        let answered = self.network.apply(session, method, params);
         if let Some(write) = answered.filter(|request| {
             request.is_write() && request.is_to_own_server() && request.has_succeeded()
         }) {

@@ -19,6 +19,7 @@ const SCRIPT: &str = concat!(
     include_str!("scripts/modals.js"),
     include_str!("scripts/channels.js"),
     include_str!("scripts/dropped_keys.js"),
+    include_str!("scripts/refused_form.js"),
     include_str!("changes.js"),
     include_str!("api.js"),
     "})()"
@@ -27,6 +28,8 @@ const DIAGNOSIS: &str = include_str!("diagnose.js");
 const SOCKETS: &str = include_str!("scripts/sockets.js");
 /// Enough of a request's body to tell it from another to the same address.
 const BODY_BYTES: usize = 32 << 10;
+/// How much of its responses the browser keeps for us to read.
+const KEPT_BYTES: usize = 32 << 20;
 
 pub(super) struct Tab {
     pub(super) wire: Wire,
@@ -56,12 +59,10 @@ impl Tab {
         send("Page.enable", json!({}));
         send("Runtime.enable", json!({}));
         send("DOMStorage.enable", json!({}));
-        // A diagnosis reads the document's HTML, and a signed-in page's answers are searched for tokens.
-        let keeps_bodies = self.options.diagnose || !self.options.sign_in.is_empty();
-        let kept = if keeps_bodies { 32 << 20 } else { 0 };
+
         send(
             "Network.enable",
-            json!({ "maxTotalBufferSize": kept, "maxResourceBufferSize": kept / 8, "maxPostDataSize": BODY_BYTES }),
+            json!({ "maxTotalBufferSize": KEPT_BYTES, "maxResourceBufferSize": KEPT_BYTES / 8, "maxPostDataSize": BODY_BYTES }),
         );
         if self.must_cut_channels() {
             // Packet loss applies to WebRTC alone.
@@ -319,6 +320,7 @@ impl Listener for Tab {
                 self.wire.send(&event.session, "WebMCP.enable", json!({}));
             }
             "Fetch.requestPaused" => self.answer_request(event),
+            "Debugger.paused" if !self.is_attended => self.resume(event),
             _ => {}
         }
         self.changed.notify_waiters();

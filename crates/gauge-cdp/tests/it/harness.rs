@@ -119,7 +119,7 @@ pub(crate) fn kinds(execution: &Execution) -> Vec<&str> {
     let mut kinds: Vec<_> = execution
         .changes
         .iter()
-        .map(|change| change.kind.as_str())
+        .map(|change| change.kind.as_ref())
         .collect();
     kinds.sort_unstable();
     kinds.dedup();

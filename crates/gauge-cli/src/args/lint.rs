@@ -29,6 +29,7 @@ impl Args for Thresholds {
                 .value_parser(value_parser!(f64))
                 .allow_negative_numbers(true)
                 .help(help)
+                .hide_short_help(true)
                 .help_heading("Thresholds")
         };
         command.args(Rules::default().thresholds().map(flag))

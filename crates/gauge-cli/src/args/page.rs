@@ -56,7 +56,7 @@ pub(crate) struct CrawlArgs {
     #[arg(long, conflicts_with = "manifest")]
     pub(crate) crawl: bool,
     /// With --crawl, the most pages to load
-    #[arg(long, value_name = "N", default_value_t = 25, value_parser = page_count)]
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = page_count)]
     max_pages: usize,
 }
 

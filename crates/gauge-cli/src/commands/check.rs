@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use gauge_report::Report;
 use gauge_sweep::page::{BrowserSource, parse_address};
-use gauge_sweep::{files, secrets};
+use gauge_sweep::{Existing, files, secrets};
 use gauge_taxonomy::site::FailOn;
 
 use crate::args::{CallArgs, FormatArgs, PageArgs, RuleArgs, one_of, page_count};
@@ -23,9 +23,12 @@ const LEVELS: &[(&str, FailOn)] = &[
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The most pages to load
-    #[arg(long, value_name = "N", default_value_t = 25, value_parser = page_count)]
+    /// The most pages to load. Reaching it gives exit 2
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = page_count)]
     max_pages: usize,
+    /// Never load the pages whose path matches this, where `*` stands for any text. Can be repeated
+    #[arg(long, value_name = "GLOB")]
+    skip_page: Vec<String>,
     /// Follow links when signed in, even with no consent to write
     #[arg(long)]
     crawl: bool,
@@ -77,6 +80,7 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
     let trimmed = |names: &[String]| names.iter().map(|name| name.trim().to_owned()).collect();
     options.tools = trimmed(&args.tools);
     options.skipped_tools = trimmed(&args.skip_tool);
+    options.skipped_pages = trimmed(&args.skip_page);
     options.crawl = args.crawl;
     options.fail_on = args.fail_on;
     let names = [&Report::file_names()[..], &["lint.sarif"]].concat();
@@ -109,7 +113,12 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
     let check = check.configure(|settings| settings.concurrency = args.concurrency.unwrap_or(0));
     let folder = choose_folder("check", args.out.as_deref(), false)?;
     files::check_replaceable(&folder, &names)?;
-    let check = check.max_pages(args.max_pages).out(&folder, args.overwrite);
+    let existing = if args.overwrite {
+        Existing::Overwrite
+    } else {
+        Existing::Refuse
+    };
+    let check = check.max_pages(args.max_pages).out(&folder, existing);
     let observer = cx.check_observer(&page, "tools");
     let run = check.run_with(&observer, cx.interrupt.wait()).await?;
     drop(observer);

@@ -61,8 +61,8 @@ pub(crate) struct Args {
 pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
     let console = &cx.console;
     if let Some(id) = &args.explain {
-        let Some(rule) = Linter::rules().find(|rule| rule.id() == id) else {
-            let ids = Vec::from_iter(Linter::rules().map(|rule| rule.id())).join("\n  ");
+        let Some(rule) = Linter::all_rules().find(|rule| rule.id() == id) else {
+            let ids = Vec::from_iter(Linter::all_rules().map(|rule| rule.id())).join("\n  ");
             bail!("there is no rule `{id}`; the rules are:\n  {ids}");
         };
         return console.print(&rule.to_string()).map(|()| Exit::Pass);

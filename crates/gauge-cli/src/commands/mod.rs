@@ -63,16 +63,22 @@ const GROUPS: [(&str, &[&str]); 5] = [
     ]),
 ];
 
+/// The commands that `--help` lists, in its order. `help` lists them all.
+const MAIN: [&str; 9] = [
+    "check", "lint", "init", "run", "compare", "report", "login", "doctor", "demo",
+];
+
 const FOOTER: &str = "\
 Exit codes:
   0  All was measured, and nothing crossed a threshold
-  1  All was measured, and the page is at fault
+  1  The page is at fault
   2  No answer: something was not measured, or the arguments are wrong
 
 Example:
   webmcp-gauge check http://localhost:3000
 
 `webmcp-gauge COMMAND --help` gives a command's options and an example.
+`webmcp-gauge help` lists every command, and `webmcp-gauge help COMMAND` every option.
 ";
 
 /// Measures whether AI agents pick a page's WebMCP tools, call them correctly and get a working result
@@ -167,23 +173,37 @@ pub(crate) fn definition() -> clap::Command {
         .long("version")
         .action(ArgAction::Version)
         .help("Print the version");
-    let root = Cli::command().arg(version).subcommand_required(false);
-    let (mut root, mut list) = (root.arg_required_else_help(false), String::new());
+    let help = Arg::new("help")
+        .short('h')
+        .long("help")
+        .action(ArgAction::HelpShort)
+        .global(true)
+        .help("Print help");
+    let mut root = Cli::command()
+        .disable_help_flag(true)
+        .args([help, version])
+        .subcommand_required(false)
+        .arg_required_else_help(false);
+    let line = |root: &clap::Command, name: &str| {
+        let about = root
+            .find_subcommand(name)
+            .and_then(clap::Command::get_about);
+        format!("  {name:<12} {}\n", about.cloned().unwrap_or_default())
+    };
+    let mut all = String::new();
     for (title, examples) in GROUPS {
-        list += &format!("{title}:\n");
+        all += &format!("{title}:\n");
         for words in examples {
             let name = words.split(' ').next().unwrap_or_default();
-            root = root.mut_subcommand(name, |command| {
-                let about = command.get_about().cloned().unwrap_or_default();
-                list += &format!("  {name:<12} {about}\n");
-                command.after_help(example(words))
-            });
+            all += &line(&root, name);
+            root = root.mut_subcommand(name, |command| command.after_help(example(words)));
         }
-        list += "\n";
+        all += "\n";
     }
-    root.help_template(format!(
-        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{list}{FOOTER}"
-    ))
+    let main = String::from_iter(MAIN.map(|name| line(&root, name)));
+    root.after_help(format!("Commands:\n{main}\n{FOOTER}"))
+        .after_long_help(all + FOOTER)
+        .help_template("{about}\n\n{usage-heading} {usage}{after-help}")
 }
 
 pub(crate) async fn run(command: Command, cx: &Context) -> Result<Exit> {

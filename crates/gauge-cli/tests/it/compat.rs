@@ -9,7 +9,13 @@ use crate::support::{Project, Ran};
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/compat");
 
 /// Each stored file, the command that opens it, and the file that holds what that printed.
-const OPENED_BY: [(&str, &str, &str); 5] = [
+const OPENED_BY: [(&str, &str, &str); 7] = [
+    ("check.jsonl", "report check.jsonl", "check-report.json"),
+    (
+        "suite-of-shop.yaml",
+        "suite check suite-of-shop.yaml",
+        "check-of-shop.json",
+    ),
     ("sweep.jsonl", "report sweep.jsonl", "report.json"),
     ("snapshot.jsonl", "report snapshot.jsonl", "summary.json"),
     ("suite.yaml", "suite check suite.yaml", "check.json"),
@@ -25,7 +31,7 @@ const OPENED_BY: [(&str, &str, &str); 5] = [
     ),
 ];
 /// Sentences for people may be reworded, and the time of linting is new each time.
-const FREE_TO_CHANGE: [&str; 11] = [
+const FREE_TO_CHANGE: [&str; 12] = [
     // The changelog withdraws it.
     "stalled",
     "summary",
@@ -33,6 +39,7 @@ const FREE_TO_CHANGE: [&str; 11] = [
     "isolationCaveats",
     "title",
     "advice",
+    "fix",
     "detail",
     "cure",
     "evidence",
@@ -76,10 +83,19 @@ fn every_sample_opens_with_the_same_summary() {
         .unwrap()
         .map(|entry| entry.unwrap().path())
         .collect();
-    assert!(
-        releases.contains(&Path::new(SAMPLES).join(env!("CARGO_PKG_VERSION"))),
-        "this release has no samples"
-    );
+    let changelog = include_str!("../../../../CHANGELOG.md");
+    let headings = changelog
+        .lines()
+        .filter_map(|line| line.strip_prefix("## "));
+    for version in headings
+        .filter_map(|heading| heading.split(' ').next())
+        .filter(|word| word.contains('.'))
+    {
+        assert!(
+            releases.contains(&Path::new(SAMPLES).join(version)),
+            "{version} has no samples"
+        );
+    }
     for release in releases {
         let project = Project::new();
         for file in std::fs::read_dir(&release).unwrap().map(Result::unwrap) {
@@ -93,8 +109,13 @@ fn every_sample_opens_with_the_same_summary() {
             );
             std::fs::copy(file.path(), project.path(&name)).unwrap();
         }
-        let summaries = OPENED_BY.map(|(_, _, printed)| project.json(printed));
-        for ((stored, command, _), then) in OPENED_BY.iter().zip(summaries) {
+        let stored = OPENED_BY
+            .iter()
+            .filter(|(stored, ..)| release.join(stored).exists());
+        let summaries = Vec::from_iter(
+            stored.map(|(stored, command, printed)| (stored, command, project.json(printed))),
+        );
+        for (stored, command, then) in summaries {
             let now = Ran::of(project.command(command).arg("--json")).json();
             assert_holds(&now, &then, &release.join(stored).display().to_string());
         }

@@ -27,6 +27,7 @@ mod outcomes;
 mod probes;
 mod providers;
 mod reuse;
+mod rule_examples;
 mod run;
 mod safety;
 mod settings;
@@ -41,4 +42,5 @@ mod survival;
 #[cfg(unix)]
 mod trust;
 mod twin_files;
+mod verdicts;
 mod watch;

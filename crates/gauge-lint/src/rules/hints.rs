@@ -2,6 +2,8 @@
 
 use gauge_taxonomy::page::Tool;
 
+use gauge_taxonomy::words::READING_VERBS;
+
 use crate::rule::{Check, Part, listed, names, quoted};
 use crate::words::{is_among, stem, words};
 use crate::{RuleInfo, Severity};
@@ -16,8 +18,7 @@ pub(super) const RULES: &[&RuleInfo] = &[
 /// Verbs that cannot mean a change of view only, as `set`, `clear`, `add` and `update` can.
 const ACTING_VERBS: &str = "delete remove destroy erase purge create send submit pay buy purchase cancel transfer publish upload save subscribe unsubscribe refund";
 const CHANGING_VERBS: &str = "add update set edit write book place checkout clear reset";
-const READING_VERBS: &str =
-    "get list search find read describe count lookup fetch query view browse inspect";
+
 const READING_OPENINGS: &str = "return show retrieve look display report estimate preview the a an";
 
 /// The first word, or the last one of a name like `cart_delete`.

@@ -1,6 +1,8 @@
 //! The rules, one family to a file.
 
 mod budget;
+#[cfg(feature = "calls")]
+pub(crate) mod calls;
 pub(crate) mod classic;
 mod descriptions;
 mod forms;

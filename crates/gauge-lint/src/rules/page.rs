@@ -11,6 +11,7 @@ use crate::{RuleInfo, Severity};
 
 pub(super) const RULES: &[&RuleInfo] = &[
     &REJECTED,
+    &REGISTERED_TWICE,
     &REMOVED_API,
     &STAND_IN,
     &INSECURE_ORIGIN,
@@ -30,6 +31,7 @@ static REJECTED: RuleInfo = RuleInfo {
         for rejection in &capture.rejections {
             let tool = tool_at(&rejection.tool, rejection.source.as_ref());
             if capture.support == Support::Available
+                && !rejection.repeats_live_tool
                 && findings.is_on_for(&tool)
                 && seen.insert((&rejection.tool, &rejection.error))
             {
@@ -50,6 +52,37 @@ static REJECTED: RuleInfo = RuleInfo {
                 &tools,
                 Part::Whole,
                 format!("the browser refused {}: {why}", names(&tools)),
+            );
+        }
+    }),
+};
+
+static REGISTERED_TWICE: RuleInfo = RuleInfo {
+    id: "page/registered-twice",
+    severity: Severity::Warning,
+    summary: "The page registers a tool again with the same definition, as an effect with no clean-up does under React's StrictMode.",
+    evidence: "The browser refuses the second, so the tool works, but the first handler is the one that runs, with the state that it closed over.",
+    fix: "pass `{ signal }` to `registerTool`, and abort it in the clean-up",
+    check: Check::Page(|capture, findings| {
+        let mut tools = BTreeMap::new();
+        for rejection in capture
+            .rejections
+            .iter()
+            .filter(|rejection| rejection.repeats_live_tool)
+        {
+            tools
+                .entry(&rejection.tool)
+                .or_insert_with(|| tool_at(&rejection.tool, rejection.source.as_ref()));
+        }
+        let tools = Vec::from_iter(tools.values().filter(|tool| findings.is_on_for(tool)));
+        if !tools.is_empty() {
+            findings.add_group(
+                &tools,
+                Part::Whole,
+                format!(
+                    "the page registers {} twice, and the first handler is the one that runs",
+                    names(&tools)
+                ),
             );
         }
     }),

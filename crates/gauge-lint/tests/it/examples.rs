@@ -477,6 +477,12 @@ fn pages() -> Vec<Examples> {
             "fixed": page(json!({})),
             "a header refused them all": page(json!({"rejections": [rejection], "support": {"blocked": "NotAllowedError"}})),
         }
+        "page/registered-twice" fires {
+            "the same definition": page(json!({"rejections": [{"tool": "brew", "error": "InvalidStateError: Duplicate tool name", "repeatsLiveTool": true}]})),
+        } silent {
+            "fixed": page(json!({})),
+            "another definition": page(json!({"rejections": [{"tool": "brew", "error": "InvalidStateError: Duplicate tool name"}]})),
+        }
         "page/removed-api" fires {
             "and no tools": page(json!({"manifest": none, "removedApis": removed})),
             "beside a tool that works": page(json!({"removedApis": removed, "lostTools": ["list_teas", "pay_bill"]})),

@@ -16,7 +16,9 @@ impl LintReport<'_> {
                 Severity::Warning => "warning",
                 _ => "notice",
             };
-            let Place { file, line, column } = &finding.place;
+            let Place {
+                file, line, column, ..
+            } = &finding.place;
             let place = (!file.contains("://") || file.starts_with("file://")).then(|| {
                 let file = property(&self.repository.path(file));
                 format!("file={file},line={line},col={column},")

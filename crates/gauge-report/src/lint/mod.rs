@@ -14,9 +14,10 @@ use gauge_taxonomy::page::{Capture, Manifest};
 use gauge_taxonomy::site::Options;
 
 pub use self::manifest_file::ManifestFile;
-pub use self::place::{Place, Repository};
+pub use self::place::Repository;
 pub use self::sarif::Sarif;
 use crate::Terminal;
+pub use gauge_lint::Place;
 
 /// The linter that these options describe. A rule or a threshold that this release lacks is passed over.
 pub fn linter(options: &Options) -> Linter {

@@ -1,36 +1,8 @@
-//! Where a finding is in the user's repository.
+//! From the file of a finding to its path in the user's repository.
 
 use std::path::{Component, Path, PathBuf};
 
-use gauge_taxonomy::page::Source;
 use gauge_taxonomy::site::path_of;
-
-/// Where a finding is. Lines and columns count from 1, and columns count characters.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub struct Place {
-    /// A path from the working folder, or an address where no file matches.
-    pub file: String,
-    /// 1 for a finding on the whole file.
-    pub line: u64,
-    /// 1 for a finding on the whole file.
-    pub column: u64,
-}
-
-impl Place {
-    pub(super) fn new(file: &str, line: u64, column: u64) -> Self {
-        let file = file.replace(std::path::MAIN_SEPARATOR, "/");
-        Self { file, line, column }
-    }
-
-    /// The place of `source`, or else the start of its page. `file_of` names the file behind an address.
-    pub fn of(source: Option<&Source>, page: &str, file_of: impl Fn(&str) -> String) -> Self {
-        match source {
-            Some(source) => Self::new(&file_of(&source.url), source.line, source.column),
-            None => Self::new(&file_of(page), 1, 1),
-        }
-    }
-}
 
 /// Where the working folder lies in its repository. By default it is the root.
 #[derive(Debug, Clone, Default)]
@@ -48,7 +20,7 @@ impl Repository {
         }
     }
 
-    /// A [`Place::file`] as code scanning takes it: from the root, with `/`. An address gives its path, made relative.
+    /// A [`Place::file`](crate::Place::file) as code scanning takes it: from the root, with `/`. An address gives its path, made relative.
     pub fn path(&self, file: &str) -> String {
         if file.contains("://") && !file.starts_with("file://") {
             return path_of(file);

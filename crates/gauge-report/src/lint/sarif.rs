@@ -27,7 +27,7 @@ impl<'a> Sarif<'a> {
     pub fn new(repository: &'a Repository) -> Self {
         Self {
             repository,
-            rules: Linter::rules().map(rule).collect(),
+            rules: Linter::all_rules().map(rule).collect(),
             results: Vec::new(),
         }
     }
@@ -55,7 +55,7 @@ impl<'a> Sarif<'a> {
         let uri = utf8_percent_encode(&self.repository.path(&place.file), ESCAPED).to_string();
         self.results.push(json!({
             "ruleId": rule,
-            "level": level.to_string(),
+            "level": level_of(level),
             "message": message(&format!("{text} (fix: {fix})")),
             "locations": [{"physicalLocation": {
                 "artifactLocation": {"uri": uri},
@@ -105,11 +105,20 @@ fn rule(rule: &RuleInfo) -> Value {
         "shortDescription": {"text": rule.summary()},
         "fullDescription": {"text": rule.evidence()},
         "help": {"text": rule.fix()},
-        "defaultConfiguration": {"level": rule.severity().to_string()},
+        "defaultConfiguration": {"level": level_of(rule.severity())},
     })
 }
 
 /// In SARIF, `[text](target)` is a link.
 fn message(text: &str) -> Value {
     json!({"text": one_line(text).replace("](", "] (")})
+}
+
+/// SARIF has no level for what was not measured.
+fn level_of(severity: Severity) -> String {
+    if severity == Severity::NotMeasured {
+        Severity::Warning.to_string()
+    } else {
+        severity.to_string()
+    }
 }

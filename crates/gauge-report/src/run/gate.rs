@@ -6,11 +6,12 @@ use gauge_taxonomy::run::{BreachWatch, Run};
 use gauge_taxonomy::{Hint, Wording};
 use serde::Serialize;
 
+use super::breach::Breach;
 use super::rates::{Controls, Invocation};
 use super::slips::WithSlips;
 use super::{Metric, explained};
 use crate::document::{Part, Tone};
-use crate::words::{commonest, counted, exact_percent, interval, some_of};
+use crate::words::{commonest, counted, exact_percent, some_of};
 
 /// The mean of many fractions can miss the threshold that it equals by a rounding error.
 const ROUNDING: f64 = 1e-12;
@@ -32,67 +33,6 @@ pub(super) struct Gate {
     tools_without_cases: Vec<String>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Breach {
-    /// `None` for the controls.
-    pub(super) tool: Option<String>,
-    rate: f64,
-    low: f64,
-    high: f64,
-    trials: u64,
-    threshold: f64,
-    threshold_inside_interval: bool,
-    /// In a partial run, the rate if every remaining trial passed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    at_best: Option<f64>,
-}
-
-impl Breach {
-    fn new(
-        tool: Option<&str>,
-        (rate, low, high): (f64, f64, f64),
-        trials: u64,
-        threshold: f64,
-    ) -> Self {
-        let threshold_inside_interval = (low..=high).contains(&threshold);
-        Self {
-            tool: tool.map(str::to_owned),
-            rate,
-            low,
-            high,
-            trials,
-            threshold,
-            threshold_inside_interval,
-            at_best: None,
-        }
-    }
-
-    pub(super) fn sentence(&self) -> String {
-        let (rate, threshold) = (exact_percent(self.rate), exact_percent(self.threshold));
-        match (&self.tool, self.at_best.map(exact_percent)) {
-            (Some(tool), Some(best)) => {
-                return format!("`{tool}` can reach at most {best}, under {threshold}");
-            }
-            (None, Some(best)) => {
-                return format!(
-                    "the controls have at least {best} false positives, over {threshold}"
-                );
-            }
-            _ => {}
-        }
-        let range = interval(self.low, self.high);
-        let doubt = match self.threshold_inside_interval {
-            true => format!(" (the threshold lies inside its interval, {range})"),
-            false => String::new(),
-        };
-        match &self.tool {
-            Some(tool) => format!("`{tool}` is at {rate}, under {threshold}{doubt}"),
-            None => format!("the controls have {rate} false positives, over {threshold}{doubt}"),
-        }
-    }
-}
-
 impl Gate {
     pub(super) fn of(
         run: &Run,
@@ -102,112 +42,25 @@ impl Gate {
         wording: Wording,
     ) -> Self {
         let header = run.header();
-        let is_whole = header.plan.shard.is_none();
         let gates = &header.settings.gates;
-        let fail_under = if metric == Metric::Smoke {
-            Some(1.0)
-        } else {
-            gates.fail_under
-        }
-        .filter(|_| is_whole);
-        let ceiling = gates
-            .max_false_positive_rate
-            .filter(|_| is_whole && metric != Metric::Baseline);
-        let low_tools = invocation.per_tool.iter().filter_map(|tool| {
-            let (figures, floor) = tool.invocation.figures().zip(fail_under)?;
-            let at_best = tool
-                .invocation
-                .with_slips
-                .map_or(figures.0, |slips| slips.highest);
-            (at_best < floor - ROUNDING)
-                .then(|| Breach::new(Some(tool.tool), figures, tool.invocation.trials, floor))
-        });
-        let eager = controls.zip(ceiling).and_then(|(controls, ceiling)| {
-            let figures = (controls.false_positive_rate?, controls.low?, controls.high?);
-            let at_best = controls.with_slips.map_or(figures.0, |slips| slips.lowest);
-            (at_best > ceiling + ROUNDING)
-                .then(|| Breach::new(None, figures, controls.trials, ceiling))
-        });
-        let mut gate = Self {
-            code: 0,
-            status: "pass",
-            summary: String::new(),
-            partial: false,
-            breaches: low_tools.chain(eager).collect(),
-            fail_under,
-            max_false_positive_rate: ceiling,
-            gated_tools: fail_under.map_or(0, |_| invocation.per_tool.len()),
-            missing_trials: run.coverage().missing(),
-            outstanding_failures: run
-                .records()
-                .filter(|record| record.verdict().is_none())
-                .count(),
-            tools_without_cases: tools_without_cases(run),
-        };
-        let watch = match header.settings.fail_fast {
-            true => BreachWatch::of(run),
-            false => BreachWatch::default(),
-        };
-        let lost = watch.breached();
-        gate.partial =
-            run.coverage().outstanding() > 0 && !lost.is_empty() && run.edited_tool().is_none();
-        (gate.code, gate.status, gate.summary) = if gate.partial {
-            gate.breaches
-                .retain(|breach| lost.contains(&breach.tool.as_deref()));
-            for breach in &mut gate.breaches {
-                let failed = watch.share_failed(&breach.tool);
-                breach.at_best = Some(breach.tool.as_ref().map_or(failed, |_| 1.0 - failed));
+        let mut gate = Self::open(run);
+        // A shard applies no gate.
+        if header.plan.shard.is_none() {
+            gate.fail_under = if metric == Metric::Smoke {
+                Some(1.0)
+            } else {
+                gates.fail_under
+            };
+            if metric != Metric::Baseline {
+                gate.max_false_positive_rate = gates.max_false_positive_rate;
             }
-            let coverage = run.coverage();
-            let summary = format!(
-                "{} The run is partial: it stopped after {} of {}, as the gate would fail even if the rest passed. To complete it, {}.",
-                gate.what_breached(metric, invocation),
-                coverage.measured,
-                counted(coverage.expected, "trial"),
-                wording(Hint::Complete)
-            );
-            (1, "breach", summary)
-        } else if run.coverage().outstanding() > 0 {
-            (2, "incomplete", what_is_missing(run, wording))
-        } else if let Some(tool) = run.edited_tool() {
-            let why = format!(
-                "The definition of `{tool}` was edited during the run, so its rates mix two versions of the page. Start a new run."
-            );
-            (2, "incomplete", why)
-        } else if metric == Metric::Baseline
-            && is_whole
-            && !gates.accepts_baseline
-            && fail_under.or(gates.max_false_positive_rate).is_some()
-        {
-            let fix = wording(Hint::GateBaseline);
-            (
-                2,
-                "incomplete",
-                format!("No judge was set, and the embedded one gives only a baseline; {fix}."),
-            )
-        } else if !gate.breaches.is_empty() {
-            (1, "breach", gate.what_breached(metric, invocation))
-        } else if let Some(why) = gate.undecided(run, invocation, controls, wording) {
-            (2, "incomplete", why)
-        } else if fail_under.is_some() && invocation.overall.trials == 0 {
-            (
-                2,
-                "incomplete",
-                "No case expects a tool, so there is no rate to hold to a threshold.".to_owned(),
-            )
-        } else if let Some(why) = gates
-            .max_false_positive_rate
-            .filter(|_| is_whole)
-            .and_then(|_| unseen_controls(run, metric))
-        {
-            (
-                2,
-                "incomplete",
-                format!("{why}, so the gate on false positives has no answer."),
-            )
-        } else {
-            (0, "pass", gate.what_held(run, metric))
+        }
+        gate.find_breaches(invocation, controls);
+        let (code, summary) = match gate.stopped_at_a_breach(run, metric, invocation, wording) {
+            Some(summary) => (1, summary),
+            None => gate.decide(run, metric, invocation, controls, wording),
         };
+        gate.close(code, summary);
         if !gate.tools_without_cases.is_empty() {
             let names = some_of(gate.tools_without_cases.iter().map(String::as_str));
             gate.summary += &format!(" Not measured, as the suite has no cases for them: {names}.");
@@ -215,10 +68,173 @@ impl Gate {
         gate
     }
 
-    /// A check has a verdict of its own, in which lint counts too.
-    pub(super) fn overrule(&mut self, (code, summary): (u8, String)) {
+    /// The findings of a check have decided its `code`.
+    pub(super) fn of_check(run: &Run, invocation: &Invocation, code: u8, summary: String) -> Self {
+        let mut gate = Self {
+            fail_under: Some(1.0),
+            ..Self::open(run)
+        };
+        gate.find_breaches(invocation, None);
+        gate.close(code, summary);
+        gate
+    }
+
+    /// A gate with no thresholds and no answer yet.
+    fn open(run: &Run) -> Self {
+        Self {
+            code: 0,
+            status: "",
+            summary: String::new(),
+            partial: false,
+            breaches: Vec::new(),
+            fail_under: None,
+            max_false_positive_rate: None,
+            gated_tools: 0,
+            missing_trials: run.coverage().missing(),
+            outstanding_failures: run
+                .records()
+                .filter(|record| record.verdict().is_none())
+                .count(),
+            tools_without_cases: tools_without_cases(run),
+        }
+    }
+
+    fn close(&mut self, code: u8, summary: String) {
+        self.code = code;
         self.status = ["pass", "breach", "incomplete"][usize::from(code)];
-        (self.code, self.summary) = (code, summary);
+        self.summary = summary;
+    }
+
+    /// A rate breaches its threshold only if it does so however its slips are counted.
+    fn find_breaches(&mut self, invocation: &Invocation, controls: Option<&Controls>) {
+        if let Some(floor) = self.fail_under {
+            self.gated_tools = invocation.per_tool.len();
+            for tool in &invocation.per_tool {
+                let Some(figures) = tool.invocation.figures() else {
+                    continue;
+                };
+                let at_best = tool
+                    .invocation
+                    .with_slips
+                    .map_or(figures.0, |slips| slips.highest);
+                if at_best < floor - ROUNDING {
+                    self.breaches.push(Breach::new(
+                        Some(tool.tool),
+                        figures,
+                        tool.invocation.trials,
+                        floor,
+                    ));
+                }
+            }
+        }
+        if let Some((controls, ceiling)) = controls.zip(self.max_false_positive_rate)
+            && let (Some(rate), Some(low), Some(high)) =
+                (controls.false_positive_rate, controls.low, controls.high)
+            && controls.with_slips.map_or(rate, |slips| slips.lowest) > ceiling + ROUNDING
+        {
+            self.breaches.push(Breach::new(
+                None,
+                (rate, low, high),
+                controls.trials,
+                ceiling,
+            ));
+        }
+    }
+
+    /// The summary of a run that stopped early, as no remaining trial could have saved its gate.
+    fn stopped_at_a_breach(
+        &mut self,
+        run: &Run,
+        metric: Metric,
+        invocation: &Invocation,
+        wording: Wording,
+    ) -> Option<String> {
+        let coverage = run.coverage();
+        if !run.header().settings.fail_fast
+            || coverage.outstanding() == 0
+            || run.edited_tool().is_some()
+        {
+            return None;
+        }
+        let watch = BreachWatch::of(run);
+        let lost = watch.breached();
+        if lost.is_empty() {
+            return None;
+        }
+        self.partial = true;
+        self.breaches
+            .retain(|breach| lost.contains(&breach.tool.as_deref()));
+        for breach in &mut self.breaches {
+            let failed = watch.share_failed(&breach.tool);
+            breach.at_best = Some(if breach.tool.is_some() {
+                1.0 - failed
+            } else {
+                failed
+            });
+        }
+        Some(format!(
+            "{} The run is partial: it stopped after {} of {}, as the gate would fail even if the rest passed. To complete it, {}.",
+            self.what_breached(metric, invocation),
+            coverage.measured,
+            counted(coverage.expected, "trial"),
+            wording(Hint::Complete)
+        ))
+    }
+
+    /// The exit code, and why.
+    fn decide(
+        &self,
+        run: &Run,
+        metric: Metric,
+        invocation: &Invocation,
+        controls: Option<&Controls>,
+        wording: Wording,
+    ) -> (u8, String) {
+        let gates = &run.header().settings.gates;
+        let is_whole = run.header().plan.shard.is_none();
+        if run.coverage().outstanding() > 0 {
+            return (2, what_is_missing(run, wording));
+        }
+        if let Some(tool) = run.edited_tool() {
+            return (
+                2,
+                format!(
+                    "The definition of `{tool}` was edited during the run, so its rates mix two versions of the page. Start a new run."
+                ),
+            );
+        }
+        let is_gated = is_whole && gates.fail_under.or(gates.max_false_positive_rate).is_some();
+        if metric == Metric::Baseline && is_gated && !gates.accepts_baseline {
+            return (
+                2,
+                format!(
+                    "No judge was set, and the embedded one gives only a baseline; {}.",
+                    wording(Hint::GateBaseline)
+                ),
+            );
+        }
+        if !self.breaches.is_empty() {
+            return (1, self.what_breached(metric, invocation));
+        }
+        if let Some(why) = self.undecided(run, invocation, controls, wording) {
+            return (2, why);
+        }
+        if self.fail_under.is_some() && invocation.overall.trials == 0 {
+            return (
+                2,
+                "No case expects a tool, so there is no rate to hold to a threshold.".to_owned(),
+            );
+        }
+        if is_whole
+            && gates.max_false_positive_rate.is_some()
+            && let Some(why) = unseen_controls(run, metric)
+        {
+            return (
+                2,
+                format!("{why}, so the gate on false positives has no answer."),
+            );
+        }
+        (0, self.what_held(run, metric))
     }
 
     /// Why what was measured, and has breached nothing, is still no pass.

@@ -25,7 +25,7 @@ struct ReportFile<'r, 'a> {
     subject: Value,
     gate: &'r Gate,
     #[serde(skip_serializing_if = "Option::is_none")]
-    findings: Option<&'r [super::site::Finding]>,
+    findings: Option<&'r [gauge_lint::Finding]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     site: Option<Value>,
     coverage: Value,
@@ -112,7 +112,7 @@ impl Report<'_> {
             metric: self.metric,
             subject: json!({"name": subject.name, "url": subject.url, "servedFrom": subject.served_from}),
             gate: &self.gate,
-            findings: self.site().map(|_| &self.findings[..]),
+            findings: self.site().map(|_| self.findings()),
             site: self.site_json(),
             coverage: json!({
                 "expectedTrials": coverage.expected,

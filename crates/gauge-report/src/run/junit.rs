@@ -29,7 +29,7 @@ impl Report<'_> {
         }
         // Those of lint belong to no case.
         let findings = Vec::from_iter(
-            self.findings
+            self.findings()
                 .iter()
                 .map(|finding| in_a_line(&json!(finding))),
         );
@@ -100,7 +100,7 @@ impl Report<'_> {
                 "{} of {} trials failed; {}",
                 tally.trials() - tally.ok(),
                 tally.trials(),
-                quotable(self.run, &verdict.reason)
+                quotable(self.run, verdict)
             );
             let tool = tally.case.tool();
             let advice = fixes

@@ -1,7 +1,9 @@
 //! The report of one run.
 
 mod badge;
+mod breach;
 mod caveats;
+mod check;
 mod document;
 mod fixes;
 mod gate;
@@ -10,7 +12,7 @@ mod judges;
 mod junit;
 mod rates;
 mod reuse;
-mod site;
+
 mod slips;
 mod stamps;
 mod summary;
@@ -19,10 +21,9 @@ mod tally;
 mod tool_rate;
 mod trials;
 
+use gauge_lint::CheckResult;
 use gauge_taxonomy::run::{JudgeKind, Run};
-use gauge_taxonomy::trial::{Outcome, TrialRecord};
-
-use gauge_taxonomy::trial::Unmeasured;
+use gauge_taxonomy::trial::{Outcome, TrialRecord, Unmeasured, Verdict};
 use gauge_taxonomy::{Hint, Wording};
 
 use self::gate::Gate;
@@ -53,8 +54,8 @@ pub struct Report<'a> {
     controls: Option<Controls<'a>>,
     gate: Gate,
     wording: Wording,
-    /// Those of a check.
-    findings: Vec<site::Finding>,
+    /// Empty unless the run is a check.
+    checked: CheckResult,
 }
 
 /// What the rates are rates of.
@@ -99,20 +100,21 @@ impl Metric {
     }
 }
 
-/// A reason or a cause as this run's reports may show it.
-fn quotable(run: &Run, reason: &str) -> String {
-    match run.header().settings.hides_results() {
-        true => gauge_taxonomy::trial::without_result(reason),
-        false => reason.to_owned(),
+/// A verdict's reason as this run's reports may show it.
+fn quotable(run: &Run, verdict: &Verdict) -> String {
+    if run.header().settings.hides_results() {
+        verdict.reason_without_result()
+    } else {
+        verdict.reason.clone()
     }
 }
 
 /// Why a trial was not measured, in at most `limit` characters, and what would help.
 fn explained(run: &Run, failure: &Unmeasured, limit: usize, wording: Wording) -> String {
-    match run.header().settings.hides_results() {
-        true => failure.without_result().explain_within(limit, wording),
-        false => failure.explain_within(limit, wording),
+    if run.header().settings.hides_results() {
+        return failure.without_result().explain_within(limit, wording);
     }
+    failure.explain_within(limit, wording)
 }
 
 /// What the judge said in a trial, unless it may repeat a result that is not to be shown.
@@ -144,8 +146,18 @@ impl<'a> Report<'a> {
         let metric = Metric::of(run, &tally);
         let invocation = Invocation::of(&tally);
         let controls = Controls::of(&tally);
-        let gate = Gate::of(run, metric, &invocation, controls.as_ref(), wording);
-        let mut report = Self {
+        let site = run.header().site.as_ref();
+        let checked = site.and_then(|site| crate::linter(&site.options).check(run, wording));
+        let gate = match site.zip(checked.as_ref()) {
+            Some((site, checked)) => Gate::of_check(
+                run,
+                &invocation,
+                checked.exit_code,
+                check::summary(run, site, checked, wording),
+            ),
+            None => Gate::of(run, metric, &invocation, controls.as_ref(), wording),
+        };
+        Self {
             run,
             tally,
             metric,
@@ -153,13 +165,13 @@ impl<'a> Report<'a> {
             controls,
             gate,
             wording,
-            findings: Vec::new(),
-        };
-        if let Some(site) = report.site() {
-            report.findings = report.findings_on(site);
-            report.gate.overrule(report.site_verdict(site));
+            checked: checked.unwrap_or_default(),
         }
-        report
+    }
+
+    /// The findings of a check, the worst first. Any other run has none.
+    pub fn findings(&self) -> &[gauge_lint::Finding] {
+        &self.checked.findings
     }
 
     fn explained(&self, failure: &Unmeasured, limit: usize) -> String {

@@ -158,8 +158,12 @@ impl<'a> TrialView<'a> {
         let verdict = record.ending.as_ref().ok();
         let made = record.seed.iter().chain(record.made());
         let reason = match &record.ending {
-            Ok(verdict) => verdict.reason.clone(),
-            Err(failure) => format!("{}: {}", failure.kind, failure.explain(report.wording)),
+            Ok(verdict) => quotable(run, verdict),
+            Err(failure) => format!(
+                "{}: {}",
+                failure.kind,
+                report.explained(failure, usize::MAX)
+            ),
         };
         // With no model, the arguments of a later call are taken from results.
         let takes_results = run.header().judge.kind == gauge_taxonomy::run::JudgeKind::Smoke;
@@ -172,7 +176,7 @@ impl<'a> TrialView<'a> {
             case,
             key: record.key.to_string(),
             outcome: verdict.map_or("not measured", |verdict| verdict.outcome.name()),
-            reason: abbreviate(&quotable(run, &reason), MAX_TEXT),
+            reason: abbreviate(&reason, MAX_TEXT),
             chosen: verdict.and_then(|verdict| verdict.chosen.as_deref()),
             violations: verdict.map_or(&[], |verdict| &verdict.violations),
             said: abbreviate(&judges_words(run, record), MAX_TEXT),
@@ -193,10 +197,13 @@ impl<'a> TrialView<'a> {
                     run.header().settings.hides_results(),
                 )
             },
-            repeated: record
-                .repeated_after
-                .as_ref()
-                .map(|first| quotable(run, first)),
+            repeated: record.repeated_after.as_ref().map(|first| {
+                if run.header().settings.hides_results() {
+                    "beside other trials".to_owned()
+                } else {
+                    first.clone()
+                }
+            }),
         }
     }
 }

@@ -101,22 +101,13 @@ pub(crate) async fn score(
             "the agent never connected to the browser, so it saw no tools; have it use WEBMCP_GAUGE_CDP_URL, and look at the page before it answers",
         ));
     }
-    let mut verdict = trial.referee.silence()?;
-    if !has_called
-        && let Some(change) = page
-            .changes()
-            .await?
-            .iter()
-            .find(|change| change.kind != "scroll" && change.kind != "focus")
-    {
-        verdict.bypassed = true;
-        verdict.reason = format!(
-            "the agent bypassed the tools, and changed the page: {}",
-            change.detail
-        );
-    }
+    let changes = if has_called {
+        Vec::new()
+    } else {
+        page.changes().await?
+    };
     trial.finished.record.steps.push(Step::new(reply));
-    Ok(verdict)
+    trial.referee.silence_after(&changes)
 }
 
 /// `None` for a browser that was running already, to which an agent may have a way of its own.

@@ -53,6 +53,7 @@ impl Page {
         Self {
             source: Source::Live(Box::new(page)),
             name: None,
+            has_live_settings: false,
         }
     }
 
@@ -83,20 +84,25 @@ impl Page {
 
     /// Cookies, storage and headers. The headers go to the page's own origin only.
     #[must_use]
-    pub fn sign_in(self, sign_in: SignIn) -> Self {
+    pub fn sign_in(mut self, sign_in: SignIn) -> Self {
+        self.has_live_settings |= !sign_in.is_empty();
         self.with(|page| page.options.sign_in = Arc::new(sign_in))
     }
 
     /// What restores its server's state before each trial. Trials then take turns.
     #[must_use]
-    pub fn reset(self, reset: impl Into<Option<Reset>>) -> Self {
-        self.with(|page| page.reset = reset.into())
+    pub fn reset(mut self, reset: impl Into<Option<Reset>>) -> Self {
+        let reset = reset.into();
+        self.has_live_settings |= reset.is_some();
+        self.with(|page| page.reset = reset)
     }
 
     /// What serves it, and is started when the page is first used.
     #[must_use]
-    pub fn started_by(self, server: impl Into<Option<DevServer>>) -> Self {
-        self.with(|page| page.dev_server = server.into())
+    pub fn started_by(mut self, server: impl Into<Option<DevServer>>) -> Self {
+        let server = server.into();
+        self.has_live_settings |= server.is_some();
+        self.with(|page| page.dev_server = server)
     }
 
     /// Adds to `secrets` the tokens that the page obtains as it is captured. A sweep and a check add them to their own.

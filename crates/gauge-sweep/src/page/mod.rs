@@ -1,22 +1,13 @@
 //! What is measured: a page in a browser, or a manifest that stands for one.
 
-#[cfg(feature = "chrome")]
 mod address;
-#[cfg(feature = "chrome")]
 mod browser;
-#[cfg(feature = "chrome")]
 mod dev_server;
-#[cfg(feature = "chrome")]
 mod listener;
-#[cfg(feature = "chrome")]
 mod live;
-#[cfg(feature = "chrome")]
 mod login;
-#[cfg(feature = "chrome")]
 mod reset;
-#[cfg(feature = "chrome")]
 mod sources;
-#[cfg(feature = "chrome")]
 mod watch;
 
 use std::collections::btree_map::{BTreeMap, Entry};
@@ -28,9 +19,7 @@ use gauge_taxonomy::suite::Suite;
 
 use crate::target::{self, Target};
 use crate::{Error, files};
-#[cfg(feature = "chrome")]
 pub(crate) use live::LivePage;
-#[cfg(feature = "chrome")]
 pub use {
     address::{is_in_folder, is_on_this_machine, is_same_origin, parse_address},
     browser::BrowserSource,
@@ -45,13 +34,14 @@ pub use {
 pub struct Page {
     source: Source,
     pub(crate) name: Option<String>,
+    /// Whether a manifest was given a setting that only a live page can take.
+    has_live_settings: bool,
 }
 
 #[derive(Clone)]
 enum Source {
     /// With the name of its file.
     Manifest(Manifest, String),
-    #[cfg(feature = "chrome")]
     Live(Box<LivePage>),
 }
 
@@ -61,6 +51,7 @@ impl Page {
         Self {
             source: Source::Manifest(tools, label.into()),
             name: None,
+            has_live_settings: false,
         }
     }
 
@@ -88,7 +79,6 @@ impl Page {
     #[must_use]
     pub fn or_as_in(mut self, suite: &Suite) -> Self {
         self.name = self.name.or(suite.name.clone());
-        #[cfg(feature = "chrome")]
         if let Source::Live(page) = &mut self.source {
             page.or_path(suite.url.as_deref());
         }
@@ -102,10 +92,17 @@ impl Page {
     pub fn subject(&self) -> Result<Subject, Error> {
         let mut subject = Subject::default();
         match &self.source {
-            Source::Manifest(tools, label) => {
-                (subject.url, subject.manifest_digest) = (label.clone(), Some(tools.digest()))
+            Source::Manifest(..) if self.has_live_settings => {
+                let why = "a manifest has no server, so it takes no sign-in, reset or dev server";
+                return Err(Error::Invalid {
+                    why: why.to_owned(),
+                    hint: Some(gauge_taxonomy::Hint::NameLivePage),
+                });
             }
-            #[cfg(feature = "chrome")]
+            Source::Manifest(tools, label) => {
+                subject.url = label.clone();
+                subject.manifest_digest = Some(tools.digest());
+            }
             Source::Live(page) => (subject.url, subject.served_from) = page.identity()?,
         }
         subject.name = self.name.clone().unwrap_or(subject.url.clone());
@@ -116,7 +113,6 @@ impl Page {
     pub fn secrets(&self) -> Vec<String> {
         match &self.source {
             Source::Manifest(..) => Vec::new(),
-            #[cfg(feature = "chrome")]
             Source::Live(page) => page.secrets(),
         }
     }
@@ -128,7 +124,6 @@ impl Page {
     pub async fn capture(&self) -> Result<Capture, Error> {
         match &self.source {
             Source::Manifest(tools, _) => Ok(Capture::of(tools.clone())),
-            #[cfg(feature = "chrome")]
             Source::Live(page) => Ok(page.captures(&[None]).await?.swap_remove(0)),
         }
     }
@@ -140,7 +135,6 @@ impl Page {
     pub async fn captures_at(&self, urls: &[&str]) -> Result<Vec<Capture>, Error> {
         match &self.source {
             Source::Manifest(tools, _) => Ok(vec![Capture::of(tools.clone()); urls.len()]),
-            #[cfg(feature = "chrome")]
             Source::Live(page) => {
                 page.captures(&Vec::from_iter(urls.iter().copied().map(Some)))
                     .await
@@ -206,11 +200,9 @@ impl Page {
         )
     }
 
-    #[cfg_attr(not(feature = "chrome"), expect(unused_variables))]
     pub(crate) async fn target(&self, secrets: &crate::Secrets) -> Result<Box<dyn Target>, Error> {
         match &self.source {
             Source::Manifest(tools, _) => Ok(target::of_manifest(tools.clone())),
-            #[cfg(feature = "chrome")]
             Source::Live(page) => Ok(Box::new(crate::chrome::Chrome::new(
                 page.served().await?,
                 secrets,
@@ -219,7 +211,6 @@ impl Page {
     }
 
     /// The page at its whole address, with its server running.
-    #[cfg(feature = "chrome")]
     pub(crate) async fn served(&self) -> Result<LivePage, Error> {
         let no_page = || {
             Error::hinted(
@@ -230,7 +221,6 @@ impl Page {
         self.live().ok_or_else(no_page)?.served().await
     }
 
-    #[cfg(feature = "chrome")]
     pub(crate) fn live(&self) -> Option<&LivePage> {
         match &self.source {
             Source::Live(page) => Some(page),

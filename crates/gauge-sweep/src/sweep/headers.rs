@@ -171,7 +171,6 @@ impl Sweep {
                 CONCURRENCY
             };
         }
-        #[cfg(feature = "chrome")]
         self.fit_to_page(kind, &mut settings)?;
         earlier
             .iter()
@@ -179,7 +178,6 @@ impl Sweep {
         Ok(settings)
     }
 
-    #[cfg(feature = "chrome")]
     fn fit_to_page(&self, kind: JudgeKind, settings: &mut Settings) -> Result<(), Error> {
         use gauge_taxonomy::run::Execute;
 

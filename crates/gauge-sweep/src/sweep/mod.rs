@@ -102,7 +102,6 @@ impl Sweep {
 
     /// A real agent in the place of a judge. Its calls cannot be held back, so the page must be
     /// local, or [`Execute::All`] be set.
-    #[cfg(feature = "chrome")]
     pub fn agent(mut self, agent: impl crate::agent::Agent + 'static) -> Self {
         self.choosers = vec![(String::new(), Chooser::Agent(Arc::new(agent)))];
         self

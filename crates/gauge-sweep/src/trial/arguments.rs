@@ -2,9 +2,9 @@
 
 use gauge_taxonomy::ErrorKind;
 use gauge_taxonomy::page::Tool;
-use gauge_taxonomy::run::JudgeKind;
+
 use gauge_taxonomy::suite::{Example, Message};
-use gauge_taxonomy::trial::{Cause, Ending, Execution, Outcome, Reply, Unmeasured, Verdict};
+use gauge_taxonomy::trial::{Cause, Reply, Unmeasured, Verdict, review};
 use serde_json::json;
 
 use super::Trial;
@@ -56,30 +56,15 @@ impl Trial<'_> {
             .find(|expected| expected.accepts(&call.tool))
             .zip(view.tools.scored().tool(&call.tool))
         else {
-            return self.case.tool().map(|wanted| {
-                Verdict::new(
-                    Outcome::WrongTool,
-                    format!("chose `{}` instead of `{wanted}`", call.tool),
-                )
-                .by(&call.tool)
-            });
+            return review::wrong_choice(self.case, &call.tool);
         };
         match Example::make(expected, tool, &self.spoken(), &clock::tomorrow()) {
             Ok(example) => {
-                (*call, self.has_guessed) = (example.call, example.guessed);
+                *call = example.call;
+                self.has_guessed = example.guessed;
                 None
             }
-            Err(_) if self.case.tool().is_none() => Some(Verdict::new(
-                Outcome::Declined,
-                "only a tool that the case permits was chosen",
-            )),
-            Err(why) => Some(
-                Verdict::new(
-                    Outcome::Selected,
-                    format!("the choice is right, and was not run: {why}"),
-                )
-                .by(&call.tool),
-            ),
+            Err(why) => Some(review::right_choice_not_run(self.case, &call.tool, &why)),
         }
     }
 
@@ -101,29 +86,5 @@ impl Trial<'_> {
                 .chain(said),
         )
         .join("\n")
-    }
-
-    /// A page that refuses arguments which we made up may be right.
-    pub(super) fn excuse_guesses(&self, ending: Ending) -> Ending {
-        let verdict = ending?;
-        let refusal = match verdict.outcome {
-            _ if !self.has_guessed => None,
-            Outcome::ExecError | Outcome::SilentFail => Some(verdict.reason.clone()),
-            Outcome::Ok => self.finished.record.execution().and_then(Execution::rebuff),
-            _ => None,
-        };
-        let Some(refusal) = refusal else {
-            return Ok(verdict);
-        };
-        let why = format!(
-            "the call failed on arguments that had to be made up; put real values in the case's `exampleArgs`. Here {refusal}"
-        );
-        match self.context.kind {
-            JudgeKind::Smoke => Err(Unmeasured::new(Cause::NoArguments, why)),
-            _ => Ok(
-                Verdict::new(Outcome::Selected, format!("the choice is right, but {why}"))
-                    .by(verdict.chosen.as_deref().unwrap_or_default()),
-            ),
-        }
     }
 }

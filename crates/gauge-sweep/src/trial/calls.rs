@@ -117,10 +117,10 @@ impl Trial<'_> {
             .requests
             .iter()
             .filter(|request| request.is_write() && !request.held_back && !request.idle);
-        let has_written_afar = writes.any(|write| {
+        let wrote_to_remote_host = writes.any(|write| {
             write.kind != gauge_taxonomy::trial::RequestKind::Beacon && !page.is_local(&write.url)
         });
-        self.exposure.is_unrepeatable |= may_write && (!is_local || has_written_afar);
+        self.exposure.is_unrepeatable |= may_write && (!is_local || wrote_to_remote_host);
         self.note_exposure(&call.tool, &execution, overlap);
         Ok(execution)
     }
@@ -148,7 +148,7 @@ impl Trial<'_> {
                 seed.tool
             );
             let failure = load
-                .excuse(has_tools)
+                .obstacle(has_tools)
                 .unwrap_or(Unmeasured::new(Cause::SeedFailed, cause));
             return ending
                 .filter(|_| !has_tools)
@@ -159,7 +159,7 @@ impl Trial<'_> {
             return Err(failure);
         }
         let execution = self.invoke(page, seed, None, json!({})).await?;
-        let prepared = Referee::check_seed(tool, &execution);
+        let prepared = Referee::check_seed(seed, tool, &execution);
         self.finished.record.seed = Some(CallRecord::new(
             seed.clone(),
             Role::Expected,

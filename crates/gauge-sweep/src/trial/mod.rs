@@ -18,8 +18,7 @@ use gauge_taxonomy::page::{Capture, Tool};
 use gauge_taxonomy::run::{JudgeKind, Replies, Settings, TrialKey};
 use gauge_taxonomy::suite::{Case, ExpectedCall};
 use gauge_taxonomy::trial::{
-    Cause, Ending, Execution, Load, Provenance, Referee, Reply, Request, Step, TrialRecord,
-    Unmeasured,
+    Cause, Ending, Load, Provenance, Referee, Reply, Step, TrialRecord, Unmeasured, review,
 };
 
 use crate::chooser::Chooser;
@@ -39,7 +38,6 @@ pub(crate) struct TrialContext<'a> {
     pub(crate) traffic: &'a Traffic,
     pub(crate) replies: Option<&'a Replies>,
     /// Whether the page is looked at again after a trial that passed.
-    #[cfg(feature = "chrome")]
     pub(crate) looks_afterwards: bool,
 }
 
@@ -49,8 +47,7 @@ pub(crate) struct Finished {
     pub(crate) capture: Option<Arc<Capture>>,
     /// Whether every other trial would fail too.
     pub(crate) is_fatal: bool,
-    #[cfg(feature = "chrome")]
-    pub(crate) afterwards: Option<crate::site::Visit>,
+    pub(crate) afterwards: Option<crate::check::Visit>,
 }
 
 pub(crate) struct Trial<'a> {
@@ -121,7 +118,6 @@ impl<'a> Trial<'a> {
             record,
             capture: None,
             is_fatal: false,
-            #[cfg(feature = "chrome")]
             afterwards: None,
         };
         Self {
@@ -143,28 +139,19 @@ impl<'a> Trial<'a> {
     }
 
     async fn attempt(&mut self) {
-        let _beside_others = match self.is_alone {
-            true => None,
-            false => Some(self.context.traffic.pages.read().await),
+        let _beside_others = if self.is_alone {
+            None
+        } else {
+            Some(self.context.traffic.pages.read().await)
         };
         let ending = self.play().await;
         self.finished.is_fatal |= ending
             .as_ref()
             .is_err_and(|failure| failure.kind == Cause::NoWebmcp);
-        self.finished.record.ending = match ending {
-            // `smoke` is there to see calls work.
-            Ok(verdict)
-                if verdict.held_back_from.is_some() && self.context.kind == JudgeKind::Smoke =>
-            {
-                let held = self
-                    .finished
-                    .record
-                    .execution()
-                    .and_then(Execution::held_request);
-                Err(Unmeasured::new(Cause::HeldBack, verdict.reason)
-                    .with_hint(held.map(Request::consent_needed)))
-            }
-            ending => ending,
+        self.finished.record.ending = if self.context.kind == JudgeKind::Smoke {
+            review::must_have_run(ending, self.finished.record.execution())
+        } else {
+            ending
         };
     }
 
@@ -189,17 +176,23 @@ impl<'a> Trial<'a> {
         if self.must_drain(&ending) {
             page.drain().await;
         }
-        #[cfg(feature = "chrome")]
         if self.context.looks_afterwards
             && ending
                 .as_ref()
                 .is_ok_and(|verdict| verdict.outcome.passes())
         {
             self.finished.afterwards =
-                crate::site::Visit::after(&mut *page, &self.finished.record).await;
+                crate::check::Visit::after(&mut *page, &self.finished.record).await;
         }
         page.close().await;
-        self.excuse_guesses(ending)
+        if self.has_guessed {
+            return review::on_guessed_arguments(
+                ending,
+                self.finished.record.execution(),
+                self.context.kind,
+            );
+        }
+        ending
     }
 
     /// Asks with the tools that the page is known to offer, while it loads.
@@ -256,7 +249,6 @@ impl<'a> Trial<'a> {
                         .map_err(|failure| self.referee.explain(failure))?
                 }
                 (None, Chooser::Smoke) => self.next_required_call(&view)?,
-                #[cfg(feature = "chrome")]
                 (None, Chooser::Agent(agent)) => {
                     return crate::agent::score(self, page, agent.as_ref()).await;
                 }

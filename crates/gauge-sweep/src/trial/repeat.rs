@@ -1,9 +1,8 @@
 //! Makes a trial once more, alone, when the run's own load may have failed it.
 
 use gauge_taxonomy::run::JudgeKind;
-use gauge_taxonomy::trial::{Cause, Ending, Execution, Outcome, Status, Unmeasured};
-
-use gauge_taxonomy::Hint;
+use gauge_taxonomy::trial::review::{self, Interference, is_failed_call};
+use gauge_taxonomy::trial::{Ending, Execution, Status};
 
 use super::Trial;
 use crate::traffic::Overlap;
@@ -20,13 +19,6 @@ pub(super) struct Exposure {
     has_timed_out: bool,
 }
 
-fn is_failure(ending: &Ending) -> bool {
-    match ending {
-        Ok(verdict) => matches!(verdict.outcome, Outcome::ExecError | Outcome::SilentFail),
-        Err(failure) => matches!(failure.kind, Cause::SeedFailed | Cause::Unsettled),
-    }
-}
-
 impl Trial<'_> {
     pub(super) fn note_exposure(&mut self, tool: &str, execution: &Execution, overlap: Overlap) {
         let exposure = &mut self.exposure;
@@ -41,40 +33,26 @@ impl Trial<'_> {
         // Showing once that a tool hangs by itself spares a wait alone for each of its trials.
         let is_in_doubt =
             was_kept_waiting || exposure.has_timed_out && !self.context.traffic.hangs_alone(tool);
-        exposure.crowded =
-            Some(overlap).filter(|overlap| is_in_doubt && (overlap.calls > 0 || overlap.stalled));
+        let was_crowded = overlap.calls > 0 || overlap.stalled;
+        exposure.crowded = (is_in_doubt && was_crowded).then_some(overlap);
     }
 
     /// Whether the server may still be at work on what this trial asked of it, and the trial is to be repeated.
     pub(super) fn must_drain(&self, ending: &Ending) -> bool {
-        is_failure(ending) && self.exposure.crowded.is_some() && !self.is_alone
-    }
-
-    /// Whether its last call failed on a 4xx.
-    fn was_refused(&self) -> bool {
-        let record = &self.finished.record;
-        let requests = record
-            .execution()
-            .into_iter()
-            .flat_map(|execution| &execution.activity.requests);
-        let mut statuses = requests
-            .filter(|request| request.is_to_own_server() && !request.idle)
-            .filter_map(|request| request.status);
-        is_failure(&record.ending)
-            && statuses.any(|status| (400..500).contains(&status) && status != 429)
+        is_failed_call(ending) && self.exposure.crowded.is_some() && !self.is_alone
     }
 
     /// What else could have made the trial fail.
-    async fn interference(&self) -> Option<&'static str> {
-        if !is_failure(&self.finished.record.ending) || self.last_tool.is_none() {
+    async fn interference(&self) -> Option<Interference> {
+        if !is_failed_call(&self.finished.record.ending) || self.last_tool.is_none() {
             return None;
         }
         match self.exposure.crowded {
-            Some(overlap) if overlap.stalled => Some("while webmcp-gauge itself was paused"),
-            Some(_) => Some("beside other trials' calls"),
+            Some(overlap) if overlap.stalled => Some(Interference::Paused),
+            Some(_) => Some(Interference::OtherCalls),
             None => (self.context.traffic.writes_so_far().await
                 > self.exposure.writes_accounted_for)
-                .then_some("beside another trial's write"),
+                .then_some(Interference::OtherWrite),
         }
     }
 
@@ -84,16 +62,9 @@ impl Trial<'_> {
             return self;
         };
         let first = &mut self.finished.record;
-        let reason = match &first.ending {
-            Ok(verdict) => &verdict.reason,
-            Err(failure) => &failure.cause,
-        };
+
         if self.exposure.is_unrepeatable || self.context.kind == JudgeKind::Agent {
-            let cause = format!(
-                "the call failed {circumstance}, and is not safe to make again. Here {reason}"
-            );
-            first.ending =
-                Err(Unmeasured::new(Cause::Overloaded, cause).with_hint(Hint::OneAtATime));
+            first.ending = Err(review::not_repeatable(&first.ending, circumstance));
             return self;
         }
         tracing::debug!(
@@ -101,12 +72,14 @@ impl Trial<'_> {
             first.key
         );
         let mut again = Trial::new(self.context, self.arm_view, self.case, first.key.clone());
-        (again.is_alone, again.script) = (true, self.replies.into());
+        again.is_alone = true;
+        again.script = self.replies.into();
         let record = &mut again.finished.record;
-        record.repeated_after = Some(format!("{circumstance}, {reason}"));
+        record.repeated_after = Some(review::first_failure(&first.ending, circumstance));
         record.started_at = std::mem::take(&mut first.started_at);
-        (record.requests, record.retries, record.usage) =
-            (first.requests, first.retries, first.usage.take());
+        record.requests = first.requests;
+        record.retries = first.retries;
+        record.usage = first.usage.take();
         let may_have_used_it_up =
             first.has_written() && !first.reset && self.exposure.crowded.is_some();
         drop(self.finished);
@@ -114,21 +87,20 @@ impl Trial<'_> {
         let alone = traffic.pages.write().await;
         again.attempt().await;
         drop(alone);
-        match (again.exposure.crowded, &again.last_tool) {
-            (Some(_), _) if is_failure(&again.finished.record.ending) => {
-                let cause = "the call timed out while webmcp-gauge itself was paused, and had failed before; free the machine";
-                again.finished.record.ending = Err(Unmeasured::new(Cause::Overloaded, cause));
-            }
-            _ if may_have_used_it_up && !again.exposure.has_timed_out && again.was_refused() => {
-                let cause = "the call timed out after it had written to the server, and was refused when it was made again";
-                again.finished.record.ending =
-                    Err(Unmeasured::new(Cause::SharedState, cause).with_hint(Hint::Reset));
-            }
-            _ if again.finished.record.passes() => {
-                traffic.narrow(self.exposure.crowded.unwrap_or_default())
-            }
-            (_, Some(tool)) if again.exposure.has_timed_out => traffic.note_hang(&tool.name),
-            _ => {}
+        let record = &mut again.finished.record;
+        if again.exposure.crowded.is_some() && is_failed_call(&record.ending) {
+            record.ending = Err(review::paused_again());
+        } else if may_have_used_it_up
+            && !again.exposure.has_timed_out
+            && let Some(doubt) = review::refused_after_own_write(record)
+        {
+            record.ending = Err(doubt);
+        } else if record.passes() {
+            traffic.narrow(self.exposure.crowded.unwrap_or_default());
+        } else if again.exposure.has_timed_out
+            && let Some(tool) = &again.last_tool
+        {
+            traffic.note_hang(&tool.name);
         }
         again
     }

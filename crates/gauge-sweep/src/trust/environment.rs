@@ -57,7 +57,6 @@ impl Environment {
     ///
     /// # Errors
     /// When the timeout is no number.
-    #[cfg(feature = "chrome")]
     pub fn launch(&self) -> Result<gauge_cdp::Launch, Error> {
         const TIMEOUT: &str = "WEBMCP_GAUGE_LAUNCH_TIMEOUT_MS";
         let mut launch = gauge_cdp::Launch::default();

@@ -141,6 +141,9 @@ pub struct Rejection {
     pub error: String,
     /// The call of `registerTool`.
     pub source: Option<Source>,
+    /// Whether the page had that very definition registered already.
+    #[serde(rename = "repeatsLiveTool", skip_serializing_if = "is_default")]
+    pub repeats_live_tool: bool,
 }
 
 /// A page's use of an API that browsers have removed.

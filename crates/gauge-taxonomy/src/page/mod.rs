@@ -10,7 +10,6 @@ pub(crate) mod schema;
 pub(crate) mod schema_dialect;
 
 pub use crate::limits::MAX_TOOLS;
-#[cfg(feature = "runs")]
 pub(crate) use address::split_address;
 pub use address::{has_local_host, is_local_host, is_plain_step, without_ids};
 pub use capture::{

@@ -16,7 +16,7 @@ use crate::{Error, ErrorKind};
 pub(crate) const JOURNAL_FORMAT: &str = "webmcp-gauge/journal/1";
 
 /// Goes up when the same evidence would get another outcome.
-const CLASSIFIER_VERSION: u32 = 2;
+const CLASSIFIER_VERSION: u32 = 3;
 
 /// The page under test.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -312,6 +312,11 @@ impl Header {
     /// Whether its records hold requests and errors, and its slips stand.
     pub(crate) fn is_since_version_2(&self) -> bool {
         self.classifier >= 2
+    }
+
+    /// Whether its verdicts name the rule that decided them.
+    pub(crate) fn stores_rules(&self) -> bool {
+        self.classifier >= 3
     }
 
     /// Refuses a gate on an experiment of several arms, which has no one rate to hold to it.

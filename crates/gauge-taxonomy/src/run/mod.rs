@@ -10,7 +10,7 @@ pub(crate) mod model_name;
 mod patch;
 pub(crate) mod plan;
 mod reuse;
-mod shared_state;
+mod upgrade;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::BufRead;
@@ -19,6 +19,7 @@ use crate::Hint;
 use crate::page::Manifest;
 use crate::suite::Case;
 use crate::trial::{Cause, TrialRecord};
+pub use crate::verdict::shared_state::{SharedState, Suspect};
 use crate::{Error, ErrorKind};
 pub use breach::BreachWatch;
 pub use header::{Execute, Gates, Header, JudgeKind, JudgeStamp, Settings, Subject};
@@ -27,7 +28,6 @@ pub use judge_proof::JudgeProof;
 pub use patch::{Arm, Patch, Patched};
 pub use plan::{Plan, Selection, Shard, TrialKey};
 pub use reuse::{Replies, Reused, fingerprint};
-pub use shared_state::{SharedState, Suspect};
 
 const ABRIDGED_BYTES: usize = 600;
 
@@ -118,6 +118,7 @@ impl Run {
                     run.header = *later;
                 }
                 Entry::Record(mut record) => {
+                    upgrade::record(&run.header, &mut record);
                     // A check has few records, and its report reads their results.
                     if run.header.site.is_none() {
                         prepare(&mut record);
@@ -281,6 +282,7 @@ impl Run {
                 failure.kind,
                 Cause::BadCase
                     | Cause::NoArguments
+                    | Cause::UnclearResult
                     | Cause::JudgeTruncated
                     | Cause::JudgeBlocked
                     | Cause::JudgeCallInText

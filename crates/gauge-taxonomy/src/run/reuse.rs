@@ -74,6 +74,7 @@ impl Replies {
             let Entry::Record(mut record) = entry else {
                 continue;
             };
+            super::upgrade::record(&header, &mut record);
             replies.manifests.extend(record.manifest.take());
             // A record with no counterpart still says whether the judge could call.
             record.key.case = later_ids.get(&record.key.case).cloned().unwrap_or_default();
@@ -140,10 +141,15 @@ impl Replies {
             .steps
             .into_iter()
             .map(|step| (step.reply.provenance.clone(), Ok(step.reply)));
-        let slip = record
-            .ending
-            .err()
-            .map(|slip| (record.slip, Err(slip.without_earlier_error())));
+        let slip = record.ending.err().map(|slip| {
+            (
+                record.slip,
+                Err(Unmeasured {
+                    earlier_error: None,
+                    ..slip
+                }),
+            )
+        });
         for (provenance, reply) in replies.chain(slip) {
             let Some(Provenance {
                 request,

@@ -141,6 +141,16 @@ pub struct LeftBehind {
     pub arguments: serde_json::Value,
 }
 
+impl LeftBehind {
+    /// The write that this call made.
+    pub fn of(call: &crate::suite::ToolCall) -> Self {
+        Self {
+            tool: call.tool.clone(),
+            arguments: call.arguments.clone(),
+        }
+    }
+}
+
 /// An address that was not checked.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -159,6 +169,9 @@ pub struct LeftOut {
     /// Whether it was not followed because the check is signed in, and a link can act. The site then has no verdict.
     #[serde(skip_serializing_if = "is_default")]
     pub needs_consent: bool,
+    /// Whether it lay past the limit on pages. The site then has no verdict.
+    #[serde(skip_serializing_if = "is_default")]
+    pub over_limit: bool,
 }
 
 impl LeftOut {
@@ -208,6 +221,9 @@ pub struct Options {
     pub tools: Vec<String>,
     /// Tools that are never called.
     pub skipped_tools: Vec<String>,
+    /// Paths that are never loaded, where a `*` stands for any text.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skipped_pages: Vec<String>,
     /// Whether a signed-in check follows links that load a document, with no consent to write.
     #[serde(skip_serializing_if = "is_default")]
     pub crawl: bool,

@@ -17,7 +17,7 @@ impl Options {
     }
 
     /// True if a name to skip matches none of the `known` tools, and is near this one's.
-    pub(super) fn may_mean_to_skip(&self, tool: &str, known: &[&str]) -> bool {
+    pub fn may_mean_to_skip(&self, tool: &str, known: &[&str]) -> bool {
         unmatched(&self.skipped_tools, known).any(|name| near(name, &[tool]).is_some())
     }
 

@@ -1,6 +1,6 @@
 //! What is asked: a [`Suite`] of [`Case`]s, the calls that each expects, and the files that hold them.
 
-pub(crate) mod arguments;
+pub mod arguments;
 pub(crate) mod expect;
 #[cfg(feature = "import")]
 mod file;

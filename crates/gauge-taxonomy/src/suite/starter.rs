@@ -41,7 +41,7 @@ impl Suite {
         let case = |tool: &Tool| {
             let mut call = ExpectedCall::new(&tool.name);
             call.example_arguments = draft_arguments(tool, tomorrow);
-            Case::new("", first_sentence(tool), call)
+            Case::new("", tool.first_sentence(), call)
         };
         Self::starter_of(tools.map(case).collect())
     }
@@ -68,10 +68,13 @@ impl Suite {
     }
 }
 
-pub(crate) fn first_sentence(tool: &Tool) -> String {
-    let description = tool.description.trim().lines().next().unwrap_or_default();
-    match description.split_inclusive(". ").next() {
-        Some(sentence) => abbreviate(sentence.trim(), 200),
-        None => format!("Do what {} does.", tool.name),
+impl Tool {
+    /// The first sentence of its description, which a starter suite uses as an utterance.
+    pub fn first_sentence(&self) -> String {
+        let description = self.description.trim().lines().next().unwrap_or_default();
+        match description.split_inclusive(". ").next() {
+            Some(sentence) => abbreviate(sentence.trim(), 200),
+            None => format!("Do what {} does.", self.name),
+        }
     }
 }

@@ -3,7 +3,8 @@
 use gauge_taxonomy::page::Capture;
 use gauge_taxonomy::suite::{Case, ToolCall};
 use gauge_taxonomy::trial::{
-    Ending, Execution, Load, PageError, PageErrorKind, Referee, Request, RequestKind, Status,
+    Ending, Execution, Load, PageError, PageErrorKind, Referee, Repeat, RepeatKind, Request,
+    RequestKind, Status,
 };
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -80,7 +81,7 @@ fn requests_decide_a_call_that_claims_success() {
     #[rustfmt::skip]
     let table = [
         (vec![request("POST", "/pot", 201)], "ok"),
-        (vec![request("PUT", "/pot", 400)], "silent_fail"),
+        (vec![request("PUT", "/pot", 400)], "unclear_result"),
         (vec![with(request("DELETE", "/pot", 500), |it| it.awaited = false)], "silent_fail"),
         (vec![lost("POST", "ERR_CONNECTION_REFUSED")], "silent_fail"),
         (vec![request("GET", "/pot", 404)], "ok"),
@@ -223,7 +224,11 @@ fn a_result_that_says_that_it_failed_does() {
         (json!("Request failed: 500"), fails, fails),
         (json!("Could not load the teas."), fails, fails),
         (json!("Payment failed."), fails, works),
-        (json!("Invalid size. Use S, M or L."), fails, works),
+        (json!("Invalid size. Use S, M or L."), "unclear_result", works),
+        (json!({"error": 2, "warn": 4}), fails, works),
+        (json!({"error": 404, "message": "No."}), fails, fails),
+        (json!({"id": 17, "status": "error"}), fails, works),
+        (json!({"status": "error", "message": "No.", "errorCode": 7, "details": ["x"]}), fails, fails),
         (json!("Couldn't find any tea like that."), works, works),
         (json!("Topping corn not found"), works, works),
         (json!("Error handling, a guide: chapter 2"), works, works),
@@ -311,6 +316,9 @@ fn a_case_may_expect_an_error_but_not_match_one_by_chance() {
     ] {
         let mut execution = sending(vec![request("POST", "/pot", status)]);
         execution.output = Some(output);
+        execution
+            .repeats
+            .push(Repeat::of(RepeatKind::Succeeding, &sending(vec![])));
         assert_eq!(
             brewed(json!({"result": result}), &execution),
             expected,

@@ -3,6 +3,7 @@
 mod agreement;
 mod arguments;
 mod arms;
+mod calls;
 mod edits;
 mod encodings;
 mod evidence;
@@ -21,3 +22,4 @@ mod properties;
 mod referee;
 mod sequences;
 mod support;
+mod words;

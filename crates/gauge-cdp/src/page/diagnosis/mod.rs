@@ -4,6 +4,7 @@ mod forms;
 mod places;
 mod removed;
 mod scripts;
+mod thrown;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -16,6 +17,7 @@ use serde_json::{Value, json};
 use super::Page;
 use super::state::text;
 use super::view::list;
+pub(super) use scripts::is_library;
 
 /// For each answer of the browser.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -59,7 +61,7 @@ impl Page {
 
     /// Enables a domain in each frame, and gives what it then tells of the past, by session.
     async fn replay(&self, enable: &'static str) -> Vec<(String, Value)> {
-        self.tab.state().replayed.clear();
+        self.tab.state().replayed = Some(Vec::new());
         let sessions = self.sessions();
         join_all(
             sessions
@@ -67,7 +69,7 @@ impl Page {
                 .map(|session| self.ask(session, enable, json!({}))),
         )
         .await;
-        std::mem::take(&mut self.tab.state().replayed)
+        self.tab.state().replayed.take().unwrap_or_default()
     }
 
     fn tell_frames(&self, method: &'static str) {

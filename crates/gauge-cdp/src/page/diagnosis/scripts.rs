@@ -28,7 +28,7 @@ const LIBRARY_FOLDERS: [&str; 6] = [
     "/webpack/runtime/",
 ];
 
-pub(super) fn is_library(address: &str) -> bool {
+pub(in crate::page) fn is_library(address: &str) -> bool {
     LIBRARY_FOLDERS
         .iter()
         .any(|folder| address.contains(folder))
@@ -106,6 +106,36 @@ impl Script {
         let (line, column) = token.get_src();
         (!is_ignored && !is_library(&address))
             .then(|| source(&address, u64::from(line) + 1, u64::from(column) + 1))
+    }
+
+    /// The code around the byte at `offset`, as it was written.
+    pub(super) fn code_at(&self, offset: usize) -> Option<String> {
+        const AROUND: usize = 70;
+        let narrow = self.lines().try_line_col(offset.try_into().ok()?)?;
+        let WideLineCol { line, col } = self.lines().to_wide(WideEncoding::Utf16, narrow)?;
+        let token = self.map().and_then(|map| map.lookup_token(line, col));
+        let original = token.and_then(|token| {
+            Some((
+                token
+                    .get_source_view()?
+                    .get_line(token.get_src_line())?
+                    .to_owned(),
+                token.get_src_col(),
+            ))
+        });
+        let (code, column) =
+            original.or_else(|| Some((self.text.lines().nth(line as usize)?.to_owned(), col)))?;
+        let skipped = if code.trim().len() > 2 * AROUND {
+            (column as usize).saturating_sub(AROUND)
+        } else {
+            0
+        };
+        let shown = String::from_iter(code.chars().skip(skipped));
+        let cut = if skipped > 0 { "…" } else { "" };
+        Some(format!(
+            "{cut}{}",
+            gauge_taxonomy::text::abbreviate(shown.trim(), 2 * AROUND)
+        ))
     }
 
     /// `None` for an inline map.

@@ -36,7 +36,12 @@ function unansweredForms(listenersOf) {
     const alone = [...code.matchAll(/(?<![\w$.])([\w$]+)(?![\w$]|\s*\??\.)/g)].filter(([, word]) => word === call[1]);
     return alone.length <= 1;
   }
-  return [...document.querySelectorAll("form[toolname]")].flatMap((form) => {
+  /**
+   * @param {Document | ShadowRoot} root
+   * @returns {Element[]}
+   */
+  const formsIn = (root) => [...root.querySelectorAll("form[toolname]"), ...[...root.querySelectorAll("*")].flatMap(({ shadowRoot }) => (shadowRoot ? formsIn(shadowRoot) : []))];
+  return formsIn(document).flatMap((form) => {
     /** @type {EventTarget[]} */
     const path = [window];
     for (let node = /** @type {Node | null} */ (form); node; node = node.parentNode) path.push(node);

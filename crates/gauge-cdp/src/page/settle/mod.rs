@@ -111,7 +111,7 @@ impl Page {
         let is_impaired = !has_all(&|name| has(&capture, name))
             && self
                 .load()
-                .excuse(!capture.manifest.tools.is_empty())
+                .obstacle(!capture.manifest.tools.is_empty())
                 .is_some();
         let loads = self.tab.state().loaded.is_some();
         let settled = Settled(Arc::new(Known {
@@ -304,7 +304,10 @@ impl Page {
             if settler.has_expired() {
                 return Err(match phase {
                     Phase::Navigating => {
-                        Error::new(ErrorKind::Page, "the page never finished navigating")
+                        let why = "the page never finished navigating";
+                        let mut error = Error::new(ErrorKind::Page, why);
+                        error.why_no_page = Some(why.to_owned());
+                        error
                     }
                     _ => Error::new(
                         ErrorKind::Unsettled,

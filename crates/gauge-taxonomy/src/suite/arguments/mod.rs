@@ -1,16 +1,20 @@
 //! Makes arguments for a call where no model supplies them.
 
+mod made_up;
 mod maker;
 mod number;
-pub(crate) mod references;
+pub mod references;
 mod sample;
+mod slots;
 mod text;
 
 use serde_json::{Map, Value, json};
 
 use crate::page::Tool;
 use crate::suite::{ExpectedCall, ToolCall};
+pub use made_up::{Confidence, MadeUp};
 use maker::Maker;
+pub use slots::Slot;
 use text::has_placeholder;
 
 /// A call that fits both a case and its tool's schema.
@@ -127,7 +131,8 @@ fn wanted(expected: &ExpectedCall, tool: &Tool) -> Map<String, Value> {
     wanted
 }
 
-pub(crate) fn any() -> Value {
+/// The constraint that any value meets.
+pub fn any() -> Value {
     json!({ "$any": true })
 }
 

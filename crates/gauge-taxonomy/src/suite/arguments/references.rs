@@ -3,12 +3,12 @@
 use jiff::{Span, civil::Date};
 use serde_json::{Value, json};
 
-use crate::site::values::value_at;
 use crate::suite::ExpectedCall;
 use crate::trial::CallRecord;
+use crate::trial::values::value_at;
 
 /// The value at `path` in the result of `tool`, as a value of the JSON type `kind` if one is given.
-pub(crate) fn from_result(tool: &str, path: &str, kind: Option<&str>) -> Value {
+pub fn from_result(tool: &str, path: &str, kind: Option<&str>) -> Value {
     match kind {
         Some(kind) => json!({ "$from": tool, "$path": path, "$type": kind }),
         None => json!({ "$from": tool, "$path": path }),
@@ -16,7 +16,7 @@ pub(crate) fn from_result(tool: &str, path: &str, kind: Option<&str>) -> Value {
 }
 
 /// As [`from_result`], where the `*` of `path` is the item of a list that holds the trial's mark.
-pub(crate) fn from_marked_item(tool: &str, path: &str, kind: Option<&str>) -> Value {
+pub fn from_marked_item(tool: &str, path: &str, kind: Option<&str>) -> Value {
     let mut reference = from_result(tool, path, kind);
     reference["$where"] = unique("");
     reference
@@ -38,14 +38,15 @@ pub(crate) fn marked(text: &str, mark: &str) -> String {
     }
 }
 
-pub(crate) fn with_mark(arguments: &Value, mark: &str) -> Value {
+/// `arguments`, with `mark` in each `$unique`.
+pub fn with_mark(arguments: &Value, mark: &str) -> Value {
     replaced(arguments, &mut |part| {
         Some(marked(part.get("$unique")?.as_str()?, mark).into())
     })
 }
 
 /// `arguments`, with each `$from` that names the tool of `made` filled in from that call.
-pub(crate) fn with_result(arguments: &Value, made: &CallRecord) -> Value {
+pub fn with_result(arguments: &Value, made: &CallRecord) -> Value {
     replaced(arguments, &mut |part| {
         if part["$from"] != *made.call.tool {
             return None;
@@ -68,7 +69,7 @@ pub(crate) fn days_ahead(days: i64) -> Value {
 }
 
 /// Text as a number or a number as text, where that is the type that is wanted.
-pub(crate) fn as_type(value: &Value, kind: &str) -> Value {
+pub fn as_type(value: &Value, kind: &str) -> Value {
     match (value, kind) {
         (Value::Number(number), "string") => number.to_string().into(),
         (Value::String(text), "number" | "integer") => {

@@ -6,7 +6,7 @@ use super::maker::Maker;
 use super::sample::sample;
 use crate::page::schema::validator;
 use crate::suite::pattern::Pattern;
-use crate::text::words;
+use crate::words::{Vocabulary, stems, usual_value, words};
 
 /// Text of which nothing is known. It is a guess in a starter's `exampleArgs` too.
 const PLACEHOLDER: &str = "example";
@@ -41,9 +41,7 @@ impl<'a> Maker<'a> {
     /// Whether a page has no ground to refuse tomorrow, as it has for `birthDate` or `dateFormat`.
     pub(super) fn is_free_date(&self, key: &str, schema: &'a Value) -> bool {
         let words = words(key);
-        !words
-            .iter()
-            .any(|word| word.contains("birth") || word == "dob")
+        !Vocabulary::Birth.is_in(&words)
             && (self.keyword(schema, "format").is_some()
                 || words.last().is_some_and(|word| word == "date"))
     }
@@ -125,16 +123,15 @@ impl<'a> Maker<'a> {
         let format = self
             .keyword(schema, "format")
             .and_then(Value::as_str)
-            .unwrap_or(key)
-            .to_lowercase();
-        let text = match format.as_str() {
+            .unwrap_or(key);
+        let text = match format.to_lowercase().as_str() {
             "date-time" => format!("{}T12:00:00Z", self.tomorrow),
             "time" => "12:00".to_owned(),
-            "uri" | "url" => "https://example.org/".to_owned(),
+
             "uuid" => "00000000-0000-4000-8000-000000000000".to_owned(),
-            other if other.contains("email") => "someone@example.org".to_owned(),
-            other if other.contains("phone") => "2025550100".to_owned(),
-            _ => PLACEHOLDER.to_owned(),
+            _ => usual_value(&stems(format))
+                .unwrap_or(PLACEHOLDER)
+                .to_owned(),
         };
         let length = |keyword| {
             self.keyword(schema, keyword)

@@ -1,0 +1,256 @@
+//! Runs every rule on a check of a site, and gives the findings with the exit code.
+
+mod subject;
+
+use gauge_taxonomy::Wording;
+use gauge_taxonomy::page::Source;
+use gauge_taxonomy::run::Run;
+use gauge_taxonomy::site::FailOn;
+use gauge_taxonomy::trial::Cause;
+use serde::Serialize;
+
+pub(crate) use self::subject::{CheckedSite, CheckedTool, Remark};
+use crate::rule::{Check, listed};
+use crate::{Linter, Place, RuleInfo, Severity, finding_id};
+
+/// One finding of a check. Its texts quote the page, so escape them for wherever they are shown.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// It stays the same from check to check.
+    pub id: String,
+    /// Such as `call/exec-error`.
+    pub rule: String,
+    /// How much it matters.
+    pub severity: Severity,
+    /// The tools that it is about. Several share one finding when they share its cause.
+    pub tools: Vec<String>,
+    /// The address of their page.
+    pub page: String,
+    /// What is wrong, with the evidence.
+    pub message: String,
+    /// The line that threw, or else the tool's definition.
+    pub place: Place,
+    /// The code on the line that threw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
+    /// What to do.
+    pub fix: String,
+    /// The command that shows it again.
+    pub repeat: Option<String>,
+}
+
+/// What a check has found.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct CheckResult {
+    /// The worst first.
+    pub findings: Vec<Finding>,
+    /// 0 when all was measured and nothing is at fault, 1 when something is at fault, and 2 otherwise.
+    pub exit_code: u8,
+}
+
+impl Linter {
+    /// The rules on what the calls of a check have shown.
+    pub fn check_rules() -> impl Iterator<Item = &'static RuleInfo> {
+        crate::rules::calls::ALL
+            .iter()
+            .flat_map(|family| family.iter().copied())
+    }
+
+    /// The findings of every rule on a check, and its exit code. `None` when `run` is no check.
+    /// `wording` puts advice in the words of a program's own options.
+    pub fn check(&self, run: &Run, wording: Wording) -> Option<CheckResult> {
+        let check = CheckedSite::of(run, wording)?;
+        let tools = check.tools();
+        let mut findings = Vec::new();
+        for rule in Self::check_rules().filter(|rule| !self.config().is_off(rule.id, None)) {
+            findings.extend(self.apply(rule, &check, &tools));
+        }
+        findings.extend(self.lint_site(&check));
+        let options = &check.site.options;
+        findings.retain(|finding| {
+            finding.tools.is_empty() || finding.tools.iter().any(|tool| options.covers(tool))
+        });
+        for finding in &mut findings {
+            let called = finding
+                .tools
+                .first()
+                .filter(|name| tools.iter().any(|checked| checked.tool.name == **name));
+            finding.repeat = match options.command_for_tool.as_ref().zip(called) {
+                Some((command, tool)) => Some(format!("{command}{tool}")),
+                None => options.command.clone(),
+            };
+        }
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        Some(CheckResult {
+            exit_code: exit_code(&check, &findings),
+            findings,
+        })
+    }
+
+    fn apply(
+        &self,
+        rule: &'static RuleInfo,
+        check: &CheckedSite,
+        tools: &[CheckedTool],
+    ) -> Vec<Finding> {
+        let mut remarks = Vec::new();
+        match rule.check {
+            Check::Call(find, _) => {
+                for checked in tools {
+                    remarks.extend(
+                        find(checked)
+                            .into_iter()
+                            .map(|remark| (about(checked, remark), checked.namesakes)),
+                    );
+                }
+            }
+            Check::Site(find, _) => {
+                remarks.extend(find(check).into_iter().map(|remark| (remark, 0)))
+            }
+            _ => {}
+        }
+        let is_off = |tool: &String| self.config().is_off(rule.id, Some(tool));
+        remarks.retain(|(remark, _)| remark.tools.is_empty() || !remark.tools.iter().all(is_off));
+        let mut findings: Vec<Finding> = Vec::new();
+        for (remark, namesakes) in merge_by_cause(remarks) {
+            let page = remark.page.unwrap_or_default();
+            let mut id = finding_id(
+                rule.id,
+                &remark.tools,
+                if remark.tools.is_empty() { &page } else { "" },
+            );
+            let earlier = namesakes.max(
+                findings
+                    .iter()
+                    .filter(|other| other.id.starts_with(&id))
+                    .count(),
+            );
+            if earlier > 0 {
+                id += &format!("-{}", earlier + 1);
+            }
+            findings.push(Finding {
+                id,
+                rule: rule.id.to_owned(),
+                severity: self
+                    .config()
+                    .level_of(rule.id)
+                    .or(remark.severity)
+                    .unwrap_or(rule.severity),
+                place: place_in(check, remark.source.as_ref(), &page),
+                tools: remark.tools,
+                page,
+                message: remark.message,
+                code: remark.code,
+                fix: remark.fix.unwrap_or_else(|| rule.fix.to_owned()),
+                repeat: None,
+            });
+        }
+        findings
+    }
+
+    fn lint_site(&self, check: &CheckedSite) -> Vec<Finding> {
+        let pages = &check.site.pages;
+        let found = self
+            .lint_pages(pages.iter().map(|page| &page.capture))
+            .into_iter();
+        let findings = found.map(|(capture, found)| {
+            let page = pages
+                .iter()
+                .find(|page| std::ptr::eq(&page.capture, capture));
+            let page = page.map(|page| page.url.clone()).unwrap_or_default();
+            Finding {
+                id: found.id().to_owned(),
+                rule: found.rule().to_owned(),
+                severity: found.severity(),
+                tools: found.tools().to_vec(),
+                place: place_in(check, found.source(), &page),
+                page,
+                message: found.message(),
+                code: None,
+                fix: found.fix().to_owned(),
+                repeat: None,
+            }
+        });
+        findings.collect()
+    }
+}
+
+/// Fills in what a rule on one tool has left open.
+fn about(checked: &CheckedTool, mut remark: Remark) -> Remark {
+    remark.tools = vec![checked.tool.name.clone()];
+    remark.page.get_or_insert_with(|| checked.page.url.clone());
+    remark.source = remark.source.or_else(|| checked.tool.source.clone());
+    remark
+}
+
+fn merge_by_cause(remarks: Vec<(Remark, usize)>) -> Vec<(Remark, usize)> {
+    let mut merged: Vec<(Remark, usize)> = Vec::new();
+    for (remark, namesakes) in remarks {
+        match merged
+            .iter_mut()
+            .find(|(first, _)| first.cause.is_some() && first.cause == remark.cause)
+        {
+            Some((first, _)) => {
+                let others = Vec::from_iter(
+                    remark
+                        .tools
+                        .into_iter()
+                        .filter(|tool| !first.tools.contains(tool)),
+                );
+                first.tools.extend(others);
+            }
+            None => merged.push((remark, namesakes)),
+        }
+    }
+    for (remark, _) in &mut merged {
+        if remark.cause.is_some() && remark.tools.len() > 1 {
+            remark.message += &format!(". The same goes for {}", listed(&remark.tools[1..]));
+        }
+    }
+    merged
+}
+
+/// The place of `source`, or else the start of the page at `url`.
+fn place_in(check: &CheckedSite, source: Option<&Source>, url: &str) -> Place {
+    let page = check.site.pages.iter().find(|page| page.url == url);
+    let file_of = |address: &str| {
+        check
+            .site
+            .files
+            .get(address)
+            .map_or(address, String::as_str)
+            .to_owned()
+    };
+    Place::of(source, page.map_or(url, |page| &page.capture.url), file_of)
+}
+
+fn exit_code(check: &CheckedSite, findings: &[Finding]) -> u8 {
+    let site = check.site;
+    let fail_on = match site.options.fail_on {
+        FailOn::Warning => Severity::Warning,
+        FailOn::Note => Severity::Note,
+        _ => Severity::Error,
+    };
+    let has = |severity| findings.iter().any(|finding| finding.severity == severity);
+    let has_tools = check.run.coverage().expected > 0;
+    let is_at_fault = has(Severity::Error)
+        || has_tools
+            && [Severity::Warning, Severity::Note]
+                .into_iter()
+                .any(|level| level >= fail_on && has(level));
+    // A name that matches no tool is a fault of the command, whatever else was found.
+    let has_wrong_arguments = site
+        .stopped
+        .as_ref()
+        .is_some_and(|why| why.kind == Cause::BadCase);
+    if is_at_fault && !has_wrong_arguments {
+        return 1;
+    }
+    let is_complete = has_tools
+        && site.stopped.is_none()
+        && site.links_needing_consent() == 0
+        && !has(Severity::NotMeasured);
+    if is_complete { 0 } else { 2 }
+}

@@ -1,0 +1,177 @@
+//! A check as people read it: what to fix, then the tools, then the pages.
+
+use gauge_taxonomy::site::{FailOn, Site};
+use gauge_taxonomy::text::abbreviate;
+
+use super::tool_names;
+use crate::Document;
+use crate::document::{Cell, Issue, Part, Tone};
+use crate::run::Report;
+use crate::words::counted;
+use gauge_lint::{Finding, Severity};
+
+const MOST_ON_A_SCREEN: usize = 12;
+
+fn issue(finding: &Finding) -> Issue {
+    let (tone, label) = match finding.severity {
+        Severity::Error => (Tone::Bad, "error"),
+        Severity::NotMeasured => (Tone::Unknown, "not measured"),
+        Severity::Warning => (Tone::Unknown, "warning"),
+        _ => (Tone::Plain, "note"),
+    };
+    let mut place = format!(
+        "{}:{}:{}",
+        finding.place.file, finding.place.line, finding.place.column
+    );
+    if let Some(code) = &finding.code {
+        place += &format!("  {code}");
+    }
+    Issue {
+        tone,
+        label,
+        rule: finding.rule.clone(),
+        title: finding.message.clone(),
+        place,
+        fix: finding.fix.clone(),
+        command: finding.repeat.clone(),
+    }
+}
+
+impl Report<'_> {
+    /// `is_whole` is whether it has every finding, and the stamps. Otherwise it is for a terminal, and ends with the verdict.
+    pub(in crate::run) fn site_document(&self, site: &Site, is_whole: bool) -> Document {
+        let mut document = Document::new(self.title(), self.stamp_line());
+        if is_whole {
+            document.push(self.gate.banner());
+        }
+        let is_shown = |finding: &&Finding| {
+            finding.severity > Severity::Note || site.options.fail_on == FailOn::Note
+        };
+        let (mut urgent, notes): (Vec<_>, Vec<_>) = self.findings().iter().partition(is_shown);
+        urgent.truncate(if is_whole {
+            usize::MAX
+        } else {
+            MOST_ON_A_SCREEN
+        });
+        let list = |document: &mut Document, findings: &[&Finding]| {
+            if !findings.is_empty() {
+                document.push(Part::Issues(
+                    findings.iter().map(|finding| issue(finding)).collect(),
+                ));
+            }
+        };
+        document.section("What to fix", |section| list(section, &urgent));
+        document.section("Tools", |section| self.tools_called(section));
+        document.section("Pages", |section| {
+            let rows = site.pages.iter().map(|page| {
+                let after = page.after.as_ref().map(|tool| format!(" (after {tool})"));
+                vec![
+                    Cell::name(abbreviate(&page.url, 60) + &after.unwrap_or_default()),
+                    Cell::text(tool_names(page).join(", ")),
+                ]
+            });
+            section.table(&["Page", "Tools"], rows);
+        });
+        document.section("Left out", |section| {
+            let left_out = site
+                .left_out
+                .iter()
+                .filter(|left_out| left_out.failure.is_none());
+            let lines = left_out.map(ToString::to_string);
+            section.list(
+                lines
+                    .take(if is_whole {
+                        usize::MAX
+                    } else {
+                        MOST_ON_A_SCREEN
+                    })
+                    .collect(),
+            );
+        });
+        document.section("Left on the server", |section| {
+            let calls = site.left_behind.iter().map(|left| match &left.arguments {
+                serde_json::Value::Null => format!("`{}`", left.tool),
+                arguments => format!(
+                    "`{}` with {}",
+                    left.tool,
+                    abbreviate(&arguments.to_string(), 160)
+                ),
+            });
+            section.list(
+                calls
+                    .take(if is_whole {
+                        usize::MAX
+                    } else {
+                        MOST_ON_A_SCREEN
+                    })
+                    .collect(),
+            );
+        });
+        if is_whole {
+            document.section("Addresses asked for", |section| {
+                section.list(
+                    site.requested
+                        .iter()
+                        .map(|url| format!("`{url}`"))
+                        .collect(),
+                );
+            });
+            document.section("Notes", |section| {
+                list(section, &notes);
+                section.list(self.caveats());
+            });
+            document.section("Stamps", |section| section.push(Part::Facts(self.facts())));
+        } else {
+            let rest = self.findings().len() - urgent.len();
+            if rest > 0 {
+                document.prose(format!(
+                    "The report has {}.",
+                    counted(
+                        rest,
+                        if rest == notes.len() {
+                            "note"
+                        } else {
+                            "more finding"
+                        }
+                    )
+                ));
+            }
+            document.push(self.gate.banner());
+        }
+        document
+    }
+
+    fn tools_called(&self, section: &mut Document) {
+        let mut rows = Vec::from_iter(self.tally.cases.iter().filter_map(|tally| {
+            let record = tally.attempts.last()?;
+            let (order, tone, outcome) = match record.verdict() {
+                Some(verdict) if verdict.outcome.passes() => {
+                    (2, Tone::Good, verdict.outcome.name())
+                }
+                Some(verdict) => (0, Tone::Bad, verdict.outcome.name()),
+                None => (1, Tone::Unknown, "not measured"),
+            };
+            let mut calls = Vec::from_iter(record.made().map(|made| &made.call));
+            let own = calls.pop_if(|call| Some(call.tool.as_str()) == tally.case.tool());
+            // A signed-in user's arguments come from their results.
+            let arguments = own.filter(|_| !self.run.header().settings.hides_results());
+            let arguments = arguments.map(|call| abbreviate(&call.arguments.to_string(), 160));
+            let earlier = Vec::from_iter(calls.iter().map(|call| call.tool.as_str())).join(", ");
+            let earlier = (!earlier.is_empty()).then(|| format!("after {earlier}"));
+            let how = Vec::from_iter(arguments.into_iter().chain(earlier)).join(" ");
+            Some((
+                order,
+                vec![
+                    Cell::name(tally.case.tool()?),
+                    Cell::Badge(tone, outcome.to_owned()),
+                    Cell::text(how),
+                ],
+            ))
+        }));
+        rows.sort_by_key(|(order, _)| *order);
+        section.table(
+            &["Tool", "Outcome", "Called with"],
+            rows.into_iter().map(|(_, row)| row),
+        );
+    }
+}

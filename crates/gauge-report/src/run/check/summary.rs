@@ -1,0 +1,159 @@
+//! The verdict of a check, in sentences.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gauge_lint::{CheckResult, Severity};
+use gauge_taxonomy::run::Run;
+use gauge_taxonomy::site::Site;
+use gauge_taxonomy::trial::{Outcome, TrialRecord};
+use gauge_taxonomy::{Hint, Wording};
+
+use super::tool_names;
+use crate::run::explained;
+use crate::words::{counted, some_of};
+
+pub(in crate::run) fn summary(
+    run: &Run,
+    site: &Site,
+    checked: &CheckResult,
+    wording: Wording,
+) -> String {
+    let mut sentences = vec![what_worked(run, site, wording)];
+    let mut add_list = |start: &str, names: BTreeSet<&str>| {
+        if !names.is_empty() {
+            sentences.push(format!("{start}: {}.", some_of(names)));
+        }
+    };
+    let waits = |record: &&TrialRecord| {
+        record
+            .verdict()
+            .is_some_and(|verdict| verdict.outcome == Outcome::AwaitingUser)
+    };
+    let waiting = run
+        .records()
+        .filter(waits)
+        .filter_map(|record| record.expected_tool.as_deref());
+    add_list(
+        "Followed only as far as the user's confirmation",
+        waiting.collect(),
+    );
+    let unknown = checked
+        .findings
+        .iter()
+        .filter(|finding| finding.severity == Severity::NotMeasured);
+    add_list(
+        "Not measured",
+        unknown
+            .map(|finding| finding.tools.first().unwrap_or(&finding.page).as_str())
+            .collect(),
+    );
+    add_list(
+        "Skipped, as asked",
+        site.pages
+            .iter()
+            .flat_map(tool_names)
+            .filter(|name| site.options.skips(name))
+            .collect(),
+    );
+    sentences.splice(1..1, what_was_found(checked));
+    // A typo has every write held, whatever the consent.
+    if site.stopped.is_none() {
+        sentences.extend(what_was_held_back(run, site, wording));
+    }
+    sentences.extend(what_was_left(site));
+    sentences.join(" ")
+}
+
+fn what_worked(run: &Run, site: &Site, wording: Wording) -> String {
+    if let Some(why) = &site.stopped {
+        return format!(
+            "The check did not finish: {}.",
+            explained(run, why, 600, wording)
+        );
+    }
+    let pages = counted(
+        BTreeSet::from_iter(site.pages.iter().map(|page| &page.url)).len(),
+        "page",
+    );
+    let tools = run.coverage().expected;
+    if tools == 0 {
+        let why = site
+            .pages
+            .first()
+            .and_then(|first| first.capture.why_no_tools());
+        return format!(
+            "No tool was called on {pages}: {}.",
+            why.as_deref().unwrap_or("all were left out")
+        );
+    }
+    let worked = run.records().filter(|record| record.passes()).count();
+    format!("{worked} of {} worked, on {pages}.", counted(tools, "tool"))
+}
+
+fn what_was_found(checked: &CheckResult) -> Option<String> {
+    let mut counts = Vec::new();
+    for severity in [Severity::Error, Severity::Warning, Severity::Note] {
+        let count = checked
+            .findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count();
+        if count > 0 {
+            counts.push(counted(count, &severity.to_string()));
+        }
+    }
+    (!counts.is_empty()).then(|| format!("Found {}.", counts.join(", ")))
+}
+
+/// A sentence for each kind of consent that was lacking, with the option that gives it.
+fn what_was_held_back(run: &Run, site: &Site, wording: Wording) -> Vec<String> {
+    let mut by_advice: BTreeMap<&str, (BTreeSet<&str>, BTreeSet<&str>)> = BTreeMap::new();
+    for record in run.records() {
+        if let Some((request, tool)) = record.held_request().zip(record.expected_tool.as_deref()) {
+            let (tools, hosts) = by_advice
+                .entry(wording(request.consent_needed()))
+                .or_default();
+            tools.insert(tool);
+            hosts.insert(request.host());
+        }
+    }
+    let mut sentences = Vec::new();
+    for (advice, (tools, hosts)) in by_advice {
+        let hosts = Vec::from_iter(hosts).join(", ");
+        sentences.push(format!(
+            "Held back the writes of {} to {hosts}; {advice}.",
+            some_of(tools)
+        ));
+    }
+    let links = site.links_needing_consent();
+    if links > 0 {
+        sentences.push(format!(
+            "Did not follow {}, as the check is signed in and a link can act; {}.",
+            counted(links, "link"),
+            wording(Hint::Crawl)
+        ));
+    }
+    sentences
+}
+
+fn what_was_left(site: &Site) -> Vec<String> {
+    let mut sentences = Vec::new();
+    let links = site
+        .left_out
+        .iter()
+        .filter(|left_out| left_out.failure.is_none() && !left_out.needs_consent);
+    let links: usize = links.map(|left_out| 1 + left_out.more).sum();
+    if links > 0 {
+        sentences.push(format!("Left out {}.", counted(links, "link")));
+    }
+    if !site.left_behind.is_empty() {
+        let writers = some_of(BTreeSet::from_iter(
+            site.left_behind.iter().map(|left| left.tool.as_str()),
+        ));
+        sentences.push(format!(
+            "Left {} on the server, by {writers}.",
+            counted(site.left_behind.len(), "write")
+        ));
+    }
+    sentences
+}

@@ -1,0 +1,414 @@
+//! Finds a call that works for each tool of a site. It keeps what is known of the tools, and learns from each trial.
+
+mod attempts;
+mod candidates;
+mod learn;
+mod own_records;
+mod route;
+mod turns;
+
+use gauge_taxonomy::Hint;
+use gauge_taxonomy::page::{Manifest, Tool};
+use gauge_taxonomy::run::TrialKey;
+use gauge_taxonomy::site::Options;
+use gauge_taxonomy::suite::arguments::{Slot, any};
+use gauge_taxonomy::suite::{Case, Expectation};
+use gauge_taxonomy::trial::values::{Found, ShownValue};
+use gauge_taxonomy::trial::{Assessment, Cause, Origin, Request, Sent, TrialRecord, Unmeasured};
+use gauge_taxonomy::words::Intent;
+use serde_json::Value;
+
+use own_records::{OwnValue, Takes, Write};
+use route::Plan;
+use turns::Turn;
+
+const MOST_OFFERS: usize = 6;
+/// Tools that each bring on another would never end.
+const MOST_TOOLS: usize = 1000;
+
+/// Finds a call that works for each tool of a site, or else why none does. It does no IO: its caller
+/// makes each round's trials, and tells it what came of them.
+pub(super) struct Explorer {
+    tools: Vec<Known>,
+    views: Vec<View>,
+    start: String,
+    tomorrow: String,
+    options: Options,
+    keeps_sign_in: bool,
+    /// The calls that wrote to a server.
+    writes: Vec<Write>,
+}
+
+/// What a page offers and shows at one moment.
+#[derive(Debug, Clone, Copy)]
+
+pub(super) struct PageView<'a> {
+    /// Its tools.
+    pub(super) manifest: &'a Manifest,
+    /// The values in its document.
+    pub(super) shown: &'a [ShownValue],
+}
+
+impl<'a> PageView<'a> {
+    /// A page with these tools and values.
+    pub(super) fn new(manifest: &'a Manifest, shown: &'a [ShownValue]) -> Self {
+        Self { manifest, shown }
+    }
+}
+
+/// One trial to make.
+#[derive(Debug, Clone)]
+pub(super) struct Attempt {
+    /// Its last call is the one that is tried.
+    pub(super) case: Case,
+    plan: Plan,
+    /// The tool of each call.
+    steps: Vec<usize>,
+    sent: Sent,
+    /// True if every value is one to be sure of.
+    is_sure: bool,
+    set_up: Vec<usize>,
+
+    takes: Takes,
+    purpose: Purpose,
+}
+
+/// Why an attempt is made. Only a try can become a tool's trial.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Purpose {
+    Try,
+    /// To find the records that the check has made in a reader's answer.
+    ReadAgain,
+    /// To delete the record that this one of [`Explorer::writes`] made.
+    CleanUp(usize),
+}
+
+/// What came of one tool.
+#[derive(Debug, Clone)]
+
+pub(super) struct ToolTrial {
+    /// The calls that stand for it. Where they gave no verdict, a value that was made up is left open.
+    pub(super) case: Case,
+    /// Their trial.
+    pub(super) record: TrialRecord,
+}
+
+struct View {
+    reach: Reach,
+    tools: Vec<usize>,
+    fields: Vec<Found>,
+    shown: Vec<Found>,
+}
+
+enum Reach {
+    /// `through` is the page whose link leads to a route that the server does not know.
+    Load {
+        url: String,
+        through: Option<String>,
+    },
+    After(Plan),
+}
+
+struct Known {
+    name: String,
+    intent: Intent,
+    offers: Vec<Offer>,
+    tried: Vec<Tried>,
+    worked: Option<Worked>,
+    /// True once it has failed as a step of another tool's case, as a tool does that can be called only once.
+    cannot_be_repeated: bool,
+    /// Whether no other attempt could change its verdict.
+    is_settled: bool,
+}
+
+/// A place where a tool is on offer, with its definition there.
+struct Offer {
+    tool: Tool,
+    slots: Vec<Slot>,
+    view: usize,
+}
+
+struct Tried {
+    attempt: Attempt,
+    record: TrialRecord,
+    assessment: Assessment,
+    complaint: String,
+    /// The values that its refusal named as valid.
+    valid_values: Vec<Value>,
+    found_tools: bool,
+}
+
+struct Worked {
+    plan: Plan,
+    results: Vec<Found>,
+    arguments: Vec<(Found, Value)>,
+    leads_to: Option<usize>,
+    has_changed: bool,
+    own: Vec<OwnValue>,
+    /// Of a tool that wrote to a server: the mark in what it sent, if there was one.
+    mark: Option<String>,
+    /// Of a reader: how many marks there were when it was last called.
+    marks_sought: usize,
+}
+
+impl Known {
+    /// The attempt that says most. Of those that say as much, it is the first with the best values.
+    fn standing(&self) -> Option<&Tried> {
+        let worth = |tried: &&Tried| {
+            let origin = tried.attempt.sent.origin;
+            // Finding nothing for a guess does not make up for failing on a real value.
+            let says_little =
+                tried.assessment == Assessment::EmptyResult && origin == Origin::Guessed;
+            let rank = if says_little {
+                Assessment::Refused
+            } else {
+                tried.assessment
+            };
+            (rank, tried.assessment, std::cmp::Reverse(origin))
+        };
+        self.tried.iter().rev().max_by_key(worth)
+    }
+
+    fn definition(&self, plan: &Plan) -> &Tool {
+        &self.offers[plan.offer].tool
+    }
+}
+
+impl Explorer {
+    /// `start` is the address of the run's page, as other pages' are given. `tomorrow` is `YYYY-MM-DD`.
+    /// With `keeps_sign_in`, a tool that signs out is not called, and what the page may show of its user is not used.
+    pub(super) fn new(start: &str, tomorrow: &str, options: &Options, keeps_sign_in: bool) -> Self {
+        Self {
+            tools: Vec::new(),
+            views: Vec::new(),
+            start: start.to_owned(),
+            tomorrow: tomorrow.to_owned(),
+            options: options.clone(),
+            keeps_sign_in,
+            writes: Vec::new(),
+        }
+    }
+
+    /// Takes in a page as it loads. `through` is the page to start on, if its address cannot be loaded by itself.
+    pub(super) fn add_page(&mut self, url: &str, through: Option<&str>, page: PageView) {
+        let (url, through) = (url.to_owned(), through.map(str::to_owned));
+        self.add_view(Reach::Load { url, through }, page);
+    }
+
+    /// On another page, a tool with another definition is another tool. After a call, it is the same one in a new state.
+    fn add_view(&mut self, reach: Reach, page: PageView) -> usize {
+        let view = self.views.len();
+        let mut tools = Vec::new();
+        let is_loaded = matches!(reach, Reach::Load { .. });
+        for tool in page
+            .manifest
+            .tools
+            .iter()
+            .filter(|tool| !tool.is_for_debugging())
+        {
+            let is_alike = |seen: &Offer| seen.tool.is_alike(tool);
+            let named = || {
+                self.tools
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, known)| known.name == tool.name)
+            };
+            let alike = named().find(|(_, known)| known.offers.iter().any(is_alike));
+            let same = if is_loaded {
+                alike
+            } else {
+                alike.or_else(|| named().next())
+            };
+            let index = match same {
+                Some((index, _)) => index,
+                None if self.tools.len() >= MOST_TOOLS && !is_loaded => continue,
+                None => self.tools.len(),
+            };
+            let is_in_a_new_state = alike.is_none();
+            if index == self.tools.len() {
+                self.tools.push(Known {
+                    name: tool.name.clone(),
+                    intent: Intent::of(tool),
+                    offers: Vec::new(),
+                    tried: Vec::new(),
+                    worked: None,
+                    cannot_be_repeated: false,
+                    is_settled: self.options.skips(&tool.name)
+                        || self.keeps_sign_in && Intent::of(tool) == Intent::SignsOut,
+                });
+            }
+            let offers = &mut self.tools[index].offers;
+            if offers.len() < MOST_OFFERS && (is_loaded || is_in_a_new_state) {
+                let (tool, slots) = (tool.clone(), Slot::all_of(tool));
+                offers.push(Offer { tool, slots, view });
+            }
+            tools.push(index);
+        }
+        let shown = || {
+            page.shown
+                .iter()
+                .filter(|shown| !(shown.personal && self.keeps_sign_in))
+        };
+        let (fields, shown) = (shown().filter(|shown| shown.field), shown());
+        let (fields, shown) = (
+            fields.map(Found::from).collect(),
+            shown.map(Found::from).collect(),
+        );
+        self.views.push(View {
+            reach,
+            tools,
+            fields,
+            shown,
+        });
+        view
+    }
+
+    /// The trials to make next, which may run side by side. Empty when there is nothing left to try.
+    pub(super) fn next_round(&self) -> Vec<Attempt> {
+        let tries = self.next_tries();
+        if tries.is_empty() {
+            return Vec::from_iter(self.next_clean_up());
+        }
+        let readers = self.readers_to_call_again();
+        if !readers.is_empty() && tries.iter().any(|attempt| attempt.takes != Takes::NoRecord) {
+            return readers;
+        }
+        tries
+    }
+
+    /// True once each tool that was asked for by its whole name has a verdict. A `*` may match a tool that is yet to appear.
+    pub(super) fn has_all_wanted(&self) -> bool {
+        let has_verdict = |name: &String| {
+            let mut named = self
+                .tools
+                .iter()
+                .filter(|known| known.name == *name)
+                .peekable();
+            named.peek().is_some() && named.all(|known| known.is_settled || known.worked.is_some())
+        };
+        !self.options.tools.is_empty() && self.options.tools.iter().all(has_verdict)
+    }
+
+    fn next_tries(&self) -> Vec<Attempt> {
+        if self.has_all_wanted() {
+            return Vec::new();
+        }
+        let names = self.tool_names();
+        let is_of_use = |tool: &usize| {
+            let known = &self.tools[*tool];
+            (self.options.covers(&known.name) || known.intent < Intent::Undoes)
+                && !self.options.may_mean_to_skip(&known.name, &names)
+        };
+        let useful = (0..self.tools.len()).filter(is_of_use);
+        let possible = Vec::from_iter(useful.filter_map(|tool| self.next_for(tool)));
+        let waits = |attempt: &Attempt| {
+            possible
+                .iter()
+                .any(|(_, other)| self.may_create_for(other, attempt))
+        };
+        let rank = |(turn, attempt): &(Turn, Attempt)| {
+            let is_wanted = !self.options.tools.is_empty() && self.options.covers(&attempt.case.id);
+            let is_sure =
+                matches!(turn, Turn::Sure(_)) || attempt.plan.arguments == serde_json::json!({});
+            let goes_ahead = is_wanted && is_sure && self.tools[attempt.plan.tool].tried.is_empty();
+            (!goes_ahead, *turn)
+        };
+        let ready = Vec::from_iter(possible.iter().filter(|(_, attempt)| !waits(attempt)));
+        let first = ready.iter().map(|next| rank(next)).min();
+        let due = ready.into_iter().filter(|next| Some(rank(next)) == first);
+        due.map(|(_, attempt)| attempt.clone()).collect()
+    }
+
+    /// The names of the tools that have been found.
+    pub(super) fn tool_names(&self) -> Vec<&str> {
+        self.tools.iter().map(|known| known.name.as_str()).collect()
+    }
+
+    /// The last held request of each tool whose write was held back.
+    pub(super) fn held_back(&self) -> Vec<(&str, &Request)> {
+        let mut held = Vec::new();
+        for known in &self.tools {
+            let records = known.tried.iter().map(|tried| &tried.record);
+            held.extend(
+                records
+                    .rev()
+                    .find_map(TrialRecord::held_request)
+                    .map(|request| (known.name.as_str(), request)),
+            );
+        }
+        held
+    }
+
+    /// How many tools are known, and how many of them have been tried.
+    pub(super) fn progress(&self) -> (usize, usize) {
+        let tried = self.tools.iter().filter(|known| !known.tried.is_empty());
+        (self.tools.len(), tried.count())
+    }
+
+    /// One for each tool that counts, in the order in which they were found.
+    pub(super) fn results(&self) -> Vec<ToolTrial> {
+        let counts =
+            |known: &&Known| self.options.covers(&known.name) && !self.options.skips(&known.name);
+        let mut numbers = std::collections::HashMap::new();
+        let tools = self
+            .tools
+            .iter()
+            .enumerate()
+            .filter(|(_, known)| counts(known));
+        let results = tools.map(|(index, known)| {
+            let number = numbers
+                .entry(&known.name)
+                .and_modify(|number| *number += 1)
+                .or_insert(1);
+            let mut result = self.result(index);
+            result.case.id = format!("{}-{number:02}", known.name);
+            result.record.key.case = result.case.id.clone();
+            result
+        });
+        results.collect()
+    }
+
+    fn result(&self, tool: usize) -> ToolTrial {
+        let known = &self.tools[tool];
+        let (attempt, mut record) = match known.standing() {
+            Some(tried) => (tried.attempt.clone(), tried.record.clone()),
+            None => {
+                let why = if known.is_settled {
+                    let why = format!(
+                        "`{}` was not run: it would end the signed-in session",
+                        known.name
+                    );
+                    Unmeasured::new(Cause::HeldBack, why).with_hint(Hint::SkipTool)
+                } else {
+                    Unmeasured::new(Cause::BrowserLost, "the check ended before it was called")
+                };
+                let key = TrialKey::new("main", 1, 1, "");
+                (
+                    self.likeliest(tool),
+                    TrialRecord::new(key, Some(&known.name), Err(why)),
+                )
+            }
+        };
+        // What a held write would have made may be just what the tool lacks.
+        let mut held = self.held_back().into_iter();
+        let lacks_consent = held.any(|(_, request)| request.consent_needed() == Hint::AllowWrites);
+        if let Some(tried) = known.standing() {
+            let assessment = match tried.assessment {
+                Assessment::Suspect if lacks_consent => Assessment::Refused,
+                assessment => assessment,
+            };
+            record.ending =
+                assessment.conclude(&record, known.definition(&attempt.plan), &attempt.sent);
+        }
+        let mut case = attempt.case;
+        if let Some(Expectation::Call(call)) = case.expected.last_mut()
+            && record.ending.is_err()
+        {
+            let arguments = call.example_arguments.get_or_insert_default();
+            for name in &attempt.sent.made_up {
+                arguments[name] = any();
+            }
+        }
+        ToolTrial { case, record }
+    }
+}

@@ -1,0 +1,218 @@
+//! The next call to try for a tool, and how soon.
+
+use gauge_taxonomy::trial::Assessment;
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
+
+use super::attempts::Variation;
+use super::{Attempt, Explorer, Known, Reach};
+
+const MOST_ATTEMPTS: usize = 10;
+const MOST_FOR_A_FULLER_ANSWER: usize = 3;
+const MOST_SET_UPS: usize = 5;
+const MOST_PAGES: usize = 3;
+
+/// Attempts are made in this order, so that what is known is used before anything is guessed, and nothing is undone early.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Turn {
+    Sure(Intent),
+    /// Another value for a tool that works, which may lead somewhere new.
+    Further,
+    Unsure,
+    GuessedIdentifier,
+    Last(Intent),
+    OtherPage,
+}
+
+impl Explorer {
+    pub(super) fn next_for(&self, tool: usize) -> Option<(Turn, Attempt)> {
+        let known = &self.tools[tool];
+        let with = |pick, with_optionals| Variation {
+            pick,
+            with_optionals,
+            ..Variation::default()
+        };
+        let (variations, limit) = match known.standing().map(|tried| tried.assessment) {
+            _ if known.is_settled => return None,
+            None => (vec![Variation::default()], 1),
+            Some(Assessment::Works) if !self.may_lead_on(known) => {
+                return self.on_another_page(tool);
+            }
+            Some(Assessment::Works) => (
+                (0..MOST_ATTEMPTS).map(|pick| with(pick, true)).collect(),
+                MOST_ATTEMPTS,
+            ),
+            Some(Assessment::EmptyResult) => (
+                (0..MOST_FOR_A_FULLER_ANSWER)
+                    .map(|pick| with(pick, false))
+                    .collect(),
+                MOST_FOR_A_FULLER_ANSWER,
+            ),
+            Some(_) => (self.retries(tool), MOST_ATTEMPTS),
+        };
+        let is_new = |attempt: &Attempt| {
+            known
+                .tried
+                .iter()
+                .all(|tried| tried.attempt.case != attempt.case)
+        };
+        let mut attempts = variations
+            .iter()
+            .map(|variation| self.attempt(tool, variation));
+        let Some(attempt) = attempts.find(is_new) else {
+            return self.on_another_page(tool);
+        };
+        // A value that has come to light since is worth one more attempt.
+        let is_better = known
+            .tried
+            .iter()
+            .all(|tried| tried.attempt.sent.origin > attempt.sent.origin);
+        if known.tried.len() >= limit && !is_better {
+            return self.on_another_page(tool);
+        }
+        let turn = match known.intent {
+            intent @ (Intent::Undoes | Intent::SignsOut) => Turn::Last(intent),
+            _ if known.worked.is_some() && self.may_lead_on(known) => Turn::Further,
+            intent if attempt.is_sure && known.tried.is_empty() => Turn::Sure(intent),
+            _ if attempt.sent.guesses_an_identifier => Turn::GuessedIdentifier,
+            _ => Turn::Unsure,
+        };
+        Some((turn, attempt))
+    }
+
+    /// The call that has worked, on the next page that offers the same tool. A handler may need what only some pages have.
+    fn on_another_page(&self, tool: usize) -> Option<(Turn, Attempt)> {
+        let known = &self.tools[tool];
+        let worked = known.standing()?;
+        known.worked.as_ref()?;
+        // A write that cannot be undone is not made again.
+        if worked.record.has_written() && !self.can_undo(&worked.attempt.plan)
+            || known.intent == Intent::SignsOut
+        {
+            return None;
+        }
+        let is_new = |offer: &usize| {
+            matches!(
+                self.views[known.offers[*offer].view].reach,
+                Reach::Load { .. }
+            ) && known
+                .tried
+                .iter()
+                .all(|tried| tried.attempt.plan.offer != *offer)
+        };
+        let offer = (0..known.offers.len().min(MOST_PAGES)).find(is_new)?;
+        let mut attempt = worked.attempt.clone();
+        attempt.plan.offer = offer;
+        (attempt.case, attempt.steps) = self.case_of(&attempt.plan);
+        Some((Turn::OtherPage, attempt))
+    }
+
+    pub(super) fn likeliest(&self, tool: usize) -> Attempt {
+        self.attempt(tool, &Variation::default())
+    }
+
+    /// Whether the tool chooses among views, of which another may have other tools.
+    fn may_lead_on(&self, known: &Known) -> bool {
+        let slots = &known.offers[0].slots;
+        let has_led_on = known.tried.iter().any(|tried| tried.found_tools);
+        known.intent < Intent::Undoes
+            && slots.len() <= 2
+            && slots.iter().any(|slot| slot.choices.len() > 1)
+            && known.tried.iter().all(|tried| !tried.record.has_written())
+            && (has_led_on
+                || !known.offers[0].tool.is_read_only()
+                    && Vocabulary::Navigating.is_in(&stems(&known.name)))
+    }
+
+    fn retries(&self, tool: usize) -> Vec<Variation> {
+        let known = &self.tools[tool];
+        // What changed the page's complaint has removed one obstacle, and stays.
+        let turns = known.tried.windows(2).rev();
+        let helped = turns
+            .filter(|pair| pair[1].assessment != Assessment::NotCalled)
+            .find(|pair| {
+                let [before, after] = [&pair[0], &pair[1]].map(|tried| stems(&tried.complaint));
+                before.iter().filter(|word| !after.contains(word)).count() > 1
+                    && !pair[1].attempt.set_up.is_empty()
+            });
+        let mut kept = helped
+            .map(|pair| pair[1].attempt.set_up.clone())
+            .unwrap_or_default();
+        kept.retain(|other| !self.tools[*other].cannot_be_repeated);
+        let base = Variation {
+            set_up: kept.clone(),
+            ..Variation::default()
+        };
+        let pick = |pick| Variation {
+            pick,
+            ..base.clone()
+        };
+        let after = |more: &[usize]| Variation {
+            set_up: [&kept, more].concat(),
+            ..base.clone()
+        };
+        let mut set_ups = self.set_ups(tool);
+        set_ups.retain(|other| !kept.contains(other));
+        set_ups.truncate(MOST_SET_UPS);
+        let mut one_each = set_ups.iter().map(|other| after(&[*other]));
+        let mut all = set_ups.clone();
+        all.sort_unstable();
+        let elsewhere = (1..known.offers.len()).map(|offer| Variation {
+            offer,
+            ..base.clone()
+        });
+        let mut variations = vec![base.clone(), pick(1)];
+        variations.extend(one_each.next());
+        variations.push(Variation {
+            with_optionals: true,
+            ..base.clone()
+        });
+        variations.extend(elsewhere.rev().take(2));
+        variations.extend([
+            pick(2),
+            after(&all),
+            Variation {
+                pick: 1,
+                ..after(&all)
+            },
+        ]);
+        variations.extend(one_each.chain([pick(3), pick(4)]));
+        variations
+    }
+
+    /// The tools whose calls may bring about what this one needs, the likeliest first.
+    fn set_ups(&self, tool: usize) -> Vec<usize> {
+        let known = &self.tools[tool];
+        let complaint = known.tried.last().map_or("", |tried| &tried.complaint);
+        let said = format!("{complaint} {}", known.offers[0].tool.description);
+        let (complaint, subject) = (stems(complaint), stems(&format!("{} {said}", known.name)));
+        let score = |(index, other): (usize, &Known)| {
+            let worked = other.worked.as_ref().filter(|_| {
+                index != tool && other.intent < Intent::Undoes && !other.cannot_be_repeated
+            })?;
+            let name = stems(&other.name);
+            let shared = |words: &[String]| {
+                name.iter()
+                    .filter(|word| word.len() > 2 && words.contains(word))
+                    .count()
+            };
+            let related = 10 * usize::from(said.contains(&other.name))
+                + 3 * shared(&complaint)
+                + 2 * shared(&subject);
+            let is_nearby = self.is_nearby(tool, index);
+            let may_help = other.intent == Intent::Writes || worked.has_changed;
+            (may_help && (is_nearby || related > 0) || related >= 10).then_some((
+                related + usize::from(is_nearby) + 2 * usize::from(other.intent == Intent::Writes),
+                index,
+            ))
+        };
+        let mut scored = Vec::from_iter(self.tools.iter().enumerate().filter_map(score));
+        scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
+        scored.into_iter().map(|(_, index)| index).collect()
+    }
+
+    pub(super) fn is_nearby(&self, tool: usize, other: usize) -> bool {
+        self.views[self.tools[tool].offers[0].view]
+            .tools
+            .contains(&other)
+    }
+}
