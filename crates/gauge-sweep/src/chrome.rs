@@ -22,8 +22,9 @@ use crate::{Secrets, secrets};
 const TRIES_OF_A_NEW_PAGE: u32 = 2;
 const TRIES_OF_A_KNOWN_PAGE: u32 = 20;
 /// The longest that the first load of a page has the processors to itself. No judge is asked before it has settled.
+/// Asking the judge sooner would save 0.6 s once, and a late tool would waste the request.
 const HEAD_START: Duration = Duration::from_millis(500);
-/// Or two for each core.
+/// Pages open at once, or two for each core if that is more. More would starve a heavy page or a local model.
 const OPEN_PAGES: usize = 8;
 /// While a session's first load settles and its first reply is awaited, the processors would be idle.
 /// So as many more pages open then, one for each that has loaded this quickly.

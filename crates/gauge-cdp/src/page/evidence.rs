@@ -84,10 +84,11 @@ impl State {
                 || exchange.request.says_it_failed
         });
         cut.chain(own).map(move |exchange| {
-            // An earlier call that passed is not to blame for what failed beside it.
-            let earlier = earlier
-                .iter()
-                .filter(|other| Some(other.sent) < span.first_mark || other.request.has_failed());
+            // What failed beside an earlier call that passed, and is sent again by the same code, is no fault of this call.
+            let earlier = earlier.iter().filter(|other| {
+                Some(other.sent) < span.first_mark
+                    || other.request.has_failed() && exchange.repeats(other)
+            });
             let mut idle = earlier.chain(noise.into_iter().flat_map(|noise| &noise.exchanges));
             let mut request = exchange.request.clone();
             // Analytics has one address, and another body for each event.

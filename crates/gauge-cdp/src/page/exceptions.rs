@@ -2,7 +2,7 @@
 
 use gauge_taxonomy::page::Source;
 use gauge_taxonomy::text::abbreviate;
-use gauge_taxonomy::trial::{Execution, Fate, PageErrorKind, Thrown};
+use gauge_taxonomy::trial::{Execution, Fate, PageErrorKind, Status, Thrown};
 use serde_json::{Value, json};
 
 use super::Page;
@@ -132,7 +132,24 @@ impl Tab {
 }
 
 impl Page {
+    /// True if the browser failed the call without running its handler, as it does when the debugger has just paused the page.
+    pub(super) fn met_a_pause(&self, execution: &Execution) -> bool {
+        let state = self.tab.state();
+        let is_the_browsers = |raised: &Raised| {
+            raised.stack.is_empty()
+                && raised.thrown.class == "DOMException"
+                && raised.thrown.message == "Failure"
+        };
+        execution.status == Status::Threw
+            && state.exceptions.pauses > 0
+            && state
+                .handler_exception
+                .as_ref()
+                .is_some_and(is_the_browsers)
+    }
+
     /// Turns the debugger on where `tool` runs. Somebody at the page may be using it, so there it stays off.
+    /// It stays off for an agent's calls too, which could not be made again after [`Page::met_a_pause`].
     pub(super) fn watch_exceptions(&self, tool: &str) {
         let mut state = self.tab.state();
         if self.tab.is_attended || state.exceptions.session.is_some() {

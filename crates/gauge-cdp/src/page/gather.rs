@@ -100,10 +100,7 @@ impl Page {
 
     async fn add_exceptions(&self, execution: &mut Execution) {
         let mut raised = self.exceptions_of(execution);
-        let is_listening = self.tab.state().invocations.is_some();
-        if !is_listening {
-            self.stop_watching_exceptions();
-        }
+        self.stop_watching_exceptions();
         if self.tab.options.locates_errors
             && matches!(execution.status, Status::Completed | Status::Threw)
         {

@@ -19,6 +19,7 @@ use gauge_taxonomy::page::Tool;
 
 /// How long a form that waits for the user has to refuse its arguments, or to submit itself.
 const FORM_GRACE: Duration = Duration::from_millis(300);
+const MOST_DISPATCHES: usize = 3;
 const AWAITS_SUBMIT: &str = "the form is filled in, and waits for the user to submit it";
 
 #[derive(Debug, Clone)]
@@ -82,7 +83,7 @@ impl Page {
         let started = Instant::now();
         let answer = tokio::select! {
             biased;
-            answer = self.dispatch(call) => answer,
+            answer = self.dispatch_between_pauses(call) => answer,
             blocked = self.blocked(started) => Ok(blocked),
         };
         self.gather(call, answer, started, demand).await
@@ -99,6 +100,17 @@ impl Page {
                 .tool(name)
                 .cloned()
         })
+    }
+
+    async fn dispatch_between_pauses(&self, call: &ToolCall) -> Result<Execution> {
+        for _ in 0..MOST_DISPATCHES {
+            let execution = self.dispatch(call).await?;
+            if !self.met_a_pause(&execution) {
+                return Ok(execution);
+            }
+        }
+        self.stop_watching_exceptions();
+        self.dispatch(call).await
     }
 
     /// Only a browser that lacks the command, and so ran nothing, is asked through the page.

@@ -42,7 +42,7 @@ impl Page {
         }
         self.complete_schemas().await?;
         self.tab.state().invocations = Some(Vec::new());
-        self.watch_exceptions("");
+
         self.mark().await
     }
 

@@ -104,7 +104,7 @@ async fn a_change_without_a_call_is_seen() {
         .evaluate("document.body.append('by hand')")
         .await
         .unwrap();
-    assert_eq!(page.changes().await.unwrap()[0].kind, "dom");
+    assert_eq!(page.changes().await.unwrap()[0].kind.as_ref(), "dom");
     assert!(page.next_call(Duration::ZERO).await.unwrap().is_none());
 }
 

@@ -141,18 +141,18 @@ fn a_fault_is_blamed_and_a_refusal_that_may_be_right_is_not() {
     let project = Project::new();
     let report = project
         .run(&format!("check {origin} --allow-writes --json --out out"))
-        .exits(2)
+        .exits(1)
         .json();
     for (tool, outcome, found) in [
         ("get_crash", "exec_error", "call/exec-error"),
-        ("get_error", "exec_error", "call/exec-error"),
-        ("get_cart", "exec_error", "call/exec-error"),
+        ("get_error", "no_arguments", "call/no-arguments"),
+        ("get_cart", "no_arguments", "call/no-arguments"),
         ("get_row", "no_arguments", "call/no-arguments"),
         ("get_basket", "no_arguments", "call/no-arguments"),
         ("get_invoices", "signed_out", "call/signed-out"),
         ("get_customer", "no_arguments", "call/no-arguments"),
         ("get_parsed", "no_arguments", "call/no-arguments"),
-        ("get_sales", "exec_error", "call/exec-error"),
+        ("get_sales", "ok", "call/refused-value"),
         ("get_typo", "exec_error", "call/exec-error"),
         ("save_note", "silent_fail", "call/silent-fail"),
         ("get_order", "no_arguments", "call/no-arguments"),
@@ -168,7 +168,7 @@ fn a_fault_is_blamed_and_a_refusal_that_may_be_right_is_not() {
             "{tool}"
         );
     }
-    assert_eq!(project.run("report out --json").exits(2).json(), report);
+    assert_eq!(project.run("report out --json").exits(1).json(), report);
     assert!(project.read("out/lint.sarif").contains("call/silent-fail"));
     let first = &report["findings"][0];
     let repeated = project.run(&format!(
@@ -189,10 +189,8 @@ fn a_fault_is_blamed_and_a_refusal_that_may_be_right_is_not() {
 #[test]
 fn the_walk_ends_stays_harmless_and_says_what_it_left_out() {
     let (_serving, origin, log) = site(|path| {
-        let items = String::from_iter(
-            ["ant", "bee", "cat", "dog", "eel", "fox", "gnu"]
-                .map(|name| format!("<a href=/animal/{name}>{name}</a>")),
-        );
+        let items =
+            String::from_iter(('a'..='u').map(|name| format!("<a href=/animal/{name}>{name}</a>")));
         let month = path
             .strip_prefix("/calendar?month=")
             .map(|month| month.parse::<u32>().unwrap());
@@ -243,7 +241,7 @@ fn the_walk_ends_stays_harmless_and_says_what_it_left_out() {
     assert_eq!(
         left_out,
         BTreeMap::from([
-            ("/animal/cat", alike),
+            ("/animal/f", alike),
             ("/bye", harmful),
             ("/calendar?month=2", alike),
             ("/dead", "it answered HTTP 404"),

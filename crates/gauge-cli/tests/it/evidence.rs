@@ -215,7 +215,7 @@ fn advice_names_the_step_that_failed_and_quotes_a_question() {
         (
             &json!("fill"),
             &json!("brew"),
-            &json!("`fill` fails when it runs")
+            &json!("`fill` refuses the call")
         )
     );
 }

@@ -16,10 +16,7 @@ fn all_help() -> Vec<(String, String)> {
             .replace('-', " ")
             .trim()
             .to_owned();
-        let help = project
-            .run(format!("{words} --help").trim())
-            .exits(0)
-            .stdout;
+        let help = project.run(format!("help {words}").trim()).exits(0).stdout;
         (words, help)
     };
     names.map(help).collect()
@@ -87,4 +84,31 @@ fn only_the_binary_names_its_options() {
         flags_in(hints).find(|flag| !ours.contains(flag) && !browsers.contains(flag)),
         None
     );
+}
+
+#[test]
+fn the_short_help_has_nine_commands_and_no_thresholds() {
+    let project = Project::new();
+    let root = project.run("--help").exits(0).stdout;
+    let list = root
+        .split("Commands:\n")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .take_while(|line| !line.is_empty());
+    let names = Vec::from_iter(list.map(|line| line.split_whitespace().next().unwrap()));
+    assert_eq!(
+        names,
+        [
+            "check", "lint", "init", "run", "compare", "report", "login", "doctor", "demo"
+        ]
+    );
+    assert!(
+        !project
+            .run("check --help")
+            .exits(0)
+            .stdout
+            .contains("--max-depth")
+    );
+    project.run("help check").mentions("--max-depth");
 }

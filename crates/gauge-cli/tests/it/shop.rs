@@ -141,19 +141,10 @@ fn the_shop_passes_and_each_fault_shows_on_its_own_tool() {
     }
 }
 
-#[test]
-fn a_check_starts_the_shop_and_finds_each_tool_and_each_fault() {
-    let faults: Vec<Value> =
-        serde_json::from_slice(&std::fs::read(format!("{SHOP}/faults.json")).unwrap()).unwrap();
-    // Another fault's tool takes its value from the tool that this one breaks.
-    let faults = Vec::from_iter(
-        faults
-            .into_iter()
-            .filter(|fault| fault["name"] != "forgotten-return"),
-    );
-    let names = Vec::from_iter(faults.iter().map(|fault| fault["name"].as_str().unwrap()));
+/// The report of a check that starts the shop.
+fn check(faults: &[&str], language: &str) -> Value {
     let out = tempfile::tempdir().unwrap();
-    let mut command = Project::new().command("check --allow-writes --json");
+    let mut command = Project::new().command("check --allow-writes --show-results --json");
     command
         .args([
             "--start",
@@ -162,32 +153,77 @@ fn a_check_starts_the_shop_and_finds_each_tool_and_each_fault() {
         ])
         .arg(out.path());
     command.arg("--browser-arg=--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-    let report = Ran::of(
-        command
-            .current_dir(SHOP)
-            .env("SHOP_FAULTS", names.join(",")),
-    )
-    .exits(2)
-    .mentions("page/rejected-registration")
-    .mentions("/help` was not checked")
-    .json();
-    let expected = faults.iter().filter_map(|fault| {
-        let outcome = fault["outcome"]
-            .as_str()
-            .filter(|outcome| !["not_registered", "page_unavailable"].contains(outcome))?;
-        Some((
-            fault["tool"].as_str()?,
-            if outcome == "selected" {
-                "held_back"
-            } else {
-                outcome
-            },
-        ))
-    });
+    command
+        .current_dir(SHOP)
+        .env("SHOP_FAULTS", faults.join(","))
+        .env("SHOP_LANGUAGE", language);
+    Ran::of(&mut command).json()
+}
+
+/// The rule and the tools of each finding that is no note, and is not about wording or a schema.
+fn findings(report: &Value) -> BTreeSet<String> {
+    let all = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["severity"] != "note");
+    let named =
+        all.map(|finding| format!("{} {}", finding["rule"].as_str().unwrap(), finding["tools"]));
+    named
+        .filter(|finding| !finding.starts_with("description/") && !finding.starts_with("schema/"))
+        .collect()
+}
+
+#[test]
+fn a_check_passes_the_sound_shop_in_both_languages() {
+    let [english, russian] = ["en", "ru"].map(|language| check(&[], language));
     assert_eq!(
-        crate::check::outcomes(&report),
-        expected
-            .chain([("get_cart", "ok"), ("place_order", "awaiting_user")])
-            .collect()
+        (&english["gate"]["code"], findings(&english)),
+        (&0.into(), BTreeSet::new())
     );
+    assert_eq!(crate::check::outcomes(&english).len(), 15);
+    assert_eq!(
+        crate::check::outcomes(&russian),
+        crate::check::outcomes(&english)
+    );
+    assert_eq!(findings(&russian), findings(&english));
+}
+
+#[test]
+fn a_check_finds_each_fault_in_both_languages() {
+    let faults: Vec<Value> =
+        serde_json::from_slice(&std::fs::read(format!("{SHOP}/faults.json")).unwrap()).unwrap();
+    let names = Vec::from_iter(faults.iter().map(|fault| fault["name"].as_str().unwrap()));
+    let [english, russian] = ["en", "ru"].map(|language| check(&names, language));
+    let expected = faults.iter().filter_map(|fault| {
+        let outcome = match (fault["name"].as_str()?, fault["outcome"].as_str()?) {
+            (_, "not_registered" | "page_unavailable") => return None,
+            (_, "selected") => "held_back",
+            // With no suite to say that the values are right, an error on purpose may be a fair refusal.
+            ("status-error", _) => "no_arguments",
+            (_, outcome) => outcome,
+        };
+        Some((fault["tool"].as_str()?, outcome))
+    });
+    assert_eq!(english["gate"]["code"], 1);
+    assert_eq!(
+        crate::check::outcomes(&english),
+        expected.chain([("place_order", "awaiting_user")]).collect()
+    );
+    for finding in [
+        "page/rejected-registration [\"preview engraving\"]",
+        "page/not-measured []",
+    ] {
+        assert!(findings(&english).contains(finding), "{finding}");
+    }
+    assert!(
+        russian["findings"]
+            .to_string()
+            .contains("Не удалось применить купон")
+    );
+    assert_eq!(
+        crate::check::outcomes(&russian),
+        crate::check::outcomes(&english)
+    );
+    assert_eq!(findings(&russian), findings(&english));
 }

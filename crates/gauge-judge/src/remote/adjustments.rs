@@ -37,6 +37,7 @@ impl Adjustments {
     }
 
     /// Whether the request, refused with these words, is now worth sending again.
+    /// A feature is dropped after the provider refuses it, and not by a list of models, which would soon be out of date.
     pub(super) fn learn(
         &self,
         refusal: &str,

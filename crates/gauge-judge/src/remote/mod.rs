@@ -334,6 +334,7 @@ impl Remote {
     }
 }
 
+/// It is about 0.5 s, doubling up to 16 s. Jitter keeps requests that failed together from returning together.
 fn backoff(attempts: u64) -> Duration {
     let jitter = 0.75 + (RandomState::new().hash_one(attempts) % 250) as f64 / 1000.0;
     Duration::from_millis(250 << attempts.min(6)).mul_f64(jitter)

@@ -67,6 +67,14 @@ impl Linter {
         for rule in Self::check_rules().filter(|rule| !self.config().is_off(rule.id, None)) {
             findings.extend(self.apply(rule, &check, &tools));
         }
+        let position = |name: &String| tools.iter().position(|checked| checked.tool.name == *name);
+        findings.sort_by_key(|finding| {
+            finding
+                .tools
+                .first()
+                .and_then(position)
+                .unwrap_or(usize::MAX)
+        });
         findings.extend(self.lint_site(&check));
         let options = &check.site.options;
         findings.retain(|finding| {
@@ -215,13 +223,9 @@ fn merge_by_cause(remarks: Vec<(Remark, usize)>) -> Vec<(Remark, usize)> {
 /// The place of `source`, or else the start of the page at `url`.
 fn place_in(check: &CheckedSite, source: Option<&Source>, url: &str) -> Place {
     let page = check.site.pages.iter().find(|page| page.url == url);
-    let file_of = |address: &str| {
-        check
-            .site
-            .files
-            .get(address)
-            .map_or(address, String::as_str)
-            .to_owned()
+    let file_of = |address: &str| match check.site.files.get(address) {
+        Some(file) if !file.contains("://") => file.clone(),
+        _ => check.address(address),
     };
     Place::of(source, page.map_or(url, |page| &page.capture.url), file_of)
 }

@@ -165,7 +165,7 @@ fn explain(tool: &str, verdict: &Verdict, reason: &str) -> [String; 3] {
     let advice = verdict.advice(tool);
     let hint = advice
         .fix
-        .split([':', ';', ','])
+        .split([':', ';'])
         .next()
         .unwrap_or_default()
         .replace('`', "");

@@ -15,6 +15,7 @@ use crate::chooser::Chooser;
 use crate::journal::last_header;
 use crate::{Error, Journal, clock, files};
 
+/// With 16, a judge that takes 2 s leaves two cores idle half the time. Requests and open pages have their own limits.
 const CONCURRENCY: u32 = 32;
 /// Trials in flight at a breach are still paid for.
 const CONCURRENCY_FAILING_FAST: u32 = 16;

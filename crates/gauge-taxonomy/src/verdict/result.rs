@@ -74,7 +74,15 @@ impl Execution {
         if self.navigated && output.is_array() || describes_the_envelope {
             return None;
         }
-        let possible = possible_returns(output);
+        let mut possible = possible_returns(output);
+        // Any text meets a schema that describes an object and gives no `type`.
+        if schema.get("type").is_none()
+            && ["properties", "required", "items"]
+                .iter()
+                .any(|keyword| schema.get(keyword).is_some())
+        {
+            possible.truncate(1);
+        }
         if possible.iter().any(|value| validator.is_valid(value)) {
             return None;
         }

@@ -60,7 +60,7 @@ fn a_reference_never_reaches_the_disk() {
     let list = concat!(
         "file://",
         env!("CARGO_MANIFEST_DIR"),
-        "/src/import/suite.schema.json"
+        "/src/suite/file/suite.schema.json"
     );
     assert_eq!(
         faults(
