@@ -21,7 +21,10 @@ pub use hold::Consent;
 pub use launch::{Launch, watch_over};
 pub use login::Login;
 pub use options::{PageOptions, origin_of};
-pub use page::{Follow, Link, ObservedCall, Page, Settled, Surroundings};
+pub use page::{
+    Follow, Instrument, Link, ObservedCall, Page, Recording, Settled, Snapshot, Surroundings,
+    ViewControl, Watched,
+};
 pub use serve::Server;
 pub use sign_in::SignIn;
 pub use site::{is_among, is_local, parse_host};

@@ -33,6 +33,10 @@ pub struct PageOptions {
     pub investigate: bool,
     /// Whether the exceptions of a call are traced to the user's own source, through source maps.
     pub locates_errors: bool,
+    /// Whether we stand in for the user during a call: we submit its form, and accept its dialog or its modal.
+    pub plays_user: bool,
+    /// Whether each handler is wrapped, so that it can be called under an [`crate::Instrument`].
+    pub instruments: bool,
     /// For our tests, and no promise: whether only the page's API is used, as on a build without the `WebMCP` protocol domain.
     #[doc(hidden)]
     pub page_api_only: bool,
@@ -56,6 +60,8 @@ impl Default for PageOptions {
             diagnose: true,
             investigate: true,
             locates_errors: false,
+            plays_user: false,
+            instruments: false,
             page_api_only: false,
             preload: None,
         }

@@ -60,6 +60,7 @@ pub(crate) fn with_flags(hint: Hint) -> &'static str {
         Hint::RaiseStartTimeout => "raise --start-timeout if it is only slow",
         Hint::ReportOrOverwrite => "`webmcp-gauge report DIR` gives its verdict, and --overwrite in the place of --resume measures again",
         Hint::RaiseMaxPages => "raise --max-pages, or leave pages out with --skip-page",
+Hint::RaiseMaxTime => "raise --max-time, or check less with --tools or --skip-page",
 Hint::Reset => "pass --reset to restore the server before each trial",
         Hint::Resume => "add --resume to go on with it, or choose another --out",
         Hint::ResumeOrOverwrite => "add --resume to go on with it or --overwrite to replace it, or choose another --out",

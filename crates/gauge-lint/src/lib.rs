@@ -14,7 +14,7 @@ mod walk;
 mod words;
 
 #[cfg(feature = "calls")]
-pub use check::{CheckResult, Finding};
+pub use check::{CheckResult, Finding, ToolResult, ToolStatus};
 pub use config::{Config, Error, Preset, Threshold};
 pub use diagnostic::{Diagnostic, Severity, finding_id};
 pub use gauge_taxonomy::page::{self, Capture, Manifest, Source, Tool};

@@ -129,7 +129,7 @@ impl Linter {
                     .into_iter()
                     .for_each(|capture| check(capture, findings)),
                 #[cfg(feature = "calls")]
-                Check::Call(..) | Check::Site(..) => {}
+                Check::Call(..) | Check::Site(..) | Check::Symptom(..) => {}
             }
         }
         if !self.config.is_classic {

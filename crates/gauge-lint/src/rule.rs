@@ -36,6 +36,9 @@ pub(crate) enum Check {
         fn(&crate::check::CheckedSite) -> Vec<crate::check::Remark>,
         Option<Example>,
     ),
+    /// For each symptom of this kind that an experiment has found.
+    #[cfg(feature = "calls")]
+    Symptom(gauge_taxonomy::site::SymptomKind, Example),
 }
 
 /// The script of a page on which a rule of `check` fires, and of its healthy twin. The tests run both in a browser.
@@ -84,6 +87,7 @@ impl RuleInfo {
             Check::Call(_, example) | Check::Site(_, example) => {
                 example.map(|example| (example.bad.trim(), example.good.trim()))
             }
+            Check::Symptom(_, example) => Some((example.bad.trim(), example.good.trim())),
             _ => None,
         }
     }
@@ -104,7 +108,7 @@ impl std::fmt::Display for RuleInfo {
             Check::EachTool(_) | Check::AllTools(_) => "",
             Check::Page(_) => ", on a live page only",
             #[cfg(feature = "calls")]
-            Check::Call(..) | Check::Site(..) => ", in `check` only",
+            Check::Call(..) | Check::Site(..) | Check::Symptom(..) => ", in `check` only",
         };
         writeln!(f, "## {}\n\n{}\n", self.id, self.summary)?;
         writeln!(f, "- Level: {}{scope}.", self.severity)?;

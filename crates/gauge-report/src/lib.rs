@@ -15,7 +15,7 @@ mod words;
 
 pub use census::{Census, SiteReport};
 pub use document::{Document, Terminal};
-pub use gauge_lint::{Finding, Severity};
+pub use gauge_lint::{Finding, Severity, ToolResult, ToolStatus};
 pub use lint::{LintFormat, LintReport, ManifestFile, Place, Repository, Sarif, linter};
 pub use output::{Format, Output};
 pub use plan_size::PlanSize;

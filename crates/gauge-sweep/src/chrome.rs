@@ -6,17 +6,18 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
-use gauge_cdp::{Browser, Consent, ErrorKind, Follow, Page, PageOptions, Settled, is_local};
+use gauge_cdp::{Browser, Consent, ErrorKind, Follow, Page, PageOptions, Settled};
 use gauge_taxonomy::page::Capture;
 use gauge_taxonomy::run::{Execute, Settings};
-use gauge_taxonomy::suite::{Case, Effect, ToolCall};
-use gauge_taxonomy::trial::{BrowserStamp, Cause, Execution, Load, Referee, Unmeasured};
-use serde_json::Value;
+use gauge_taxonomy::suite::Case;
+use gauge_taxonomy::trial::{Cause, Referee, Unmeasured};
+
 use tokio::sync::{Notify, OnceCell, OwnedSemaphorePermit, Semaphore, SetOnce};
 
+use crate::Secrets;
+use crate::open_page::OpenPage;
 use crate::page::{BrowserSource, LivePage};
 use crate::target::{Handle, Target};
-use crate::{Secrets, secrets};
 
 /// After this many failed loads in a row, a page is not tried again in its session.
 const TRIES_OF_A_NEW_PAGE: u32 = 2;
@@ -46,6 +47,8 @@ pub(crate) struct Chrome {
 pub(crate) struct Limits {
     pub(crate) consent: Consent,
     pub(crate) follow: Follow,
+    /// Whether handlers are wrapped, for experiments.
+    pub(crate) instruments: bool,
 }
 
 struct Session {
@@ -72,7 +75,7 @@ struct Memory {
     failures: Mutex<Vec<gauge_cdp::Error>>,
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -192,6 +195,7 @@ impl Chrome {
         let mut slot = Some(slot.map_err(|_| ended())?);
         let mut options = session.options.clone();
         options.consent = limits.map_or(options.consent, |limits| limits.consent);
+        options.instruments = limits.is_some_and(|limits| limits.instruments);
         let loaded = self.load(&session, memory, &url, options, &mut slot).await;
         match &loaded {
             Ok(_) => locked(&memory.failures).clear(),
@@ -350,96 +354,5 @@ impl Target for Chrome {
 
     fn open<'a>(&'a self, case: &'a Case) -> BoxFuture<'a, Result<Box<dyn Handle>, Unmeasured>> {
         Box::pin(async { Ok(Box::new(self.open_at(case.url.as_deref()).await??) as _) })
-    }
-}
-
-pub(crate) struct OpenPage {
-    pub(crate) page: Page,
-    pub(crate) capture: Arc<Capture>,
-    /// The run's page, which a suite's addresses are relative to.
-    home: String,
-    left_at: Arc<Mutex<Option<String>>>,
-    pub(crate) follow: Follow,
-    secrets: Secrets,
-    is_signed_in: bool,
-    _slot: Option<OwnedSemaphorePermit>,
-}
-
-impl Handle for OpenPage {
-    fn capture(&self) -> &Arc<Capture> {
-        &self.capture
-    }
-
-    fn browser(&self) -> Option<&BrowserStamp> {
-        Some(self.page.browser().stamp())
-    }
-
-    fn load(&self) -> Load {
-        self.page.load()
-    }
-
-    fn is_local(&self, address: &str) -> bool {
-        is_local(address)
-    }
-
-    fn drain(&self) -> BoxFuture<'_, ()> {
-        Box::pin(self.page.drain())
-    }
-
-    fn invoke<'a>(
-        &'a mut self,
-        call: &'a ToolCall,
-        effect: Option<&'a Effect>,
-        _mock: Value,
-    ) -> BoxFuture<'a, Result<Execution, Unmeasured>> {
-        Box::pin(async move { Ok(self.page.invoke(call, effect).await?) })
-    }
-
-    fn invoke_as_detour<'a>(
-        &'a mut self,
-        call: &'a ToolCall,
-    ) -> BoxFuture<'a, Result<Option<Execution>, Unmeasured>> {
-        Box::pin(async move { Ok(Some(self.page.invoke_as_detour(call).await?)) })
-    }
-
-    fn settle_again<'a>(
-        &'a mut self,
-        wanted: &'a [String],
-    ) -> BoxFuture<'a, Result<(), Unmeasured>> {
-        Box::pin(async move {
-            self.capture = self.page.settle_again(wanted).await?;
-            Ok(())
-        })
-    }
-
-    fn follow<'a>(&'a mut self, url: &'a str) -> BoxFuture<'a, Result<(), Unmeasured>> {
-        Box::pin(async move {
-            let whole = url::Url::parse(&self.home).and_then(|home| home.join(url));
-            let wrong = |why| {
-                Unmeasured::new(
-                    Cause::BadCase,
-                    format!("a call's `url` is no address: {why}"),
-                )
-            };
-            Ok(self
-                .page
-                .follow_link(whole.map_err(wrong)?.as_str(), self.follow)
-                .await?)
-        })
-    }
-
-    fn page(&mut self) -> Option<&mut Page> {
-        Some(&mut self.page)
-    }
-
-    fn close(self: Box<Self>) -> BoxFuture<'static, ()> {
-        Box::pin(async move {
-            *locked(&self.left_at) = Some(self.page.url());
-            let handled = self.page.handled_values().await;
-            self.secrets
-                .extend(secrets::in_handled(&handled, self.is_signed_in));
-            let Self { page, _slot, .. } = *self;
-            page.close().await;
-        })
     }
 }

@@ -22,6 +22,7 @@ mod error;
 mod http;
 mod lane;
 mod line_file;
+mod open_page;
 mod own_files;
 mod shell;
 mod target;

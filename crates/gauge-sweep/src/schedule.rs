@@ -59,12 +59,21 @@ pub struct Explored {
     pub tools: usize,
     /// Those that it has tried.
     pub tried: usize,
+    /// How many experiments have ended, and how many there are, once they have begun.
+    pub experiments: Option<(usize, usize)>,
 }
 
 impl std::fmt::Display for Explored {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (pages, tools, tried) = (self.pages, self.tools, self.tried);
-        write!(f, "Pages: {pages}. Tools found: {tools}. Tried: {tried}.")
+        write!(f, "Pages: {pages}. Tools found: {tools}. Tried: {tried}.")?;
+        match self.experiments {
+            Some((ended, all)) => write!(
+                f,
+                " Experiments with other values and states: {ended} of {all}."
+            ),
+            None => Ok(()),
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::future::{BoxFuture, ready};
 use gauge_taxonomy::page::{Capture, Manifest};
 use gauge_taxonomy::run::Settings;
-use gauge_taxonomy::suite::{Case, Effect, ToolCall};
+use gauge_taxonomy::suite::{Case, Effect, ExpectedCall, ToolCall};
 use gauge_taxonomy::trial::{BrowserStamp, Execution, Load, Status, Unmeasured};
 use serde_json::Value;
 
@@ -98,12 +98,32 @@ pub(crate) trait Handle: Send + Sync {
         Box::pin(ready(Ok(())))
     }
 
+    /// Opens a view that a call's `open` names.
+    fn open_view<'a>(&'a mut self, _selector: &'a str) -> BoxFuture<'a, Result<(), Unmeasured>> {
+        Box::pin(ready(Ok(())))
+    }
+
     fn page(&mut self) -> Option<&mut gauge_cdp::Page> {
         None
     }
 
     fn close(self: Box<Self>) -> BoxFuture<'static, ()> {
         Box::pin(ready(()))
+    }
+}
+
+impl dyn Handle + '_ {
+    /// Goes to the page that `call` names, and opens its views.
+    pub(crate) async fn go_to_place_of(&mut self, call: &ExpectedCall) -> Result<(), Unmeasured> {
+        if let Some(url) = &call.url {
+            self.settle_again(&[]).await?;
+            self.follow(url).await?;
+        }
+        for selector in &call.open {
+            self.settle_again(&[]).await?;
+            self.open_view(selector).await?;
+        }
+        Ok(())
     }
 }
 

@@ -66,6 +66,7 @@ hints! {
     RaiseLoadTimeout = "raise the load timeout if it is only slow",
     RaiseMaxPages = "raise that limit, or leave pages out",
     RaiseMaxRequests = "raise it to go on",
+    RaiseMaxTime = "raise that limit, or check fewer tools or pages",
     RaiseMaxTokens = "raise that limit",
     RaiseMaxTokensTotal = "raise it to go on",
     RaiseSettleTimeout = "raise the settle timeout if it is only slow",

@@ -94,6 +94,8 @@ const functions = {
         described: Boolean(form.getAttribute("tooldescription")),
         autoSubmit: form.hasAttribute("toolautosubmit"),
       })),
+      misplacedNames: everywhere("[toolname]:not(form)").slice(0, 5).map((element) => `toolname on <${element.localName}>`),
+      oddAttributes: own.tools.length > 0 ? [] : everywhere("*").slice(0, 5000).flatMap((element) => element.getAttributeNames().filter((name) => /mcp|^(data-)?tool-(name|description)$|^data-toolname$/.test(name))),
       declaresWait: declaredWaits.length > 0,
       ...diagnosis,
     };

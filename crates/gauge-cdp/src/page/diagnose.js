@@ -4,7 +4,7 @@
   const hook = globalThis[Symbol.for("webmcp-gauge")];
   if (hook.diagnosis || !("modelContext" in document)) return;
   const MOST = 200;
-  const diagnosis = (hook.diagnosis = { rejections: [], removedApis: [] });
+  const diagnosis = (hook.diagnosis = { rejections: [], removedApis: [], oddApis: [] });
 
   function placeOf(error) {
     const places = String(error.stack).matchAll(/([a-z][a-z-]*:\/\/\S*):(\d+):(\d+)\)?$/gm);
@@ -54,6 +54,8 @@
 
   function watch(owner, prefix, names) {
     const notice = (name) => {
+      const looksAlike = typeof name === "string" && /mcp|model.?context|^(ai|agent).*tool|^(add|provide|define).?tools?$/i.test(name);
+      if (looksAlike && !names.includes(name) && !diagnosis.oddApis.includes(prefix + name)) diagnosis.oddApis.push(prefix + name);
       const api = names.includes(name) && prefix + name;
       if (api && !diagnosis.removedApis.some((use) => use.api === api)) {
         diagnosis.removedApis.push({ api, ...placeOf(new Error()) });

@@ -15,6 +15,7 @@ const MOST_REQUESTS: usize = 60;
 const MOST_ERRORS: usize = 12;
 /// For a call's timers and reads. Its writes have the tool's own deadline.
 const AFTERMATH: Duration = Duration::from_millis(2500);
+const BRIEF_AFTERMATH: Duration = Duration::from_millis(350);
 /// For the server's answer to a message on a socket, which may never come.
 const FRAME: Duration = Duration::from_millis(500);
 const POLL: Duration = Duration::from_millis(15);
@@ -260,7 +261,12 @@ impl Page {
             (self.watch.next_timer, self.watch.was_fetching, false);
         loop {
             let open = self.tab.state().open_requests(span, self.known_noise());
-            let left = AFTERMATH.saturating_sub(returned.elapsed());
+            let left = if self.watch.is_brief {
+                BRIEF_AFTERMATH
+            } else {
+                AFTERMATH
+            }
+            .saturating_sub(returned.elapsed());
             let is_writing = open
                 .iter()
                 .any(|request| request.is_write() && request.is_unanswered())

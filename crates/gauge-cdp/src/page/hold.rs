@@ -360,6 +360,7 @@ impl Page {
         } else {
             hold.set_stage(stage);
         }
+        self.tab.state().accepts_dialogs = self.plays_user();
         self.check_sockets_can_be_held(hold)
     }
 

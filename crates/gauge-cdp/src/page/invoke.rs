@@ -25,6 +25,7 @@ const AWAITS_SUBMIT: &str = "the form is filled in, and waits for the user to su
 #[derive(Debug, Clone)]
 pub(super) struct Pending {
     pub(super) id: String,
+    pub(super) tool: String,
     pub(super) session: String,
     pub(super) started: Instant,
     pub(super) waits_for_user: bool,
@@ -160,6 +161,7 @@ impl Page {
         };
         self.await_response(&Pending {
             id,
+            tool: call.tool.clone(),
             session,
             started,
             waits_for_user: found.tool.form.is_some_and(|form| !form.auto_submit),
@@ -198,9 +200,29 @@ impl Page {
             let answer = self.tab.until(pending.started + FORM_GRACE, find).await?;
             // On a busy machine the form may not have been reached yet; it has once the page answers.
             self.is_busy().await?;
-            return answer
-                .or_else(|| find(&mut self.tab.state()))
-                .unwrap_or_else(|| Ok(Execution::stopped(Status::AwaitingUser, AWAITS_SUBMIT)));
+            if let Some(answer) = answer.or_else(|| find(&mut self.tab.state())) {
+                return answer;
+            }
+            if !self.plays_user()
+                || pending.is_observed
+                || self.tool(&pending.tool).is_some_and(|tool| tool.embedded)
+            {
+                return Ok(Execution::stopped(Status::AwaitingUser, AWAITS_SUBMIT));
+            }
+            if let Some(complaint) = self.submit_form(&pending.tool).await? {
+                self.cancel(&pending.session, &pending.id);
+                return Ok(Execution::stopped(
+                    Status::Threw,
+                    format!("the browser does not let the form be submitted ({complaint})"),
+                ));
+            }
+        }
+        if let Some(after) = self.watch.cancels_after {
+            if let Some(answer) = self.tab.until(pending.started + after, find).await? {
+                return answer;
+            }
+            self.cancel(&pending.session, &pending.id);
+            self.tab.state().cancelled_at = Some(Instant::now());
         }
         match self
             .tab
@@ -283,6 +305,14 @@ impl Page {
         }
     }
 
+    fn cancel(&self, session: &str, id: &str) {
+        self.tab.wire.send(
+            session,
+            "WebMCP.cancelInvocation",
+            json!({ "invocationId": id }),
+        );
+    }
+
     /// Frees the page from a call that is past its deadline.
     async fn give_up(&self, session: &str, id: Option<&str>) -> Execution {
         if !self.tab.is_attended {
@@ -298,13 +328,9 @@ impl Page {
                     .wire
                     .send(session, "Runtime.terminateExecution", json!({}));
             }
-            id.into_iter().for_each(|id| {
-                self.tab.wire.send(
-                    session,
-                    "WebMCP.cancelInvocation",
-                    json!({ "invocationId": id }),
-                )
-            });
+            if let Some(id) = id {
+                self.cancel(session, id);
+            }
         }
         Execution::stopped(
             Status::TimedOut,

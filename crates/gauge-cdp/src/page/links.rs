@@ -50,12 +50,17 @@ pub struct Link {
 }
 
 impl Page {
-    async fn run_script<T: DeserializeOwned>(&self, call: String) -> Result<T> {
+    /// The value of `call`, which is a call of one of the functions of `script`.
+    pub(super) async fn run_script<T: DeserializeOwned>(
+        &self,
+        script: &str,
+        call: String,
+    ) -> Result<T> {
         let value = self
-            .evaluate(&format!("(() => {{ {SCRIPT}; return {call} }})()"))
+            .evaluate(&format!("(() => {{ {script}; return {call} }})()"))
             .await?;
         serde_json::from_value(value).map_err(|error| {
-            Error::new(ErrorKind::Unsettled, "the page's links cannot be read").caused_by(error)
+            Error::new(ErrorKind::Unsettled, "the page cannot be read").caused_by(error)
         })
     }
 
@@ -64,7 +69,7 @@ impl Page {
     /// # Errors
     /// When the page does not respond.
     pub async fn surroundings(&self) -> Result<Surroundings> {
-        self.run_script("surroundings()".to_owned()).await
+        self.run_script(SCRIPT, "surroundings()".to_owned()).await
     }
 
     /// Where the buttons with these labels lead. Their clicks send nothing, and the page is of no use afterwards.
@@ -73,7 +78,7 @@ impl Page {
     /// When the page does not respond.
     pub async fn routes_of_buttons(&self, labels: &[String]) -> Result<Vec<Link>> {
         self.enter(Stage::Click(Click::Silent)).await?;
-        self.run_script(format!("routesOfButtons({})", json!(labels)))
+        self.run_script(SCRIPT, format!("routesOfButtons({})", json!(labels)))
             .await
     }
 
@@ -85,7 +90,7 @@ impl Page {
     pub async fn is_client_side_route(&self, url: &str) -> Result<bool> {
         self.enter(Stage::Click(Click::Silent)).await?;
         let stays: bool = self
-            .run_script(format!("staysInDocument({})", json!(url)))
+            .run_script(SCRIPT, format!("staysInDocument({})", json!(url)))
             .await?;
         let state = self.tab.state();
         let mut requests = state
@@ -102,7 +107,23 @@ impl Page {
     /// # Errors
     /// When the page does not respond.
     pub async fn uses_webmcp(&self) -> Result<bool> {
-        self.run_script("usesWebMcp()".to_owned()).await
+        self.run_script(SCRIPT, "usesWebMcp()".to_owned()).await
+    }
+
+    /// The stage of a click that may GET from the origins of the page's own site that it has read from before.
+    pub(super) fn reading_click(&self) -> Stage {
+        let state = self.tab.state();
+        let own = state
+            .network
+            .exchanges
+            .iter()
+            .filter(|exchange| !exchange.request.third_party);
+        let urls = own
+            .map(|exchange| &exchange.request.url)
+            .chain([&state.url]);
+        Stage::Click(Click::Reads(
+            urls.filter_map(|url| origin_of(url)).collect(),
+        ))
     }
 
     /// Sets out for an address as a visitor would, so that an app keeps its state. Settle the page afterwards.
@@ -115,22 +136,10 @@ impl Page {
         if follow == Follow::AsVisitor {
             self.enter(Stage::Call).await?;
         } else {
-            let origins = {
-                let state = self.tab.state();
-                let read = state
-                    .network
-                    .exchanges
-                    .iter()
-                    .filter(|exchange| !exchange.request.third_party);
-                let urls = read
-                    .map(|exchange| &exchange.request.url)
-                    .chain([&state.url]);
-                urls.filter_map(|url| origin_of(url)).collect()
-            };
-            self.enter(Stage::Click(Click::Reads(origins))).await?;
+            self.enter(self.reading_click()).await?;
         }
         let may_load = follow != Follow::WithinDocument;
-        self.run_script(format!("follow({}, {may_load})", json!(url)))
+        self.run_script(SCRIPT, format!("follow({}, {may_load})", json!(url)))
             .await
     }
 }

@@ -67,6 +67,7 @@ impl Page {
                 .is_some_and(|form| !form.auto_submit);
             let pending = Pending {
                 id: observed.id,
+                tool: observed.tool.clone(),
                 session,
                 started: observed.at,
                 waits_for_user,

@@ -9,6 +9,7 @@ mod effect;
 mod evidence;
 mod exceptions;
 mod exchange;
+mod experiment;
 mod forms;
 mod gather;
 mod hold;
@@ -29,6 +30,7 @@ mod state;
 mod tab;
 mod tokens;
 mod tools;
+mod user;
 mod view;
 
 use std::sync::{Arc, Mutex};
@@ -49,9 +51,11 @@ use state::State;
 pub(crate) use state::place;
 use tab::Tab;
 
+pub use experiment::{Instrument, Recording, Snapshot, Watched};
 pub use links::{Follow, Link, Surroundings};
 pub use listen::ObservedCall;
 pub use settle::Settled;
+pub use user::ViewControl;
 
 const RESTORE_DATABASES: &str = include_str!("scripts/indexed_db.js");
 
@@ -66,7 +70,8 @@ pub struct Page {
     watch: observe::Watch,
     /// The calls and the links so far.
     history: Vec<repeat::Action>,
-    is_a_repeat: bool,
+    /// Whether we answer its writes ourselves.
+    answers_itself: bool,
 }
 
 /// What was made for a page, and goes with it.
@@ -299,7 +304,7 @@ impl Page {
             settled: None,
             watch: observe::Watch::default(),
             history: Vec::new(),
-            is_a_repeat: false,
+            answers_itself: false,
         };
         let enabled =
             tokio::time::timeout(Duration::from_secs(30), page.tab.prepare(session)).await;

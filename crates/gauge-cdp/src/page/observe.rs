@@ -28,6 +28,9 @@ pub(super) struct Watch {
     pub(super) next_timer: Option<Duration>,
     pub(super) was_fetching: bool,
     pub(super) had_own_activity: bool,
+    /// What an [`super::Instrument`] asks for the call in progress.
+    pub(super) is_brief: bool,
+    pub(super) cancels_after: Option<Duration>,
     /// Whether timers that a detour left behind were cancelled.
     pub(super) has_dropped_timers: bool,
     /// The longest timer that was pending at the mark.

@@ -7,6 +7,7 @@ use gauge_taxonomy::trial::{Execution, Request, Status};
 use super::Page;
 use super::noise::Seen;
 
+const MOST_MODALS: usize = 2;
 const POLL: Duration = Duration::from_millis(300);
 /// A modal that closes by itself sooner was no question.
 const LASTS: Duration = Duration::from_millis(900);
@@ -18,6 +19,7 @@ impl Page {
     pub(super) async fn blocked(&self, started: Instant) -> Execution {
         let deadline = started + self.tab.options.tool_timeout.saturating_sub(POLL);
         let mut shown_at = None;
+        let mut accepts_left = if self.plays_user() { MOST_MODALS } else { 0 };
         loop {
             let next = Instant::now() + POLL;
             let is_last_look = (next - POLL..next + POLL / 2).contains(&deadline);
@@ -62,6 +64,11 @@ impl Page {
                     if is_last_look
                         || shown_at.get_or_insert_with(Instant::now).elapsed() >= LASTS =>
                 {
+                    if accepts_left > 0 && self.accept_modal().await {
+                        accepts_left -= 1;
+                        shown_at = None;
+                        continue;
+                    }
                     let reason = format!("it opened {}, which waits for the user", modal.detail);
                     return Execution::stopped(Status::AwaitingUser, reason);
                 }

@@ -4,8 +4,8 @@ use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::trial::{Call, Execution, Repeat, RepeatKind, RequestKind};
 
 use super::exchange::Exchange;
-use super::{Follow, Page};
-use crate::error::{Error, ErrorKind, Result};
+use super::{Follow, Page, Recording};
+use crate::error::{ErrorKind, Result};
 use crate::hold::{Answers, Consent, Reply};
 
 /// Something that we did to a page, which a repeat does too.
@@ -13,6 +13,8 @@ use crate::hold::{Answers, Consent, Reply};
 pub(super) enum Action {
     Call(ToolCall),
     Link(String, Follow),
+    View(String),
+    Reload,
 }
 
 impl Exchange {
@@ -65,7 +67,7 @@ impl Page {
         let Some(known) = &self.settled else {
             return Ok(None);
         };
-        if self.tab.is_attended || self.is_a_repeat {
+        if self.tab.is_attended || self.answers_itself {
             return Ok(None);
         }
         let mut options = self.tab.options.clone();
@@ -73,16 +75,16 @@ impl Page {
         options.locates_errors = false;
         options.consent = Consent::Withheld;
         let mut other = self.browser.open(&self.start_url, &options).await?;
-        other.is_a_repeat = true;
+
         other.settle_like(known).await?;
-        let hold = other.tab.hold.as_ref().ok_or_else(Error::closed)?;
-        hold.answer_with(self.answers_for(kind));
+        other.answer_writes(&Recording(self.answers_for(Some(kind))));
         let last = other.act_again(&self.history).await;
         other.close().await;
         last
     }
 
-    fn answers_for(&self, kind: &RepeatKind) -> Answers {
+    /// The replies that the requests of its calls got. A `kind` of repeat changes those to the failed requests of the last call.
+    pub(super) fn answers_for(&self, kind: Option<&RepeatKind>) -> Answers {
         let state = self.tab.state();
         let mut expected = Vec::new();
         for exchange in &state.network.exchanges {
@@ -92,10 +94,9 @@ impl Page {
                 continue;
             }
             let is_of_last_call = Some(exchange.sent) >= self.watch.marked_at;
-            let reply = if is_of_last_call {
-                exchange.in_a_repeat(kind)
-            } else {
-                exchange.as_it_was()
+            let reply = match kind {
+                Some(kind) if is_of_last_call => exchange.in_a_repeat(kind),
+                _ => exchange.as_it_was(),
             };
             expected.push((request.method.clone(), request.url.clone(), reply));
         }
@@ -114,6 +115,11 @@ impl Page {
                     self.settle_again(&[]).await?;
                     self.follow_link(url, *follow).await?;
                 }
+                Action::View(selector) => {
+                    self.settle_again(&[]).await?;
+                    self.open_view(selector).await?;
+                }
+                Action::Reload => self.reload().await?,
                 Action::Call(call) => {
                     if index > 0 {
                         self.settle_again(std::slice::from_ref(&call.tool)).await?;

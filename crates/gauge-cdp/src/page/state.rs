@@ -81,6 +81,10 @@ pub(super) struct State {
     pub(super) left_at: Option<Instant>,
     /// A `confirm()` or `prompt()` since the last mark.
     pub(super) asked_user: Option<(Instant, String)>,
+    /// Whether such a dialog is accepted now, in the user's place.
+    pub(super) accepts_dialogs: bool,
+    /// When we cancelled a call.
+    pub(super) cancelled_at: Option<Instant>,
     /// Calls by any client, kept only while somebody listens for them.
     pub(super) invocations: Option<Vec<Invocation>>,
     pub(super) responses: HashMap<String, Response>,
@@ -244,7 +248,11 @@ impl State {
                     text(&params["type"]),
                     gauge_taxonomy::text::abbreviate(text(&params["message"]), 120)
                 );
-                if params["type"] == "confirm" || params["type"] == "prompt" {
+                let is_a_question = params["type"] == "confirm" || params["type"] == "prompt";
+                if is_a_question && self.accepts_dialogs {
+                    return;
+                }
+                if is_a_question {
                     self.asked_user
                         .get_or_insert((Instant::now(), shown.clone()));
                 }

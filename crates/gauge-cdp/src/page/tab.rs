@@ -25,6 +25,7 @@ const SCRIPT: &str = concat!(
     "})()"
 );
 const DIAGNOSIS: &str = include_str!("diagnose.js");
+const INSTRUMENT: &str = include_str!("scripts/instrument.js");
 const SOCKETS: &str = include_str!("scripts/sockets.js");
 /// Enough of a request's body to tell it from another to the same address.
 const BODY_BYTES: usize = 32 << 10;
@@ -82,7 +83,19 @@ impl Tab {
         let gate = self.socket_gate();
         let signing =
             gate.map(|gate| format!("(() => {{ {SOCKETS}; signSockets({}) }})()", json!(gate)));
-        for source in self.options.preload.iter().chain([&source]).chain(&signing) {
+        // The instrument comes first, so that it lies between our other wrappers and the browser.
+        let instrument = self
+            .options
+            .instruments
+            .then(|| format!("(() => {{ {INSTRUMENT}; installInstrument() }})()"));
+        for source in self
+            .options
+            .preload
+            .iter()
+            .chain(&instrument)
+            .chain([&source])
+            .chain(&signing)
+        {
             send(
                 "Page.addScriptToEvaluateOnNewDocument",
                 json!({ "source": source, "runImmediately": self.is_attended }),
@@ -307,11 +320,17 @@ impl Listener for Tab {
                     .send(child, "Runtime.runIfWaitingForDebugger", json!({}));
             }
             "Page.javascriptDialogOpening" if !self.is_attended => {
-                let accept = params["type"] == "alert" || params["type"] == "beforeunload";
+                let accept = params["type"] == "alert"
+                    || params["type"] == "beforeunload"
+                    || self.state().accepts_dialogs;
+                let typed = params["defaultPrompt"]
+                    .as_str()
+                    .filter(|text| !text.is_empty())
+                    .unwrap_or("Test");
                 self.wire.send(
                     &event.session,
                     "Page.handleJavaScriptDialog",
-                    json!({ "accept": accept }),
+                    json!({ "accept": accept, "promptText": typed }),
                 );
             }
             "Page.frameNavigated" if params["type"] == "BackForwardCacheRestore" => {

@@ -112,6 +112,7 @@ impl Page {
         (capture.url, capture.status) = (state.url.clone(), state.status);
         (capture.browser_view, capture.forced) = (self.has_domain, self.browser.is_forced());
         let (mut native, mut shown) = (Vec::new(), Vec::new());
+        let mut odd_names = std::collections::BTreeSet::new();
         for (frame, view) in views {
             let read = |described| state.placed(from_view(view, described), frame);
             native.extend(list(view, "tools").map(read));
@@ -124,6 +125,9 @@ impl Page {
                     .filter_map(|entry| serde_json::from_value(entry.clone()).ok()),
             );
             capture.rejections.extend(refused_forms(view));
+            let names = |key| list(view, key).filter_map(Value::as_str).map(str::to_owned);
+            capture.look_alikes.extend(names("misplacedNames"));
+            odd_names.extend(names("oddAttributes").chain(names("oddApis")));
             capture.removed_apis.extend(
                 list(view, "removedApis")
                     .filter_map(|entry| serde_json::from_value(entry.clone()).ok()),
@@ -135,6 +139,9 @@ impl Page {
         } else {
             Manifest::new(native.clone())
         };
+        if capture.manifest.tools.is_empty() {
+            capture.look_alikes.extend(odd_names.into_iter().take(10));
+        }
         let titles: HashMap<_, _> = native
             .iter()
             .filter_map(|tool| Some((tool.name.clone(), tool.title.clone()?)))

@@ -36,7 +36,11 @@ fn rules(report: &Value, tool: &str) -> Vec<String> {
     let own = findings.filter(|finding| finding["tools"] == json!([tool]));
     let rules = own.map(|finding| finding["rule"].as_str().unwrap().to_owned());
     rules
-        .filter(|rule| rule.starts_with("call/") || rule.starts_with("result/"))
+        .filter(|rule| {
+            ["call/", "result/", "proof/"]
+                .iter()
+                .any(|family| rule.starts_with(family))
+        })
         .collect()
 }
 
@@ -152,7 +156,7 @@ fn a_fault_is_blamed_and_a_refusal_that_may_be_right_is_not() {
         ("get_invoices", "signed_out", "call/signed-out"),
         ("get_customer", "no_arguments", "call/no-arguments"),
         ("get_parsed", "no_arguments", "call/no-arguments"),
-        ("get_sales", "ok", "call/refused-value"),
+        ("get_sales", "ok", "proof/refused-value"),
         ("get_typo", "exec_error", "call/exec-error"),
         ("save_note", "silent_fail", "call/silent-fail"),
         ("get_order", "no_arguments", "call/no-arguments"),

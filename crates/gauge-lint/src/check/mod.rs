@@ -1,14 +1,16 @@
 //! Runs every rule on a check of a site, and gives the findings with the exit code.
 
+mod status;
 mod subject;
 
 use gauge_taxonomy::Wording;
 use gauge_taxonomy::page::Source;
 use gauge_taxonomy::run::Run;
-use gauge_taxonomy::site::FailOn;
+use gauge_taxonomy::site::{FailOn, Symptom};
 use gauge_taxonomy::trial::Cause;
 use serde::Serialize;
 
+pub use self::status::{ToolResult, ToolStatus};
 pub(crate) use self::subject::{CheckedSite, CheckedTool, Remark};
 use crate::rule::{Check, listed};
 use crate::{Linter, Place, RuleInfo, Severity, finding_id};
@@ -46,6 +48,8 @@ pub struct Finding {
 pub struct CheckResult {
     /// The worst first.
     pub findings: Vec<Finding>,
+    /// Each tool that counts, in the order in which they were found.
+    pub tools: Vec<ToolResult>,
     /// 0 when all was measured and nothing is at fault, 1 when something is at fault, and 2 otherwise.
     pub exit_code: u8,
 }
@@ -93,6 +97,10 @@ impl Linter {
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         Some(CheckResult {
             exit_code: exit_code(&check, &findings),
+            tools: tools
+                .iter()
+                .map(|checked| ToolResult::of(checked, &findings))
+                .collect(),
             findings,
         })
     }
@@ -116,6 +124,14 @@ impl Linter {
             }
             Check::Site(find, _) => {
                 remarks.extend(find(check).into_iter().map(|remark| (remark, 0)))
+            }
+            Check::Symptom(kind, _) => {
+                let symptoms = check
+                    .site
+                    .symptoms
+                    .iter()
+                    .filter(|symptom| symptom.kind == kind);
+                remarks.extend(symptoms.map(|symptom| (remark_on(check, symptom), 0)));
             }
             _ => {}
         }
@@ -191,6 +207,23 @@ fn about(checked: &CheckedTool, mut remark: Remark) -> Remark {
     remark.page.get_or_insert_with(|| checked.page.url.clone());
     remark.source = remark.source.or_else(|| checked.tool.source.clone());
     remark
+}
+
+fn remark_on(check: &CheckedSite, symptom: &Symptom) -> Remark {
+    let home = symptom
+        .tools
+        .first()
+        .and_then(|tool| check.home_of(tool, 0));
+    Remark {
+        message: symptom.message.clone(),
+        severity: None,
+        fix: symptom.fix.clone(),
+        source: symptom.source.clone().or_else(|| home?.1.source.clone()),
+        code: symptom.code.clone(),
+        cause: symptom.cause.clone(),
+        page: symptom.page.clone().or_else(|| Some(home?.0.url.clone())),
+        tools: symptom.tools.clone(),
+    }
 }
 
 fn merge_by_cause(remarks: Vec<(Remark, usize)>) -> Vec<(Remark, usize)> {

@@ -101,7 +101,7 @@ impl<'a> CheckedSite<'a> {
     }
 
     /// The page on which the `nth` distinct tool of this name was first seen.
-    fn home_of(&self, name: &str, nth: usize) -> Option<(&'a SitePage, &'a Tool)> {
+    pub(super) fn home_of(&self, name: &str, nth: usize) -> Option<(&'a SitePage, &'a Tool)> {
         let mut homes: Vec<(&SitePage, &Tool)> = Vec::new();
         for page in &self.site.pages {
             if let Some(tool) = page.capture.manifest.tool(name)

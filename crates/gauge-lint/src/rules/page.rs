@@ -13,6 +13,7 @@ pub(super) const RULES: &[&RuleInfo] = &[
     &REJECTED,
     &REGISTERED_TWICE,
     &REMOVED_API,
+    &LOOK_ALIKE,
     &STAND_IN,
     &INSECURE_ORIGIN,
     &BLOCKED,
@@ -120,6 +121,26 @@ static REMOVED_API: RuleInfo = RuleInfo {
                 None,
                 source,
                 format!("the page uses {apis}, which browsers have removed"),
+            );
+        }
+    }),
+};
+
+static LOOK_ALIKE: RuleInfo = RuleInfo {
+    id: "page/look-alike",
+    severity: Severity::Warning,
+    summary: "A page with no tools uses an API or an attribute that only looks like WebMCP, or any page has `toolname` on what is not a form.",
+    evidence: "Guides and models invent such names. A browser passes over them in silence.",
+    fix: "call `document.modelContext.registerTool(tool)`, or put `toolname` and `tooldescription` on a `<form>`",
+    check: Check::Page(|capture, findings| {
+        if !capture.look_alikes.is_empty() {
+            findings.add_general(
+                None,
+                None,
+                format!(
+                    "the page uses {}, which no browser has",
+                    listed(&capture.look_alikes)
+                ),
             );
         }
     }),

@@ -490,6 +490,11 @@ fn pages() -> Vec<Examples> {
             "as a fallback": page(json!({"removedApis": removed})),
             "as a fallback, with no tools for another reason": page(json!({"manifest": none, "removedApis": [{"api": "navigator.modelContext", "isFallback": true}]})),
         }
+        "page/look-alike" fires {
+            "an invented attribute": page(json!({"manifest": none, "lookAlikes": ["data-mcp-tool"]})),
+        } silent {
+            "fixed": page(json!({})),
+        }
         "page/stand-in" fires {
             "that lists a tool": page(json!({"manifest": none, "pageOnly": [tool(json!({"source": source}))]})),
             "that cannot list its tools": page(json!({"manifest": none, "standIn": true})),

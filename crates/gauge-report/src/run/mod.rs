@@ -169,6 +169,11 @@ impl<'a> Report<'a> {
         }
     }
 
+    /// What a check has shown of each tool. Any other run has none.
+    pub fn tools(&self) -> &[gauge_lint::ToolResult] {
+        &self.checked.tools
+    }
+
     /// The findings of a check, the worst first. Any other run has none.
     pub fn findings(&self) -> &[gauge_lint::Finding] {
         &self.checked.findings

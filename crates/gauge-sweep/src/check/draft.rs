@@ -6,7 +6,7 @@ use gauge_judge::Author;
 use gauge_taxonomy::Hint;
 use gauge_taxonomy::suite::Suite;
 
-use super::Check;
+use super::{Check, Goal};
 use crate::schedule::{Event, Observer};
 use crate::{Error, clock};
 
@@ -40,7 +40,7 @@ impl Check {
                 &clock::tomorrow(),
             ));
         }
-        let survey = self.finished(true, observer).await?;
+        let survey = self.finished(Goal::Calls, observer).await?;
         let results = survey.explorer.results();
         if results.is_empty() {
             return Err(self.page.lacks_tools(&survey.site.pages[0].capture));
@@ -73,7 +73,7 @@ impl Check {
     ) -> Result<SuiteDraft, Error> {
         let (mut manifest, urls) = match self.max_pages {
             1 => (self.page.tools().await?, HashMap::new()),
-            _ => self.finished(false, observer).await?.site.tools(),
+            _ => self.finished(Goal::Pages, observer).await?.site.tools(),
         };
         manifest.tools.retain(|tool| !tool.is_for_debugging());
         if manifest.tools.is_empty() {

@@ -1,12 +1,19 @@
 //! The front door for a whole site. A [`Check`] walks it and calls its tools, with no suite and no model.
 
 mod draft;
+mod experiments;
 mod frontier;
 mod plan;
 mod survey;
+mod views;
 mod visit;
 
 use std::path::PathBuf;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use gauge_taxonomy::Hint;
+use gauge_taxonomy::trial::{Cause, Unmeasured};
 
 use gauge_taxonomy::run::{Header, Run, Settings};
 use gauge_taxonomy::site::{Options, Site};
@@ -16,7 +23,7 @@ use serde_json::Value;
 
 pub use self::draft::SuiteDraft;
 use self::plan::ToolTrial;
-use self::survey::{Again, Survey};
+use self::survey::{Again, Goal, Survey};
 pub(crate) use self::visit::Visit;
 use crate::schedule::{Event, Observer};
 use crate::{Error, Existing, Journal, Occupant, Page, Secrets, files};
@@ -31,6 +38,7 @@ pub struct Check {
     page: Page,
     more_pages: Vec<String>,
     max_pages: usize,
+    max_time: Duration,
     settings: Settings,
     options: Options,
     out: Option<(PathBuf, Existing)>,
@@ -38,12 +46,13 @@ pub struct Check {
 }
 
 impl Check {
-    /// Up to 100 pages.
+    /// Up to 100 pages, in up to 300 s.
     pub fn new(page: Page) -> Self {
         Self {
             page,
             more_pages: Vec::new(),
             max_pages: 100,
+            max_time: Duration::from_secs(300),
             settings: Settings::default(),
             options: Options::default(),
             out: None,
@@ -54,6 +63,12 @@ impl Check {
     /// How many pages it loads at most. With 1, it follows no link.
     pub fn max_pages(mut self, pages: usize) -> Self {
         self.max_pages = pages;
+        self
+    }
+
+    /// How long it may take. It then ends with what it has, and no answer.
+    pub fn max_time(mut self, limit: Duration) -> Self {
+        self.max_time = limit;
         self
     }
 
@@ -102,25 +117,67 @@ impl Check {
     /// Surveys the site, and again for as long as a pass shows that another could measure more.
     async fn survey(
         &self,
-        calls: bool,
+        goal: Goal,
         observer: &dyn Observer,
         interrupt: impl Future<Output = ()>,
     ) -> Result<Survey, Error> {
         self.secrets.extend(self.page.secrets());
-        let (mut check, mut earlier_tools) = (self.clone(), Vec::new());
-        let mut interrupt = std::pin::pin!(interrupt);
+        let mut check = self.clone();
+        let mut earlier_tools = Vec::new();
+        let interrupt = interrupt.shared();
         loop {
-            let mut survey = Survey::new(&check, self.page.served().await?, earlier_tools.clone())?;
-            survey.run(calls, observer, &mut interrupt).await;
-            match survey.again() {
-                Some(Again::NamesAreSound(tools)) => earlier_tools = tools,
-                Some(Again::IfAllowed(question)) if observer.consents(&question) => {
-                    check = check.allow_writes()
+            let mut survey = Survey::new(
+                &check,
+                self.page.served().await?,
+                goal,
+                earlier_tools.clone(),
+            )?;
+            let mut began = tokio::time::Instant::now();
+            survey
+                .run(observer, self.stop(goal, began, interrupt.clone()))
+                .await;
+            let is_last = match survey.again() {
+                Some(Again::NamesAreSound(tools)) => {
+                    earlier_tools = tools;
+                    false
                 }
-                _ => {
-                    survey.check_names();
-                    return Ok(survey);
+                Some(Again::IfAllowed(question)) => {
+                    let asked = tokio::time::Instant::now();
+                    if observer.consents(&question) {
+                        check = check.allow_writes();
+                        survey.finish(observer, false).await;
+                        continue;
+                    }
+                    began += asked.elapsed();
+                    true
                 }
+                None => true,
+            };
+            if is_last {
+                survey.check_names();
+                survey
+                    .experiment(observer, self.stop(goal, began, interrupt.clone()))
+                    .await;
+            }
+            survey.finish(observer, interrupt.peek().is_some()).await;
+            if is_last {
+                return Ok(survey);
+            }
+        }
+    }
+
+    /// Resolves when a survey that `began` then has to end.
+    async fn stop(
+        &self,
+        goal: Goal,
+        began: tokio::time::Instant,
+        interrupt: impl Future<Output = ()>,
+    ) -> Unmeasured {
+        tokio::select! {
+            () = interrupt => Unmeasured::new(Cause::BrowserLost, "the check was interrupted"),
+            () = tokio::time::sleep(self.max_time.saturating_sub(began.elapsed())), if goal == Goal::Verdict => {
+                let why = format!("it reached its limit of {} s", self.max_time.as_secs_f64());
+                Unmeasured::new(Cause::CostCeiling, why).with_hint(Hint::RaiseMaxTime)
             }
         }
     }
@@ -160,7 +217,7 @@ impl Check {
                 other => other,
             },
         )?;
-        let survey = self.survey(true, observer, interrupt).await?;
+        let survey = self.survey(Goal::Verdict, observer, interrupt).await?;
         let results = survey.explorer.results();
         let mut site = survey.site;
 
@@ -175,9 +232,13 @@ impl Check {
         let thrown = executions
             .flat_map(|execution| &execution.exceptions)
             .filter_map(|thrown| thrown.place.as_ref());
+        let symptoms = site
+            .symptoms
+            .iter()
+            .filter_map(|symptom| symptom.source.as_ref());
         for address in addresses_in(&captures)
             .into_iter()
-            .chain(thrown.map(|place| place.url.as_str()))
+            .chain(thrown.chain(symptoms).map(|place| place.url.as_str()))
         {
             site.files.insert(
                 self.secrets.redact(address).into_owned(),
@@ -205,7 +266,7 @@ impl Check {
     /// # Errors
     /// When one of them does not load.
     pub async fn walk(&self, observer: &dyn Observer) -> Result<Site, Error> {
-        let site = self.finished(false, observer).await?.site;
+        let site = self.finished(Goal::Pages, observer).await?.site;
         let failed = site.left_out.iter().filter(|page| page.failure.is_some());
         let failed = failed.map(|page| format!("{} could not be read: {}", page.url, page.why));
         match Vec::from_iter(failed).join("\n") {
@@ -214,8 +275,8 @@ impl Check {
         }
     }
 
-    async fn finished(&self, calls: bool, observer: &dyn Observer) -> Result<Survey, Error> {
-        let mut survey = self.survey(calls, observer, std::future::pending()).await?;
+    async fn finished(&self, goal: Goal, observer: &dyn Observer) -> Result<Survey, Error> {
+        let mut survey = self.survey(goal, observer, std::future::pending()).await?;
         match survey.site.stopped.take() {
             Some(why) => Err(Error::Invalid {
                 why: why.cause,

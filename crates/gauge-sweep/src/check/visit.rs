@@ -1,19 +1,23 @@
 //! Looks at one page: its tools, its links and the values that it shows.
 
-use gauge_cdp::{Consent, Follow, Page, Surroundings};
+use gauge_cdp::{Consent, Follow, Page, Surroundings, ViewControl};
 use gauge_taxonomy::page::Capture;
 use gauge_taxonomy::trial::{Cause, Load, Request, RequestKind, TrialRecord, Unmeasured};
 use gauge_taxonomy::words::Harm;
 
 use super::frontier::Stop;
 use super::plan::PageView;
-use crate::chrome::{Chrome, Limits, OpenPage};
+use super::views::{self, View};
+use crate::chrome::{Chrome, Limits};
+use crate::open_page::OpenPage;
 use crate::target::Handle;
 
 pub(crate) struct Visit {
     pub(super) capture: Capture,
     pub(super) surroundings: Surroundings,
     pub(super) load: Load,
+    pub(super) controls: Vec<ViewControl>,
+    pub(super) views: Vec<View>,
     /// The page that it was reached through, where the server does not know its route.
     pub(super) through: Option<String>,
     /// Known only where something failed as it loaded.
@@ -35,6 +39,8 @@ pub(super) struct Walk {
     pub(super) limits: Limits,
     /// Whether the buttons of a page's navigation are tried, beside its links.
     pub(super) clicks_buttons: bool,
+    /// Whether its tabs, menus and disclosures are opened.
+    pub(super) opens_views: bool,
 }
 
 impl From<gauge_cdp::Error> for Miss {
@@ -56,12 +62,14 @@ impl Visit {
         PageView::new(&self.capture.manifest, &self.surroundings.values)
     }
 
-    async fn of(page: &Page, capture: Capture) -> Result<Self, gauge_cdp::Error> {
+    pub(super) async fn of(page: &Page, capture: Capture) -> Result<Self, gauge_cdp::Error> {
         let load = page.load();
         let has_failed = load.activity.uncaught().is_some() || load.obstacle(false).is_some();
         Ok(Self {
             surroundings: page.surroundings().await?,
             uses_webmcp: has_failed && page.uses_webmcp().await?,
+            controls: page.view_controls().await?,
+            views: Vec::new(),
             capture,
             load,
             through: None,
@@ -113,7 +121,10 @@ impl Visit {
         buttons.retain(|label| {
             walk.clicks_buttons && !label.is_empty() && Harm::of_label(label) == Harm::None
         });
-        if buttons.is_empty() {
+        let mut controls = std::mem::take(&mut visit.controls);
+        controls
+            .retain(|control| walk.opens_views && (stop.is_none() || !control.is_on_every_page));
+        if buttons.is_empty() && controls.is_empty() {
             return close(open, Ok(visit)).await;
         }
         let mut open = open;
@@ -122,13 +133,19 @@ impl Visit {
             Box::new(open).close().await;
             open = reach(chrome, url, stop, for_clicks(walk.limits)).await?.0;
         }
-        // A button that breaks the page has only led nowhere.
-        let routes = open
-            .page
-            .routes_of_buttons(buttons)
-            .await
-            .unwrap_or_default();
-        visit.surroundings.links.extend(routes);
+        if !controls.is_empty() {
+            let (views, links) = views::open_all(&mut open, &visit.capture, controls).await;
+            visit.views = views;
+            visit.surroundings.links.extend(links);
+        }
+        if !visit.surroundings.buttons.is_empty() {
+            // A button that breaks the page has only led nowhere.
+            let routes = open
+                .page
+                .routes_of_buttons(&visit.surroundings.buttons)
+                .await;
+            visit.surroundings.links.extend(routes.unwrap_or_default());
+        }
         close(open, Ok(visit)).await
     }
 

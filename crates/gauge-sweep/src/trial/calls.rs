@@ -80,9 +80,8 @@ impl Trial<'_> {
         let next = self.referee.call_elsewhere();
         let is_due =
             next.filter(|next| self.followed.is_none_or(|last| !std::ptr::eq(last, *next)));
-        if let Some(url) = is_due.and_then(|next| next.url.as_deref()) {
-            page.settle_again(&[]).await?;
-            page.follow(url).await?;
+        if let Some(next) = is_due {
+            page.go_to_place_of(next).await?;
         }
         self.followed = next;
         page.settle_again(&self.referee.awaited()).await

@@ -79,6 +79,22 @@ pub fn examples(text: &str) -> Vec<String> {
         .collect()
 }
 
+/// Those that it calls examples, as after "e.g.".
+pub fn announced_examples(text: &str) -> Vec<String> {
+    let lower = text.to_ascii_lowercase();
+    let Some(start) = CUES
+        .iter()
+        .filter_map(|cue| Some(lower.find(cue)? + cue.len()))
+        .min()
+    else {
+        return Vec::new();
+    };
+    items(clause(&text[start..]))
+        .into_iter()
+        .filter(|item| !is_a_format(item))
+        .collect()
+}
+
 /// Up to the end of the sentence or of the brackets.
 fn clause(text: &str) -> &str {
     let text = text.trim_start_matches([' ', ',', ':', '：']);

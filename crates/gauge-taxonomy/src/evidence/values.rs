@@ -175,7 +175,35 @@ fn pieces(text: &str) -> Vec<(Vec<String>, Vec<String>, String)> {
         );
     }
     pieces.truncate(10 * MOST_ITEMS);
+    // They come last, so that the numbers of the others stay as suites have them.
+    let inside = embedded_json(text)
+        .map(|json| in_value("", &json))
+        .unwrap_or_default();
+    for found in inside
+        .into_iter()
+        .filter(|found| !found.path.contains('#'))
+        .take(10 * MOST_ITEMS)
+    {
+        let value = found
+            .value
+            .as_str()
+            .map_or_else(|| found.value.to_string(), str::to_owned);
+        pieces.push((found.key, found.context, value));
+    }
     pieces
+}
+
+/// The first list or object of JSON inside a text, as in `Found 2 matches: [{"id": 7}, {"id": 9}]`.
+pub fn embedded_json(text: &str) -> Option<Value> {
+    text.match_indices(['[', '{'])
+        .take(5)
+        .find_map(|(start, _)| {
+            let value = serde_json::Deserializer::from_str(&text[start..])
+                .into_iter::<Value>()
+                .next()?
+                .ok()?;
+            (value.is_object() || value[0].is_object() || value[0].is_string()).then_some(value)
+        })
 }
 
 /// The values of the first item of a list that holds `mark`. In their paths, `*` stands for that item.

@@ -35,6 +35,9 @@ pub struct Capture {
     /// The tools that the page registers only where those APIs exist.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lost_tools: Vec<String>,
+    /// APIs and attributes that it uses, and that only look like WebMCP.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub look_alikes: Vec<String>,
     /// Faults in its forms.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub form_faults: Vec<FormFault>,

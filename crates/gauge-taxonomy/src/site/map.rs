@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::json::is_default;
 use crate::page::{Capture, Manifest, without_ids};
+use crate::site::{Proof, Symptom};
 use crate::trial::Unmeasured;
 
 /// The pages of a site. Addresses are relative to the one that the check began at.
@@ -23,6 +24,12 @@ pub struct Site {
     /// The calls that wrote to a server, and that the check could not undo.
     #[serde(skip_serializing_if = "is_default")]
     pub left_behind: Vec<LeftBehind>,
+    /// What shows that each tool works.
+    #[serde(skip_serializing_if = "is_default")]
+    pub proofs: Vec<Proof>,
+    /// What the experiments have found.
+    #[serde(skip_serializing_if = "is_default")]
+    pub symptoms: Vec<Symptom>,
     /// The user's file behind the address of each page and script, or else that address.
     pub files: BTreeMap<String, String>,
     /// Why the check ended early, if it did.
@@ -109,7 +116,7 @@ fn hide_in_texts(value: &mut serde_json::Value, address: &str) {
 pub struct SitePage {
     /// Its address.
     pub url: String,
-    /// The tool whose call brought new tools onto it.
+    /// The tool whose call brought new tools onto it, or the click that did.
     #[serde(skip_serializing_if = "is_default")]
     pub after: Option<String>,
     /// Its tools.

@@ -2,8 +2,10 @@
 
 mod map;
 mod names;
+mod proof;
 mod sources;
 
 pub use map::{FailOn, LeftBehind, LeftOut, Options, Site, SitePage};
 pub use names::unknown_name;
+pub use proof::{Proof, Symptom, SymptomKind};
 pub use sources::{find_file, path_of};

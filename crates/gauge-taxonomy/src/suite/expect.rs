@@ -48,6 +48,9 @@ pub struct ExpectedCall {
     /// The page that the visitor goes to before this call, relative to the run's.
     #[serde(skip_serializing_if = "is_default")]
     pub url: Option<String>,
+    /// The CSS selectors of the tabs, menus or disclosures that the visitor then opens. `:root` scrolls to the end of the page.
+    #[serde(skip_serializing_if = "is_default")]
+    pub open: Vec<String>,
     /// Whether it may be left out.
     #[serde(skip_serializing_if = "is_default")]
     pub optional: bool,
@@ -81,6 +84,11 @@ pub struct ExpectedCall {
 }
 
 impl ExpectedCall {
+    /// True if the visitor goes to another page, or opens a view, before this call.
+    pub fn is_elsewhere(&self) -> bool {
+        self.url.is_some() || !self.open.is_empty()
+    }
+
     /// A call of this tool, with any arguments that its schema allows.
     pub fn new(tool: impl Into<String>) -> Self {
         Self {

@@ -7,8 +7,8 @@ use crate::Hint;
 use crate::page::Tool;
 use crate::text::abbreviate;
 use crate::trial::{
-    Call, Cause, Ending, Execution, Reason, Request, RequestKind, TrialRecord, Unmeasured, Verdict,
-    values,
+    Call, Cause, Ending, Execution, Load, Reason, Request, RequestKind, TrialRecord, Unmeasured,
+    Verdict, values,
 };
 use crate::words::{self, Intent};
 
@@ -59,11 +59,15 @@ impl Assessment {
         let Some(call) = last_call(record, tool) else {
             return Self::NotCalled;
         };
-        match record.verdict() {
-            None => Self::Refused,
-            Some(verdict) if verdict.outcome.passes() => Self::of_answer(&call, sent),
-            Some(_) if missing_dependency(record, &call).is_some() => Self::Refused,
-            Some(verdict) => Self::of_failure(&call, verdict, sent),
+        Self::of_call(&call, &record.ending, &record.load, sent)
+    }
+
+    pub(super) fn of_call(call: &Call, ending: &Ending, load: &Load, sent: &Sent) -> Self {
+        match ending {
+            Err(_) => Self::Refused,
+            Ok(verdict) if verdict.outcome.passes() => Self::of_answer(call, sent),
+            Ok(_) if missing_dependency(load, call).is_some() => Self::Refused,
+            Ok(verdict) => Self::of_failure(call, verdict, sent),
         }
     }
 
@@ -155,7 +159,7 @@ impl Assessment {
                 Message::from(format!("{why}. Here ")).then(seen.clone()),
             )
         };
-        if let Some(request) = missing_dependency(record, &call) {
+        if let Some(request) = missing_dependency(&record.load, &call) {
             return Err(unmeasured(
                 Cause::PageUnavailable,
                 &format!("the page lacks what another site should give it: {request}"),
@@ -261,7 +265,7 @@ fn may_come_of_our_values(call: &Call, sent: &Sent) -> bool {
 }
 
 /// A request to another site that got no answer, where the call's failure may follow from that.
-fn missing_dependency<'a>(record: &'a TrialRecord, call: &Call<'a>) -> Option<&'a Request> {
+fn missing_dependency<'a>(load: &'a Load, call: &Call<'a>) -> Option<&'a Request> {
     let execution = call.execution;
     if call.decisive_failures().next().is_some()
         || execution
@@ -272,7 +276,7 @@ fn missing_dependency<'a>(record: &'a TrialRecord, call: &Call<'a>) -> Option<&'
         return None;
     }
     let is_lost = |request: &&Request| request.third_party && request.error.is_some();
-    let activities = [&record.load.activity, &execution.activity];
+    let activities = [&load.activity, &execution.activity];
     let errors = activities
         .iter()
         .flat_map(|activity| &activity.errors)

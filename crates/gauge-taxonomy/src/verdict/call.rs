@@ -12,8 +12,8 @@ use crate::suite::matcher::{SlowPattern, is_constraint, try_match};
 use crate::suite::{Effect, ExpectedCall, ToolCall};
 use crate::text::{abbreviate, parse_foreign_json};
 use crate::trial::{
-    Cause, Ending, Execution, Fate, Reason, RepeatKind, Request, RequestKind, Status, Thrown,
-    Unmeasured, Verdict,
+    Assessment, Cause, Ending, Execution, Fate, Load, Reason, RepeatKind, Request, RequestKind,
+    Sent, Status, Thrown, Unmeasured, Verdict,
 };
 use crate::words;
 
@@ -105,6 +105,13 @@ impl<'a> Call<'a> {
             return ending;
         }
         self.by_expectation()
+    }
+
+    /// What became of it: its ending, and what that says of its tool when `sent` is where its arguments came from.
+    pub fn assess(&self, load: &Load, sent: &Sent) -> (Ending, Assessment) {
+        let ending = self.ending();
+        let assessment = Assessment::of_call(self, &ending, load, sent);
+        (ending, assessment)
     }
 
     /// The exception that explains a failure of this call, if one does.

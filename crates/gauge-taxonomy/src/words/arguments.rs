@@ -38,6 +38,10 @@ pub enum Vocabulary {
     Creating,
     /// A verb or a noun of moving about a page: `open`, `tab`.
     Navigating,
+    /// A verb that changes what a reader of the same thing lists: `add`, `delete`.
+    Editing,
+    /// An argument that pages through a list or sorts it, and may change nothing in a short one: `limit`.
+    Paging,
     /// A field that describes a failure, and so is no data: `message`, `code`.
     AboutAnError,
 }
@@ -84,6 +88,10 @@ impl Vocabulary {
             Self::Navigating => {
                 "open go goto navigate show switch view select enter tab mode section page route"
             }
+            Self::Editing => {
+                "add create new insert append save update edit set rename toggle complete mark remove delete clear empty"
+            }
+            Self::Paging => "limit max offset page cursor count size per top sort order direction",
             Self::AboutAnError => {
                 "error message msg reason code status detail description hint stack extension meta warning requestid timestamp ok success"
             }

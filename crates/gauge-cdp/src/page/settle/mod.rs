@@ -176,6 +176,14 @@ impl Page {
         Ok(Arc::new(capture))
     }
 
+    /// Waits until the page has come to rest after [`Page::reload`].
+    ///
+    /// # Errors
+    /// As [`Page::settle`].
+    pub async fn settle_reloaded(&mut self) -> Result<Arc<Capture>> {
+        self.come_to_rest().await.map(Arc::new)
+    }
+
     /// Waits for what the last call set off, and longer until one of `wanted` is on offer.
     ///
     /// # Errors

@@ -8,7 +8,7 @@ use crate::Document;
 use crate::document::{Cell, Issue, Part, Tone};
 use crate::run::Report;
 use crate::words::counted;
-use gauge_lint::{Finding, Severity};
+use gauge_lint::{Finding, Severity, ToolStatus};
 
 const MOST_ON_A_SCREEN: usize = 12;
 
@@ -142,36 +142,46 @@ impl Report<'_> {
     }
 
     fn tools_called(&self, section: &mut Document) {
-        let mut rows = Vec::from_iter(self.tally.cases.iter().filter_map(|tally| {
-            let record = tally.attempts.last()?;
-            let (order, tone, outcome) = match record.verdict() {
-                Some(verdict) if verdict.outcome.passes() => {
-                    (2, Tone::Good, verdict.outcome.name())
-                }
-                Some(verdict) => (0, Tone::Bad, verdict.outcome.name()),
-                None => (1, Tone::Unknown, "not measured"),
+        let mut tools = Vec::from_iter(&self.checked.tools);
+        tools.sort_by_key(|tool| tool.status);
+        let rows = tools.into_iter().map(|tool| {
+            // The findings above say what is wrong with the others.
+            let (tone, evidence) = match tool.status {
+                ToolStatus::Proven => (Tone::Good, tool.evidence.first().cloned()),
+                ToolStatus::Unproven => (
+                    Tone::Plain,
+                    tool.evidence.first().map(|tried| abbreviate(tried, 200)),
+                ),
+                ToolStatus::Fault => (Tone::Bad, self.how_it_was_called(&tool.case)),
+                _ => (Tone::Unknown, self.how_it_was_called(&tool.case)),
             };
-            let mut calls = Vec::from_iter(record.made().map(|made| &made.call));
-            let own = calls.pop_if(|call| Some(call.tool.as_str()) == tally.case.tool());
-            // A signed-in user's arguments come from their results.
-            let arguments = own.filter(|_| !self.run.header().settings.hides_results());
-            let arguments = arguments.map(|call| abbreviate(&call.arguments.to_string(), 160));
-            let earlier = Vec::from_iter(calls.iter().map(|call| call.tool.as_str())).join(", ");
-            let earlier = (!earlier.is_empty()).then(|| format!("after {earlier}"));
-            let how = Vec::from_iter(arguments.into_iter().chain(earlier)).join(" ");
-            Some((
-                order,
-                vec![
-                    Cell::name(tally.case.tool()?),
-                    Cell::Badge(tone, outcome.to_owned()),
-                    Cell::text(how),
-                ],
-            ))
-        }));
-        rows.sort_by_key(|(order, _)| *order);
-        section.table(
-            &["Tool", "Outcome", "Called with"],
-            rows.into_iter().map(|(_, row)| row),
-        );
+            vec![
+                Cell::name(&tool.name),
+                Cell::Badge(tone, tool.status.to_string()),
+                Cell::text(evidence.unwrap_or_default()),
+            ]
+        });
+        section.table(&["Tool", "Status", "Evidence"], rows);
+    }
+
+    fn how_it_was_called(&self, case: &str) -> Option<String> {
+        let record = self
+            .run
+            .records()
+            .find(|record| record.key.case == case && !record.passes())?;
+        let mut calls = Vec::from_iter(record.made().map(|made| &made.call));
+        let own = calls.pop_if(|call| Some(&call.tool) == record.expected_tool.as_ref())?;
+        let mut how = "Called".to_owned();
+        // A signed-in user's arguments come from their results.
+        if !self.run.header().settings.hides_results() {
+            how += &format!(" with {}", abbreviate(&own.arguments.to_string(), 160));
+        }
+        if !calls.is_empty() {
+            how += &format!(
+                " after {}",
+                Vec::from_iter(calls.iter().map(|call| call.tool.as_str())).join(", ")
+            );
+        }
+        Some(how)
     }
 }

@@ -26,7 +26,8 @@ impl<'a> Report<'a> {
         let left_out = |left_out: &LeftOut| json!({"url": left_out.url, "why": left_out.why, "more": left_out.more});
         Some(json!({
                     "pages": Vec::from_iter(site.pages.iter().map(page)),
-                    "leftOut": Vec::from_iter(site.left_out.iter().map(left_out)),
+                    "tools": self.checked.tools,
+        "leftOut": Vec::from_iter(site.left_out.iter().map(left_out)),
         "requested": site.requested,
         "leftBehind": site.left_behind,
         }))

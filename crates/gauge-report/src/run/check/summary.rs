@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gauge_lint::{CheckResult, Severity};
+use gauge_lint::{CheckResult, Severity, ToolStatus};
 use gauge_taxonomy::run::Run;
 use gauge_taxonomy::site::Site;
-use gauge_taxonomy::trial::{Outcome, TrialRecord};
+
 use gauge_taxonomy::{Hint, Wording};
 
 use super::tool_names;
@@ -18,24 +18,19 @@ pub(in crate::run) fn summary(
     checked: &CheckResult,
     wording: Wording,
 ) -> String {
-    let mut sentences = vec![what_worked(run, site, wording)];
+    let mut sentences = vec![what_worked(run, site, checked, wording)];
     let mut add_list = |start: &str, names: BTreeSet<&str>| {
         if !names.is_empty() {
             sentences.push(format!("{start}: {}.", some_of(names)));
         }
     };
-    let waits = |record: &&TrialRecord| {
-        record
-            .verdict()
-            .is_some_and(|verdict| verdict.outcome == Outcome::AwaitingUser)
-    };
-    let waiting = run
-        .records()
-        .filter(waits)
-        .filter_map(|record| record.expected_tool.as_deref());
+    let unproven = checked
+        .tools
+        .iter()
+        .filter(|tool| tool.status == ToolStatus::Unproven);
     add_list(
-        "Followed only as far as the user's confirmation",
-        waiting.collect(),
+        "Ran without failure, but unproven",
+        unproven.map(|tool| tool.name.as_str()).collect(),
     );
     let unknown = checked
         .findings
@@ -64,7 +59,7 @@ pub(in crate::run) fn summary(
     sentences.join(" ")
 }
 
-fn what_worked(run: &Run, site: &Site, wording: Wording) -> String {
+fn what_worked(run: &Run, site: &Site, checked: &CheckResult, wording: Wording) -> String {
     if let Some(why) = &site.stopped {
         return format!(
             "The check did not finish: {}.",
@@ -86,8 +81,15 @@ fn what_worked(run: &Run, site: &Site, wording: Wording) -> String {
             why.as_deref().unwrap_or("all were left out")
         );
     }
-    let worked = run.records().filter(|record| record.passes()).count();
-    format!("{worked} of {} worked, on {pages}.", counted(tools, "tool"))
+    let proven = checked
+        .tools
+        .iter()
+        .filter(|tool| tool.status == ToolStatus::Proven)
+        .count();
+    format!(
+        "{proven} of {} proven to work, on {pages}.",
+        counted(tools, "tool")
+    )
 }
 
 fn what_was_found(checked: &CheckResult) -> Option<String> {

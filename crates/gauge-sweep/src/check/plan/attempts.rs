@@ -12,7 +12,7 @@ use super::{Attempt, Explorer, Known, Offer, Purpose, Tried};
 
 /// How one attempt differs from the likeliest.
 #[derive(Default, Clone)]
-pub(super) struct Variation {
+pub(super) struct Choice {
     pub(super) offer: usize,
     /// Which of its candidates each argument in doubt takes.
     pub(super) pick: usize,
@@ -22,22 +22,22 @@ pub(super) struct Variation {
 }
 
 impl Explorer {
-    pub(super) fn attempt(&self, tool: usize, variation: &Variation) -> Attempt {
+    pub(super) fn attempt(&self, tool: usize, choice: &Choice) -> Attempt {
         let known = &self.tools[tool];
-        let offer = &known.offers[variation.offer];
+        let offer = &known.offers[choice.offer];
         let mut attempt = Attempt {
             case: gauge_taxonomy::suite::Case::control("", ""),
             plan: Plan {
                 tool,
-                offer: variation.offer,
+                offer: choice.offer,
                 arguments: json!({}),
-                needs: variation.set_up.clone(),
+                needs: choice.set_up.clone(),
                 creator: None,
             },
             steps: Vec::new(),
             sent: Sent::default(),
             is_sure: true,
-            set_up: variation.set_up.clone(),
+            set_up: choice.set_up.clone(),
             takes: Takes::NoRecord,
             purpose: Purpose::Try,
         };
@@ -59,7 +59,7 @@ impl Explorer {
         let mut supply = self.supply(tool, offer.view);
         for slot in &offer.slots {
             let was_named = refusals().any(|tried| is_named(slot, tried));
-            let is_wanted = slot.is_required || was_named || variation.with_optionals;
+            let is_wanted = slot.is_required || was_named || choice.with_optionals;
             if !is_wanted && !requires_nothing {
                 continue;
             }
@@ -67,7 +67,7 @@ impl Explorer {
             attempt.takes = attempt.takes.max(takes);
             let mut pick = slot.path.last().and_then(Value::as_u64).unwrap_or(0) as usize;
             if was_named || !names_an_argument {
-                pick += variation.pick;
+                pick += choice.pick;
             }
             let Some(candidate) = ranked.get(pick).or(ranked.last()) else {
                 continue;

@@ -38,6 +38,8 @@ const ONLY_SHOWN: u8 = 18;
 pub(super) struct Candidate {
     /// As a case writes it.
     pub(super) written: Value,
+    /// The value that it stood for when it was found.
+    pub(super) value: Value,
     pub(super) origin: Origin,
     /// The tool that must be called first.
     pub(super) source: Option<usize>,
@@ -76,6 +78,7 @@ pub(super) struct Supply<'a> {
 impl Candidate {
     fn new(written: Value, origin: Origin, score: u8) -> Self {
         Self {
+            value: written.clone(),
             written,
             origin,
             source: None,
@@ -296,7 +299,7 @@ pub(super) fn rank_own(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candida
                 other.cannot_be_repeated && [source.index, *creator].contains(&other.index)
             });
             let written = match sent_as {
-                _ if !can_be_made_again => value,
+                _ if !can_be_made_again => value.clone(),
                 Some(written) => written.clone(),
                 None if found.path.contains("/*") => {
                     from_marked_item(&source.tool.name, &found.path, kind)
@@ -305,6 +308,7 @@ pub(super) fn rank_own(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candida
             };
             all.push(Candidate {
                 written,
+                value,
                 origin: if score >= SURE_MATCH {
                     Origin::FromPage
                 } else {

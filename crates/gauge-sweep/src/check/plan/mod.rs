@@ -5,6 +5,7 @@ mod candidates;
 mod learn;
 mod own_records;
 mod route;
+mod subjects;
 mod turns;
 
 use gauge_taxonomy::Hint;
@@ -18,8 +19,10 @@ use gauge_taxonomy::trial::{Assessment, Cause, Origin, Request, Sent, TrialRecor
 use gauge_taxonomy::words::Intent;
 use serde_json::Value;
 
+pub(super) use own_records::Made;
 use own_records::{OwnValue, Takes, Write};
 use route::Plan;
+pub(super) use subjects::{Step, Subject, Variant, Variation};
 use turns::Turn;
 
 const MOST_OFFERS: usize = 6;
@@ -105,6 +108,8 @@ enum Reach {
     Load {
         url: String,
         through: Option<String>,
+        /// The controls to click then.
+        open: Vec<String>,
     },
     After(Plan),
 }
@@ -189,10 +194,22 @@ impl Explorer {
         }
     }
 
-    /// Takes in a page as it loads. `through` is the page to start on, if its address cannot be loaded by itself.
-    pub(super) fn add_page(&mut self, url: &str, through: Option<&str>, page: PageView) {
-        let (url, through) = (url.to_owned(), through.map(str::to_owned));
-        self.add_view(Reach::Load { url, through }, page);
+    /// Takes in a page as it loads, or as it is after a click on each of `open`. `through` is the page to start on, if its address cannot be loaded by itself.
+    pub(super) fn add_page(
+        &mut self,
+        url: &str,
+        through: Option<&str>,
+        open: Vec<String>,
+        page: PageView,
+    ) {
+        self.add_view(
+            Reach::Load {
+                url: url.to_owned(),
+                through: through.map(str::to_owned),
+                open,
+            },
+            page,
+        );
     }
 
     /// On another page, a tool with another definition is another tool. After a call, it is the same one in a new state.
@@ -200,6 +217,7 @@ impl Explorer {
         let view = self.views.len();
         let mut tools = Vec::new();
         let is_loaded = matches!(reach, Reach::Load { .. });
+        let is_another_page = matches!(&reach, Reach::Load { open, .. } if open.is_empty());
         for tool in page
             .manifest
             .tools
@@ -238,7 +256,7 @@ impl Explorer {
                 });
             }
             let offers = &mut self.tools[index].offers;
-            if offers.len() < MOST_OFFERS && (is_loaded || is_in_a_new_state) {
+            if offers.len() < MOST_OFFERS && (is_another_page || is_in_a_new_state) {
                 let (tool, slots) = (tool.clone(), Slot::all_of(tool));
                 offers.push(Offer { tool, slots, view });
             }
@@ -266,9 +284,7 @@ impl Explorer {
     /// The trials to make next, which may run side by side. Empty when there is nothing left to try.
     pub(super) fn next_round(&self) -> Vec<Attempt> {
         let tries = self.next_tries();
-        if tries.is_empty() {
-            return Vec::from_iter(self.next_clean_up());
-        }
+
         let readers = self.readers_to_call_again();
         if !readers.is_empty() && tries.iter().any(|attempt| attempt.takes != Takes::NoRecord) {
             return readers;
@@ -345,24 +361,26 @@ impl Explorer {
         (self.tools.len(), tried.count())
     }
 
-    /// One for each tool that counts, in the order in which they were found.
-    pub(super) fn results(&self) -> Vec<ToolTrial> {
-        let counts =
-            |known: &&Known| self.options.covers(&known.name) && !self.options.skips(&known.name);
+    /// Each tool that counts with the id of its case, in the order in which they were found.
+    fn counted(&self) -> Vec<(usize, String)> {
         let mut numbers = std::collections::HashMap::new();
-        let tools = self
-            .tools
-            .iter()
-            .enumerate()
-            .filter(|(_, known)| counts(known));
-        let results = tools.map(|(index, known)| {
-            let number = numbers
-                .entry(&known.name)
-                .and_modify(|number| *number += 1)
-                .or_insert(1);
+        let mut counted = Vec::new();
+        for (index, known) in self.tools.iter().enumerate() {
+            if self.options.covers(&known.name) && !self.options.skips(&known.name) {
+                let number = numbers.entry(&known.name).or_insert(0);
+                *number += 1;
+                counted.push((index, format!("{}-{number:02}", known.name)));
+            }
+        }
+        counted
+    }
+
+    /// One for each tool that counts.
+    pub(super) fn results(&self) -> Vec<ToolTrial> {
+        let results = self.counted().into_iter().map(|(index, id)| {
             let mut result = self.result(index);
-            result.case.id = format!("{}-{number:02}", known.name);
-            result.record.key.case = result.case.id.clone();
+            result.record.key.case = id.clone();
+            result.case.id = id;
             result
         });
         results.collect()

@@ -45,6 +45,13 @@ pub(super) struct Write {
     state: Undoing,
 }
 
+/// A call that an experiment has made.
+pub(in crate::check) struct Made {
+    pub(in crate::check) tool: usize,
+    pub(in crate::check) call: CallRecord,
+    pub(in crate::check) mark: String,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Undoing {
     NotTried,
@@ -53,7 +60,7 @@ enum Undoing {
 }
 
 impl Known {
-    fn deletes(&self) -> bool {
+    pub(super) fn deletes(&self) -> bool {
         let execution = self.standing().and_then(|tried| tried.record.execution());
         let sends_delete = |execution: &Execution| {
             execution
@@ -233,6 +240,39 @@ impl Explorer {
         }
     }
 
+    /// Takes in the calls of one page of an experiment whose writes reached their server.
+    pub(in crate::check) fn note_experiment(&mut self, calls: Vec<Made>) {
+        let start = self.writes.len();
+        for Made { tool, call, mark } in calls {
+            let known = &self.tools[tool];
+            if known.offers[0].tool.is_read_only()
+                || !call.execution.as_ref().is_some_and(Execution::has_written)
+            {
+                continue;
+            }
+            let creator = known.worked.as_ref().and_then(|worked| worked.plan.creator);
+            let deletes = known.deletes();
+            let makes_another =
+                creator.is_none() && self.writes[start..].iter().any(|write| write.tool == tool);
+            let trial = if makes_another {
+                self.writes.len()
+            } else {
+                start
+            };
+            self.writes.push(Write {
+                tool,
+                made: call,
+                trial,
+                mark: Some(mark),
+                creator,
+                state: Undoing::NotTried,
+            });
+            if deletes && let Some(creator) = creator {
+                self.set_undoing(start, creator, Undoing::Done);
+            }
+        }
+    }
+
     /// Sets it for the call of `creator` in one trial, and for that trial's calls on its record.
     fn set_undoing(&mut self, trial: usize, creator: usize, state: Undoing) {
         for write in &mut self.writes {
@@ -255,7 +295,7 @@ impl Explorer {
     }
 
     /// The deletion of the latest record that a tool of the site can delete. They go one at a time, as they change one list.
-    pub(super) fn next_clean_up(&self) -> Option<Attempt> {
+    pub(in crate::check) fn next_clean_up(&self) -> Option<Attempt> {
         let mut open = self
             .writes
             .iter()

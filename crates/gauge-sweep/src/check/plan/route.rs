@@ -70,11 +70,16 @@ impl Explorer {
             match &self.views[offer.view].reach {
                 Reach::After(opener) => self.extend(route, opener, Some(offer.view), depth + 1),
                 Reach::Load { url, .. } if route.view.is_some() => call.url = Some(url.clone()),
-                Reach::Load { url, through: None } => route.url = Some(url.clone()),
-                Reach::Load { url, through } => {
+                Reach::Load {
+                    url, through: None, ..
+                } => route.url = Some(url.clone()),
+                Reach::Load { url, through, .. } => {
                     route.url = through.clone();
                     call.url = Some(url.clone());
                 }
+            }
+            if let Reach::Load { open, .. } = &self.views[offer.view].reach {
+                call.open = open.clone();
             }
             route.view = Some(offer.view);
         }

@@ -3,7 +3,7 @@
 use gauge_taxonomy::trial::Assessment;
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
-use super::attempts::Variation;
+use super::attempts::Choice;
 use super::{Attempt, Explorer, Known, Reach};
 
 const MOST_ATTEMPTS: usize = 10;
@@ -26,14 +26,14 @@ pub(super) enum Turn {
 impl Explorer {
     pub(super) fn next_for(&self, tool: usize) -> Option<(Turn, Attempt)> {
         let known = &self.tools[tool];
-        let with = |pick, with_optionals| Variation {
+        let with = |pick, with_optionals| Choice {
             pick,
             with_optionals,
-            ..Variation::default()
+            ..Choice::default()
         };
-        let (variations, limit) = match known.standing().map(|tried| tried.assessment) {
+        let (choices, limit) = match known.standing().map(|tried| tried.assessment) {
             _ if known.is_settled => return None,
-            None => (vec![Variation::default()], 1),
+            None => (vec![Choice::default()], 1),
             Some(Assessment::Works) if !self.may_lead_on(known) => {
                 return self.on_another_page(tool);
             }
@@ -55,9 +55,7 @@ impl Explorer {
                 .iter()
                 .all(|tried| tried.attempt.case != attempt.case)
         };
-        let mut attempts = variations
-            .iter()
-            .map(|variation| self.attempt(tool, variation));
+        let mut attempts = choices.iter().map(|choice| self.attempt(tool, choice));
         let Some(attempt) = attempts.find(is_new) else {
             return self.on_another_page(tool);
         };
@@ -107,7 +105,7 @@ impl Explorer {
     }
 
     pub(super) fn likeliest(&self, tool: usize) -> Attempt {
-        self.attempt(tool, &Variation::default())
+        self.attempt(tool, &Choice::default())
     }
 
     /// Whether the tool chooses among views, of which another may have other tools.
@@ -123,7 +121,7 @@ impl Explorer {
                     && Vocabulary::Navigating.is_in(&stems(&known.name)))
     }
 
-    fn retries(&self, tool: usize) -> Vec<Variation> {
+    fn retries(&self, tool: usize) -> Vec<Choice> {
         let known = &self.tools[tool];
         // What changed the page's complaint has removed one obstacle, and stays.
         let turns = known.tried.windows(2).rev();
@@ -138,15 +136,15 @@ impl Explorer {
             .map(|pair| pair[1].attempt.set_up.clone())
             .unwrap_or_default();
         kept.retain(|other| !self.tools[*other].cannot_be_repeated);
-        let base = Variation {
+        let base = Choice {
             set_up: kept.clone(),
-            ..Variation::default()
+            ..Choice::default()
         };
-        let pick = |pick| Variation {
+        let pick = |pick| Choice {
             pick,
             ..base.clone()
         };
-        let after = |more: &[usize]| Variation {
+        let after = |more: &[usize]| Choice {
             set_up: [&kept, more].concat(),
             ..base.clone()
         };
@@ -156,31 +154,31 @@ impl Explorer {
         let mut one_each = set_ups.iter().map(|other| after(&[*other]));
         let mut all = set_ups.clone();
         all.sort_unstable();
-        let elsewhere = (1..known.offers.len()).map(|offer| Variation {
+        let elsewhere = (1..known.offers.len()).map(|offer| Choice {
             offer,
             ..base.clone()
         });
-        let mut variations = vec![base.clone(), pick(1)];
-        variations.extend(one_each.next());
-        variations.push(Variation {
+        let mut choices = vec![base.clone(), pick(1)];
+        choices.extend(one_each.next());
+        choices.push(Choice {
             with_optionals: true,
             ..base.clone()
         });
-        variations.extend(elsewhere.rev().take(2));
-        variations.extend([
+        choices.extend(elsewhere.rev().take(2));
+        choices.extend([
             pick(2),
             after(&all),
-            Variation {
+            Choice {
                 pick: 1,
                 ..after(&all)
             },
         ]);
-        variations.extend(one_each.chain([pick(3), pick(4)]));
-        variations
+        choices.extend(one_each.chain([pick(3), pick(4)]));
+        choices
     }
 
     /// The tools whose calls may bring about what this one needs, the likeliest first.
-    fn set_ups(&self, tool: usize) -> Vec<usize> {
+    pub(super) fn set_ups(&self, tool: usize) -> Vec<usize> {
         let known = &self.tools[tool];
         let complaint = known.tried.last().map_or("", |tried| &tried.complaint);
         let said = format!("{complaint} {}", known.offers[0].tool.description);

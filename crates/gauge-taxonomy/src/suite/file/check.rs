@@ -64,7 +64,7 @@ pub(super) fn review(
         calls.truncate(
             calls
                 .iter()
-                .position(|call| call.url.is_some())
+                .position(|call| call.is_elsewhere())
                 .unwrap_or(usize::MAX),
         );
         // Another page, or a later step, may offer other tools.

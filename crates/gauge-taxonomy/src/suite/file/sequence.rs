@@ -5,7 +5,7 @@ use super::tree::Node;
 use super::{evals, utterances};
 use crate::suite::{Expectation, ExpectedCall};
 
-pub(super) const CALL_KEYS: [&str; 12] = [
+pub(super) const CALL_KEYS: [&str; 13] = [
     "tool",
     "url",
     "optional",
@@ -18,6 +18,7 @@ pub(super) const CALL_KEYS: [&str; 12] = [
     "acceptableTools",
     "effect",
     "result",
+    "open",
 ];
 
 type ReadCall = fn(&Node, &mut Reader) -> Option<ExpectedCall>;
@@ -100,6 +101,7 @@ fn read_call(node: &Node, reader: &mut Reader) -> Option<ExpectedCall> {
     };
     Some(ExpectedCall {
         url: reader.text(node, "url"),
+        open: reader.texts(node, "open"),
         optional: reader.flag(node, "optional"),
         mock_output: node.written("mockOutput").map(Node::value),
         ..utterances::read_call(node, &tool, reader)

@@ -123,7 +123,7 @@ fn utterance(case: &Case) -> Fields {
     ]);
     match &case.expected[..] {
         [] => {}
-        [Expectation::Call(call)] if call.url.is_none() => fields.0.extend(checks(call).0),
+        [Expectation::Call(call)] if !call.is_elsewhere() => fields.0.extend(checks(call).0),
         nodes => fields = fields.and("calls", sequence(nodes)),
     }
     fields
@@ -135,6 +135,7 @@ fn sequence(nodes: &[Expectation]) -> Part {
             let mut fields = Fields::of([
                 ("tool", json!(call.tool)),
                 ("url", json!(call.url)),
+                ("open", json!(call.open)),
                 ("optional", json!(call.optional.then_some(true))),
                 ("mockOutput", json!(call.mock_output)),
             ]);

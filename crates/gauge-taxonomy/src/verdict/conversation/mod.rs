@@ -167,7 +167,7 @@ impl<'a> Referee<'a> {
         let mut upcoming = self.alignments.upcoming().into_iter();
         upcoming
             .find(|call| !call.optional)
-            .filter(|call| call.url.is_some())
+            .filter(|call| call.is_elsewhere())
     }
 
     /// The ending when the judge or agent has stopped calling.

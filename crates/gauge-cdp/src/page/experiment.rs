@@ -1,0 +1,226 @@
+//! What the experiments of a check do to a page: calls under an instrument, writes that we answer, snapshots and reloads.
+
+use std::time::{Duration, Instant};
+
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::trial::{Execution, RequestKind, ResponseBody};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Page;
+use super::repeat::Action;
+use crate::error::Result;
+use crate::hold::{Answers, Reply, Stage};
+
+const HOOK: &str = "globalThis[Symbol.for('webmcp-gauge instrument')]";
+const SNAPSHOT: &str = include_str!("scripts/snapshot.js");
+/// A request that is sent this soon after a cancel was on its way already.
+const IN_FLIGHT: Duration = Duration::from_millis(50);
+
+/// What to do to one call. All but `is_brief` and `cancels` need [`crate::PageOptions::instruments`], and a tool in the top frame.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Instrument {
+    /// Notes which keys of its input the handler reads. A `Proxy` does that, which `structuredClone` refuses.
+    pub watches_input: bool,
+    /// Gives the handler no second argument.
+    pub omits_options: bool,
+    /// Makes the handler's writes to local and session storage throw.
+    pub breaks_storage: bool,
+    /// Cancels the call after the first duration, and then watches the page for the second.
+    pub cancels: Option<(Duration, Duration)>,
+    /// Tools to call as soon as it has returned, and again once the page is quiet.
+    pub readers: Vec<ToolCall>,
+    /// Waits only a moment for the timers that the call leaves behind.
+    pub is_brief: bool,
+}
+
+/// What was seen inside a call.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct Watched {
+    /// The keys of its input that the handler read, in order. `None` if that was not watched.
+    pub keys_read: Option<Vec<String>>,
+    /// Whether it read anything of its second argument.
+    pub used_options: bool,
+    /// What JSON loses of its result, such as "`result.price` is a promise".
+    pub oddities: Vec<String>,
+    /// The key of the storage write that was made to throw.
+    pub refused_key: Option<String>,
+    /// The key of a storage write that came after the cancel.
+    pub stored_after_cancel: Option<String>,
+    /// The method and the address of each write that began after the cancel.
+    pub sent_after_cancel: Vec<(String, String)>,
+    /// The readers that answered as before the call when it had just returned, and otherwise once the page was quiet.
+    pub late_readers: Vec<String>,
+    /// The address and the body of each request and message of the call.
+    pub sent: Vec<String>,
+    /// The bodies of the responses of its own server.
+    pub received: Vec<String>,
+}
+
+/// What a page shows and has stored.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct Snapshot {
+    /// Its title, its visible text, and the values of its fields but for those of a tool's own form.
+    pub text: String,
+    /// Its address and its HTML.
+    pub markup: String,
+    /// Its local and session storage, and its cookies.
+    pub stored: String,
+    /// Whether it has a canvas, whose picture is in none of these.
+    pub has_canvas: bool,
+    /// For each group of values that was asked about, the text of the part of the page that showed them.
+    pub regions: Vec<Option<String>>,
+}
+
+/// The responses that a page's writes have got, to be given again in their server's place.
+#[derive(Debug, Clone)]
+pub struct Recording(pub(super) Answers);
+
+impl Recording {
+    /// Answers every write with a 200.
+    pub fn successes() -> Self {
+        Self(Answers {
+            expected: Vec::new(),
+            otherwise: Reply::success(),
+        })
+    }
+
+    /// Answers every write with a 500.
+    pub fn failures() -> Self {
+        let body = ResponseBody::new("application/json", r#"{"error": "Internal Server Error"}"#);
+        Self(Answers {
+            expected: Vec::new(),
+            otherwise: Reply::With(500, body.into()),
+        })
+    }
+}
+
+impl Page {
+    /// Calls a tool under an instrument.
+    ///
+    /// # Errors
+    /// As [`Page::invoke`].
+    pub async fn invoke_with(
+        &mut self,
+        call: &ToolCall,
+        instrument: &Instrument,
+    ) -> Result<(Execution, Watched)> {
+        let readers = instrument
+            .readers
+            .iter()
+            .map(|reader| json!({ "tool": reader.tool, "args": reader.arguments }));
+        let orders = json!({
+            "tool": call.tool,
+            "watchesInput": instrument.watches_input,
+            "omitsOptions": instrument.omits_options,
+            "breaksStorage": instrument.breaks_storage,
+            "readers": Vec::from_iter(readers),
+        });
+        self.enter(Stage::Call).await?;
+        self.evaluate(&format!("{HOOK}?.arm({orders})")).await?;
+        self.watch.is_brief = instrument.is_brief;
+        self.watch.cancels_after = instrument.cancels.map(|(after, _)| after);
+        let execution = self.invoke(call, None).await;
+        self.watch.is_brief = false;
+        self.watch.cancels_after = None;
+        let execution = execution?;
+        let cancelled_at = self.tab.state().cancelled_at.take();
+        if let Some((at, (_, watched_for))) = cancelled_at.zip(instrument.cancels) {
+            self.tab.until(at + watched_for, |_| None::<()>).await?;
+        }
+        // A call that has led to another document has left its instrument behind.
+        let seen = self
+            .evaluate(&format!("{HOOK}?.disarm()"))
+            .await
+            .unwrap_or_default();
+        let mut watched: Watched = serde_json::from_value(seen).unwrap_or_default();
+        self.add_traffic(&mut watched, cancelled_at);
+        Ok((execution, watched))
+    }
+
+    fn add_traffic(&self, watched: &mut Watched, cancelled_at: Option<Instant>) {
+        let state = self.tab.state();
+        for exchange in state
+            .network
+            .exchanges
+            .iter()
+            .filter(|exchange| Some(exchange.sent) >= self.watch.marked_at)
+        {
+            let request = &exchange.request;
+            if request.kind != RequestKind::Beacon {
+                watched.sent.push(format!(
+                    "{} {}?{} {}",
+                    request.method, request.url, exchange.query, exchange.payload
+                ));
+            }
+            watched
+                .received
+                .extend(exchange.body.as_ref().map(|body| body.text.clone()));
+            if request.is_write() && cancelled_at.is_some_and(|at| exchange.sent > at + IN_FLIGHT) {
+                watched
+                    .sent_after_cancel
+                    .push((request.method.clone(), request.url.clone()));
+            }
+        }
+    }
+
+    /// The responses that the writes of its calls have got so far.
+    pub fn recording(&self) -> Recording {
+        Recording(self.answers_for(None))
+    }
+
+    /// From now on we answer the writes of its calls ourselves, and none reaches a server.
+    pub fn answer_writes(&mut self, recording: &Recording) {
+        self.answers_itself = true;
+        if let Some(hold) = &self.tab.hold {
+            hold.answer_with(recording.0.clone());
+        }
+    }
+
+    /// What it shows and has stored now. Given `groups` of values, it finds the part of the page that shows each.
+    /// Without, it reads the parts that it found last.
+    ///
+    /// # Errors
+    /// When the page does not respond.
+    pub async fn snapshot(&self, groups: Option<&[Vec<String>]>) -> Result<Snapshot> {
+        self.run_script(SNAPSHOT, format!("takeSnapshot({})", json!(groups)))
+            .await
+    }
+
+    /// Loads its present address again, in the same context. Settle the page afterwards.
+    ///
+    /// # Errors
+    /// As [`crate::Browser::open`].
+    pub async fn reload(&mut self) -> Result<()> {
+        self.history.push(Action::Reload);
+        self.go_to(&self.url()).await
+    }
+
+    /// Goes back in its history, as a click of ours that only reads. Settle the page afterwards.
+    ///
+    /// # Errors
+    /// When the page does not respond.
+    pub async fn go_back(&self) -> Result<()> {
+        self.enter(self.reading_click()).await?;
+        self.evaluate("history.back()").await.map(drop)
+    }
+
+    /// How many documents it has loaded. A client-side route adds none.
+    pub fn documents_loaded(&self) -> u64 {
+        self.tab.state().documents
+    }
+
+    /// The tools that the page has registered while they were on offer, since this was last asked.
+    ///
+    /// # Errors
+    /// When the page does not respond.
+    pub async fn take_duplicates(&self) -> Result<Vec<String>> {
+        let names = self.evaluate(&format!("{HOOK}?.refused()")).await?;
+        Ok(serde_json::from_value(names).unwrap_or_default())
+    }
+}

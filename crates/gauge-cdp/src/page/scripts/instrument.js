@@ -1,0 +1,132 @@
+/* exported installInstrument */
+
+/**
+ * @typedef {object} Orders What to do to the next call of one tool.
+ * @property {string} tool
+ * @property {boolean} watchesInput
+ * @property {boolean} omitsOptions
+ * @property {boolean} breaksStorage
+ * @property {{ tool: string, args: object }[]} readers Tools to call as soon as it has returned.
+ *
+ * @typedef {object} Watched What was seen inside that call.
+ * @property {string[] | null} keysRead
+ * @property {boolean} usedOptions
+ * @property {string[]} oddities
+ * @property {string | null} refusedKey The key of the storage write that we made throw.
+ * @property {string | null} storedAfterCancel
+ * @property {string[]} lateReaders
+ */
+
+/** Stands between the browser and each handler of this frame. It does nothing until it is given orders. */
+function installInstrument() {
+  const { apply } = Reflect;
+  const wait = setTimeout.bind(globalThis);
+  /** Time for a framework to render, and far less than a model takes for its next call. */
+  const AT_ONCE_MS = 60;
+  /** @type {Map<string, Callable>} */
+  const handlers = new Map();
+  /** @type {string[]} */
+  const refused = [];
+  /** @type {{ orders: Orders, watched: Watched, before: string[], atOnce?: Promise<string[]>, isRunning?: boolean, isCancelled?: boolean } | null} */
+  let armed = null;
+
+  /** @param {Orders["readers"]} readers */
+  const readAll = (readers) =>
+    Promise.all(readers.map(({ tool, args }) => {
+      const read = async () => String(JSON.stringify(await handlers.get(tool)?.(args, { signal: new AbortController().signal })));
+      return Promise.race([read().catch(() => ""), new Promise((resolve) => wait(resolve, 2000, ""))]);
+    }));
+
+  /**
+   * What JSON would lose of a result in silence.
+   * @param {unknown} value
+   * @param {string} path
+   * @returns {string[]}
+   */
+  function odditiesOf(value, path, depth = 0) {
+    if (value instanceof Promise) return [`\`${path}\` is a promise`];
+    if (Number.isNaN(value)) return [`\`${path}\` is NaN`];
+    if (typeof value !== "object" || value === null || depth > 4) return [];
+    if (!Array.isArray(value)) return Object.entries(value).slice(0, 50).flatMap(([key, field]) => odditiesOf(field, `${path}.${key}`, depth + 1));
+    const lacking = value.length > 1 && value.every((item) => item === undefined) ? [`each item of \`${path}\` is undefined`] : [];
+    return [...lacking, ...value.slice(0, 5).flatMap((item) => odditiesOf(item, `${path}[]`, depth + 1))];
+  }
+
+  /**
+   * @param {NonNullable<typeof armed>} call
+   * @param {(...given: unknown[]) => unknown} handler
+   * @param {any} input
+   * @param {any} options
+   */
+  function run(call, handler, input, options) {
+    const { orders, watched } = call;
+    options?.signal?.addEventListener("abort", () => wait(() => (call.isCancelled = true), 20));
+    if (orders.watchesInput) {
+      /** @type {string[]} */
+      const read = (watched.keysRead = []);
+      /** @param {string | symbol} key */
+      const note = (key) => typeof key === "string" && !read.includes(key) && read.push(key);
+      input = new Proxy(input, { get: (own, key) => (note(key), own[key]), has: (own, key) => (note(key), key in own) });
+      options = options && new Proxy(options, { get: (own, key) => ((watched.usedOptions = true), typeof own[key] === "function" ? own[key].bind(own) : own[key]) });
+    }
+    call.isRunning = true;
+    const answer = orders.omitsOptions ? handler(input) : handler(input, options);
+    Promise.resolve(answer).then((result) => {
+      call.isRunning = false;
+      watched.oddities = [...new Set(odditiesOf(result, "result"))];
+      if (orders.readers.length > 0) call.atOnce = new Promise((resolve) => wait(resolve, AT_ONCE_MS)).then(() => readAll(orders.readers));
+    }).catch(() => {});
+    return answer;
+  }
+
+  const prototype = Reflect.get(globalThis, "ModelContext")?.prototype;
+  if (prototype) {
+    prototype.registerTool = new Proxy(prototype.registerTool, {
+      apply(register, self, [tool, ...rest]) {
+        if (typeof tool?.execute !== "function") return apply(register, self, [tool, ...rest]);
+        const { name, execute } = tool;
+        /** @type {Callable} */
+        const wrapper = (input, options) => (armed && armed.orders.tool === name ? run(armed, execute, input, options) : execute(input, options));
+        const wrapped = new Proxy({}, { get: (_, key) => (key === "execute" ? wrapper : tool[key]) });
+        return Promise.resolve(apply(register, self, [wrapped, ...rest])).then(
+          (value) => (handlers.set(name, execute), value),
+          (error) => {
+            if (/duplicate/i.test(error?.message)) refused.push(name);
+            throw error;
+          },
+        );
+      },
+    });
+  }
+  Storage.prototype.setItem = new Proxy(Storage.prototype.setItem, {
+    apply(setItem, self, given) {
+      if (armed?.isCancelled) armed.watched.storedAfterCancel = String(given[0]);
+      if (armed?.orders.breaksStorage && armed.isRunning) {
+        armed.watched.refusedKey = String(given[0]);
+        throw new DOMException("The quota has been exceeded.", "QuotaExceededError");
+      }
+      return apply(setItem, self, given);
+    },
+  });
+
+  Object.defineProperty(globalThis, Symbol.for("webmcp-gauge instrument"), {
+    value: {
+      /** @param {Orders} orders */
+      async arm(orders) {
+        const watched = { keysRead: null, usedOptions: false, oddities: [], refusedKey: null, storedAfterCancel: null, lateReaders: [] };
+        armed = { orders, watched, before: await readAll(orders.readers) };
+      },
+      async disarm() {
+        if (!armed) return null;
+        const { orders, watched, before, atOnce } = armed;
+        armed = null;
+        const first = (await atOnce) ?? [];
+        const unmoved = orders.readers.filter((_, index) => first[index] && first[index] === before[index]);
+        const later = await readAll(unmoved);
+        watched.lateReaders = unmoved.filter((reader, index) => later[index] && later[index] !== before[orders.readers.indexOf(reader)]).map(({ tool }) => tool);
+        return watched;
+      },
+      refused: () => refused.splice(0),
+    },
+  });
+}

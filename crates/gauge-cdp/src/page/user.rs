@@ -1,0 +1,75 @@
+//! Does what a page's user would: opens a view, submits a tool's form, or accepts its modal.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::Page;
+use super::repeat::Action;
+use crate::error::{Error, ErrorKind, Result};
+use crate::hold::Stage;
+
+const SCRIPT: &str = include_str!("scripts/user.js");
+
+/// A tab, a menu or a disclosure that is closed, or the end of a page that can be scrolled.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ViewControl {
+    /// What [`Page::open_view`] takes.
+    pub selector: String,
+    /// What a visitor reads on it. Empty for scrolling.
+    pub label: String,
+    /// Whether it lies in the site's navigation, header or footer.
+    pub is_on_every_page: bool,
+}
+
+impl Page {
+    async fn as_user<T: DeserializeOwned>(&self, call: String) -> Result<T> {
+        self.run_script(SCRIPT, call).await
+    }
+
+    /// The controls that would show more of the page.
+    ///
+    /// # Errors
+    /// When the page does not respond.
+    pub async fn view_controls(&self) -> Result<Vec<ViewControl>> {
+        self.as_user("viewControls()".to_owned()).await
+    }
+
+    /// Opens a view. The click may read from the page's origin, and writes nothing. Settle the page afterwards.
+    ///
+    /// # Errors
+    /// When no element matches `selector`, or the page does not respond.
+    pub async fn open_view(&mut self, selector: &str) -> Result<()> {
+        self.history.push(Action::View(selector.to_owned()));
+        self.enter(self.reading_click()).await?;
+        if self
+            .as_user(format!("openView({})", json!(selector)))
+            .await?
+        {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorKind::Invalid,
+            format!("`{selector}`, which a call's `open` names, is not on the page; fix the case"),
+        ))
+    }
+
+    /// True if we answer in the user's place during the call in progress.
+    pub(super) fn plays_user(&self) -> bool {
+        self.tab.options.plays_user && matches!(self.stage(), Stage::Call | Stage::Query)
+    }
+
+    /// Gives what the browser says against the form, if it is invalid.
+    pub(super) async fn submit_form(&self, tool: &str) -> Result<Option<String>> {
+        self.as_user(format!("submitForm({})", json!(tool))).await
+    }
+
+    /// False if the modal has no button that may accept it.
+    pub(super) async fn accept_modal(&self) -> bool {
+        self.as_user("acceptModal()".to_owned())
+            .await
+            .unwrap_or(false)
+    }
+}

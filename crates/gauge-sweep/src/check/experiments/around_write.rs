@@ -1,0 +1,393 @@
+//! Reads, writes, reads at once, reads again when the page is quiet, reloads, and reads.
+
+use gauge_cdp::{Instrument, Recording, Snapshot};
+use gauge_taxonomy::suite::{ExpectedCall, ToolCall};
+use gauge_taxonomy::trial::{ChangeKind, Sent};
+
+use super::Tried;
+use super::answer::{Answer, leaves, occurrences};
+use super::lab::{Lab, Observed, brief};
+use super::state::nouns_of;
+use crate::check::plan::{Step, Subject};
+
+const MOST_READERS: usize = 5;
+const MOST_READERS_ELSEWHERE: usize = 2;
+
+/// How far a write is followed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Depth {
+    OnThePage,
+    /// Through a reload too, and to the readers of other pages.
+    Everywhere,
+}
+
+/// One reader's answers around a write.
+#[derive(Debug, Clone)]
+pub(super) struct Reading {
+    pub(super) tool: usize,
+    pub(super) call: ToolCall,
+    pub(super) before: Answer,
+    /// `None` where the reader was gone, or did not work.
+    pub(super) after: Option<Answer>,
+    pub(super) reloaded: Option<Answer>,
+}
+
+impl Reading {
+    pub(super) fn has_changed(&self) -> bool {
+        self.after
+            .as_ref()
+            .is_some_and(|after| !after.is_like(&self.before))
+    }
+
+    pub(super) fn is_unchanged(&self) -> bool {
+        self.after
+            .as_ref()
+            .is_some_and(|after| after.is_like(&self.before))
+    }
+}
+
+/// All that was seen around one write.
+#[derive(Debug, Clone)]
+pub(super) struct Around {
+    pub(super) write: Observed,
+    /// The responses that it and the writes before it got.
+    pub(super) recording: Recording,
+    pub(super) before: Snapshot,
+    pub(super) after: Snapshot,
+    pub(super) reloaded: Option<Snapshot>,
+    /// In the order of the snapshots' regions.
+    pub(super) readings: Vec<Reading>,
+    /// Readers of other pages. What they answered before was seen on another load.
+    pub(super) elsewhere: Vec<Reading>,
+    /// Those of the calls that set the page up.
+    pub(super) earlier_answers: Vec<Answer>,
+    /// The writes among those calls that changed nothing on the page.
+    pub(super) silent_writes: Vec<ToolCall>,
+    /// True if no call before the write had changed anything.
+    pub(super) is_on_a_clean_page: bool,
+    /// True if it is the tool's own call, after its own set-up.
+    pub(super) is_of_a_fresh_page: bool,
+}
+
+impl Around {
+    /// True if the write changed what the user sees.
+    pub(super) fn has_changed_the_page(&self) -> bool {
+        let changes = self.write.execution.changes.iter();
+        let mut shown = changes
+            .filter(|change| !change.kind.is_lasting() || change.kind == ChangeKind::Download);
+        // The browser itself fills in and focuses a tool's form.
+        shown.any(|change| !matches!(change.kind, ChangeKind::Form | ChangeKind::Focus))
+            || self.before.text != self.after.text && !self.write.execution.changes.is_empty()
+    }
+
+    /// True if it sent a request, or changed the storage or a reader's answer.
+    pub(super) fn has_kept_something(&self) -> bool {
+        !self.write.watched.sent.is_empty()
+            || self.is_lasting()
+            || self.readings.iter().any(Reading::has_changed)
+    }
+
+    pub(super) fn is_lasting(&self) -> bool {
+        let mut changes = self.write.execution.changes.iter();
+        changes.any(|change| change.kind.is_lasting() && change.kind != ChangeKind::Download)
+    }
+
+    pub(super) fn has_effect(&self) -> bool {
+        self.has_changed_the_page()
+            || self.has_kept_something()
+            || self.elsewhere.iter().any(Reading::has_changed)
+    }
+
+    /// True if the page shows `text` more often than it did.
+    pub(super) fn page_gained(&self, text: &str) -> bool {
+        occurrences(&self.after.text, text) > occurrences(&self.before.text, text)
+    }
+}
+
+/// Makes the write of `step` on the page that is open, with its readers called around it.
+pub(super) async fn observe(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    step: &Step,
+    mut instrument: Instrument,
+    depth: Depth,
+) -> Tried<Around> {
+    let experiments = lab.experiments;
+    let call = lab.resolve(step)?;
+    let earlier = Vec::from_iter(
+        lab.calls()
+            .filter_map(|made| Some((made.call.clone(), made.execution.clone()?))),
+    );
+    let mut readings = Vec::new();
+    for reader in readers_beside(lab, subject) {
+        readings.extend(read_before(lab, reader, &call).await?);
+    }
+    let groups = Vec::from_iter(readings.iter().map(|reading| reading.before.shown_values()));
+    let before = lab.snapshot(Some(&groups)).await?;
+    if depth == Depth::Everywhere {
+        let is_quiet = |reading: &&Reading| {
+            let execution = experiments
+                .subject(reading.tool)
+                .and_then(Subject::execution);
+            execution.is_some_and(|execution| {
+                execution.changes.is_empty()
+                    && execution
+                        .activity
+                        .requests
+                        .iter()
+                        .all(|request| !request.is_write())
+            })
+        };
+        instrument.readers = readings
+            .iter()
+            .filter(is_quiet)
+            .map(|reading| reading.call.clone())
+            .collect();
+    }
+    instrument.is_brief = false;
+    let write = lab
+        .send(step.tool, call, &subject.sent, &instrument)
+        .await?;
+    let is_silent = |(call, execution): &&(ToolCall, gauge_taxonomy::trial::Execution)| {
+        let is_a_writer = experiments
+            .subjects
+            .iter()
+            .any(|other| other.tool.name == call.tool && !other.only_reads());
+        is_a_writer
+            && execution
+                .changes
+                .iter()
+                .all(|change| change.kind.is_lasting())
+    };
+    let mut around = Around {
+        recording: lab
+            .page()
+            .map_or_else(|_| Recording::successes(), |page| page.page.recording()),
+        after: if write.has_worked() {
+            lab.snapshot(None).await?
+        } else {
+            before.clone()
+        },
+        before,
+        write,
+        reloaded: None,
+        readings,
+        elsewhere: Vec::new(),
+        earlier_answers: earlier
+            .iter()
+            .map(|(_, execution)| Answer::of(execution))
+            .collect(),
+        silent_writes: earlier
+            .iter()
+            .filter(is_silent)
+            .map(|(call, _)| call.clone())
+            .collect(),
+        is_on_a_clean_page: earlier.iter().all(|(call, _)| {
+            experiments
+                .subjects
+                .iter()
+                .any(|other| other.tool.name == call.tool && other.only_reads())
+        }),
+        is_of_a_fresh_page: *step == subject.step && earlier.len() == subject.set_up.len(),
+    };
+    if !around.write.has_worked() {
+        return Ok(around);
+    }
+    for reading in &mut around.readings {
+        reading.after = read_again(lab, subject, reading, &around.write.call).await?;
+    }
+    if depth == Depth::Everywhere {
+        // What follows is more evidence, which a page that does not load again cannot take away.
+        if let Err(why) = follow_further(lab, subject, &mut around).await {
+            tracing::debug!(
+                "{} was not followed to its end: {}",
+                subject.tool.name,
+                why.cause
+            );
+            lab.close().await;
+        }
+    }
+    Ok(around)
+}
+
+async fn follow_further(lab: &mut Lab<'_>, subject: &Subject, around: &mut Around) -> Tried {
+    // Loading the address that a form has led to could send its write again.
+    let is_reloaded = around.is_lasting() && !around.write.execution.navigated;
+    if is_reloaded {
+        let page = lab.page()?;
+        page.page.reload().await?;
+        page.capture = page.page.settle_reloaded().await?;
+        around.reloaded = Some(lab.snapshot(None).await?);
+        for reading in &mut around.readings {
+            reading.reloaded = read_again(lab, subject, reading, &around.write.call).await?;
+        }
+    }
+    let elsewhere = readers_elsewhere(lab, subject);
+    for reader in &elsewhere {
+        let Some((execution, page)) = reader.execution().zip(reader.page.as_ref()) else {
+            continue;
+        };
+        let mut place = ExpectedCall::new(&reader.tool.name);
+        place.url = Some(page.clone());
+        lab.go_to(&place).await?;
+        let mut reading = Reading {
+            tool: reader.step.tool,
+            call: lab.resolve(&reader.step)?,
+            before: Answer::of(execution),
+            after: None,
+            reloaded: None,
+        };
+        reading.after = read_again(lab, subject, &reading, &around.write.call).await?;
+        around.elsewhere.push(reading);
+    }
+    if !elsewhere.is_empty()
+        || is_reloaded && (!around.is_on_a_clean_page || subject.step.call.is_elsewhere())
+    {
+        lab.close().await;
+    }
+    Ok(())
+}
+
+fn is_usable(lab: &Lab, reader: &Subject) -> bool {
+    reader.only_reads() && reader.works() && !lab.experiments.log().of(reader).is_unsteady
+}
+
+fn shares_a_noun(one: &Subject, other: &Subject) -> bool {
+    nouns_of(&one.tool.name)
+        .iter()
+        .any(|noun| nouns_of(&other.tool.name).contains(noun))
+}
+
+/// The readers that are on offer now, those that are named for the same thing first.
+fn readers_beside<'a>(lab: &Lab<'a>, writer: &Subject) -> Vec<&'a Subject> {
+    let experiments = lab.experiments;
+    // A search that filters the page would hide what the write puts there.
+    let leaves_the_page = |reader: &Subject| {
+        let arguments = reader
+            .step
+            .call
+            .example_arguments
+            .clone()
+            .unwrap_or_default();
+        let mut keys = arguments
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, _)| gauge_taxonomy::words::stems(key));
+        let changes = reader
+            .execution()
+            .map_or(&[][..], |execution| &execution.changes);
+        changes.is_empty()
+            || changes.iter().all(|change| change.kind == ChangeKind::Dom)
+                && keys.all(|key| gauge_taxonomy::words::Vocabulary::Identifier.ends(&key))
+    };
+    let mut readers = Vec::from_iter(experiments.subjects.iter().filter(|reader| {
+        lab.offers(&reader.tool.name) && is_usable(lab, reader) && leaves_the_page(reader)
+    }));
+    readers.sort_by_key(|reader| {
+        (
+            !writer.neighbours.contains(&reader.step.tool),
+            !shares_a_noun(reader, writer),
+            reader.set_up.len(),
+        )
+    });
+    let mut names = std::collections::HashSet::new();
+    readers.retain(|reader| names.insert(&reader.tool.name));
+    readers.truncate(MOST_READERS);
+    readers
+}
+
+fn readers_elsewhere<'a>(lab: &Lab<'a>, writer: &Subject) -> Vec<&'a Subject> {
+    let is_wanted = |reader: &&Subject| {
+        !writer.neighbours.contains(&reader.step.tool)
+            && !lab.offers(&reader.tool.name)
+            && reader.page.is_some()
+            && reader.set_up.is_empty()
+            && is_usable(lab, reader)
+            && nouns_of(&reader.tool.name).last() == nouns_of(&writer.tool.name).last()
+    };
+    lab.experiments
+        .subjects
+        .iter()
+        .filter(is_wanted)
+        .take(MOST_READERS_ELSEWHERE)
+        .collect()
+}
+
+/// A reader that takes an id of the same name as the write is asked about the same item.
+async fn read_before(
+    lab: &mut Lab<'_>,
+    reader: &Subject,
+    write: &ToolCall,
+) -> Tried<Option<Reading>> {
+    let mut step = reader.step.clone();
+    for id in leaves(&write.arguments)
+        .into_iter()
+        .filter(|leaf| leaf.is_an_id())
+    {
+        if let Some(own) = step
+            .call
+            .example_arguments
+            .as_mut()
+            .and_then(|arguments| arguments.get_mut(id.key))
+        {
+            *own = id.value.clone();
+        }
+    }
+    let Ok(call) = lab.resolve(&step) else {
+        return Ok(None);
+    };
+    let observed = lab.send(step.tool, call, &reader.sent, &brief()).await?;
+    Ok(observed.has_worked().then_some(Reading {
+        tool: step.tool,
+        call: observed.call,
+        before: observed.answer,
+        after: None,
+        reloaded: None,
+    }))
+}
+
+async fn read_again(
+    lab: &mut Lab<'_>,
+    writer: &Subject,
+    reading: &Reading,
+    write: &ToolCall,
+) -> Tried<Option<Answer>> {
+    let experiments = lab.experiments;
+    let Some(reader) = experiments
+        .subject(reading.tool)
+        .filter(|reader| lab.offers(&reader.tool.name))
+    else {
+        return Ok(None);
+    };
+    // The write may have taken away the very item that the reader is asked for.
+    let mut sent = Sent::default();
+    if leaves(&reading.call.arguments)
+        .iter()
+        .any(|leaf| leaf.is_an_id())
+    {
+        sent.origin = gauge_taxonomy::trial::Origin::Guessed;
+        sent.guesses_an_identifier = true;
+    }
+    let observed = lab
+        .send(reading.tool, reading.call.clone(), &sent, &brief())
+        .await?;
+    experiments.note_call_by(writer, reader, &observed);
+    experiments
+        .log()
+        .note_tried(reader, &format!("a call after `{}`", writer.tool.name));
+    if let Some((detail, symptom)) = experiments.crash(
+        reader,
+        &observed,
+        &format!("after {}", experiments.say(write)),
+    ) {
+        experiments.log().suspect(writer, &detail, symptom);
+    }
+    Ok(observed
+        .ending
+        .as_ref()
+        .is_ok_and(|verdict| {
+            verdict.outcome.passes() || verdict.rule == Some(gauge_taxonomy::trial::Reason::Refused)
+        })
+        .then_some(observed.answer))
+}

@@ -1,0 +1,164 @@
+//! Calls a tool with each value of an `enum`, each optional argument present and absent, and each bound.
+
+use gauge_cdp::{Instrument, Recording};
+use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::trial::{Assessment, Call, Cause, Reason};
+
+use super::answer::steady;
+use super::lab::{Lab, Observed};
+use super::{Experiments, Tried};
+use crate::check::plan::{Subject, Variant, Variation};
+
+/// A tool that leads to another page needs a new one for each variant.
+const MOST_RESTARTS: usize = 8;
+const MOST_CONFIRMED: usize = 3;
+
+/// A variant that was tried.
+pub(super) struct Varied<'s> {
+    pub(super) variant: &'s Variant,
+    pub(super) observed: Observed,
+    /// What the page held afterwards, if the call changed it.
+    pub(super) markup: Option<String>,
+}
+
+/// Makes the calls one after another on the page that is open. With `answers`, we answer the writes of any new page.
+pub(super) async fn try_variants<'s>(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    variants: &'s [Variant],
+    instrument: &Instrument,
+    answers: Option<&Recording>,
+) -> Tried<Vec<Varied<'s>>> {
+    let mut tried = Vec::new();
+    let mut restarts = 0;
+    for variant in variants {
+        if !lab.offers(&subject.tool.name) {
+            restarts += 1;
+            if restarts > MOST_RESTARTS {
+                break;
+            }
+            lab.restart(subject.route(), answers).await?;
+        }
+        if subject.makes_a_record() {
+            lab.mark = crate::clock::new_mark();
+        }
+        let observed = match lab.call(&variant.step, &variant.sent, instrument).await {
+            Err(why) if why.kind == Cause::NoArguments => continue,
+            observed => observed?,
+        };
+        lab.experiments.note_call(subject, &observed);
+        lab.experiments
+            .log()
+            .note_tried(subject, &format!("other values of `{}`", variant.argument));
+        let mut markup = None;
+        if subject.only_reads()
+            && !observed.execution.changes.is_empty()
+            && lab.offers(&subject.tool.name)
+        {
+            markup = Some(steady(&lab.snapshot(None).await?.markup));
+        }
+        tried.push(Varied {
+            variant,
+            observed,
+            markup,
+        });
+    }
+    Ok(tried)
+}
+
+impl Subject {
+    /// True if each call puts a text of its own on the server, which a second one could not have too.
+    fn makes_a_record(&self) -> bool {
+        self.step.call.is_marked()
+            && self.set_up.iter().all(|step| !step.call.is_marked())
+            && self.record.has_written()
+    }
+}
+
+/// Makes each call that failed again, alone on a fresh page and with no instrument. A failure that recurs is the tool's.
+pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varied<'_>]) -> Tried {
+    let is_suspect = |varied: &&Varied| {
+        let is_a_refused_choice = varied.variant.variation == Variation::Choice
+            && is_a_deliberate_error(&varied.observed)
+            && !varied.observed.call.arguments[&varied.variant.argument].is_boolean();
+        let may_be_sent = !subject.record.has_written()
+            || subject.may_write_again && varied.variant.variation != Variation::Identifier;
+        (varied.observed.assessment == Assessment::Broken || is_a_refused_choice) && may_be_sent
+    };
+    let mut suspects = Vec::from_iter(tried.iter().filter(is_suspect));
+    suspects.sort_by_key(|varied| varied.observed.assessment != Assessment::Broken);
+    for Varied { variant, .. } in suspects.into_iter().take(MOST_CONFIRMED) {
+        lab.mark = crate::clock::new_mark();
+        lab.restart(subject.route(), None).await?;
+        let again = lab
+            .call(&variant.step, &variant.sent, &Instrument::default())
+            .await?;
+        let experiments = lab.experiments;
+        let circumstance = match variant.variation {
+            Variation::Absent => format!(
+                "without `{}`, which its schema calls optional",
+                variant.argument
+            ),
+            _ => format!("with another `{}`", variant.argument),
+        };
+        if let Some((detail, symptom)) = experiments.crash(subject, &again, &circumstance) {
+            experiments.log().confirm(&detail, symptom);
+        } else if is_a_deliberate_error(&again) {
+            let message = format!(
+                "{} is refused, while other values of `{}` work: {}",
+                experiments.say(&again.call),
+                variant.argument,
+                experiments.quote(&again.answer)
+            );
+            experiments.log().confirm(
+                &variant.argument,
+                Symptom::new(SymptomKind::RefusedValue, &subject.tool.name, message),
+            );
+        }
+    }
+    Ok(())
+}
+
+fn is_a_deliberate_error(observed: &Observed) -> bool {
+    observed
+        .ending
+        .as_ref()
+        .is_ok_and(|verdict| verdict.rule == Some(Reason::Refused))
+}
+
+impl Experiments<'_> {
+    /// The symptom of a call that has failed as no working page does, and what tells it from another crash of its tool.
+    pub(super) fn crash(
+        &self,
+        subject: &Subject,
+        observed: &Observed,
+        circumstance: &str,
+    ) -> Option<(String, Symptom)> {
+        let verdict = observed.ending.as_ref().ok()?;
+        if observed.assessment != Assessment::Broken {
+            return None;
+        }
+        let reason = if self.settings.hides_results() {
+            verdict.reason_without_result()
+        } else {
+            verdict.reason.clone()
+        };
+        let message = format!(
+            "{} fails {circumstance}: {reason}",
+            self.say(&observed.call)
+        );
+        let mut symptom = Symptom::new(SymptomKind::Crash, &subject.tool.name, message);
+        symptom.fix = Some(verdict.advice(&subject.tool.name).fix);
+        if let Some(thrown) =
+            Call::new(&observed.call, Some(&subject.tool), &observed.execution).exception()
+        {
+            symptom.source = thrown.place.clone();
+            symptom.code = thrown.code.clone();
+            symptom.cause = thrown
+                .place
+                .as_ref()
+                .map(|place| format!("{place} {thrown}"));
+        }
+        Some((format!("{:?} {:?}", verdict.rule, symptom.source), symptom))
+    }
+}

@@ -1,0 +1,285 @@
+//! One page at a time, on which an experiment makes its calls.
+
+use gauge_cdp::{Instrument, Recording, Snapshot, Watched};
+use gauge_taxonomy::suite::{Example, ExpectedCall, ToolCall};
+use gauge_taxonomy::trial::{
+    Assessment, Call, CallRecord, Cause, Ending, Execution, Role, Sent, Status, Unmeasured,
+};
+
+use super::answer::Answer;
+use super::{Experiments, Tried};
+use crate::check::plan::{Made, Step, Subject};
+use crate::clock;
+use crate::open_page::OpenPage;
+use crate::target::{Handle, Target};
+
+/// One call of an experiment, with what came of it.
+#[derive(Debug, Clone)]
+pub(super) struct Observed {
+    pub(super) call: ToolCall,
+    pub(super) execution: Execution,
+    pub(super) watched: Watched,
+    pub(super) ending: Ending,
+    pub(super) assessment: Assessment,
+    pub(super) answer: Answer,
+}
+
+impl Observed {
+    pub(super) fn has_worked(&self) -> bool {
+        matches!(self.assessment, Assessment::Works | Assessment::EmptyResult)
+            && self.execution.status == Status::Completed
+    }
+}
+
+/// The way to a tool: a page to start on, the calls to make first, and the tool's own call.
+#[derive(Clone, Copy)]
+pub(super) struct Route<'a> {
+    pub(super) url: &'a Option<String>,
+    pub(super) set_up: &'a [Step],
+    pub(super) step: &'a Step,
+}
+
+impl Subject {
+    pub(super) fn route(&self) -> Route<'_> {
+        Route {
+            url: &self.url,
+            set_up: &self.set_up,
+            step: &self.step,
+        }
+    }
+}
+
+pub(super) struct Lab<'a> {
+    pub(super) experiments: &'a Experiments<'a>,
+    page: Option<Box<OpenPage>>,
+    /// What `$unique` texts are marked with. It stays over restarts, so that two pages can be compared.
+    pub(super) mark: String,
+    /// The calls on this page so far, whose results later ones refer to.
+    made: Vec<(usize, CallRecord)>,
+    /// This page's place in the log of writes. `None` while we answer its writes ourselves.
+    writes: Option<usize>,
+    /// Whether the page is as it loaded, but for calls that changed nothing that lasts.
+    is_pristine: bool,
+}
+
+pub(super) fn brief() -> Instrument {
+    let mut instrument = Instrument::default();
+    instrument.is_brief = true;
+    instrument
+}
+
+fn unreachable(why: impl Into<String>) -> Unmeasured {
+    Unmeasured::new(Cause::SeedFailed, why)
+}
+
+impl<'a> Lab<'a> {
+    pub(super) fn new(experiments: &'a Experiments<'a>) -> Self {
+        Self {
+            experiments,
+            page: None,
+            mark: clock::new_mark(),
+            made: Vec::new(),
+            writes: None,
+            is_pristine: false,
+        }
+    }
+
+    pub(super) fn page(&mut self) -> Tried<&mut OpenPage> {
+        self.page
+            .as_deref_mut()
+            .ok_or_else(|| unreachable("no page is open"))
+    }
+
+    pub(super) async fn close(&mut self) {
+        if let Some(page) = self.page.take() {
+            page.close().await;
+        }
+    }
+
+    /// Opens `url` in a new context. With `answers`, no write of its calls reaches a server.
+    pub(super) async fn open(&mut self, url: Option<&str>, answers: Option<&Recording>) -> Tried {
+        self.close().await;
+        let Experiments { chrome, limits, .. } = self.experiments;
+        chrome.reset().await?;
+        self.page = Some(Box::new(chrome.open_within(url, Some(*limits)).await??));
+        self.made.clear();
+        self.is_pristine = true;
+        match answers {
+            Some(answers) => self.answer_writes(answers)?,
+            None => {
+                let writes = &mut self.experiments.log().writes;
+                self.writes = Some(writes.len());
+                writes.push(Vec::new());
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn answer_writes(&mut self, answers: &Recording) -> Tried {
+        self.writes = None;
+        self.page()?.page.answer_writes(answers);
+        Ok(())
+    }
+
+    /// Opens a new page, and follows `route` up to its tool's call.
+    pub(super) async fn restart(&mut self, route: Route<'_>, answers: Option<&Recording>) -> Tried {
+        self.open(route.url.as_deref(), answers).await?;
+        self.follow(route).await
+    }
+
+    /// The same on the page that is open, if the calls so far have left that as it loaded.
+    pub(super) async fn share(&mut self, route: Route<'_>) -> Tried {
+        if self.page.is_some() && self.is_pristine && self.writes.is_some() {
+            return self.follow(route).await;
+        }
+        self.mark = clock::new_mark();
+        self.restart(route, None).await
+    }
+
+    async fn follow(&mut self, route: Route<'_>) -> Tried {
+        for step in route.set_up {
+            if self.has_called(step.tool) {
+                continue;
+            }
+            self.go_to(&step.call).await?;
+            if !self
+                .call(step, &Sent::default(), &Instrument::default())
+                .await?
+                .ending
+                .is_ok_and(|verdict| verdict.outcome.passes())
+            {
+                return Err(unreachable(format!(
+                    "`{}` did not work again",
+                    step.call.tool
+                )));
+            }
+        }
+        self.go_to(&route.step.call).await
+    }
+
+    /// Goes to the page and the view that `call` names, and waits for its tool.
+    pub(super) async fn go_to(&mut self, call: &ExpectedCall) -> Tried {
+        self.is_pristine &= !call.is_elsewhere();
+        let page: &mut dyn Handle = self.page()?;
+        page.go_to_place_of(call).await?;
+        if call.is_elsewhere() || page.capture().manifest.tool(&call.tool).is_none() {
+            page.settle_again(std::slice::from_ref(&call.tool)).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_called(&self, tool: usize) -> bool {
+        self.made.iter().any(|(own, _)| *own == tool)
+    }
+
+    /// The calls on this page so far.
+    pub(super) fn calls(&self) -> impl Iterator<Item = &CallRecord> {
+        self.made.iter().map(|(_, made)| made)
+    }
+
+    pub(super) fn offers(&self, tool: &str) -> bool {
+        self.page
+            .as_ref()
+            .is_some_and(|page| page.capture.manifest.tool(tool).is_some())
+    }
+
+    /// The call that `step` stands for on this page.
+    pub(super) fn resolve(&self, step: &Step) -> Tried<ToolCall> {
+        let page = self
+            .page
+            .as_ref()
+            .ok_or_else(|| unreachable("no page is open"))?;
+        let tool = page.capture.manifest.tool(&step.call.tool);
+        let tool =
+            tool.ok_or_else(|| unreachable(format!("`{}` is not on offer", step.call.tool)))?;
+        let expected = step
+            .call
+            .with_results(&Vec::from_iter(self.calls()), &self.mark);
+        let example =
+            expected.and_then(|expected| Example::make(&expected, tool, "", &clock::tomorrow()));
+        example
+            .map(|example| example.call)
+            .map_err(|why| Unmeasured::new(Cause::NoArguments, why.to_string()))
+    }
+
+    pub(super) async fn call(
+        &mut self,
+        step: &Step,
+        sent: &Sent,
+        instrument: &Instrument,
+    ) -> Tried<Observed> {
+        let call = self.resolve(step)?;
+        self.send(step.tool, call, sent, instrument).await
+    }
+
+    pub(super) async fn send(
+        &mut self,
+        index: usize,
+        call: ToolCall,
+        sent: &Sent,
+        instrument: &Instrument,
+    ) -> Tried<Observed> {
+        let page = self.page()?;
+        let tool = page.capture.manifest.tool(&call.tool).cloned();
+        let (execution, watched) = page.page.invoke_with(&call, instrument).await?;
+        let (ending, assessment) =
+            Call::new(&call, tool.as_ref(), &execution).assess(&page.page.load(), sent);
+        tracing::debug!(
+            "an experiment called {}({}): {ending:?}",
+            call.tool,
+            call.arguments
+        );
+        let made = CallRecord::new(call.clone(), Role::Expected, Some(execution));
+        let execution = made
+            .execution
+            .clone()
+            .unwrap_or_else(|| Execution::new(Status::Completed));
+        if let Some(page) = self.writes
+            && execution.has_written()
+        {
+            self.experiments.log().writes[page].push(Made {
+                tool: index,
+                call: made.clone(),
+                mark: self.mark.clone(),
+            });
+        }
+        let has_stopped = matches!(
+            execution.status,
+            Status::TimedOut | Status::Crashed | Status::AwaitingUser
+        );
+        self.is_pristine &= execution.changes.is_empty() && !has_stopped;
+        if has_stopped {
+            self.close().await;
+        } else if !execution.changes.is_empty() {
+            self.look_at_tools(&execution).await?;
+        }
+        let observed = Observed {
+            answer: Answer::of(&execution),
+            call,
+            execution,
+            watched,
+            ending,
+            assessment,
+        };
+        if observed.has_worked() {
+            self.made.push((index, made));
+        }
+        Ok(observed)
+    }
+
+    async fn look_at_tools(&mut self, execution: &Execution) -> Tried {
+        use gauge_taxonomy::trial::ChangeKind::{Tools, Url};
+        if execution.navigated || execution.has_changed(&Tools) || execution.has_changed(&Url) {
+            // A call may lead to a page that does not load, which is for its verdict to say.
+            if self.page()?.settle_again(&[]).await.is_err() {
+                self.close().await;
+            }
+        }
+        Ok(())
+    }
+
+    /// See [`gauge_cdp::Page::snapshot`].
+    pub(super) async fn snapshot(&mut self, groups: Option<&[Vec<String>]>) -> Tried<Snapshot> {
+        Ok(self.page()?.page.snapshot(groups).await?)
+    }
+}

@@ -1,0 +1,168 @@
+//! What the experiments have seen so far.
+
+use std::collections::BTreeMap;
+
+use gauge_taxonomy::site::{Proof, Symptom, SymptomKind};
+
+use super::answer::Answer;
+use crate::check::plan::{Made, Subject};
+
+const MOST_EVIDENCE: usize = 3;
+const MOST_ANSWERS: usize = 12;
+
+/// What the experiments have come to.
+pub(in crate::check) struct Outcome {
+    pub(in crate::check) proofs: Vec<Proof>,
+    pub(in crate::check) symptoms: Vec<Symptom>,
+    /// For each page, the calls whose writes reached their server.
+    pub(in crate::check) writes: Vec<Vec<Made>>,
+}
+
+/// What is known of one tool.
+#[derive(Default)]
+pub(super) struct Notes {
+    evidence: Vec<String>,
+    tried: Vec<String>,
+    /// Whether the same call gives another answer each time, as a clock does.
+    pub(super) is_unsteady: bool,
+    /// Its distinct answers, each with the arguments as text.
+    pub(super) answers: Vec<(String, Answer)>,
+}
+
+struct Suspicion {
+    /// The tool whose experiment saw it, and can see it again.
+    seen_by: usize,
+    times: u32,
+    symptom: Symptom,
+}
+
+#[derive(Default)]
+pub(super) struct Log {
+    notes: BTreeMap<usize, Notes>,
+    /// By kind, tools, and what tells several of those apart, such as an argument's name.
+    suspicions: BTreeMap<(SymptomKind, Vec<String>, String), Suspicion>,
+    pub(super) writes: Vec<Vec<Made>>,
+}
+
+impl Log {
+    pub(super) fn of(&mut self, subject: &Subject) -> &mut Notes {
+        self.notes.entry(subject.step.tool).or_default()
+    }
+
+    pub(super) fn note_evidence(&mut self, subject: &Subject, sentence: String) {
+        let evidence = &mut self.of(subject).evidence;
+        if !evidence.contains(&sentence) {
+            evidence.push(sentence);
+        }
+    }
+
+    pub(super) fn note_tried(&mut self, subject: &Subject, what: &str) {
+        let tried = &mut self.of(subject).tried;
+        if !tried.iter().any(|known| known == what) {
+            tried.push(what.to_owned());
+        }
+    }
+
+    pub(super) fn note_answer(&mut self, subject: &Subject, arguments: String, answer: &Answer) {
+        let answers = &mut self.of(subject).answers;
+        let has_room = answers.len() < MOST_ANSWERS
+            || !answer.is_empty() && answers.iter().all(|(_, known)| known.is_empty());
+        if has_room
+            && !answers
+                .iter()
+                .any(|known| (&known.0, &known.1) == (&arguments, answer))
+        {
+            answers.push((arguments, answer.clone()));
+        }
+    }
+
+    /// Takes in one observation of a symptom, by the experiments on `subject`.
+    pub(super) fn suspect(&mut self, subject: &Subject, detail: &str, symptom: Symptom) {
+        self.add(subject.step.tool, detail, symptom, 1);
+    }
+
+    /// Takes in a symptom that its experiment has seen twice, or has proof of.
+    pub(super) fn confirm(&mut self, detail: &str, symptom: Symptom) {
+        self.add(usize::MAX, detail, symptom, 2);
+    }
+
+    fn add(&mut self, seen_by: usize, detail: &str, symptom: Symptom, times: u32) {
+        let key = (symptom.kind, symptom.tools.clone(), detail.to_owned());
+        self.suspicions
+            .entry(key)
+            .or_insert(Suspicion {
+                seen_by,
+                times: 0,
+                symptom,
+            })
+            .times += times;
+    }
+
+    /// True if the experiments on `subject` have seen a symptom just once.
+    pub(super) fn has_doubts(&self, subject: &Subject) -> bool {
+        self.suspicions
+            .values()
+            .any(|suspicion| suspicion.seen_by == subject.step.tool && suspicion.times == 1)
+    }
+
+    /// True if they have seen one of this kind just once.
+    pub(super) fn doubts(&self, subject: &Subject, kinds: &[SymptomKind]) -> bool {
+        let mut suspicions = self.suspicions.values();
+        suspicions.any(|suspicion| {
+            suspicion.seen_by == subject.step.tool
+                && suspicion.times == 1
+                && kinds.contains(&suspicion.symptom.kind)
+        })
+    }
+
+    pub(super) fn outcome(mut self, subjects: &[Subject]) -> Outcome {
+        let seen_twice = self
+            .suspicions
+            .into_values()
+            .filter(|suspicion| suspicion.times > 1);
+        let all = Vec::from_iter(seen_twice.map(|suspicion| suspicion.symptom));
+        let is_explained = |symptom: &Symptom| {
+            all.iter().any(|other| {
+                explains(other.kind, symptom.kind) && other.tools.contains(&symptom.tools[0])
+            })
+        };
+        let symptoms = all
+            .iter()
+            .filter(|symptom| !is_explained(symptom))
+            .cloned()
+            .collect();
+        let mut proofs = Vec::new();
+        for subject in subjects {
+            let Some(case) = &subject.case else { continue };
+            let notes = self.notes.remove(&subject.step.tool).unwrap_or_default();
+            let mut proof = Proof::default();
+            proof.case = case.clone();
+            proof.evidence = notes.evidence;
+            proof.evidence.sort();
+            proof.evidence.truncate(MOST_EVIDENCE);
+            proof.tried = notes.tried;
+            proofs.push(proof);
+        }
+        Outcome {
+            proofs,
+            symptoms,
+            writes: self.writes,
+        }
+    }
+}
+
+/// True if a tool's symptom of kind `effect` follows from one of kind `cause`, and is no finding of its own.
+fn explains(cause: SymptomKind, effect: SymptomKind) -> bool {
+    use SymptomKind::*;
+    match cause {
+        MisnamedArgument => matches!(
+            effect,
+            IgnoredArgument | NoEffect | MissingValue | WrongItem | AlwaysEmpty
+        ),
+        ErrorOnPage => matches!(effect, NoEffect | IgnoredArgument),
+        NoEffect => effect == IgnoredArgument,
+        StaleReader | MissingEndpoint => effect == AlwaysEmpty,
+        IgnoredArgument => effect == WrongItem,
+        _ => false,
+    }
+}

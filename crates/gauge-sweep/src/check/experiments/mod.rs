@@ -1,0 +1,234 @@
+//! Tries to show that each tool does its job, once a call of it is known to work.
+//!
+//! Each file has one experiment in two halves: the calls to make, and a pure function that says what they show.
+//! A symptom becomes a finding only when it has been seen twice. Its rule is in `gauge-lint`.
+
+mod answer;
+mod arguments;
+mod around_write;
+mod crashes;
+mod failures;
+mod input;
+mod lab;
+mod log;
+mod navigation;
+mod readers;
+mod results;
+mod state;
+mod writers;
+mod wrong_item;
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard};
+
+use futures_util::StreamExt;
+use gauge_taxonomy::run::Settings;
+use gauge_taxonomy::site::SitePage;
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::text::abbreviate;
+use gauge_taxonomy::trial::Unmeasured;
+use gauge_taxonomy::words::Intent;
+
+use self::answer::Answer;
+use self::lab::Lab;
+use self::log::{Log, Outcome};
+use super::plan::Subject;
+use crate::chrome::{Chrome, Limits, locked};
+
+/// An experiment that could not be made shows nothing either way.
+type Tried<T = ()> = Result<T, Unmeasured>;
+
+/// The first time, an experiment looks for symptoms. The second time, it only has to see them again.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Round {
+    First,
+    Second,
+}
+
+/// One task, which has a page to itself.
+enum Task<'a> {
+    /// Readers of one page share a load of it.
+    Readers(Vec<&'a Subject>),
+    Writer(&'a Subject),
+    Navigation(&'a [SitePage]),
+}
+
+pub(super) struct Experiments<'a> {
+    chrome: &'a Chrome,
+    limits: Limits,
+    settings: &'a Settings,
+    /// The tokens of the user's sign-in, which no result should hold.
+    tokens: &'a [String],
+    subjects: Vec<Subject>,
+    log: Mutex<Log>,
+}
+
+impl<'a> Experiments<'a> {
+    pub(super) fn new(
+        chrome: &'a Chrome,
+        limits: Limits,
+        settings: &'a Settings,
+        tokens: &'a [String],
+        subjects: Vec<Subject>,
+    ) -> Self {
+        Self {
+            chrome,
+            limits: Limits {
+                instruments: true,
+                ..limits
+            },
+            settings,
+            tokens,
+            subjects,
+            log: Mutex::default(),
+        }
+    }
+
+    /// `report` is told how many tasks have ended, and how many there are.
+    pub(super) async fn run(&self, pages: &[SitePage], report: &(dyn Fn(usize, usize) + Sync)) {
+        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut in_the_page = Vec::new();
+        let mut on_the_server = Vec::new();
+        for subject in self
+            .subjects
+            .iter()
+            .filter(|subject| subject.case.is_some())
+        {
+            self.note_trial(subject);
+            if subject.only_reads() {
+                groups.entry(&subject.url).or_default().push(subject);
+            } else if subject.record.has_written() {
+                on_the_server.push(Task::Writer(subject));
+            } else {
+                in_the_page.push(Task::Writer(subject));
+            }
+        }
+        let readers = groups
+            .values()
+            .flat_map(|group| group.chunks(6))
+            .map(|group| Task::Readers(group.to_vec()));
+        let first = Vec::from_iter(readers.chain([Task::Navigation(pages)]));
+        let at_once = self.settings.concurrency as usize;
+        let all = first.len() + in_the_page.len() + on_the_server.len();
+        let mut ended = 0;
+        // Writers rely on what is known of the readers. A write to the server would show in every other page.
+        for (tasks, at_once) in [(first, at_once), (in_the_page, at_once), (on_the_server, 1)] {
+            let tasks = Vec::from_iter(tasks.into_iter().map(|task| self.carry_out(task)));
+            let mut running = futures_util::stream::iter(tasks).buffer_unordered(at_once);
+            while running.next().await.is_some() {
+                ended += 1;
+                report(ended, all);
+            }
+        }
+    }
+
+    async fn carry_out(&self, task: Task<'_>) {
+        let mut lab = Lab::new(self);
+        match task {
+            Task::Readers(group) => {
+                for round in [Round::First, Round::Second] {
+                    for subject in group.iter().filter(|subject| self.is_due(subject, round)) {
+                        let tried = Box::pin(readers::prove(&mut lab, subject, round)).await;
+                        self.note_end(subject, tried);
+                    }
+                }
+            }
+            Task::Writer(subject) => {
+                for round in [Round::First, Round::Second] {
+                    if self.is_due(subject, round) {
+                        let tried = Box::pin(writers::prove(&mut lab, subject, round)).await;
+                        self.note_end(subject, tried);
+                    }
+                }
+            }
+            Task::Navigation(pages) => {
+                if let Err(why) = Box::pin(navigation::try_links(&mut lab, pages)).await {
+                    tracing::debug!("the experiment on navigation ended early: {}", why.cause);
+                }
+            }
+        }
+        lab.close().await;
+    }
+
+    fn is_due(&self, subject: &Subject, round: Round) -> bool {
+        round == Round::First || self.log().has_doubts(subject)
+    }
+
+    fn note_end(&self, subject: &Subject, tried: Tried) {
+        if let Err(why) = tried {
+            tracing::debug!(
+                "the experiments on {} ended early: {}",
+                subject.tool.name,
+                why.cause
+            );
+            self.log()
+                .note_tried(subject, &format!("more, which ended early ({})", why.kind));
+        }
+    }
+
+    pub(super) fn finish(self) -> Outcome {
+        self.compare_results();
+        let log = std::mem::take(&mut *self.log());
+        log.outcome(&self.subjects)
+    }
+
+    fn log(&self) -> MutexGuard<'_, Log> {
+        locked(&self.log)
+    }
+
+    fn subject(&self, tool: usize) -> Option<&Subject> {
+        self.subjects
+            .iter()
+            .find(|subject| subject.step.tool == tool)
+    }
+
+    /// A call, as a report may show it.
+    fn say(&self, call: &ToolCall) -> String {
+        if self.settings.hides_results()
+            || call
+                .arguments
+                .as_object()
+                .is_none_or(serde_json::Map::is_empty)
+        {
+            return format!("`{}`", call.tool);
+        }
+        format!(
+            "`{}({})`",
+            call.tool,
+            abbreviate(&call.arguments.to_string(), 120)
+        )
+    }
+
+    /// A result or a text of the page, as a report may show it.
+    fn quote(&self, text: impl std::fmt::Display) -> String {
+        if self.settings.hides_results() {
+            return "what is not shown".to_owned();
+        }
+        abbreviate(&text.to_string(), 140)
+    }
+
+    /// A text that may hold the ids of a signed-in user's addresses, as a report may show it.
+    fn address(&self, text: impl std::fmt::Display) -> String {
+        if self.settings.hides_results() {
+            return gauge_taxonomy::page::without_ids(&text.to_string());
+        }
+        text.to_string()
+    }
+}
+
+impl Subject {
+    /// True for a reader by its hint or its name, and for a tool with no known verb that changed nothing and gave data.
+    fn only_reads(&self) -> bool {
+        let Some(execution) = self.execution() else {
+            return false;
+        };
+        let is_hinted = self.tool.is_read_only();
+        let gives_data = Intent::of_name(&self.tool.name).is_none()
+            && execution.changes.is_empty()
+            && Answer::of(execution).is_data();
+        is_hinted
+            || (self.tool.is_a_reader() || gives_data)
+                && !execution.has_written()
+                && execution.held_request().is_none()
+    }
+}

@@ -1,0 +1,186 @@
+//! Follows a link and goes back with no reload, and compares the tools with those of a fresh load of each address.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use gauge_taxonomy::site::{SitePage, Symptom, SymptomKind};
+
+use super::Tried;
+use super::lab::Lab;
+use crate::target::Handle;
+
+const MOST_LINKS: usize = 4;
+/// For a view that takes its tools away only after its transition.
+const LINGERING: Duration = Duration::from_millis(700);
+
+type Names = BTreeSet<String>;
+
+/// What one step of a round trip has shown: a kind of symptom, the tool, and where.
+type Seen = (SymptomKind, String, String);
+
+fn names_on(page: &SitePage) -> Names {
+    page.capture
+        .manifest
+        .tools
+        .iter()
+        .map(|tool| tool.name.clone())
+        .collect()
+}
+
+pub(super) async fn try_links(lab: &mut Lab<'_>, pages: &[SitePage]) -> Tried {
+    let Some((home, others)) = pages.split_first() else {
+        return Ok(());
+    };
+    let mut others = Vec::from_iter(
+        others
+            .iter()
+            .filter(|page| page.after.is_none() && page.url != home.url),
+    );
+    if others.is_empty() {
+        return Ok(());
+    }
+    lab.open(None, None).await?;
+    let links = lab.page()?.page.surroundings().await?.links;
+    others.retain(|page| {
+        links
+            .iter()
+            .any(|link| link.url == page.capture.url && !link.acts)
+    });
+    let mut sets = BTreeSet::new();
+    others.retain(|page| sets.insert(names_on(page)));
+    let mut is_fresh = true;
+    for other in others.into_iter().take(MOST_LINKS) {
+        if !std::mem::take(&mut is_fresh) {
+            lab.open(None, None).await?;
+        }
+        // A site whose first link loads a document has no client-side routes to lose tools on.
+        let Some(first) = round_trip(lab, home, other).await? else {
+            return Ok(());
+        };
+        if first.is_empty() {
+            continue;
+        }
+        lab.open(None, None).await?;
+        let second = round_trip(lab, home, other).await?.unwrap_or_default();
+        for (kind, tool, step) in first.iter().filter(|seen| second.contains(seen)) {
+            let step = lab.experiments.address(step);
+            let message = match kind {
+                SymptomKind::ToolLost => {
+                    format!("`{tool}` is gone after {step}, where a fresh load offers it")
+                }
+                SymptomKind::ToolOutlivesView => format!(
+                    "`{tool}` is still offered after {step}, where a fresh load does not offer it"
+                ),
+                _ => format!(
+                    "`{tool}` is registered again after {step}, and the browser refuses it as a duplicate"
+                ),
+            };
+            let mut symptom = Symptom::new(*kind, tool, message);
+            symptom.cause = Some(step);
+            lab.experiments.log().confirm("", symptom);
+        }
+    }
+    Ok(())
+}
+
+/// Goes to `other`, back, and there again. `None` if the link loads a document.
+async fn round_trip(
+    lab: &mut Lab<'_>,
+    home: &SitePage,
+    other: &SitePage,
+) -> Tried<Option<Vec<Seen>>> {
+    let page = lab.page()?;
+    let documents = page.page.documents_loaded();
+    // What is registered twice as the page loads is lint's finding.
+    let twice_at_load = page.page.take_duplicates().await?;
+    let (there, back) = (
+        format!("following the link to `{}`", other.url),
+        format!("going back from `{}`", other.url),
+    );
+    let again = format!("{there} a second time");
+    let mut seen: Vec<Seen> = Vec::new();
+    for (index, (step, to, from)) in [
+        (there, other, home),
+        (back, home, other),
+        (again, other, home),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        if index == 1 {
+            page.page.go_back().await?;
+        } else {
+            page.page
+                .follow_link(&other.capture.url, page.follow)
+                .await?;
+        }
+        let wanted = names_on(to);
+        let mut offered = offered_now(page, &[]).await?;
+        if page.page.documents_loaded() != documents {
+            return Ok(None);
+        }
+        if offered != wanted {
+            tokio::time::sleep(LINGERING).await;
+            let is_new = |name: &&String| !seen.iter().any(|(_, known, _)| known == *name);
+            offered = offered_now(
+                page,
+                &Vec::from_iter(wanted.difference(&offered).filter(is_new).cloned()),
+            )
+            .await?;
+        }
+        // A view may wait for a request that our click was not allowed to send.
+        if page.page.url() != to.capture.url
+            || page
+                .page
+                .load()
+                .activity
+                .requests
+                .iter()
+                .any(|request| request.held_back && !request.is_in_passing())
+        {
+            break;
+        }
+        let mut duplicates = page.page.take_duplicates().await?;
+        duplicates.retain(|name| {
+            !twice_at_load.contains(name)
+                && to
+                    .capture
+                    .rejections
+                    .iter()
+                    .all(|rejection| rejection.tool != *name)
+        });
+        let left_over = Vec::from_iter(
+            offered
+                .difference(&wanted)
+                .filter(|name| names_on(from).contains(*name))
+                .cloned(),
+        );
+        let lost = Vec::from_iter(wanted.difference(&offered).cloned());
+        for (kind, names) in [
+            (SymptomKind::ToolLost, lost),
+            (SymptomKind::ToolOutlivesView, left_over),
+            (SymptomKind::RegisteredAgain, duplicates),
+        ] {
+            for name in names {
+                if !seen
+                    .iter()
+                    .any(|(known_kind, known, _)| (*known_kind, known) == (kind, &name))
+                {
+                    seen.push((kind, name, step.clone()));
+                }
+            }
+        }
+    }
+    Ok(Some(seen))
+}
+
+async fn offered_now(page: &mut crate::open_page::OpenPage, wanted: &[String]) -> Tried<Names> {
+    page.settle_again(wanted).await?;
+    Ok(page
+        .capture
+        .manifest
+        .tools
+        .iter()
+        .map(|tool| tool.name.clone())
+        .collect())
+}

@@ -1,0 +1,111 @@
+//! The experiments on a tool that only reads.
+
+use gauge_cdp::Snapshot;
+use gauge_taxonomy::site::SymptomKind;
+
+use super::answer::{is_telling, occurrences};
+use super::lab::{Lab, Observed, brief};
+use super::{Round, Tried, arguments, crashes, input, results, wrong_item};
+use crate::check::plan::Subject;
+
+pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Tried {
+    let experiments = lab.experiments;
+    if !subject.works() {
+        return results::try_refused_tool(lab, subject).await;
+    }
+    if round == Round::Second {
+        lab.close().await;
+    }
+    lab.share(subject.route()).await?;
+    let before = lab.snapshot(None).await?;
+    let (base, instrument) = input::first_call(lab, subject, round).await?;
+    if !base.has_worked() {
+        return Ok(());
+    }
+    experiments.note_call(subject, &base);
+    let sources = wrong_item::sources(lab);
+    if !base.execution.exceptions.is_empty() && lab.offers(&subject.tool.name) {
+        let after = lab.snapshot(None).await?;
+        results::note_error_on_page(experiments, subject, &base, [&before, &after]);
+    }
+    if let Some(sentence) = agreement(&base, &before) {
+        experiments
+            .log()
+            .note_evidence(subject, sentence.to_owned());
+    }
+    experiments.log().note_tried(
+        subject,
+        "its answer against the page, the storage and the server's responses",
+    );
+    if lab.offers(&subject.tool.name) {
+        let again = lab
+            .send(
+                subject.step.tool,
+                base.call.clone(),
+                &subject.sent,
+                &brief(),
+            )
+            .await?;
+        experiments.note_call(subject, &again);
+        experiments.log().of(subject).is_unsteady |=
+            again.has_worked() && !again.answer.is_like(&base.answer);
+    }
+    let variants =
+        crashes::try_variants(lab, subject, &subject.variants, &instrument, None).await?;
+    arguments::judge_reader(experiments, subject, &base, &variants);
+    wrong_item::judge_reader(experiments, subject, &sources, &base, &variants);
+    if round == Round::First
+        || experiments
+            .log()
+            .doubts(subject, &[SymptomKind::DeadExample])
+    {
+        results::try_examples(lab, subject).await?;
+    }
+    if round == Round::First {
+        input::judge(lab, subject, &base, &variants, None).await?;
+        crashes::confirm(lab, subject, &variants).await?;
+    }
+    Ok(())
+}
+
+/// What shows that the answer is the app's own data, and no constant.
+fn agreement(observed: &Observed, before: &Snapshot) -> Option<&'static str> {
+    let arguments = observed.call.arguments.to_string();
+    let mut values = observed.answer.shown_values();
+    if observed.answer.0.is_string() {
+        // A sentence agrees by the words that the page has too.
+        let text = observed.answer.text();
+        let lines = before
+            .text
+            .lines()
+            .map(str::trim)
+            .filter(|line| line.len() >= 8 && is_telling(line) && occurrences(&text, line) > 0);
+        values.extend(lines.take(3).map(str::to_owned));
+    }
+    values.retain(|value| !arguments.contains(value.as_str()));
+    let is_in = |text: &str| {
+        let found = values
+            .iter()
+            .filter(|value| occurrences(text, value) > 0)
+            .count();
+        found >= 2 || found == 1 && values.len() <= 3
+    };
+    let from_the_server = |body: &String| {
+        let sent = super::answer::Answer(
+            gauge_taxonomy::text::parse_foreign_json(body).unwrap_or_else(|| body.as_str().into()),
+        );
+        is_in(&sent.text())
+            || !sent.is_empty()
+                && sent.is_data()
+                && observed.answer.0.to_string().contains(&sent.0.to_string())
+    };
+    if observed.watched.received.iter().any(from_the_server) {
+        Some("Its answer holds what its server sent.")
+    } else if is_in(&before.text) {
+        Some("Its answer agrees with what the page shows.")
+    } else if is_in(&before.stored) {
+        Some("Its answer agrees with what the page has stored.")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,381 @@
+//! What the readers and the page around a write show: whether it did anything, and whether either failed to follow it.
+
+use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
+
+use super::Experiments;
+use super::answer::{Answer, as_text, is_telling, leaves, occurrences};
+use super::around_write::{Around, Reading};
+use super::wrong_item::Named;
+use crate::check::plan::Subject;
+
+/// The words of a tool's name that say what it is about, the main one last: `cart` for `add_item_to_cart`.
+pub(super) fn nouns_of(name: &str) -> Vec<String> {
+    let is_a_noun = |word: &String| {
+        Intent::of_name(word).is_none()
+            && !Vocabulary::Editing.has(word)
+            && !Vocabulary::Filler.has(word)
+            && !["from", "in", "on", "all", "current", "my"].contains(&word.as_str())
+    };
+    let mut nouns = Vec::from_iter(stems(name).into_iter().filter(is_a_noun));
+    // `get_cart_items` is about the cart.
+    if nouns.len() > 1
+        && nouns
+            .last()
+            .is_some_and(|last| ["item", "content", "state"].contains(&last.as_str()))
+    {
+        nouns.pop();
+    }
+    nouns
+}
+
+impl Around {
+    fn named_item(&self) -> Option<Named<'_>> {
+        Named::by(
+            &self.write.call,
+            self.readings
+                .iter()
+                .map(|reading| &reading.before)
+                .chain(&self.earlier_answers),
+        )
+    }
+
+    /// The texts that the write was given, and the names of the item that it names.
+    fn written(&self) -> Vec<String> {
+        let given = leaves(&self.write.call.arguments)
+            .into_iter()
+            .filter(|leaf| !leaf.is_an_id());
+        let mut texts = Vec::from_iter(given.filter_map(|leaf| leaf.telling().map(str::to_owned)));
+        texts.extend(
+            self.named_item()
+                .into_iter()
+                .flat_map(|named| named.names_of(named.item)),
+        );
+        texts
+    }
+
+    /// The text of the part of the page that showed the values of the reading at `index`, before and after.
+    fn region(&self, index: usize) -> Option<(&str, &str)> {
+        Some((
+            self.before.regions.get(index)?.as_deref()?,
+            self.after.regions.get(index)?.as_deref()?,
+        ))
+    }
+
+    /// A sentence for each observation that shows the write at work, with the reader that it shows at work too.
+    pub(super) fn evidence(&self) -> Vec<(String, Option<usize>)> {
+        let mut evidence = Vec::new();
+        let written = self.written();
+        // Other experiments may have changed what a reader of another page gets from the server.
+        let is_ours = |reading: &&Reading| {
+            !self.write.execution.has_written()
+                || written.iter().any(|text| {
+                    reading
+                        .after
+                        .as_ref()
+                        .is_some_and(|after| after.holds(text))
+                })
+        };
+        for reading in self
+            .readings
+            .iter()
+            .chain(self.elsewhere.iter().filter(is_ours))
+            .filter(|reading| reading.has_changed())
+        {
+            evidence.push((
+                format!(
+                    "Its change is seen in the answer of `{}`.",
+                    reading.call.tool
+                ),
+                Some(reading.tool),
+            ));
+        }
+        if self.has_changed_the_page() {
+            evidence.push(("Its change is seen on the page.".to_owned(), None));
+        }
+        let shows_it = |text: &String| {
+            self.reloaded.as_ref().is_some_and(|page| {
+                occurrences(&page.text, text) > occurrences(&self.before.text, text)
+            })
+        };
+        if written.iter().any(shows_it) {
+            evidence.push(("Its change is seen after a reload.".to_owned(), None));
+        }
+        evidence
+    }
+
+    /// Why the reading at `index` is stale, if it is.
+    fn stale_reader(&self, writer: &Subject, index: usize) -> Option<String> {
+        let reading = &self.readings[index];
+        let after = reading
+            .after
+            .as_ref()
+            .filter(|after| after.is_like(&reading.before))?;
+        let written = self.written();
+        let lacking = Vec::from_iter(written.iter().filter(|text| !after.holds(text)));
+        if let Some(reloaded) = reading
+            .reloaded
+            .as_ref()
+            .filter(|reloaded| !reloaded.is_like(after))
+            && (self.is_on_a_clean_page
+                && !self
+                    .write
+                    .execution
+                    .has_changed(&gauge_taxonomy::trial::ChangeKind::Url)
+                || lacking.iter().any(|text| reloaded.holds(text)))
+        {
+            return Some("and answers otherwise after a reload".to_owned());
+        }
+        let (was, is) = self.region(index)?;
+        let takes_a_filter = leaves(&reading.call.arguments)
+            .iter()
+            .any(|leaf| !leaf.is_an_id());
+        let edits = Vocabulary::Editing.is_in(&stems(&writer.tool.name))
+            || Intent::of_name(&writer.tool.name).is_none();
+        if takes_a_filter || !edits || self.write.execution.navigated {
+            return None;
+        }
+        if lacking
+            .iter()
+            .any(|text| occurrences(is, text) > occurrences(was, text))
+        {
+            return Some(
+                "though the part of the page that showed its values shows what was written"
+                    .to_owned(),
+            );
+        }
+        let is_gone = |text: &String| {
+            after.holds(text)
+                && occurrences(was, text) > 0
+                && occurrences(&self.after.text, text) == 0
+        };
+        let is_about_it = nouns_of(&writer.tool.name).last() == nouns_of(&reading.call.tool).last();
+        (is_about_it && written.iter().any(is_gone))
+            .then(|| "though the item is gone from the page".to_owned())
+    }
+
+    /// Why the page is stale, if it is.
+    fn stale_page(&self) -> Option<String> {
+        let written = self.written();
+        let never_showed = |text: &&String| occurrences(&self.after.text, text) == 0;
+        if let Some(reloaded) = &self.reloaded
+            && written
+                .iter()
+                .filter(never_showed)
+                .any(|text| occurrences(&reloaded.text, text) > 0)
+        {
+            return Some("the page shows it only after a reload".to_owned());
+        }
+        for (index, reading) in self
+            .readings
+            .iter()
+            .enumerate()
+            .filter(|(_, reading)| reading.has_changed())
+        {
+            let Some(((was, is), after)) = self.region(index).zip(reading.after.as_ref()) else {
+                continue;
+            };
+            if was == is && self.should_have_shown(was, &reading.before, after) {
+                return Some(format!(
+                    "`{}` answers otherwise, and the part of the page that showed its values is as it was",
+                    reading.call.tool
+                ));
+            }
+        }
+        None
+    }
+
+    /// True if a field whose values `region` showed has gained or lost a value, and the page has not followed.
+    fn should_have_shown(&self, region: &str, before: &Answer, after: &Answer) -> bool {
+        let (before, after) = (before.leaves(), after.leaves());
+        let is_shown = |field: &str| {
+            let own = Vec::from_iter(before.iter().filter(|leaf| leaf.field == field));
+            let is_plain = |leaf: &&super::answer::Leaf| {
+                leaf.telling().is_some() || leaf.value.is_number() && !self.has_changed_the_page()
+            };
+            !own.is_empty()
+                && own.iter().all(|leaf| {
+                    !leaf.is_an_id()
+                        && is_plain(leaf)
+                        && occurrences(region, &as_text(leaf.value)) > 0
+                })
+        };
+        let mut gained = after
+            .iter()
+            .filter(|leaf| !before.contains(leaf) && is_shown(&leaf.field));
+        let mut lost = before.iter().filter(|leaf| {
+            !after.contains(leaf) && leaf.telling().is_some() && is_shown(&leaf.field)
+        });
+        // A catalogue shows the items of a cart too, and rightly stays as it is.
+        let shows_only_these = || {
+            region.lines().filter(|line| is_telling(line)).count()
+                <= 3 * before.iter().filter(|leaf| is_shown(&leaf.field)).count()
+        };
+        gained.any(|leaf| {
+            occurrences(region, &as_text(leaf.value)) == 0
+                && !self.page_gained(&as_text(leaf.value))
+                || leaf.value.is_number() && !self.has_changed_the_page()
+        }) || !self.has_changed_the_page() && lost.next().is_some() && shows_only_these()
+    }
+
+    /// A write of the set-up that changed nothing on the page, and whose text the page shows only now.
+    fn shown_late(&self) -> Option<&gauge_taxonomy::suite::ToolCall> {
+        if !Vocabulary::Editing.is_in(&stems(&self.write.call.tool)) {
+            return None;
+        }
+        let own = self.write.call.arguments.to_string();
+        self.silent_writes.iter().find(|call| {
+            let mut texts = leaves(&call.arguments)
+                .into_iter()
+                .filter(|leaf| !leaf.is_an_id());
+            texts.any(|leaf| {
+                leaf.telling().is_some_and(|text| {
+                    !own.contains(text)
+                        && !self.write.answer.holds(text)
+                        && occurrences(&self.before.text, text) == 0
+                        && self.page_gained(text)
+                })
+            })
+        })
+    }
+
+    /// The reader that is named for what `writer` edits, or has a field for its argument, and that should have changed.
+    pub(super) fn expecting_reader(&self, writer: &Subject) -> Option<&Reading> {
+        let name = stems(&writer.tool.name);
+        if !Vocabulary::Editing.is_in(&name) {
+            return None;
+        }
+        let arguments = leaves(&self.write.call.arguments);
+        let undoes = Intent::of(&writer.tool) == Intent::Undoes;
+        let named = self.named_item();
+        self.readings
+            .iter()
+            .filter(|reading| reading.is_unchanged())
+            .find(|reading| {
+                let answer = &reading.before;
+                if leaves(&reading.call.arguments)
+                    .iter()
+                    .any(|leaf| !leaf.is_an_id())
+                {
+                    return false;
+                }
+                let own_item = named
+                    .as_ref()
+                    .filter(|named| answer.lists().iter().any(|list| list.contains(named.item)));
+                let fields = own_item.map_or_else(
+                    || {
+                        Vec::from_iter(
+                            answer
+                                .leaves()
+                                .into_iter()
+                                .filter(|leaf| !leaf.is_in_a_list()),
+                        )
+                    },
+                    |named| leaves(named.item),
+                );
+                let is_about_it = nouns_of(&reading.call.tool)
+                    .last()
+                    .is_some_and(|noun| nouns_of(&writer.tool.name).contains(noun));
+                let has_other_value = arguments
+                    .iter()
+                    .filter(|argument| !argument.is_an_id())
+                    .any(|argument| {
+                        let names_it = name.contains(&stems(argument.key).concat())
+                            || own_item.is_some()
+                                && is_about_it
+                                && !Vocabulary::Creating.is_in(&name);
+                        names_it
+                            && fields.iter().any(|field| {
+                                field.key == argument.key
+                                    && as_text(field.value).to_lowercase()
+                                        != as_text(argument.value).to_lowercase()
+                            })
+                    });
+                let lists_them = nouns_of(&reading.call.tool)
+                    .last()
+                    .is_some_and(|noun| Some(noun) == nouns_of(&writer.tool.name).last())
+                    && !answer.lists().is_empty();
+                let holds_it = arguments.iter().any(|leaf| {
+                    (leaf.is_an_id() || leaf.telling().is_some())
+                        && answer.holds(&as_text(leaf.value))
+                });
+                let should_change = if undoes {
+                    holds_it || arguments.is_empty() && name.len() == 2 && answer.items() > 0
+                } else {
+                    Vocabulary::Creating.is_in(&name) && !holds_it && !arguments.is_empty()
+                };
+                has_other_value || lists_them && should_change
+            })
+    }
+}
+
+impl Experiments<'_> {
+    /// Notes what one write and its readers show.
+    pub(super) fn judge_state(&self, writer: &Subject, around: &Around) {
+        let (name, write) = (&writer.tool.name, self.say(&around.write.call));
+        let mut log = self.log();
+        for (sentence, reader) in around.evidence() {
+            log.note_evidence(writer, sentence);
+            if let Some(reader) = reader.and_then(|reader| self.subject(reader)) {
+                log.note_evidence(reader, format!("Its answer follows a write of `{name}`."));
+            }
+        }
+        for (index, reading) in around.readings.iter().enumerate() {
+            let reader = &reading.call.tool;
+            if let Some(why) = around.stale_reader(writer, index) {
+                let message = format!(
+                    "`{reader}` still answers {} after {write}, {why}",
+                    self.quote(&reading.before)
+                );
+                log.suspect(
+                    writer,
+                    "",
+                    Symptom::new(SymptomKind::StaleReader, reader, message),
+                );
+            }
+        }
+        if let Some(why) = around.stale_page() {
+            log.suspect(
+                writer,
+                "",
+                Symptom::new(
+                    SymptomKind::StalePage,
+                    name,
+                    format!("The page does not follow {write}: {why}"),
+                ),
+            );
+        }
+        if let Some(earlier) = around.shown_late() {
+            let message = format!(
+                "The page does not follow {}: it shows that only once `{name}` has drawn it again",
+                self.say(earlier)
+            );
+            log.suspect(
+                writer,
+                "",
+                Symptom::new(SymptomKind::StalePage, &earlier.tool, message),
+            );
+        }
+        if let Some(reader) = around.write.watched.late_readers.first() {
+            let message = format!(
+                "{write} returns before its work is done: `{reader}` answers as before at first, and otherwise a moment later"
+            );
+            log.suspect(
+                writer,
+                "",
+                Symptom::new(SymptomKind::ReturnsEarly, name, message),
+            );
+        }
+        if let Some(other) = super::wrong_item::changed_by(around) {
+            log.suspect(
+                writer,
+                "",
+                Symptom::new(
+                    SymptomKind::WrongItem,
+                    name,
+                    format!("{write} acts on another item: {}", self.quote(other)),
+                ),
+            );
+        }
+    }
+}

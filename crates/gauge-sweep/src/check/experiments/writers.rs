@@ -1,0 +1,321 @@
+//! The experiments on a tool that changes something.
+
+use gauge_cdp::{Instrument, Recording};
+use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::trial::Cause;
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
+
+use super::around_write::{self, Around, Depth, Reading};
+use super::crashes::Varied;
+use super::lab::{Lab, Route, brief};
+use super::{Round, Tried, arguments, crashes, failures, input, results};
+use crate::check::plan::{Step, Subject, Variant, Variation};
+use crate::clock;
+
+/// Of a tool that leaves a record behind on the server each time.
+const MOST_REAL_VARIANTS: usize = 7;
+
+pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Tried {
+    let was_held = subject
+        .record
+        .ending
+        .as_ref()
+        .is_err_and(|why| why.kind == Cause::HeldBack);
+    if was_held || subject.works() && subject.record.has_written() && !subject.may_write_again {
+        return without_the_server(lab, subject).await;
+    }
+    if !subject.works() {
+        return results::try_refused_tool(lab, subject).await;
+    }
+    let experiments = lab.experiments;
+    let Some(around) = find_effect(lab, subject, round).await? else {
+        return Ok(());
+    };
+    let answers = subject.record.has_written().then_some(&around.recording);
+    let mark = lab.mark.clone();
+    let mut variants = Vec::new();
+    if round == Round::First {
+        let instrument = if around.write.watched.keys_read.is_some() {
+            input::watching()
+        } else {
+            brief()
+        };
+        variants = try_variants(lab, subject, &instrument, answers).await?;
+        arguments::judge_reader(
+            experiments,
+            subject,
+            &around.write,
+            if around.has_effect() { &[] } else { &variants },
+        );
+        lab.mark = mark;
+    }
+    if round == Round::First
+        || experiments
+            .log()
+            .doubts(subject, &[SymptomKind::IgnoredArgument])
+    {
+        arguments::compare_writes(lab, subject, &around, round, answers).await?;
+    }
+    if round == Round::First {
+        input::judge(lab, subject, &around.write, &variants, answers).await?;
+        failures::try_all(lab, subject, answers).await?;
+        crashes::confirm(lab, subject, &variants).await?;
+    }
+    Ok(())
+}
+
+/// For a tool whose write may not reach the server, or not again.
+async fn without_the_server(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
+    let changes = subject
+        .execution()
+        .map_or(&[][..], |execution| &execution.changes);
+    if subject.works()
+        && changes.iter().any(|change| {
+            matches!(
+                change.kind,
+                gauge_taxonomy::trial::ChangeKind::Dom | gauge_taxonomy::trial::ChangeKind::Url
+            )
+        })
+    {
+        lab.experiments
+            .log()
+            .note_evidence(subject, "Its change is seen on the page.".to_owned());
+    }
+    let answers = Recording::successes();
+    lab.restart(subject.route(), Some(&answers)).await?;
+    let observed = lab
+        .call(&subject.step, &subject.sent, &input::watching())
+        .await?;
+    if observed.has_worked() {
+        input::judge(lab, subject, &observed, &[], Some(&answers)).await?;
+    }
+    failures::try_all(lab, subject, Some(&answers)).await
+}
+
+/// The writes to try until one has an effect. The first value may be the present state, or there may be nothing to act on.
+fn writes_to_try(subject: &Subject, round: Round) -> Vec<(Route<'_>, &Step)> {
+    let is_on_the_server = subject.record.has_written();
+    let is_safe = |variant: &&Variant| match variant.variation {
+        Variation::Choice | Variation::Value => {
+            variant.sent.origin <= subject.sent.origin.max(gauge_taxonomy::trial::Origin::Free)
+        }
+        Variation::Identifier => !is_on_the_server,
+        _ => false,
+    };
+    let mut others = Vec::from_iter(subject.variants.iter().filter(is_safe));
+    others.sort_by_key(|variant| {
+        (
+            variant.variation != Variation::Identifier,
+            variant.variation != Variation::Choice,
+        )
+    });
+    let mut writes = vec![(subject.route(), &subject.step)];
+    writes.extend(
+        others
+            .first()
+            .map(|variant| (subject.route(), &variant.step)),
+    );
+    // The server still has the value of the last write, and a second observation is best made on another item.
+    let has_another_item = others
+        .first()
+        .is_some_and(|variant| variant.variation == Variation::Identifier);
+    let repeats_itself = is_on_the_server && !subject.step.call.is_marked();
+    if repeats_itself && round == Round::First || has_another_item && round == Round::Second {
+        writes.reverse();
+    }
+    writes.extend(
+        subject
+            .fuller_set_up
+            .iter()
+            .map(|(url, set_up, step)| (Route { url, set_up, step }, step)),
+    );
+    writes
+}
+
+/// The write that showed most. `None` if no write worked.
+async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Tried<Option<Around>> {
+    let experiments = lab.experiments;
+    experiments.log().note_tried(
+        subject,
+        "the page and its readers before and after the write",
+    );
+    let mut instrument = Instrument::default();
+    instrument.watches_input = round == Round::First;
+    let mut tried: Vec<Around> = Vec::new();
+    let mut writes = std::collections::VecDeque::from(writes_to_try(subject, round));
+    while let Some((route, step)) = writes.pop_front() {
+        lab.mark = clock::new_mark();
+        lab.restart(route, None).await?;
+        let around =
+            match around_write::observe(lab, subject, step, instrument.clone(), Depth::Everywhere)
+                .await
+            {
+                Err(why) if why.kind == Cause::NoArguments => continue,
+                around => around?,
+            };
+        if !around.write.has_worked() {
+            let is_of_the_watch = around
+                .write
+                .execution
+                .exceptions
+                .iter()
+                .any(|thrown| thrown.message.contains("could not be cloned"));
+            if is_of_the_watch && std::mem::take(&mut instrument.watches_input) {
+                writes.push_front((route, step));
+            }
+            continue;
+        }
+        experiments.note_call(subject, &around.write);
+        results::note_error_on_page(
+            experiments,
+            subject,
+            &around.write,
+            [&around.before, &around.after],
+        );
+        let is_clear = around.readings.iter().any(Reading::has_changed)
+            || around.has_effect() && around.expecting_reader(subject).is_none();
+        tried.push(around);
+        if is_clear {
+            break;
+        }
+    }
+    let arounds = Vec::from_iter(&tried);
+    if arounds.is_empty() {
+        return Ok(None);
+    }
+    let best = arounds
+        .iter()
+        .rposition(|around| around.has_effect())
+        .unwrap_or(0);
+    experiments.judge_state(subject, arounds[best]);
+    results::note_odd_page(experiments, subject, arounds[best]);
+    judge_effect(lab, subject, &arounds);
+    Ok(Some(tried.swap_remove(best)))
+}
+
+/// Notes a tool of which no write has changed what it should.
+fn judge_effect(lab: &Lab, subject: &Subject, tried: &[&Around]) {
+    let (experiments, name) = (lab.experiments, &subject.tool.name);
+    let Some(last) = tried.last() else { return };
+    if tried.iter().any(|around| {
+        around
+            .readings
+            .iter()
+            .chain(&around.elsewhere)
+            .any(Reading::has_changed)
+    }) {
+        return;
+    }
+    let expecting = tried
+        .iter()
+        .rev()
+        .find_map(|around| Some((*around, around.expecting_reader(subject)?)));
+    if tried.iter().any(|around| around.has_effect()) {
+        // Either tool may be the one at fault.
+        if let Some((around, reading)) = expecting {
+            let reader = &reading.call.tool;
+            let message = format!(
+                "`{reader}` still answers {} after {}, so the reader is stale or the write does not reach its data",
+                experiments.quote(&reading.before),
+                experiments.say(&around.write.call)
+            );
+            let mut symptom = Symptom::new(SymptomKind::StaleReader, reader, message);
+            symptom.tools.push(name.clone());
+            experiments.log().suspect(subject, "", symptom);
+        }
+        return;
+    }
+    let calls = Vec::from_iter(tried.iter().map(|around| &around.write));
+    let keys = Vec::from_iter(
+        last.write
+            .call
+            .arguments
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, _)| key),
+    );
+    let edits = Vocabulary::Editing.is_in(&stems(name));
+    let computes = !edits
+        && (last.write.answer.is_data()
+            || keys
+                .iter()
+                .any(|key| arguments::answers_differ(&calls, key)));
+    let has_two_values = calls
+        .iter()
+        .any(|observed| observed.call != last.write.call)
+        || subject.step.call.is_marked();
+    // With no known verb it may be a reader, and there may be nothing to remove.
+    let should_act = expecting.is_some()
+        || has_two_values && Intent::of_name(name) == Some(Intent::Writes)
+        || has_two_values && edits && Intent::of(&subject.tool) != Intent::Undoes;
+    if should_act
+        && !computes
+        && !last.after.has_canvas
+        && calls
+            .iter()
+            .all(|observed| observed.execution.changes.is_empty() || subject.tool.form.is_some())
+    {
+        let message = format!(
+            "{} answers {}, and changes nothing: not the page, its storage, a request or another tool's answer",
+            experiments.say(&last.write.call),
+            experiments.quote(&last.write.answer)
+        );
+        experiments.log().suspect(
+            subject,
+            "",
+            Symptom::new(SymptomKind::NoEffect, name, message),
+        );
+    }
+}
+
+/// Only the variants that leave little behind reach the server. We answer the writes of the others.
+async fn try_variants<'s>(
+    lab: &mut Lab<'_>,
+    subject: &'s Subject,
+    instrument: &Instrument,
+    answers: Option<&Recording>,
+) -> Tried<Vec<Varied<'s>>> {
+    let Some(answers) = answers else {
+        return crashes::try_variants(lab, subject, &subject.variants, instrument, None).await;
+    };
+    let is_real = |variant: &Variant| match variant.variation {
+        Variation::Choice => true,
+        Variation::Identifier => false,
+        _ => subject.leaves_nothing,
+    };
+    let mut tried = Vec::new();
+    let mut answered = Vec::new();
+    for variant in &subject.variants {
+        if is_real(variant) && (subject.leaves_nothing || tried.len() < MOST_REAL_VARIANTS) {
+            tried.extend(
+                crashes::try_variants(
+                    lab,
+                    subject,
+                    std::slice::from_ref(variant),
+                    instrument,
+                    None,
+                )
+                .await?,
+            );
+        } else {
+            answered.push(variant);
+        }
+    }
+    if lab.offers(&subject.tool.name) {
+        lab.answer_writes(answers)?;
+    }
+    for variant in answered {
+        tried.extend(
+            crashes::try_variants(
+                lab,
+                subject,
+                std::slice::from_ref(variant),
+                instrument,
+                Some(answers),
+            )
+            .await?,
+        );
+    }
+    Ok(tried)
+}

@@ -1,0 +1,334 @@
+//! Walks and calls in turn, until neither finds anything new.
+
+mod again;
+mod pages;
+
+use std::collections::BTreeSet;
+
+use futures_util::StreamExt;
+use futures_util::future::join_all;
+use gauge_cdp::{Consent, Follow};
+use gauge_taxonomy::run::{Arm, Execute, JudgeKind, Settings, TrialKey};
+use gauge_taxonomy::site::{Site, SitePage};
+use gauge_taxonomy::trial::Unmeasured;
+use url::Url;
+
+pub(super) use self::again::Again;
+use super::Check;
+use super::experiments::Experiments;
+use super::frontier::Frontier;
+use super::plan::{Attempt, Explorer};
+use super::visit::{Visit, Walk};
+use crate::chooser::Chooser;
+use crate::chrome::{Chrome, Limits};
+use crate::page::LivePage;
+use crate::schedule::{Event, Explored, Observer};
+use crate::target::Target;
+use crate::traffic::Traffic;
+use crate::trial::{ArmView, Trial, TrialContext};
+use crate::{Error, clock};
+
+const CALLS_AT_ONCE: u32 = 16;
+const LONGEST_CLEAN_UP: std::time::Duration = std::time::Duration::from_secs(120);
+
+pub(super) struct Survey {
+    pub(super) site: Site,
+    pub(super) explorer: Explorer,
+    pub(super) settings: Settings,
+    goal: Goal,
+    traffic: Traffic,
+    sign_in_tokens: Vec<String>,
+    chrome: Chrome,
+    frontier: Frontier,
+    home: Url,
+    /// Scripts that a page with tools does without.
+    spare_scripts: BTreeSet<String>,
+    walk: Walk,
+    /// Whether a name that the user typed looks like a typo, so that every write is held.
+    is_withholding: bool,
+    /// The tools that an earlier pass of this check found.
+    earlier_tools: Vec<String>,
+}
+
+/// How far a survey goes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Goal {
+    /// The site's pages, with no tool called.
+    Pages,
+    /// A call that works for each tool, which a suite can make again.
+    Calls,
+    /// A verdict on each tool, for which it plays the user and makes experiments.
+    Verdict,
+}
+
+/// The consent that the settings give, and with it how links are followed.
+fn limits_of(settings: &Settings, check: &Check, page: &LivePage) -> Limits {
+    let consent = if settings.execute == Execute::All {
+        Consent::AnyHost
+    } else if settings.allow_writes || page.reset.is_some() {
+        Consent::Local
+    } else {
+        Consent::None
+    };
+    let hosts = [&settings.allowed_hosts[..], &page.options.allowed_hosts].concat();
+    let may_write_home = consent == Consent::AnyHost
+        || consent == Consent::Local && page.is_local(&[])
+        || gauge_cdp::is_among(&page.url, &hosts)
+        || page.url.starts_with("file:");
+    let follow = if settings.signed_in && !may_write_home && !check.options.crawl {
+        Follow::WithinDocument
+    } else {
+        Follow::ReadOnly
+    };
+    Limits {
+        consent,
+        follow,
+        instruments: false,
+    }
+}
+
+impl Survey {
+    pub(super) fn new(
+        check: &Check,
+        mut page: LivePage,
+        goal: Goal,
+        earlier_tools: Vec<String>,
+    ) -> Result<Self, Error> {
+        let mut settings = check.settings.clone();
+        settings.signed_in |= page.is_signed_in();
+        settings.concurrency = match settings.concurrency {
+            _ if page.reset.is_some() => 1,
+            0 => CALLS_AT_ONCE,
+            given => given,
+        };
+        let home = Url::parse(&page.url).map_err(|error| Error::invalid(error.to_string()))?;
+        let mut frontier =
+            Frontier::new(home.clone(), check.max_pages, &check.options.skipped_pages);
+        for given in &check.more_pages {
+            match Url::parse(&page.address_of(Some(given))) {
+                Ok(url) if frontier.holds(&url) => frontier.add_given(url),
+                _ => {
+                    return Err(Error::invalid(format!(
+                        "`{given}` is not on the first page's origin; check each origin by itself"
+                    )));
+                }
+            }
+        }
+        page.options.locates_errors = true;
+        page.options.plays_user = goal == Goal::Verdict && page.is_local(&[]);
+        let mut site = Site::default();
+        site.options = check.options.clone();
+        let runs_all = settings.execute == Execute::All
+            || settings.execute == Execute::ByOrigin && page.is_local(&[]);
+        Ok(Self {
+            explorer: Explorer::new(
+                &frontier.relative(&home),
+                &clock::tomorrow(),
+                &site.options,
+                settings.signed_in,
+            ),
+            walk: Walk {
+                limits: limits_of(&settings, check, &page),
+                clicks_buttons: check.max_pages > 1 && runs_all,
+                opens_views: check.max_pages > 1 || goal == Goal::Verdict,
+            },
+            goal,
+            traffic: Traffic::new(false),
+            sign_in_tokens: check.page.secrets(),
+            chrome: Chrome::new(page, &check.secrets),
+            is_withholding: false,
+            earlier_tools,
+            site,
+            settings,
+            frontier,
+            home,
+            spare_scripts: BTreeSet::new(),
+        })
+    }
+
+    /// Walks the site, and calls its tools. What it has found stands if `stop` ends it.
+    pub(super) async fn run(
+        &mut self,
+        observer: &dyn Observer,
+        stop: impl Future<Output = Unmeasured>,
+    ) {
+        self.site.stopped = tokio::select! {
+            biased;
+            why = stop => Some(why),
+            ended = self.explore(observer) => ended.err(),
+        };
+        self.site.left_out.extend(self.frontier.left_out());
+    }
+
+    /// Makes the experiments, unless the check has stopped.
+    pub(super) async fn experiment(
+        &mut self,
+        observer: &dyn Observer,
+        stop: impl Future<Output = Unmeasured>,
+    ) {
+        if self.goal != Goal::Verdict || self.site.stopped.is_some() {
+            return;
+        }
+        let progress = self.progress();
+        let report = |ended, all| {
+            observer.notice(Event::Explored(Explored {
+                experiments: Some((ended, all)),
+                ..progress
+            }))
+        };
+        let experiments = Experiments::new(
+            &self.chrome,
+            self.walk.limits,
+            &self.settings,
+            &self.sign_in_tokens,
+            self.explorer.subjects(),
+        );
+        let stopped = tokio::select! {
+            biased;
+            why = stop => Some(why),
+            () = experiments.run(&self.site.pages, &report) => None,
+        };
+        let outcome = experiments.finish();
+        self.site.stopped = stopped;
+        self.site.proofs = outcome.proofs;
+        self.site.symptoms = outcome.symptoms;
+        for calls in outcome.writes {
+            self.explorer.note_experiment(calls);
+        }
+    }
+
+    /// Undoes what it can of its writes, and ends the browser.
+    pub(super) async fn finish(&mut self, observer: &dyn Observer, is_interrupted: bool) {
+        if !is_interrupted {
+            let cleaned = tokio::time::timeout(LONGEST_CLEAN_UP, self.clean_up(observer)).await;
+            self.site.stopped = self
+                .site
+                .stopped
+                .take()
+                .or(cleaned.ok().and_then(Result::err));
+        }
+        self.chrome.end_session();
+        if !self.chrome.resets() {
+            self.site.left_behind = self.explorer.left_behind();
+        }
+    }
+
+    async fn clean_up(&mut self, observer: &dyn Observer) -> Result<(), Unmeasured> {
+        while let Some(attempt) = self.explorer.next_clean_up() {
+            self.make(&[attempt], observer).await?;
+        }
+        if self.explorer.left_behind().is_empty() {
+            return Ok(());
+        }
+        self.chrome.reset().await
+    }
+
+    fn progress(&self) -> Explored {
+        let (tools, tried) = self.explorer.progress();
+        Explored {
+            pages: self.site.pages.len(),
+            tools,
+            tried,
+            experiments: None,
+        }
+    }
+
+    async fn explore(&mut self, observer: &dyn Observer) -> Result<(), Unmeasured> {
+        self.chrome.begin_session(&[], &self.settings).await?;
+        self.chrome.set_limits(self.walk.limits);
+        self.chrome.reset().await?;
+        let visit = Visit::at(&self.chrome, None, None, self.walk).await;
+        self.take_in(&self.home.clone(), visit)?;
+        loop {
+            observer.notice(Event::Explored(self.progress()));
+            let stops = self.frontier.next(self.settings.concurrency as usize);
+            let urls = Vec::from_iter(stops.iter().map(|stop| self.frontier.relative(&stop.url)));
+            let visits = stops
+                .iter()
+                .zip(&urls)
+                .map(|(stop, url)| Visit::at(&self.chrome, Some(url), Some(stop), self.walk));
+            for (stop, visit) in stops.iter().zip(join_all(visits).await) {
+                self.take_in(&stop.url, visit)?;
+            }
+            if !stops.is_empty() {
+                continue;
+            }
+            if self.goal == Goal::Pages || self.weigh_names() {
+                return Ok(());
+            }
+            let attempts = self.explorer.next_round();
+            if attempts.is_empty() {
+                return Ok(());
+            }
+            self.make(&attempts, observer).await?;
+        }
+    }
+
+    /// Makes these trials side by side, and takes them in in their order, so that one site gives one report.
+    async fn make(
+        &mut self,
+        attempts: &[Attempt],
+        observer: &dyn Observer,
+    ) -> Result<(), Unmeasured> {
+        let arm = Arm::main();
+        let context = TrialContext {
+            target: &self.chrome,
+            chooser: &Chooser::Smoke,
+            kind: JudgeKind::Smoke,
+            settings: &self.settings,
+            traffic: &self.traffic,
+            replies: None,
+            looks_afterwards: true,
+        };
+        let view = ArmView::new(&arm);
+        let trials = attempts.iter().map(|attempt| {
+            Trial::run(
+                &context,
+                &view,
+                &attempt.case,
+                TrialKey::new(&arm.name, 1, 1, &attempt.case.id),
+            )
+        });
+        let mut trials = futures_util::stream::iter(Vec::from_iter(trials))
+            .buffered(self.settings.concurrency as usize);
+        let mut waiting = attempts.iter();
+        while let Some((mut finished, attempt)) = trials.next().await.zip(waiting.next()) {
+            let fatal = if finished.is_fatal {
+                finished.record.ending.clone().err()
+            } else {
+                None
+            };
+            tracing::debug!(
+                "tried {}: {:?}",
+                serde_json::json!(attempt.case.expected),
+                finished.record.ending
+            );
+            finished.record.manifest = finished.capture.map(|capture| capture.manifest.clone());
+            let afterwards = finished
+                .afterwards
+                .and_then(|visit| Some((Url::parse(&visit.capture.url).ok()?, visit)));
+            let afterwards = afterwards.filter(|(url, _)| self.frontier.holds(url));
+            let has_new_tools = self.explorer.learn(
+                attempt.clone(),
+                finished.record,
+                afterwards.as_ref().map(|(_, visit)| visit.view()),
+            );
+            if let Some((url, visit)) = afterwards {
+                let from = attempt
+                    .case
+                    .url
+                    .clone()
+                    .unwrap_or(self.frontier.relative(&self.home));
+                self.frontier.add(&visit.surroundings.links, &from);
+                if has_new_tools {
+                    let mut page = SitePage::new(self.frontier.relative(&url), visit.capture);
+                    page.after = attempt.case.tool().map(str::to_owned);
+                    self.site.pages.push(page);
+                }
+            }
+            observer.notice(Event::Explored(self.progress()));
+            fatal.map_or(Ok(()), Err)?;
+        }
+        Ok(())
+    }
+}
