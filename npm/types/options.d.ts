@@ -1,8 +1,12 @@
 // Written by `cargo xtask generate`.
 
 export interface CheckOptions {
-  /** The most pages to load [default: 25] */
+  /** The most pages to load. Reaching it gives exit 2 [default: 100] */
   maxPages?: number;
+  /** Never load the pages whose path matches this, where `*` stands for any text. Can be repeated */
+  skipPage?: string | Array<string>;
+  /** End the check after this many seconds, with what it has and exit 2 [default: 300] */
+  maxTime?: number;
   /** Follow links when signed in, even with no consent to write */
   crawl?: boolean;
   /** Exit 1 on a finding at this level or above [default: error] */
@@ -142,7 +146,7 @@ export interface LintOptions {
   toolTimeout?: number;
   /** Also take the pages that this one links to */
   crawl?: boolean;
-  /** With --crawl, the most pages to load [default: 25] */
+  /** With --crawl, the most pages to load [default: 100] */
   maxPages?: number;
   /** The set of rules. `classic` is the fourteen of webmcp-gauge 0.1 [default: default] */
   preset?: "default" | "classic";

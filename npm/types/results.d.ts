@@ -260,6 +260,13 @@ export interface Report {
       after: string | null;
       tools: Array<string>;
     }>;
+    tools: Array<{
+      name: string;
+      case: string;
+      page: string;
+      status: string;
+      evidence: Array<string>;
+    }>;
     leftOut: Array<{
       url: string;
       why: string;

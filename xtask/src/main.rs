@@ -6,6 +6,7 @@ mod dist;
 mod fuzz;
 mod generate;
 mod graph;
+mod mutants;
 mod node;
 mod npm;
 mod promise;
@@ -31,6 +32,8 @@ Usage: cargo xtask <TASK>
   generate       Write the pages on the lint rules, and the npm package's types and settings schema
   graph          Hold the crates to their layers, and the code to one classifier
   bench          Time a sweep against the floor and a peer; `bench --help` lists its options
+  mutants [--binary PATH] [--tool NAME] [APP...]
+                 Seed each bug of an app's mutants.json, and count those that `check` finds
   reports [NAME] Make the published runs again: twin, ablation, matrix or budget; smollm3 only by name
   dist           Build the release archive for this machine
   npm [BINARY...]
@@ -53,7 +56,8 @@ fn main() -> ExitCode {
         "fuzz" => fuzz::main(rest),
         "generate" => generate::all(),
         "graph" => graph::check(),
-        "npm" => npm::main(rest),
+        "mutants" => mutants::main(rest),
+"npm" => npm::main(rest),
         "release-check" => release::check(rest),
         "reports" => reports::make(rest),
         "test" => test::main(rest),

@@ -228,7 +228,7 @@ pub(super) fn gauge(rig: &Rig, browser: Option<&PathBuf>) -> Command {
     in_browser(&rig.gauge, browser)
 }
 
-fn in_browser(program: &Path, browser: Option<&PathBuf>) -> Command {
+pub(super) fn in_browser(program: &Path, browser: Option<&PathBuf>) -> Command {
     let mut command = Command::new(program);
     for (name, _) in std::env::vars_os() {
         let text = name.to_string_lossy();

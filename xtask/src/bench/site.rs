@@ -1,19 +1,21 @@
 //! Times `check` against `smoke` on the suite that `init` writes, and on ten times the pages.
 
 use std::path::Path;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use serde_json::{Value, json};
 
 use super::{Rig, arm, machine, summary};
-use crate::shell::Result;
+use crate::shell::{self, Result};
 
-/// Each with its name, its site's pages and its command.
-const ARMS: [(&str, usize, &str); 3] = [
-    ("smoke, 10 pages", 10, "smoke --suite suite.yaml"),
-    ("check, 10 pages", 10, "check"),
-    ("check, 100 pages", 100, "check --max-pages 100"),
-];
+/// One command to time, on a site of `pages` pages.
+struct Arm<'a> {
+    name: &'a str,
+    binary: &'a Path,
+    pages: usize,
+    words: &'a str,
+}
 
 /// A list, a tool that takes an id from it, and one with an example.
 const TOOLS: &str = r#"<script>
@@ -50,51 +52,68 @@ fn write_site(folder: &Path, pages: usize) -> Result {
     Ok(())
 }
 
-pub(super) fn measure(rig: &Rig, out: &Path) -> Result {
-    let gauge = |pages: usize, words: &str| {
-        let mut command = arm::gauge(rig, rig.options.browsers.first());
-        command.current_dir(rig.scratch.join(pages.to_string()));
+fn arms(rig: &Rig) -> Vec<Arm<'_>> {
+    let arm = |name, binary, pages, words| Arm { name, binary, pages, words };
+    let mut arms = vec![arm("smoke, 10 pages", &rig.gauge, 10, "smoke --suite suite.yaml")];
+    if let Some(earlier) = &rig.options.earlier {
+        arms.push(arm("the earlier check, 10 pages", earlier, 10, "check"));
+    }
+    arms.push(arm("check, 10 pages", &rig.gauge, 10, "check"));
+    arms.push(arm("check, 100 pages", &rig.gauge, 100, "check --max-time 3000"));
+    arms
+}
+
+impl Arm<'_> {
+    fn command(&self, rig: &Rig, words: &str) -> Command {
+        let mut command = arm::in_browser(self.binary, rig.options.browsers.first());
+        command.current_dir(rig.scratch.join(self.pages.to_string()));
+        command.args(words.split(' ')).args(["--serve", "."]);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command
-            .args(words.split(' '))
-            .args(["--serve", "."])
-            .output()
-    };
+    }
+
+    fn sample(&self, rig: &Rig) -> Result<Value> {
+        let start = Instant::now();
+        let child = self.command(rig, &format!("{} --json --out out --overwrite", self.words)).spawn()?;
+        let (ended, megabytes) = machine::with_peak_memory(child.id(), || child.wait_with_output());
+        let (ended, seconds) = (ended?, start.elapsed().as_secs_f64());
+        let report: Value = serde_json::from_slice(&ended.stdout).unwrap_or_default();
+        if report["invocation"]["overall"]["ok"] != 3 * self.pages {
+            let said = String::from_utf8_lossy(&ended.stderr);
+            return Err(format!("{}: not every tool passed\n{said}", self.name).into());
+        }
+        shell::remove_folder(&rig.scratch.join(format!("{}/out", self.pages)))?;
+        eprintln!("{}: {seconds:.2} s", self.name);
+        Ok(json!({ "arm": self.name, "seconds": seconds, "megabytes": megabytes }))
+    }
+}
+
+pub(super) fn measure(rig: &Rig, out: &Path) -> Result {
     for pages in [10, 100] {
         write_site(&rig.scratch.join(pages.to_string()), pages)?;
     }
-    gauge(10, "init --crawl")?;
+    let arms = arms(rig);
+    arms[0].command(rig, "init --crawl").output()?;
     let mut samples = Vec::new();
     for _ in 0..rig.options.runs {
-        for (name, pages, words) in ARMS {
-            let start = Instant::now();
-            let ran = gauge(pages, &format!("{words} --json --out out --overwrite"))?;
-            let seconds = start.elapsed().as_secs_f64();
-            let report: Value = serde_json::from_slice(&ran.stdout).unwrap_or_default();
-            if report["invocation"]["overall"]["ok"] != 3 * pages {
-                return Err(format!(
-                    "{name}: not every tool passed\n{}",
-                    String::from_utf8_lossy(&ran.stderr)
-                )
-                .into());
-            }
-            eprintln!("{name}: {seconds:.2} s");
-            samples.push(json!({ "arm": name, "seconds": seconds }));
+        for arm in &arms {
+            samples.push(arm.sample(rig)?);
         }
     }
-    println!("\n| Arm | Median, s | Range, s | Over the row above |\n|---|---|---|---|");
+    println!("\n| Arm | Median, s | Range, s | Over the row above | Most memory, MB |\n|---|---|---|---|---|");
     let mut above = None;
-    for (name, ..) in ARMS {
-        let own = samples.iter().filter(|sample| sample["arm"] == name);
-        let [least, median, most] = summary::spread(
-            own.filter_map(|sample| sample["seconds"].as_f64())
-                .collect(),
-        );
-        let ratio = above
-            .replace(median)
-            .map(|above: f64| format!("{:.2}", median / above));
+    for Arm { name, .. } in arms {
+        let figures = |field: &str| {
+            let own = samples.iter().filter(|sample| sample["arm"] == name);
+            Vec::from_iter(own.filter_map(|sample| sample[field].as_f64()))
+        };
+        let [least, median, most] = summary::spread(figures("seconds"));
+        let ratio = above.replace(median).map(|above: f64| format!("{:.2}", median / above));
+        let memory = figures("megabytes").into_iter().reduce(f64::max).map(|most| format!("{most:.0}"));
         println!(
-            "| {name} | {median:.2} | {least:.2} to {most:.2} | {} |",
-            ratio.unwrap_or_default()
+            "| {name} | {median:.2} | {least:.2} to {most:.2} | {} | {} |",
+            ratio.unwrap_or_default(),
+            memory.unwrap_or_default()
         );
     }
     out.parent().map(std::fs::create_dir_all).transpose()?;

@@ -218,17 +218,23 @@ impl<'a> Experiments<'a> {
 
 impl Subject {
     /// True for a reader by its hint or its name, and for a tool with no known verb that changed nothing and gave data.
+    /// A tool that changes the page and gives no data, as `show_period` may, is a writer whatever its name.
     fn only_reads(&self) -> bool {
         let Some(execution) = self.execution() else {
             return false;
         };
-        let is_hinted = self.tool.is_read_only();
-        let gives_data = Intent::of_name(&self.tool.name).is_none()
-            && execution.changes.is_empty()
-            && Answer::of(execution).is_data();
-        is_hinted
-            || (self.tool.is_a_reader() || gives_data)
-                && !execution.has_written()
-                && execution.held_request().is_none()
+        if self.tool.is_read_only() {
+            return true;
+        }
+        if execution.has_written() || execution.held_request().is_some() {
+            return false;
+        }
+        let gives_data = Answer::of(execution).is_data();
+        let changes_nothing = execution.changes.is_empty();
+        if self.tool.is_a_reader() {
+            gives_data || changes_nothing
+        } else {
+            gives_data && changes_nothing && Intent::of_name(&self.tool.name).is_none()
+        }
     }
 }

@@ -209,26 +209,21 @@ impl Experiments<'_> {
                 .map(|subject| (subject, std::mem::take(&mut log.of(subject).answers))),
         );
         let is_marked = |subject: &Subject| subject.tool.hints().contains(&"untrustedContentHint");
-        let ours = String::from_iter(
-            all.iter()
-                .flat_map(|(_, answers)| answers)
-                .map(|(arguments, _)| arguments.as_str()),
-        );
+
         for (marked, answers) in all.iter().filter(|(subject, _)| is_marked(subject)) {
             let texts = Vec::from_iter(
                 answers
                     .iter()
-                    .flat_map(|(_, answer)| strangers_texts(answer))
-                    .filter(|text| !ours.contains(text.as_str())),
+                    .flat_map(|(_, answer)| strangers_texts(answer)),
             );
             for (other, answers) in all
                 .iter()
                 .filter(|(other, _)| !is_marked(other) && other.case.is_some())
             {
                 if let Some(text) = texts.iter().find(|text| {
-                    answers
-                        .iter()
-                        .any(|(_, answer)| answer.text().contains(text.as_str()))
+                    answers.iter().any(|(arguments, answer)| {
+                        answer.text().contains(text.as_str()) && !is_given(arguments, text)
+                    })
                 }) {
                     let message = format!(
                         "`{}` returns text that `{}` marks as untrusted, without that hint: {}",
@@ -285,6 +280,16 @@ fn oddity(observed: &Observed, watched: &Watched) -> Option<String> {
     let is_data = observed.call.arguments.to_string().contains(word)
         || watched.received.iter().any(|body| body.contains(word));
     (!is_data).then(|| format!("`{word}` stands for a value"))
+}
+
+/// True if a call with these `arguments`, which are JSON, was given a part of `text`, and so may only echo it.
+fn is_given(arguments: &str, text: &str) -> bool {
+    let arguments = gauge_taxonomy::text::parse_foreign_json(arguments).unwrap_or_default();
+    let given = super::answer::leaves(&arguments);
+    given
+        .iter()
+        .filter_map(Leaf::telling)
+        .any(|given| given.contains(text) || text.contains(given) && words::words(given).len() >= 4)
 }
 
 /// The texts of an answer that are long enough to be somebody's own words.

@@ -54,6 +54,8 @@ impl Around {
         texts
     }
 
+    
+
     /// The text of the part of the page that showed the values of the reading at `index`, before and after.
     fn region(&self, index: usize) -> Option<(&str, &str)> {
         Some((

@@ -18,6 +18,7 @@ const FUTURE_DATE: u8 = 97;
 const IN_THE_SCHEMA: u8 = 95;
 const IN_A_FIELD: u8 = 93;
 const IN_A_DESCRIPTION: u8 = 92;
+const BELOW_AN_EXAMPLE: u8 = 91;
 const SURE_MATCH: u8 = 85;
 /// A value of the same sort, from a tool that may be about the same thing.
 const LIKELY_MATCH: u8 = 82;
@@ -118,7 +119,13 @@ pub(super) fn rank(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candidate> 
             candidate.score = candidate.score.min(BESIDE_A_FREE_VALUE);
         }
     }
-    all.extend(found);
+    // Adding what a list holds already would not show in that list.
+    if Vocabulary::Creating.is_in(&stems(&tool.name)) && !slot.is_identifier() {
+        for candidate in &mut found {
+            candidate.score = candidate.score.min(BELOW_AN_EXAMPLE);
+        }
+    }
+all.extend(found);
     all.extend(invented(slot, made_up));
     best(all)
 }
