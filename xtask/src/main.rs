@@ -57,7 +57,7 @@ fn main() -> ExitCode {
         "generate" => generate::all(),
         "graph" => graph::check(),
         "mutants" => mutants::main(rest),
-"npm" => npm::main(rest),
+        "npm" => npm::main(rest),
         "release-check" => release::check(rest),
         "reports" => reports::make(rest),
         "test" => test::main(rest),

@@ -61,7 +61,8 @@ pub(crate) fn main(arguments: &[String]) -> Result {
 /// Gives each bug's kind, and whether it drew an error or a warning on its tool that the unedited app does not draw.
 fn measure(binary: &Path, source: &Path, only: Option<&str>) -> Result<Vec<(String, bool)>> {
     let list = source.join("mutants.json");
-    let text = std::fs::read(&list).map_err(|error| format!("cannot read {}: {error}", list.display()))?;
+    let text =
+        std::fs::read(&list).map_err(|error| format!("cannot read {}: {error}", list.display()))?;
     let list: Value = serde_json::from_slice(&text)?;
     let app = App {
         binary,
@@ -73,23 +74,42 @@ fn measure(binary: &Path, source: &Path, only: Option<&str>) -> Result<Vec<(Stri
         run(command(NPM, "ci --no-audit --no-fund --silent").current_dir(&app.folder))?;
     }
     let healthy = app.check()?;
-    println!("\n{}, unedited: {}", source.display(), text_of(&healthy["gate"]["summary"]));
+    println!(
+        "\n{}, unedited: {}",
+        source.display(),
+        text_of(&healthy["gate"]["summary"])
+    );
     let standing = findings_of(&healthy);
-    for Finding { tool, severity, rule } in &standing {
+    for Finding {
+        tool,
+        severity,
+        rule,
+    } in &standing
+    {
         println!("  {severity} {rule} on {tool}");
     }
     let mut results = Vec::new();
-    for bug in list["mutants"].as_array().ok_or("mutants.json has no list `mutants`")? {
+    for bug in list["mutants"]
+        .as_array()
+        .ok_or("mutants.json has no list `mutants`")?
+    {
         let (kind, tool) = (text_of(&bug["kind"]), text_of(&bug["tool"]));
         if only.is_some_and(|only| only != tool) {
             continue;
         }
         let findings = findings_of(&app.check_with(bug)?);
         let new = Vec::from_iter(findings.difference(&standing));
-        let is_found = new.iter().any(|finding| finding.tool == tool && finding.severity != "not_measured");
-        let rules = new.iter().map(|finding| format!("{} on {}", finding.rule, finding.tool));
+        let is_found = new
+            .iter()
+            .any(|finding| finding.tool == tool && finding.severity != "not_measured");
+        let rules = new
+            .iter()
+            .map(|finding| format!("{} on {}", finding.rule, finding.tool));
         let word = if is_found { "found " } else { "MISSED" };
-        println!("  {word} {kind} in {tool}: {}", Vec::from_iter(rules).join(", "));
+        println!(
+            "  {word} {kind} in {tool}: {}",
+            Vec::from_iter(rules).join(", ")
+        );
         results.push((kind.to_owned(), is_found));
     }
     remove_folder(&app.folder)?;
@@ -114,8 +134,13 @@ impl App<'_> {
             None => check.args(["--serve", "."]),
         };
         let ended = check.current_dir(&self.folder).output()?;
-        serde_json::from_slice(&ended.stdout)
-            .map_err(|_| format!("`check` gave no report\n{}", String::from_utf8_lossy(&ended.stderr)).into())
+        serde_json::from_slice(&ended.stdout).map_err(|_| {
+            format!(
+                "`check` gave no report\n{}",
+                String::from_utf8_lossy(&ended.stderr)
+            )
+            .into()
+        })
     }
 }
 
@@ -136,7 +161,10 @@ fn findings_of(report: &Value) -> BTreeSet<Finding> {
     let mut findings = BTreeSet::new();
     for finding in report["findings"].as_array().into_iter().flatten() {
         let (rule, severity) = (text_of(&finding["rule"]), text_of(&finding["severity"]));
-        if severity == "note" || rule == "call/slow" || !(rule.starts_with("call/") || rule.starts_with("proof/")) {
+        if severity == "note"
+            || rule == "call/slow"
+            || !(rule.starts_with("call/") || rule.starts_with("proof/"))
+        {
             continue;
         }
         for tool in finding["tools"].as_array().into_iter().flatten() {
@@ -171,7 +199,8 @@ mod tests {
     #[test]
     fn every_bug_of_our_own_apps_still_fits_its_file() {
         for app in OWN_APPS.map(|app| root().join(app)) {
-            let list: Value = serde_json::from_slice(&std::fs::read(app.join("mutants.json")).unwrap()).unwrap();
+            let list: Value =
+                serde_json::from_slice(&std::fs::read(app.join("mutants.json")).unwrap()).unwrap();
             for bug in list["mutants"].as_array().unwrap() {
                 let original = std::fs::read_to_string(app.join(text_of(&bug["file"]))).unwrap();
                 assert_ne!(seeded(&original, bug).unwrap(), original);

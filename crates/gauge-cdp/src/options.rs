@@ -23,6 +23,10 @@ pub struct PageOptions {
     pub consent: Consent,
     /// Paths or addresses whose POSTs only read. A `*` stands for any text.
     pub reads: Vec<String>,
+    /// Paths or addresses whose requests are left out of the evidence.
+    pub ignored_requests: Vec<String>,
+    /// A pattern for the results by which the app says that a call has failed.
+    pub failure: Option<serde_json::Value>,
     /// Hosts that count as the page's own, and that it may write to, as [`crate::parse_host`] gives them.
     pub allowed_hosts: Vec<String>,
     /// Added to the browser's user agent.
@@ -55,6 +59,8 @@ impl Default for PageOptions {
             only_looks: false,
             consent: Consent::Local,
             reads: Vec::new(),
+            ignored_requests: Vec::new(),
+            failure: None,
             allowed_hosts: Vec::new(),
             user_agent_suffix: None,
             diagnose: true,

@@ -14,10 +14,12 @@ mod walk;
 mod words;
 
 #[cfg(feature = "calls")]
-pub use check::{CheckResult, Finding, ToolResult, ToolStatus};
+pub use check::{BaselineState, CheckResult, Finding, ToolResult};
 pub use config::{Config, Error, Preset, Threshold};
 pub use diagnostic::{Diagnostic, Severity, finding_id};
 pub use gauge_taxonomy::page::{self, Capture, Manifest, Source, Tool};
+#[cfg(feature = "calls")]
+pub use gauge_taxonomy::site::ToolStatus;
 pub use gauge_taxonomy::{Error as ManifestError, ErrorKind as ManifestErrorKind};
 pub use linter::Linter;
 pub use place::Place;

@@ -129,7 +129,11 @@ impl Linter {
                     .into_iter()
                     .for_each(|capture| check(capture, findings)),
                 #[cfg(feature = "calls")]
-                Check::Call(..) | Check::Site(..) | Check::Symptom(..) => {}
+                Check::Call(..)
+                | Check::Site(..)
+                | Check::Symptom(..)
+                | Check::Baseline(..)
+                | Check::Settings => {}
             }
         }
         if !self.config.is_classic {

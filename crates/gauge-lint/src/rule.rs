@@ -39,6 +39,15 @@ pub(crate) enum Check {
     /// For each symptom of this kind that an experiment has found.
     #[cfg(feature = "calls")]
     Symptom(gauge_taxonomy::site::SymptomKind, Example),
+    /// On one tool of the baseline. Its good example is the page that the baseline was taken of.
+    #[cfg(feature = "calls")]
+    Baseline(
+        fn(&crate::check::Since) -> Option<crate::check::Remark>,
+        Example,
+    ),
+    /// On the settings. The engine itself finds it.
+    #[cfg(feature = "calls")]
+    Settings,
 }
 
 /// The script of a page on which a rule of `check` fires, and of its healthy twin. The tests run both in a browser.
@@ -87,7 +96,9 @@ impl RuleInfo {
             Check::Call(_, example) | Check::Site(_, example) => {
                 example.map(|example| (example.bad.trim(), example.good.trim()))
             }
-            Check::Symptom(_, example) => Some((example.bad.trim(), example.good.trim())),
+            Check::Symptom(_, example) | Check::Baseline(_, example) => {
+                Some((example.bad.trim(), example.good.trim()))
+            }
             _ => None,
         }
     }
@@ -108,7 +119,13 @@ impl std::fmt::Display for RuleInfo {
             Check::EachTool(_) | Check::AllTools(_) => "",
             Check::Page(_) => ", on a live page only",
             #[cfg(feature = "calls")]
-            Check::Call(..) | Check::Site(..) | Check::Symptom(..) => ", in `check` only",
+            Check::Call(..) | Check::Site(..) | Check::Symptom(..) | Check::Settings => {
+                ", in `check` only"
+            }
+            #[cfg(feature = "calls")]
+            Check::Baseline(..) => {
+                ", in `check` only, against a baseline such as that of the good example"
+            }
         };
         writeln!(f, "## {}\n\n{}\n", self.id, self.summary)?;
         writeln!(f, "- Level: {}{scope}.", self.severity)?;

@@ -45,6 +45,15 @@ impl Output {
         Self::new(R::NAME, result, result.document())
     }
 
+    /// A check that is held to another one's baseline, as the files of a comparison.
+    pub fn of_checks(head: &Report) -> Self {
+        Self {
+            name: "compare",
+            document: head.overview(),
+            json: head.json(),
+        }
+    }
+
     /// The verdicts on a run of several arms, as a curve if that has a title. `None` for a plain run, a shard, or a run with gaps.
     ///
     /// # Errors

@@ -115,6 +115,10 @@ impl Chrome {
             }
         }
         options.reads.extend(settings.reads.clone());
+        options
+            .ignored_requests
+            .extend(settings.ignored_requests.clone());
+        options.failure = settings.failure.clone().or(options.failure);
         options.allowed_hosts.extend(settings.allowed_hosts.clone());
         let concurrency = settings.concurrency.max(1) as usize;
         let mut pages: HashMap<String, Memory> = HashMap::new();

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use gauge_taxonomy::page::Manifest;
 use gauge_taxonomy::run::{Run, folder_name};
+use gauge_taxonomy::site::Baseline;
 use gauge_taxonomy::suite::{Problem, Suite, SuiteFile, suite_schema};
 use gauge_taxonomy::text::{MAX_FILE_BYTES, decode_text};
 
@@ -74,6 +75,11 @@ pub fn read_manifest(path: &Path, variant: Option<&str>) -> Result<(Manifest, St
         None => Manifest::from_json(&text),
     };
     Ok((manifest.map_err(Error::in_file(path))?, text))
+}
+
+/// A baseline's file.
+pub fn read_baseline(path: &Path) -> Result<Baseline, Error> {
+    Baseline::from_json(&read_text(path)?).map_err(Error::in_file(path))
 }
 
 /// Replaces a file in one step, so that a full disk or a kill leaves the old one whole.
@@ -219,9 +225,12 @@ pub fn merge_runs(first: &Path, others: &[PathBuf]) -> Result<Run, Error> {
     Ok(whole)
 }
 
-/// Makes a folder such as `parent/run-20270105-093000`, which no other process has.
+/// Makes a folder such as `parent/run-20270105-093000`, which no other process has. A new `parent` ignores itself in Git.
 pub fn new_folder(parent: &Path, kind: &str) -> Result<PathBuf, Error> {
-    fs::create_dir_all(parent).map_err(Error::writing(parent))?;
+    // A folder that is the user's own may be meant to be committed.
+    if !parent.exists() {
+        write(&parent.join(".gitignore"), "*\n")?;
+    }
     let stem = format!(
         "{kind}-{}",
         jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S")

@@ -53,13 +53,28 @@ fn write_site(folder: &Path, pages: usize) -> Result {
 }
 
 fn arms(rig: &Rig) -> Vec<Arm<'_>> {
-    let arm = |name, binary, pages, words| Arm { name, binary, pages, words };
-    let mut arms = vec![arm("smoke, 10 pages", &rig.gauge, 10, "smoke --suite suite.yaml")];
+    let arm = |name, binary, pages, words| Arm {
+        name,
+        binary,
+        pages,
+        words,
+    };
+    let mut arms = vec![arm(
+        "smoke, 10 pages",
+        &rig.gauge,
+        10,
+        "smoke --suite suite.yaml",
+    )];
     if let Some(earlier) = &rig.options.earlier {
         arms.push(arm("the earlier check, 10 pages", earlier, 10, "check"));
     }
     arms.push(arm("check, 10 pages", &rig.gauge, 10, "check"));
-    arms.push(arm("check, 100 pages", &rig.gauge, 100, "check --max-time 3000"));
+    arms.push(arm(
+        "check, 100 pages",
+        &rig.gauge,
+        100,
+        "check --max-time 3000",
+    ));
     arms
 }
 
@@ -74,7 +89,9 @@ impl Arm<'_> {
 
     fn sample(&self, rig: &Rig) -> Result<Value> {
         let start = Instant::now();
-        let child = self.command(rig, &format!("{} --json --out out --overwrite", self.words)).spawn()?;
+        let child = self
+            .command(rig, &format!("{} --json --out out --overwrite", self.words))
+            .spawn()?;
         let (ended, megabytes) = machine::with_peak_memory(child.id(), || child.wait_with_output());
         let (ended, seconds) = (ended?, start.elapsed().as_secs_f64());
         let report: Value = serde_json::from_slice(&ended.stdout).unwrap_or_default();
@@ -100,7 +117,9 @@ pub(super) fn measure(rig: &Rig, out: &Path) -> Result {
             samples.push(arm.sample(rig)?);
         }
     }
-    println!("\n| Arm | Median, s | Range, s | Over the row above | Most memory, MB |\n|---|---|---|---|---|");
+    println!(
+        "\n| Arm | Median, s | Range, s | Over the row above | Most memory, MB |\n|---|---|---|---|---|"
+    );
     let mut above = None;
     for Arm { name, .. } in arms {
         let figures = |field: &str| {
@@ -108,8 +127,13 @@ pub(super) fn measure(rig: &Rig, out: &Path) -> Result {
             Vec::from_iter(own.filter_map(|sample| sample[field].as_f64()))
         };
         let [least, median, most] = summary::spread(figures("seconds"));
-        let ratio = above.replace(median).map(|above: f64| format!("{:.2}", median / above));
-        let memory = figures("megabytes").into_iter().reduce(f64::max).map(|most| format!("{most:.0}"));
+        let ratio = above
+            .replace(median)
+            .map(|above: f64| format!("{:.2}", median / above));
+        let memory = figures("megabytes")
+            .into_iter()
+            .reduce(f64::max)
+            .map(|most| format!("{most:.0}"));
         println!(
             "| {name} | {median:.2} | {least:.2} to {most:.2} | {} | {} |",
             ratio.unwrap_or_default(),

@@ -32,6 +32,19 @@ impl Page {
         Ok(())
     }
 
+    /// What the page shows now, as a JPEG in Base64. `None` for a page that does not answer.
+    pub async fn picture(&self) -> Option<String> {
+        self.resume_drawing();
+        let session = self.tab.state().session.clone();
+        let taken = self.tab.wire.call(
+            &session,
+            "Page.captureScreenshot",
+            json!({ "format": "jpeg", "quality": 50 }),
+        );
+        let taken = tokio::time::timeout(std::time::Duration::from_secs(3), taken).await;
+        Some(taken.ok()?.ok()?["data"].as_str()?.to_owned())
+    }
+
     /// Another client may take screenshots, or click on what it sees.
     pub(super) fn resume_drawing(&self) {
         self.emulate("Emulation.clearDeviceMetricsOverride", json!({}));

@@ -238,7 +238,16 @@ fn activity(mut requests: Vec<(&Exchange, Request)>, mut errors: Vec<PageError>)
 impl Page {
     /// The requests and errors since the page was opened.
     pub fn load(&self) -> Load {
-        self.tab.state().load(&self.start_url)
+        let mut load = self.tab.state().load(&self.start_url);
+        load.activity
+            .requests
+            .retain(|request| !self.ignores(request));
+        load
+    }
+
+    pub(super) fn ignores(&self, request: &Request) -> bool {
+        let mut patterns = self.tab.options.ignored_requests.iter();
+        patterns.any(|pattern| gauge_taxonomy::text::matches_address(pattern, &request.url))
     }
 
     pub(super) fn span(&self, returned: Instant) -> Span<'_> {

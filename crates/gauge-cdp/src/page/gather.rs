@@ -37,6 +37,9 @@ impl Page {
             file.read_to_string(&mut text).map_err(lost)?;
             *output = text.into();
         }
+        let failure = self.tab.options.failure.as_ref();
+        execution.is_a_known_failure =
+            failure.is_some_and(|pattern| execution.has_result_like(pattern));
         execution.junk_in_data = self.junk_in_data(&execution).await;
         Ok(execution)
     }
@@ -83,7 +86,7 @@ impl Page {
         execution.activity = self.activity(returned).await?;
         execution.effect_held_before = demand.held_before;
         execution.navigated |= self.tab.state().left_at > self.watch.marked_at;
-        forget_refused_writes(&mut execution);
+        self.forget_requests(&mut execution);
         self.add_exceptions(&mut execution).await;
         if execution.status == Status::Completed {
             execution.form_refusal = self.form_refusal(call, &execution).await?;
@@ -96,6 +99,27 @@ impl Page {
             execution.error = Some(format!("it opened {dialog}, which waits for the user"));
         }
         Ok(execution)
+    }
+
+    /// Drops the ignored requests. A write is noted as a change on its status, before it is known to be ignored or refused.
+    fn forget_requests(&self, execution: &mut Execution) {
+        let (requests, status) = (&mut execution.activity.requests, execution.status);
+        let all = requests.len();
+        // A held request that the call waited for explains why the call did not end.
+        requests.retain(|request| {
+            !self.ignores(request)
+                || request.held_back && (request.awaited || status != Status::Completed)
+        });
+        let is_taken = requests.iter().any(|request| {
+            request.is_write() && request.is_to_own_server() && request.has_succeeded()
+        });
+        if !is_taken
+            && (requests.len() < all || requests.iter().any(|request| request.says_it_failed))
+        {
+            execution
+                .changes
+                .retain(|change| change.kind != ChangeKind::Request);
+        }
     }
 
     async fn add_exceptions(&self, execution: &mut Execution) {
@@ -157,18 +181,5 @@ impl Page {
             execution.changes = changes;
         }
         Ok(())
-    }
-}
-
-/// A write is noted as a change on its status, before its body can say that it failed.
-fn forget_refused_writes(execution: &mut Execution) {
-    let requests = &execution.activity.requests;
-    let is_taken = requests
-        .iter()
-        .any(|request| request.is_write() && request.is_to_own_server() && request.has_succeeded());
-    if !is_taken && requests.iter().any(|request| request.says_it_failed) {
-        execution
-            .changes
-            .retain(|change| change.kind != ChangeKind::Request);
     }
 }

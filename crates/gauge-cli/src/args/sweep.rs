@@ -57,6 +57,9 @@ pub(crate) struct CallArgs {
     /// A path or an address whose POSTs only read, and are never held back. `*` stands for any text. Can be repeated
     #[arg(long, value_name = "GLOB", value_parser = NonEmptyStringValueParser::new())]
     reads: Vec<String>,
+    /// A path or an address whose requests decide nothing. `*` stands for any text. Can be repeated
+    #[arg(long, value_name = "GLOB", value_parser = NonEmptyStringValueParser::new())]
+    ignore_request: Vec<String>,
     /// Before each trial, run this command or POST to this address. Trials then run one at a time
     #[arg(long, value_name = "CMD|URL", value_parser = NonEmptyStringValueParser::new())]
     pub(crate) reset: Option<String>,
@@ -77,6 +80,7 @@ impl CallArgs {
         settings.allowed_hosts = self.allow_host.clone();
         settings.allow_writes |= self.allow_writes;
         settings.reads = self.reads.clone();
+        settings.ignored_requests = self.ignore_request.clone();
         settings.show_results = self.show_results;
         settings.execute = self.execute.unwrap_or_default();
     }

@@ -1,11 +1,13 @@
 //! `check` and `login`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use gauge_report::Report;
+use gauge_sweep::check::Edits;
 use gauge_sweep::page::{BrowserSource, parse_address};
-use gauge_sweep::{Existing, files, secrets};
+use gauge_sweep::{Check, Existing, Page, files, secrets};
+use gauge_taxonomy::run::Run;
 use gauge_taxonomy::site::FailOn;
 
 use crate::args::{CallArgs, FormatArgs, PageArgs, RuleArgs, one_of, page_count};
@@ -44,6 +46,15 @@ pub(crate) struct Args {
     /// Never call this tool, or these if it has a `*`. Can be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     skip_tool: Vec<String>,
+    /// The baseline's file, or an earlier check's folder. Only what is new since then fails [default: webmcp-gauge.baseline.json, if it is there]
+    #[arg(long, value_name = "PATH")]
+    baseline: Option<PathBuf>,
+    /// Accept all that this check finds, write it to the baseline, and exit 0
+    #[arg(long)]
+    update_baseline: bool,
+    /// Check again whenever a file of the project changes, until Ctrl-C
+    #[arg(long, conflicts_with = "update_baseline")]
+    watch: bool,
     /// Calls to make at once [default: 16]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=4096), help_heading = "Plan")]
     concurrency: Option<u32>,
@@ -86,6 +97,10 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
     options.skipped_pages = trimmed(&args.skip_page);
     options.crawl = args.crawl;
     options.fail_on = args.fail_on;
+    options.ignores = cx.settings.file.ignores().to_vec();
+    options.arguments = cx.settings.file.arguments();
+    options.updates_baseline = args.update_baseline;
+    options.baseline = cx.baseline(args.baseline.as_deref(), &options)?;
     let names = [&Report::file_names()[..], &["lint.sarif"]].concat();
     if let Some(folder) = &args.out
         && args.overwrite
@@ -108,12 +123,20 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
                 .flat_map(|url| secrets::in_address(url)),
         );
     }
-    let repeats = |name: &str| !is_among(name, "out overwrite json format trust verbose");
+    let repeats = |name: &str| {
+        !is_among(
+            name,
+            "out overwrite json format trust verbose update-baseline watch",
+        )
+    };
     options.command = Some(cx.command_line("check", repeats));
     let for_tool = cx.command_line("check", |name| repeats(name) && name != "tools");
     options.command_for_tool = Some(for_tool + " --tools=");
     let check = check.options(options).also(more_pages);
-    let check = check.configure(|settings| settings.concurrency = args.concurrency.unwrap_or(0));
+    let check = check.configure(|settings| {
+        settings.concurrency = args.concurrency.unwrap_or(0);
+        settings.failure = cx.settings.file.failure();
+    });
     let folder = choose_folder("check", args.out.as_deref(), false)?;
     files::check_replaceable(&folder, &names)?;
     let existing = if args.overwrite {
@@ -125,10 +148,103 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
         .max_pages(args.max_pages)
         .max_time(std::time::Duration::from_secs(args.max_time.into()))
         .out(&folder, existing);
-    let observer = cx.check_observer(&page, "tools");
-    let run = check.run_with(&observer, cx.interrupt.wait()).await?;
-    drop(observer);
-    cx.publisher(&args.format).run(&run, None, &folder)
+    let session = Session {
+        args,
+        cx,
+        page: &page,
+        folder: &folder,
+    };
+    if args.watch {
+        return session.watch(check).await;
+    }
+    let (run, exit) = session.check(&check).await?;
+    if args.update_baseline {
+        session.save_baseline(&run)?;
+    }
+    Ok(exit)
+}
+
+/// One `check` command, which under `--watch` makes many checks.
+struct Session<'a> {
+    args: &'a Args,
+    cx: &'a Context,
+    page: &'a Page,
+    folder: &'a Path,
+}
+
+impl Session<'_> {
+    async fn check(&self, check: &Check) -> Result<(Run, Exit)> {
+        let cx = self.cx;
+        let observer = cx.check_observer(self.page, "tools");
+        let run = check.run_with(&observer, cx.interrupt.wait()).await?;
+        drop(observer);
+        let exit = cx
+            .publisher(&self.args.format)
+            .run(&run, None, self.folder)?;
+        Ok((run, exit))
+    }
+
+    fn save_baseline(&self, run: &Run) -> Result<()> {
+        let path = self.cx.baseline_path(self.args.baseline.as_deref());
+        let report = Report::new(run);
+        match report.baseline() {
+            Some(baseline) if report.exit_code() == 0 => {
+                files::write(&path, &baseline.to_json())?;
+                self.cx
+                    .note(&format!("Wrote {}. Commit it.", path.display()));
+            }
+            _ => self.cx.note(&format!(
+                "Did not write {}, as the check has not seen the whole site.",
+                path.display()
+            )),
+        }
+        Ok(())
+    }
+
+    async fn watch(&self, check: Check) -> Result<Exit> {
+        let project = Path::new(".").join(self.cx.settings.file.folder());
+        let mut edits = Edits::new(
+            [project]
+                .into_iter()
+                .chain(self.args.page.serve.clone())
+                .collect(),
+        );
+        let (run, _) = self.check(&check).await?;
+        let mut map = Report::new(&run).baseline().cloned().unwrap_or_default();
+        let mut check = check.out(self.folder, Existing::Overwrite);
+        if let Some(site) = &run.header().site {
+            edits.after_first_check(site);
+        }
+        if run.header().settings.allow_writes {
+            check = check.allow_writes();
+        }
+        while !self.cx.interrupt.0.is_cancelled() {
+            self.cx.note("\nWaiting for an edit. Ctrl-C stops.");
+            let batches = tokio::select! {
+                batches = edits.next() => batches,
+                () = self.cx.interrupt.wait() => break,
+            };
+            for tools in batches {
+                let is_whole = tools.is_empty() || !self.args.tools.is_empty();
+                let (run, _) = if is_whole {
+                    self.cx.note("\nChecking again.");
+                    self.check(&check).await?
+                } else {
+                    self.cx.note(&format!("\nChecking {}.", tools.join(", ")));
+                    self.check(&check.clone().only(tools, map.clone())).await?
+                };
+                run.header()
+                    .site
+                    .iter()
+                    .for_each(|site| edits.after_check(site));
+                if is_whole {
+                    map = Report::new(&run).baseline().cloned().unwrap_or(map);
+                    break;
+                }
+            }
+        }
+        Ok(Exit::NoAnswer)
+    }
 }
 
 pub(super) async fn login(mut args: LoginArgs, cx: &Context) -> Result<Exit> {

@@ -5,10 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 use gauge_bench::Bench;
 use gauge_bench::compare::Compare;
+use gauge_report::{Output, Report};
 use gauge_sweep::files;
 
 use crate::args::{FormatArgs, rate};
 use crate::context::{Context, Exit};
+use crate::hints::with_flags;
+use crate::setup::baseline_of;
 
 #[derive(clap::Args)]
 pub(crate) struct CompareArgs {
@@ -39,7 +42,17 @@ pub(crate) struct BenchArgs {
 }
 
 pub(super) fn compare(args: &CompareArgs, cx: &Context) -> Result<Exit> {
-    let (base, head) = (files::read_run(&args.base)?, files::read_run(&args.head)?);
+    let (base, mut head) = (files::read_run(&args.base)?, files::read_run(&args.head)?);
+    if base.header().site.is_some()
+        && let Some(site) = &mut head.header_mut().site
+    {
+        site.options.baseline = Some(baseline_of(&base, &args.base)?);
+        site.options.updates_baseline = false;
+        let report = Report::worded(&head, with_flags);
+        cx.publisher(&args.format)
+            .show(&Output::of_checks(&report), args.out.as_deref())?;
+        return Ok(report.exit_code().into());
+    }
     let compare = args
         .tolerance
         .into_iter()

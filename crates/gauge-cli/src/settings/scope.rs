@@ -9,7 +9,7 @@ use gauge_sweep::page::{is_in_folder, is_on_this_machine, is_same_origin};
 
 use super::fallback::Fallback;
 
-const PATHS: &str = "suite serve manifest out storage-state model-dir reuse";
+const PATHS: &str = "suite serve manifest out storage-state model-dir reuse baseline";
 const PAGE: &str = "suite url serve manifest variant";
 /// What signs in to the project's own page, or lets it be written to.
 const FOR_OWN_PAGE: &str =
@@ -30,8 +30,9 @@ pub(super) fn takes(command: &str, fallback: &Fallback, typed: &ArgMatches) -> b
     let (option, ids) = (&fallback.option, "suite page url serve manifest fillers");
     match (fallback.table, command) {
         ("", _) | ("check", "check") | ("lint", "lint") | ("run", "run" | "session") => true,
+        ("check", _) if is_among(option, "reads ignore-request") => true,
         ("check", "init") => is_among(option, FOR_OWN_PAGE),
-        ("check", _) => option == "reads",
+        ("check", _) => false,
         ("lint", "census" | "census harvest" | "report" | "merge") => {
             !is_among(option, "url json format out")
         }

@@ -1,5 +1,6 @@
 //! From options to the libraries' values.
 
+mod baseline;
 mod judge;
 mod lint;
 mod page;
@@ -7,3 +8,5 @@ mod sweep;
 mod trust;
 
 pub(crate) use self::sweep::{Job, choose_folder, latest};
+
+pub(crate) use baseline::baseline_of;

@@ -1,16 +1,22 @@
 //! Runs every rule on a check of a site, and gives the findings with the exit code.
 
+mod ignores;
+mod since;
+mod snapshot;
 mod status;
 mod subject;
 
 use gauge_taxonomy::Wording;
 use gauge_taxonomy::page::Source;
 use gauge_taxonomy::run::Run;
-use gauge_taxonomy::site::{FailOn, Symptom};
+use gauge_taxonomy::site::{Baseline, FailOn, Symptom, ToolStatus};
 use gauge_taxonomy::trial::Cause;
 use serde::Serialize;
 
-pub use self::status::{ToolResult, ToolStatus};
+pub(crate) use self::ignores::MATCHES_NOTHING;
+pub use self::since::BaselineState;
+pub(crate) use self::since::Since;
+pub use self::status::ToolResult;
 pub(crate) use self::subject::{CheckedSite, CheckedTool, Remark};
 use crate::rule::{Check, listed};
 use crate::{Linter, Place, RuleInfo, Severity, finding_id};
@@ -40,16 +46,32 @@ pub struct Finding {
     pub fix: String,
     /// The command that shows it again.
     pub repeat: Option<String>,
+    /// Whether the baseline has it. `None` for a check with no baseline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<BaselineState>,
+}
+
+impl Finding {
+    /// True if the baseline has it.
+    pub fn has_stood(&self) -> bool {
+        self.baseline == Some(BaselineState::Stood)
+    }
 }
 
 /// What a check has found.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct CheckResult {
-    /// The worst first.
+    /// The new ones first, and among them the worst.
     pub findings: Vec<Finding>,
     /// Each tool that counts, in the order in which they were found.
     pub tools: Vec<ToolResult>,
+    /// The findings that the settings have overruled.
+    pub ignored: Vec<Finding>,
+    /// What has changed since the baseline and fails no check, each as a sentence.
+    pub changes: Vec<String>,
+    /// What later checks can be held to.
+    pub baseline: Baseline,
     /// 0 when all was measured and nothing is at fault, 1 when something is at fault, and 2 otherwise.
     pub exit_code: u8,
 }
@@ -84,25 +106,35 @@ impl Linter {
         findings.retain(|finding| {
             finding.tools.is_empty() || finding.tools.iter().any(|tool| options.covers(tool))
         });
-        for finding in &mut findings {
-            let called = finding
-                .tools
-                .first()
-                .filter(|name| tools.iter().any(|checked| checked.tool.name == **name));
-            finding.repeat = match options.command_for_tool.as_ref().zip(called) {
-                Some((command, tool)) => Some(format!("{command}{tool}")),
-                None => options.command.clone(),
-            };
+        let mut result = CheckResult::default();
+        ignores::overrule(&check, &mut findings, &mut result.ignored);
+        result.tools = tools
+            .iter()
+            .map(|checked| ToolResult::of(checked, &findings))
+            .collect();
+        result.baseline = snapshot::take(&check, &tools, &result.tools, &findings);
+        result.findings = findings;
+        if let Some(before) = &options.baseline {
+            self.hold_to(before, &check, &tools, &mut result);
+            ignores::overrule(&check, &mut result.findings, &mut result.ignored);
+            blame_tools(&mut result);
         }
-        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-        Some(CheckResult {
-            exit_code: exit_code(&check, &findings),
-            tools: tools
-                .iter()
-                .map(|checked| ToolResult::of(checked, &findings))
-                .collect(),
-            findings,
-        })
+        if !self.config().is_off(MATCHES_NOTHING.id, None) {
+            let remarks = ignores::unmatched(&check, &result.ignored)
+                .into_iter()
+                .map(|remark| (remark, 0));
+            result
+                .findings
+                .extend(self.findings_of(&MATCHES_NOTHING, &check, remarks.collect()));
+        }
+        for finding in &mut result.findings {
+            finding.repeat = repeat_command(&check, &tools, finding);
+        }
+        result
+            .findings
+            .sort_by_key(|finding| (finding.has_stood(), std::cmp::Reverse(finding.severity)));
+        result.exit_code = exit_code(&check, &result.findings);
+        Some(result)
     }
 
     fn apply(
@@ -135,6 +167,16 @@ impl Linter {
             }
             _ => {}
         }
+        self.findings_of(rule, check, remarks)
+    }
+
+    /// Each remark comes with the number of earlier tools that have its tool's name.
+    fn findings_of(
+        &self,
+        rule: &'static RuleInfo,
+        check: &CheckedSite,
+        mut remarks: Vec<(Remark, usize)>,
+    ) -> Vec<Finding> {
         let is_off = |tool: &String| self.config().is_off(rule.id, Some(tool));
         remarks.retain(|(remark, _)| remark.tools.is_empty() || !remark.tools.iter().all(is_off));
         let mut findings: Vec<Finding> = Vec::new();
@@ -169,6 +211,7 @@ impl Linter {
                 code: remark.code,
                 fix: remark.fix.unwrap_or_else(|| rule.fix.to_owned()),
                 repeat: None,
+                baseline: None,
             });
         }
         findings
@@ -195,10 +238,53 @@ impl Linter {
                 code: None,
                 fix: found.fix().to_owned(),
                 repeat: None,
+                baseline: None,
             }
         });
         findings.collect()
     }
+}
+
+/// A tool that has lost what the baseline has is at fault, although its call works.
+fn blame_tools(result: &mut CheckResult) {
+    for finding in &result.findings {
+        let is_a_loss = finding.severity == Severity::Error
+            && !finding.has_stood()
+            && ["baseline/", "proof/"]
+                .iter()
+                .any(|family| finding.rule.starts_with(family));
+        for tool in &mut result.tools {
+            if is_a_loss && tool.status != ToolStatus::Fault && finding.tools.contains(&tool.name) {
+                tool.status = ToolStatus::Fault;
+                tool.evidence = vec![finding.message.clone()];
+            }
+        }
+    }
+}
+
+/// The command for a finding's tool, and for the writer whose experiment has shown it.
+fn repeat_command(check: &CheckedSite, tools: &[CheckedTool], finding: &Finding) -> Option<String> {
+    let options = &check.site.options;
+    let called = finding
+        .tools
+        .first()
+        .filter(|name| tools.iter().any(|checked| checked.tool.name == **name));
+    let Some((command, tool)) = options.command_for_tool.as_ref().zip(called) else {
+        return options.command.clone();
+    };
+    let mut names = vec![tool.as_str()];
+    let mut symptoms = check.site.symptoms.iter();
+    if let Some(symptom) = symptoms.find(|symptom| symptom.message == finding.message) {
+        names.extend(
+            symptom
+                .tools
+                .iter()
+                .skip(1)
+                .chain(&symptom.seen_with)
+                .map(String::as_str),
+        );
+    }
+    Some(format!("{command}{}", names.join(",")))
 }
 
 /// Fills in what a rule on one tool has left open.
@@ -270,8 +356,16 @@ fn exit_code(check: &CheckedSite, findings: &[Finding]) -> u8 {
         FailOn::Note => Severity::Note,
         _ => Severity::Error,
     };
-    let has = |severity| findings.iter().any(|finding| finding.severity == severity);
+    let has = |severity| {
+        findings
+            .iter()
+            .any(|finding| finding.severity == severity && !finding.has_stood())
+    };
     let has_tools = check.run.coverage().expected > 0;
+    if site.options.updates_baseline {
+        let has_seen_all = has_tools && site.stopped.is_none() && site.links_needing_consent() == 0;
+        return if has_seen_all { 0 } else { 2 };
+    }
     let is_at_fault = has(Severity::Error)
         || has_tools
             && [Severity::Warning, Severity::Note]

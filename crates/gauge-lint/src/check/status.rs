@@ -1,37 +1,12 @@
 //! Whether a check has shown that a tool does its job.
 
+use gauge_taxonomy::site::ToolStatus;
 use gauge_taxonomy::trial::Outcome;
 use serde::Serialize;
 
 use super::{CheckedTool, Finding};
 use crate::Severity;
 use crate::rules::calls::rule_of;
-
-/// What a check has shown of a tool, the worst first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ToolStatus {
-    /// A call of it failed as no working page does.
-    Fault,
-    /// No call of it could be judged.
-    NotMeasured,
-    /// It ran without failure, and nothing showed that it works.
-    Unproven,
-    /// Its answer follows its arguments or the app's state, or its change was seen.
-    Proven,
-}
-
-impl std::fmt::Display for ToolStatus {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            Self::Fault => "fault",
-            Self::NotMeasured => "not measured",
-            Self::Unproven => "unproven",
-            Self::Proven => "proven",
-        })
-    }
-}
 
 /// One tool of a check.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -104,12 +79,7 @@ fn status_of(checked: &CheckedTool, findings: &[Finding]) -> (ToolStatus, Vec<St
     if !doubts.is_empty() {
         return (ToolStatus::Unproven, doubts);
     }
-    match check
-        .site
-        .proofs
-        .iter()
-        .find(|proof| proof.case == checked.record.key.case)
-    {
+    match checked.proof() {
         _ if verdict.outcome == Outcome::AwaitingUser => (
             ToolStatus::Unproven,
             vec![format!(

@@ -2,8 +2,9 @@
 
 use gauge_taxonomy::page::{Source, Tool, without_ids};
 use gauge_taxonomy::run::Run;
-use gauge_taxonomy::site::{Site, SitePage};
-use gauge_taxonomy::text::abbreviate;
+use gauge_taxonomy::site::{Proof, Site, SitePage, ToolBaseline};
+use gauge_taxonomy::suite::Case;
+use gauge_taxonomy::text::{abbreviate, matches_glob};
 use gauge_taxonomy::trial::{Call, Execution, Status, TrialRecord, Unmeasured, Verdict};
 use gauge_taxonomy::{Hint, Wording};
 
@@ -113,6 +114,19 @@ impl<'a> CheckedSite<'a> {
         homes.get(nth).or(homes.first()).copied()
     }
 
+    /// True unless the user has left this tool of a baseline, or all its pages, out of the check.
+    pub(super) fn includes(&self, name: &str, entry: &ToolBaseline) -> bool {
+        let options = &self.site.options;
+        let is_skipped = |page: &String| {
+            options
+                .skipped_pages
+                .iter()
+                .any(|glob| matches_glob(glob, page))
+        };
+        let is_on_skipped_pages = !entry.pages.is_empty() && entry.pages.iter().all(is_skipped);
+        options.covers(name) && !options.skips(name) && !is_on_skipped_pages
+    }
+
     pub(crate) fn hides_results(&self) -> bool {
         self.run.header().settings.hides_results()
     }
@@ -166,16 +180,34 @@ impl<'a> CheckedTool<'a> {
         ))
     }
 
+    pub(super) fn case(&self) -> Option<&'a Case> {
+        let mut cases = self.check.run.header().suite.cases.iter();
+        cases.find(|case| case.id == self.record.key.case)
+    }
+
+    pub(super) fn proof(&self) -> Option<&'a Proof> {
+        let mut proofs = self.check.site.proofs.iter();
+        proofs.find(|proof| proof.case == self.record.key.case)
+    }
+
+    /// Such as "`get_cart({})` answers []", as a report may show it.
+    pub(crate) fn call_and_result(&self) -> String {
+        let name = &self.tool.name;
+        match self.record.made().next_back().zip(self.record.execution()) {
+            Some((made, execution)) if !self.check.hides_results() => {
+                format!(
+                    "`{name}({})` answers {}",
+                    self.check.quote(&made.call.arguments.to_string()),
+                    execution.answer(160)
+                )
+            }
+            _ => format!("the call of `{name}` is not shown"),
+        }
+    }
+
     /// The address of the page that the call was made on, if its case names one.
     pub(crate) fn page_of_call(&self) -> Option<String> {
-        let case = self
-            .check
-            .run
-            .header()
-            .suite
-            .cases
-            .iter()
-            .find(|case| case.id == self.record.key.case)?;
+        let case = self.case()?;
         let url = case
             .calls()
             .iter()

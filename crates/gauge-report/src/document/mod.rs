@@ -50,6 +50,9 @@ pub(crate) struct Issue {
     pub(crate) fix: String,
     /// What repeats it.
     pub(crate) command: Option<String>,
+    /// Named lines of evidence, and a JPEG of the page in Base64. Only HTML shows them.
+    pub(crate) evidence: Vec<(&'static str, String)>,
+    pub(crate) picture: Option<String>,
 }
 
 #[derive(Debug, Clone)]

@@ -61,8 +61,22 @@ impl<'a> Sarif<'a> {
                 "artifactLocation": {"uri": uri},
                 "region": {"startLine": place.line.max(1), "startColumn": place.column.max(1)},
             }}],
-            "partialFingerprints": {"webmcpGaugeId/v1": id},
+            // GitHub reads only the second key.
+        "partialFingerprints": {"webmcpGaugeId/v1": id, "primaryLocationLineHash": id},
         }));
+    }
+
+    /// Says whether the baseline has the finding that was added last. One that stood is a note, which fails no pull request.
+    pub(crate) fn mark_last(&mut self, state: gauge_lint::BaselineState) {
+        let Some(last) = self.results.last_mut() else {
+            return;
+        };
+        if state == gauge_lint::BaselineState::Stood {
+            last["baselineState"] = "unchanged".into();
+            last["level"] = "note".into();
+        } else {
+            last["baselineState"] = "new".into();
+        }
     }
 
     /// The JSON text. `no_answer` is why the findings are no verdict, if they are none.

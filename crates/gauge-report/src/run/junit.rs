@@ -1,5 +1,6 @@
 //! `junit.xml`: a test for each case, in which a failure to measure is an error and not a failure.
 
+use gauge_lint::{Severity, ToolStatus};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use serde_json::{Value, json};
 
@@ -31,6 +32,7 @@ impl Report<'_> {
         let findings = Vec::from_iter(
             self.findings()
                 .iter()
+                .filter(|finding| !finding.has_stood())
                 .map(|finding| in_a_line(&json!(finding))),
         );
         let gate = match self.gate.code {
@@ -54,10 +56,44 @@ impl Report<'_> {
         report.to_string().expect("writing to memory cannot fail")
     }
 
+    /// The status of a check's tool, where its findings say more than its trial does.
+    fn status_in_a_check(&self, tally: &CaseTally) -> Option<TestCaseStatus> {
+        let tool = self
+            .tools()
+            .iter()
+            .find(|tool| tool.case == tally.case.id)?;
+        let own = self.findings().iter().filter(|finding| {
+            finding.tools.contains(&tool.name) && finding.severity > Severity::Warning
+        });
+        let is_new = own.clone().any(|finding| !finding.has_stood());
+        let updates_baseline = self.site()?.options.updates_baseline;
+        if tool.status < ToolStatus::Unproven && (!is_new || updates_baseline) {
+            let mut status = TestCaseStatus::skipped();
+            status.set_message(one_line(&format!(
+                "accepted by the baseline or the settings: {}",
+                tool.evidence.join("; ")
+            )));
+            return Some(status);
+        }
+        let has_passed = tally.measured.iter().any(|(record, _)| record.passes());
+        if tool.status != ToolStatus::Fault || !has_passed {
+            return None;
+        }
+        let details = Vec::from_iter(own.map(|finding| in_a_line(&json!(finding))));
+        Some(non_success(
+            NonSuccessKind::Failure,
+            "fault",
+            &tool.evidence.join("; "),
+            &details,
+        ))
+    }
+
     fn status(&self, tally: &CaseTally, fixes: &[Fix]) -> TestCaseStatus {
         let utterance = format!("Case: {}", tally.case.utterance());
         let miss = tally.measured.iter().find(|(record, _)| !record.passes());
-        if miss.is_none() && self.gate.partial && tally.trials() < tally.planned {
+        if let Some(status) = self.status_in_a_check(tally) {
+            status
+        } else if miss.is_none() && self.gate.partial && tally.trials() < tally.planned {
             let mut status = TestCaseStatus::skipped();
             status.set_message("the run stopped early, as a gate had failed");
             status

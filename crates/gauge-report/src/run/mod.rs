@@ -174,6 +174,14 @@ impl<'a> Report<'a> {
         &self.checked.tools
     }
 
+    /// What later checks can be held to. `None` for a check that did not finish, and for any other run.
+    pub fn baseline(&self) -> Option<&gauge_taxonomy::site::Baseline> {
+        self.site()?
+            .stopped
+            .is_none()
+            .then_some(&self.checked.baseline)
+    }
+
     /// The findings of a check, the worst first. Any other run has none.
     pub fn findings(&self) -> &[gauge_lint::Finding] {
         &self.checked.findings

@@ -73,6 +73,8 @@ pub(super) struct Frontier {
     left_out: Vec<(Omission, String, LeftOut)>,
     /// The patterns of the links that were not followed for want of consent.
     without_consent: HashSet<String>,
+    /// While it is set, no link is followed but those to these pages.
+    shortcut: Option<HashSet<String>>,
 }
 
 impl Frontier {
@@ -81,6 +83,7 @@ impl Frontier {
         Self {
             skipped: skipped.to_vec(),
             without_consent: HashSet::new(),
+            shortcut: None,
             seen: HashSet::from([identity(&home)]),
             patterns: HashSet::from([pattern(&home)]),
             site: home.clone(),
@@ -145,6 +148,26 @@ impl Frontier {
                 is_given: true,
             });
         }
+    }
+
+    /// Goes only to these pages, which an earlier check has found, until [`Self::leave_shortcut`].
+    pub(super) fn take_shortcut(&mut self, urls: Vec<Url>) {
+        self.shortcut = Some(urls.iter().map(identity).collect());
+        for url in urls {
+            if self.holds(&url) && self.seen.insert(identity(&url)) {
+                let from = self.relative(&self.home);
+                self.waiting.push(Stop {
+                    url,
+                    from,
+                    is_given: false,
+                });
+            }
+        }
+    }
+
+    /// Says whether it was on a shortcut.
+    pub(super) fn leave_shortcut(&mut self) -> bool {
+        self.shortcut.take().is_some()
     }
 
     pub(super) fn add(&mut self, links: &[Link], from: &str) {
@@ -224,6 +247,12 @@ impl Frontier {
                 self.pages_left = self.pages_left.saturating_sub(1);
                 self.patterns.insert(pattern(&stop.url));
                 batch.push((family, stop));
+            } else if self
+                .shortcut
+                .as_ref()
+                .is_some_and(|pages| !pages.contains(&identity(&stop.url)))
+            {
+                self.waiting.push(stop);
             } else if self.is_skipped(&stop.url) {
                 self.leave_out(&stop.url, Omission::Skipped, String::new());
             } else if self.without_consent.contains(&pattern(&stop.url)) {

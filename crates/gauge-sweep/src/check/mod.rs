@@ -1,6 +1,7 @@
 //! The front door for a whole site. A [`Check`] walks it and calls its tools, with no suite and no model.
 
 mod draft;
+mod edits;
 mod experiments;
 mod frontier;
 mod plan;
@@ -16,12 +17,13 @@ use gauge_taxonomy::Hint;
 use gauge_taxonomy::trial::{Cause, Unmeasured};
 
 use gauge_taxonomy::run::{Header, Run, Settings};
-use gauge_taxonomy::site::{Options, Site};
+use gauge_taxonomy::site::{Baseline, Options, Site};
 use gauge_taxonomy::suite::Suite;
 
 use serde_json::Value;
 
 pub use self::draft::SuiteDraft;
+pub use self::edits::Edits;
 use self::plan::ToolTrial;
 use self::survey::{Again, Goal, Survey};
 pub(crate) use self::visit::Visit;
@@ -41,6 +43,7 @@ pub struct Check {
     max_time: Duration,
     settings: Settings,
     options: Options,
+    map: Option<Baseline>,
     out: Option<(PathBuf, Existing)>,
     secrets: Secrets,
 }
@@ -55,6 +58,7 @@ impl Check {
             max_time: Duration::from_secs(300),
             settings: Settings::default(),
             options: Options::default(),
+            map: None,
             out: None,
             secrets: Secrets::default(),
         }
@@ -99,6 +103,13 @@ impl Check {
     /// Which tools count, and how the report lints and gates.
     pub fn options(mut self, options: Options) -> Self {
         self.options = options;
+        self
+    }
+
+    /// Checks only these tools. `map` is the baseline of an earlier check, which says where they are.
+    pub fn only(mut self, tools: Vec<String>, map: Baseline) -> Self {
+        self.options.tools = tools;
+        self.map = Some(map);
         self
     }
 

@@ -8,6 +8,7 @@ mod live;
 mod login;
 mod reset;
 mod sources;
+
 mod watch;
 
 use std::collections::btree_map::{BTreeMap, Entry};
@@ -17,6 +18,7 @@ use gauge_taxonomy::page::{Capture, Manifest};
 use gauge_taxonomy::run::Subject;
 use gauge_taxonomy::suite::Suite;
 
+pub(crate) use self::sources::files_in;
 use crate::target::{self, Target};
 use crate::{Error, files};
 pub(crate) use live::LivePage;

@@ -69,7 +69,7 @@ impl LivePage {
 }
 
 /// Those that Git would track.
-fn files_in(folder: &Path) -> Vec<String> {
+pub(crate) fn files_in(folder: &Path) -> Vec<String> {
     let walk = ignore::WalkBuilder::new(folder)
         .require_git(false)
         .same_file_system(true)

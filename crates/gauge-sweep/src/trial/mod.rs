@@ -184,6 +184,16 @@ impl<'a> Trial<'a> {
             self.finished.afterwards =
                 crate::check::Visit::after(&mut *page, &self.finished.record).await;
         }
+        let is_a_fault = ending.as_ref().is_ok_and(|verdict| {
+            verdict.is_failed_call() && verdict.rule != Some(gauge_taxonomy::trial::Reason::Refused)
+        });
+        if self.context.looks_afterwards
+            && is_a_fault
+            && !self.context.settings.hides_results()
+            && let Some(page) = page.page()
+        {
+            self.finished.record.picture = page.picture().await;
+        }
         page.close().await;
         if self.has_guessed {
             return review::on_guessed_arguments(

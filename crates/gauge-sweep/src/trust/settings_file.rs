@@ -1,5 +1,6 @@
 //! Finds and reads `webmcp-gauge.toml`.
 
+use gauge_taxonomy::site::Ignore;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,7 @@ const FILE: &str = "webmcp-gauge.toml";
 pub struct SettingsFile {
     version: Option<u64>,
     run: Table,
-    check: Table,
+    check: CheckTable,
     lint: LintTable,
     #[serde(skip)]
     path: PathBuf,
@@ -30,6 +31,58 @@ struct LintTable {
     tools: BTreeMap<String, Vec<String>>,
     #[serde(flatten)]
     options: Table,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct CheckTable {
+    ignore: Vec<Ignore>,
+    arguments: BTreeMap<String, Table>,
+    failure: Option<Value>,
+    #[serde(flatten)]
+    options: Table,
+}
+
+impl CheckTable {
+    fn mistake(&self) -> Option<&'static str> {
+        let is_a_pattern = |failure: &Value| match failure {
+            Value::String(text) => !text.is_empty(),
+            Value::Table(fields) => !fields.is_empty(),
+            _ => false,
+        };
+        if self
+            .ignore
+            .iter()
+            .any(|ignore| ignore.reason.trim().is_empty())
+        {
+            Some("each [[check.ignore]] needs a `reason` that says why its finding is no fault")
+        } else if self
+            .ignore
+            .iter()
+            .any(|ignore| ignore.rule.is_none() && ignore.tool.is_none())
+        {
+            Some("each [[check.ignore]] needs a `rule`, a `tool` or both")
+        } else if !self.failure.iter().all(is_a_pattern) {
+            Some(
+                "`failure` under [check] is a regular expression, or a table such as { state = \"denied\" }",
+            )
+        } else {
+            None
+        }
+    }
+}
+
+/// A date with no quotes is a value of its own in TOML, and text in JSON.
+fn json_of(value: &Value) -> serde_json::Value {
+    match value {
+        Value::Datetime(date) => date.to_string().into(),
+        Value::Array(items) => items.iter().map(json_of).collect(),
+        Value::Table(fields) => fields
+            .iter()
+            .map(|(key, field)| (key, json_of(field)))
+            .collect(),
+        other => serde_json::json!(other),
+    }
 }
 
 /// How a value was written.
@@ -70,6 +123,9 @@ impl SettingsFile {
                 "{place}: this release reads version 1, not {version}; upgrade webmcp-gauge"
             )));
         }
+        if let Some(mistake) = file.check.mistake() {
+            return Err(Error::invalid(format!("{place}: {mistake}")));
+        }
         Ok(Self { path, ..file })
     }
 
@@ -86,7 +142,7 @@ impl SettingsFile {
     /// Each option under `[check]`, `[lint]` and then `[run]`: its table, itself, how it was written, and its values as text.
     pub fn options(&self) -> impl Iterator<Item = (&'static str, Setting, Written, Vec<String>)> {
         let tables = [
-            ("check", &self.check),
+            ("check", &self.check.options),
             ("lint", &self.lint.options),
             ("run", &self.run),
         ]
@@ -106,6 +162,23 @@ impl SettingsFile {
                 )
             })
         })
+    }
+
+    /// Each `[[check.ignore]]`.
+    pub fn ignores(&self) -> &[Ignore] {
+        &self.check.ignore
+    }
+
+    /// Each `[check.arguments.TOOL]`.
+    pub fn arguments(&self) -> BTreeMap<String, serde_json::Value> {
+        let all = self.check.arguments.iter();
+        all.map(|(tool, values)| (tool.clone(), json_of(&Value::Table(values.clone()))))
+            .collect()
+    }
+
+    /// The pattern for the app's own errors.
+    pub fn failure(&self) -> Option<serde_json::Value> {
+        self.check.failure.as_ref().map(json_of)
     }
 
     /// Each lint rule that is switched off: for one tool, or for all.

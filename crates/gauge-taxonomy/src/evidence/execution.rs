@@ -145,6 +145,9 @@ pub struct Execution {
     /// What the tool's form says, if it came back marked as invalid.
     #[serde(default, skip_serializing_if = "is_default")]
     pub form_refusal: Option<String>,
+    /// Whether its result has the shape that the user's settings give for a failure.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_a_known_failure: bool,
     /// Texts such as `[object Object]` that the server sent too, so that they are data.
     #[serde(default, skip_serializing_if = "is_default")]
     pub junk_in_data: Vec<String>,
@@ -177,6 +180,7 @@ impl Execution {
             navigated: false,
             exceptions: Vec::new(),
             form_refusal: None,
+            is_a_known_failure: false,
             junk_in_data: Vec::new(),
             repeats: Vec::new(),
             effect_missed: None,

@@ -233,6 +233,9 @@ pub struct TrialRecord {
     /// The body of a response that could not be used.
     #[serde(default, skip_serializing_if = "is_default")]
     pub failed_reply: Option<String>,
+    /// The page after a fault that a check found, as a JPEG in Base64.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub picture: Option<String>,
     /// What that response answers, when it was a slip.
     #[serde(default, skip_serializing_if = "is_default")]
     pub slip: Option<Provenance>,
@@ -276,6 +279,7 @@ impl TrialRecord {
             steps: Vec::new(),
             seed: None,
             failed_reply: None,
+            picture: None,
             slip: None,
             requests: 0,
             retries: 0,

@@ -164,6 +164,12 @@ pub struct Settings {
     /// Paths or addresses whose POSTs only read, where a `*` stands for any text.
     #[serde(skip_serializing_if = "crate::json::is_default")]
     pub reads: Vec<String>,
+    /// Paths or addresses whose requests decide nothing, where a `*` stands for any text.
+    #[serde(skip_serializing_if = "crate::json::is_default")]
+    pub ignored_requests: Vec<String>,
+    /// A pattern for the results by which the app says that a call has failed.
+    #[serde(skip_serializing_if = "crate::json::is_default")]
+    pub failure: Option<serde_json::Value>,
     /// Whether the page was opened as a signed-in user, whose data its results may hold.
     #[serde(skip_serializing_if = "crate::json::is_default")]
     pub signed_in: bool,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::json::is_default;
 use crate::page::{Capture, Manifest, without_ids};
-use crate::site::{Proof, Symptom};
+use crate::site::{Baseline, Proof, Symptom};
 use crate::trial::Unmeasured;
 
 /// The pages of a site. Addresses are relative to the one that the check began at.
@@ -67,6 +67,10 @@ impl Site {
                 .for_each(hide);
         }
         self.requested.iter_mut().for_each(hide);
+        self.options
+            .arguments
+            .values_mut()
+            .for_each(|given| *given = serde_json::Value::Null);
         for left in &mut self.left_behind {
             left.arguments = serde_json::Value::Null;
         }
@@ -219,6 +223,21 @@ pub enum FailOn {
     Note,
 }
 
+/// A finding that the user has overruled.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Ignore {
+    /// Its rule, where a `*` stands for any text. With none, every rule.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rule: Option<String>,
+    /// Its tool, in the same way.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tool: Option<String>,
+    /// Why it is no fault.
+    pub reason: String,
+}
+
 /// Which tools a check covers, how it is linted and gated, and how to repeat it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -242,6 +261,18 @@ pub struct Options {
     pub thresholds: BTreeMap<String, f64>,
     /// Lint's rules that are off, each for one tool or for all.
     pub disabled: Vec<(Option<String>, String)>,
+    /// The findings that the user has overruled.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ignores: Vec<Ignore>,
+    /// For each tool, values that the user knows to work.
+    #[serde(skip_serializing_if = "is_default")]
+    pub arguments: BTreeMap<String, serde_json::Value>,
+    /// What the check is held to.
+    #[serde(skip_serializing_if = "is_default")]
+    pub baseline: Option<Baseline>,
+    /// Whether all that it finds is accepted, as the next baseline.
+    #[serde(skip_serializing_if = "is_default")]
+    pub updates_baseline: bool,
     /// The command that repeats the check.
     pub command: Option<String>,
     /// The same for one tool, whose name is to follow it.

@@ -1,9 +1,38 @@
 //! What the experiments of a check have shown.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
+use super::Behaviour;
 use crate::json::is_default;
 use crate::page::Source;
+
+/// What a check has shown of a tool, the worst first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ToolStatus {
+    /// A call of it failed as no working page does.
+    Fault,
+    /// No call of it could be judged.
+    NotMeasured,
+    /// It ran without failure, and nothing showed that it works.
+    Unproven,
+    /// Its answer follows its arguments or the app's state, or its change was seen.
+    Proven,
+}
+
+impl std::fmt::Display for ToolStatus {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Fault => "fault",
+            Self::NotMeasured => "not measured",
+            Self::Unproven => "unproven",
+            Self::Proven => "proven",
+        })
+    }
+}
 
 /// What shows that one tool does its job.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -16,6 +45,24 @@ pub struct Proof {
     pub evidence: Vec<String>,
     /// What was tried, each in a few words.
     pub tried: Vec<String>,
+    /// What all its calls had in common.
+    #[serde(skip_serializing_if = "is_default")]
+    pub behaviour: Behaviour,
+    /// The fields and the requests that only some of its calls had.
+    #[serde(skip_serializing_if = "is_default")]
+    pub at_times: Behaviour,
+    /// The arguments that were given other values, and made no difference.
+    #[serde(skip_serializing_if = "is_default")]
+    pub idle_arguments: BTreeSet<String>,
+    /// The readers that answered the same before and after its write.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unmoved_readers: BTreeSet<String>,
+    /// True if its write is always the same, so that the server may have had it from an earlier check.
+    #[serde(skip_serializing_if = "is_default")]
+    pub may_be_done_already: bool,
+    /// True if its experiments could not all be made.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ended_early: bool,
 }
 
 /// The sort of thing that an experiment has found. Each has a rule in `gauge-lint`, which says what it means.
@@ -95,6 +142,9 @@ pub struct Symptom {
     /// Symptoms of one kind that have the same cause become one finding.
     #[serde(skip_serializing_if = "is_default")]
     pub cause: Option<String>,
+    /// The tool whose experiment saw it, where that is none of `tools`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub seen_with: Option<String>,
 }
 
 impl Symptom {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::evidence::output::{self, STAND_INS, outline, parsed};
+use crate::suite::value_matches;
 use crate::text::abbreviate;
 use crate::trial::{Execution, Status};
 use crate::verdict::message::Message;
@@ -26,6 +27,21 @@ impl Execution {
         Some(self.announced_failure(Purpose::Unknown)?.full)
     }
 
+    /// True if it returned what `pattern` describes. A text is a regular expression for the result's text or JSON.
+    pub fn has_result_like(&self, pattern: &Value) -> bool {
+        let result = crate::trial::values::result_of(self);
+        if self.status != Status::Completed {
+            return false;
+        }
+        if !pattern.is_string() {
+            return value_matches(pattern, &result);
+        }
+        let text = result
+            .as_str()
+            .map_or_else(|| result.to_string(), str::to_owned);
+        value_matches(&serde_json::json!({ "$pattern": pattern }), &text.into())
+    }
+
     pub(super) fn announced_failure(&self, purpose: Purpose) -> Option<Message> {
         match self.status {
             Status::Threw | Status::TimedOut | Status::Crashed => {
@@ -40,7 +56,7 @@ impl Execution {
                 .iter()
                 .any(|reading| announces_failure(reading, purpose))
         };
-        if !says_so(&output) {
+        if !says_so(&output) && !self.is_a_known_failure {
             return None;
         }
         let shown = match output.get("structuredContent") {

@@ -1,6 +1,7 @@
 //! The rules of `check`: recorded calls in, findings out.
 
 mod arguments;
+mod baseline;
 mod conduct;
 mod failures;
 mod not_measured;
@@ -21,6 +22,8 @@ pub(crate) static ALL: &[&[&RuleInfo]] = &[
     arguments::RULES,
     state::RULES,
     conduct::RULES,
+    baseline::RULES,
+    &[&crate::check::MATCHES_NOTHING],
 ];
 
 pub(crate) fn rule_of(kind: SymptomKind) -> Option<&'static RuleInfo> {

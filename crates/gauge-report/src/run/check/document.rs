@@ -2,8 +2,9 @@
 
 use gauge_taxonomy::site::{FailOn, Site};
 use gauge_taxonomy::text::abbreviate;
+use gauge_taxonomy::trial::TrialRecord;
 
-use super::tool_names;
+use super::{evidence, tool_names};
 use crate::Document;
 use crate::document::{Cell, Issue, Part, Tone};
 use crate::run::Report;
@@ -12,7 +13,7 @@ use gauge_lint::{Finding, Severity, ToolStatus};
 
 const MOST_ON_A_SCREEN: usize = 12;
 
-fn issue(finding: &Finding) -> Issue {
+fn issue(finding: &Finding, trial: Option<&TrialRecord>) -> Issue {
     let (tone, label) = match finding.severity {
         Severity::Error => (Tone::Bad, "error"),
         Severity::NotMeasured => (Tone::Unknown, "not measured"),
@@ -34,6 +35,8 @@ fn issue(finding: &Finding) -> Issue {
         place,
         fix: finding.fix.clone(),
         command: finding.repeat.clone(),
+        evidence: trial.map(evidence::lines).unwrap_or_default(),
+        picture: trial.and_then(|trial| trial.picture.clone()),
     }
 }
 
@@ -47,20 +50,45 @@ impl Report<'_> {
         let is_shown = |finding: &&Finding| {
             finding.severity > Severity::Note || site.options.fail_on == FailOn::Note
         };
-        let (mut urgent, notes): (Vec<_>, Vec<_>) = self.findings().iter().partition(is_shown);
-        urgent.truncate(if is_whole {
+        let most = if is_whole {
             usize::MAX
         } else {
             MOST_ON_A_SCREEN
-        });
+        };
+        let (shown, notes): (Vec<_>, Vec<_>) = self.findings().iter().partition(is_shown);
+        let (stood, mut urgent): (Vec<_>, Vec<_>) =
+            shown.into_iter().partition(|finding| finding.has_stood());
+        urgent.truncate(most);
         let list = |document: &mut Document, findings: &[&Finding]| {
             if !findings.is_empty() {
                 document.push(Part::Issues(
-                    findings.iter().map(|finding| issue(finding)).collect(),
+                    findings
+                        .iter()
+                        .map(|finding| issue(finding, self.trial_of(finding)))
+                        .collect(),
                 ));
             }
         };
-        document.section("What to fix", |section| list(section, &urgent));
+        let heading = match &site.options.baseline {
+            Some(_) if site.options.updates_baseline => "Newly accepted",
+            Some(_) => "New since the baseline",
+            None => "What to fix",
+        };
+        document.section(heading, |section| list(section, &urgent));
+        document.section("Other changes", |section| {
+            section.list(self.checked.changes.iter().take(most).cloned().collect())
+        });
+        document.section("Stood already", |section| {
+            let line = |finding: &&Finding| {
+                format!(
+                    "{} `{}`: {}",
+                    finding.severity,
+                    finding.rule,
+                    abbreviate(&finding.message, 160)
+                )
+            };
+            section.list(stood.iter().take(most).map(line).collect());
+        });
         document.section("Tools", |section| self.tools_called(section));
         document.section("Pages", |section| {
             let rows = site.pages.iter().map(|page| {
@@ -78,15 +106,7 @@ impl Report<'_> {
                 .iter()
                 .filter(|left_out| left_out.failure.is_none());
             let lines = left_out.map(ToString::to_string);
-            section.list(
-                lines
-                    .take(if is_whole {
-                        usize::MAX
-                    } else {
-                        MOST_ON_A_SCREEN
-                    })
-                    .collect(),
-            );
+            section.list(lines.take(most).collect());
         });
         document.section("Left on the server", |section| {
             let calls = site.left_behind.iter().map(|left| match &left.arguments {
@@ -97,15 +117,7 @@ impl Report<'_> {
                     abbreviate(&arguments.to_string(), 160)
                 ),
             });
-            section.list(
-                calls
-                    .take(if is_whole {
-                        usize::MAX
-                    } else {
-                        MOST_ON_A_SCREEN
-                    })
-                    .collect(),
-            );
+            section.list(calls.take(most).collect());
         });
         if is_whole {
             document.section("Addresses asked for", |section| {
@@ -122,7 +134,7 @@ impl Report<'_> {
             });
             document.section("Stamps", |section| section.push(Part::Facts(self.facts())));
         } else {
-            let rest = self.findings().len() - urgent.len();
+            let rest = self.findings().len() - urgent.len() - stood.len().min(most);
             if rest > 0 {
                 document.prose(format!(
                     "The report has {}.",

@@ -1,6 +1,7 @@
 //! What a report adds when its run is the check of a site.
 
 mod document;
+mod evidence;
 mod summary;
 
 use gauge_taxonomy::site::{LeftOut, Site, SitePage};
@@ -25,11 +26,12 @@ impl<'a> Report<'a> {
         let page = |page: &SitePage| json!({"url": page.url, "title": page.capture.title, "after": page.after, "tools": tool_names(page)});
         let left_out = |left_out: &LeftOut| json!({"url": left_out.url, "why": left_out.why, "more": left_out.more});
         Some(json!({
-                    "pages": Vec::from_iter(site.pages.iter().map(page)),
-                    "tools": self.checked.tools,
-        "leftOut": Vec::from_iter(site.left_out.iter().map(left_out)),
-        "requested": site.requested,
-        "leftBehind": site.left_behind,
+            "pages": Vec::from_iter(site.pages.iter().map(page)),
+            "tools": self.checked.tools,
+            "leftOut": Vec::from_iter(site.left_out.iter().map(left_out)),
+            "requested": site.requested,
+            "leftBehind": site.left_behind,
+            "changes": self.checked.changes,
         }))
     }
 
@@ -46,6 +48,9 @@ impl<'a> Report<'a> {
                 &finding.fix,
                 &finding.place,
             );
+            if let Some(state) = finding.baseline {
+                sarif.mark_last(state);
+            }
         }
         Some(sarif.finish((self.gate.code == 2).then_some(&self.gate.summary)))
     }

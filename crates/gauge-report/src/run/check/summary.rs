@@ -35,7 +35,7 @@ pub(in crate::run) fn summary(
     let unknown = checked
         .findings
         .iter()
-        .filter(|finding| finding.severity == Severity::NotMeasured);
+        .filter(|finding| finding.severity == Severity::NotMeasured && !finding.has_stood());
     add_list(
         "Not measured",
         unknown
@@ -50,7 +50,7 @@ pub(in crate::run) fn summary(
             .filter(|name| site.options.skips(name))
             .collect(),
     );
-    sentences.splice(1..1, what_was_found(checked));
+    sentences.splice(1..1, what_was_found(site, checked));
     // A typo has every write held, whatever the consent.
     if site.stopped.is_none() {
         sentences.extend(what_was_held_back(run, site, wording));
@@ -92,19 +92,47 @@ fn what_worked(run: &Run, site: &Site, checked: &CheckResult, wording: Wording) 
     )
 }
 
-fn what_was_found(checked: &CheckResult) -> Option<String> {
+fn what_was_found(site: &Site, checked: &CheckResult) -> Vec<String> {
     let mut counts = Vec::new();
     for severity in [Severity::Error, Severity::Warning, Severity::Note] {
         let count = checked
             .findings
             .iter()
-            .filter(|finding| finding.severity == severity)
+            .filter(|finding| finding.severity == severity && !finding.has_stood())
             .count();
-        if count > 0 {
+        // A baseline keeps no notes, so it cannot tell which are new.
+        if count > 0
+            && (severity != Severity::Note
+                || site.options.baseline.is_none()
+                || site.options.fail_on == gauge_taxonomy::site::FailOn::Note)
+        {
             counts.push(counted(count, &severity.to_string()));
         }
     }
-    (!counts.is_empty()).then(|| format!("Found {}.", counts.join(", ")))
+    let counts = counts.join(", ");
+    let mut sentences = Vec::new();
+    if !counts.is_empty() {
+        sentences.push(match &site.options.baseline {
+            Some(_) if site.options.updates_baseline => format!("Newly accepted: {counts}."),
+            Some(_) => format!("New since the baseline: {counts}."),
+            None => format!("Found {counts}."),
+        });
+    }
+    let stood = checked
+        .findings
+        .iter()
+        .filter(|finding| finding.has_stood())
+        .count();
+    if stood > 0 {
+        sentences.push(format!("{} stood already.", counted(stood, "finding")));
+    }
+    if !checked.ignored.is_empty() {
+        sentences.push(format!(
+            "Ignored {}, as the settings ask.",
+            counted(checked.ignored.len(), "finding")
+        ));
+    }
+    sentences
 }
 
 /// A sentence for each kind of consent that was lacking, with the option that gives it.

@@ -152,6 +152,12 @@ impl Answer {
         leaves(&self.0)
     }
 
+    pub(super) fn is_cut(&self) -> bool {
+        self.0
+            .as_str()
+            .is_some_and(|text| text.len() + char::MAX.len_utf8() > LARGEST_TREE)
+    }
+
     /// Each list in it, the outermost first.
     pub(super) fn lists(&self) -> Vec<&[Value]> {
         let mut open = std::collections::VecDeque::from([&self.0]);

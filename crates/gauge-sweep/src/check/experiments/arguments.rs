@@ -70,9 +70,14 @@ pub(super) fn judge_reader(
         let finds_nothing = |varied: &&Varied| {
             varied.variant.variation == Variation::Nonsense && !varied.observed.has_worked()
         };
-        if answers_differ(&calls, argument)
-            || all.iter().any(finds_nothing) && !base.answer.is_empty()
-        {
+        let matters = answers_differ(&calls, argument)
+            || all.iter().any(finds_nothing) && !base.answer.is_empty();
+        // A list of one item is the same in any order, and under most filters.
+        let could_differ = base.answer.lists().is_empty() || base.answer.items() > 1;
+        if subject.only_reads() && (matters || could_differ && tried.len() == all.len()) {
+            experiments.log().note_argument(subject, argument, matters);
+        }
+        if matters {
             experiments
                 .log()
                 .note_evidence(subject, format!("Its answer follows `{argument}`."));
@@ -222,6 +227,21 @@ pub(super) async fn compare_writes(
         .cloned()
         .unwrap_or_default();
     let any_is_seen = arguments.keys().any(|argument| is_seen(first, argument));
+    for (argument, value) in &arguments {
+        // A text that the app held already would not be seen to arrive.
+        let is_new = |text: &str| {
+            is_telling(text)
+                && first
+                    .readings
+                    .iter()
+                    .all(|reading| !reading.before.holds(text))
+                && occurrences(&first.before.text, text) == 0
+        };
+        let matters = is_seen(first, argument);
+        if matters || value.as_str().is_some_and(is_new) {
+            experiments.log().note_argument(subject, argument, matters);
+        }
+    }
     // A form often has a text that is only checked, such as a card's number, and a flag that rarely matters.
     let is_comparable = |variant: &&Variant| {
         let value = variant

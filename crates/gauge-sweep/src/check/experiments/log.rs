@@ -1,14 +1,18 @@
 //! What the experiments have seen so far.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use gauge_taxonomy::site::{Proof, Symptom, SymptomKind};
+use gauge_taxonomy::trial::Execution;
+use serde_json::Value;
 
-use super::answer::Answer;
+use super::answer::{Answer, Leaf};
+use super::behaviour::Calls;
 use crate::check::plan::{Made, Subject};
 
 const MOST_EVIDENCE: usize = 3;
 const MOST_ANSWERS: usize = 12;
+const MOST_DATA: usize = 20_000;
 
 /// What the experiments have come to.
 pub(in crate::check) struct Outcome {
@@ -21,8 +25,8 @@ pub(in crate::check) struct Outcome {
 /// What is known of one tool.
 #[derive(Default)]
 pub(super) struct Notes {
-    evidence: Vec<String>,
-    tried: Vec<String>,
+    pub(super) proof: Proof,
+    pub(super) calls: Calls,
     /// Whether the same call gives another answer each time, as a clock does.
     pub(super) is_unsteady: bool,
     /// Its distinct answers, each with the arguments as text.
@@ -39,6 +43,8 @@ struct Suspicion {
 #[derive(Default)]
 pub(super) struct Log {
     notes: BTreeMap<usize, Notes>,
+    /// The texts in the lists of all answers, in lower case.
+    data: HashSet<String>,
     /// By kind, tools, and what tells several of those apart, such as an argument's name.
     suspicions: BTreeMap<(SymptomKind, Vec<String>, String), Suspicion>,
     pub(super) writes: Vec<Vec<Made>>,
@@ -50,20 +56,43 @@ impl Log {
     }
 
     pub(super) fn note_evidence(&mut self, subject: &Subject, sentence: String) {
-        let evidence = &mut self.of(subject).evidence;
+        let evidence = &mut self.of(subject).proof.evidence;
         if !evidence.contains(&sentence) {
             evidence.push(sentence);
         }
     }
 
     pub(super) fn note_tried(&mut self, subject: &Subject, what: &str) {
-        let tried = &mut self.of(subject).tried;
+        let tried = &mut self.of(subject).proof.tried;
         if !tried.iter().any(|known| known == what) {
             tried.push(what.to_owned());
         }
     }
 
-    pub(super) fn note_answer(&mut self, subject: &Subject, arguments: String, answer: &Answer) {
+    pub(super) fn note_argument(&mut self, subject: &Subject, argument: &str, matters: bool) {
+        let proof = &mut self.of(subject).proof;
+        let arguments = if matters {
+            &mut proof.behaviour.arguments
+        } else {
+            &mut proof.idle_arguments
+        };
+        arguments.insert(argument.to_owned());
+    }
+
+    /// Takes in a call that has worked.
+    pub(super) fn note_answer(
+        &mut self,
+        subject: &Subject,
+        arguments: &Value,
+        execution: &Execution,
+        answer: &Answer,
+    ) {
+        self.of(subject).calls.add(arguments, execution, answer);
+        let listed = answer.leaves().into_iter().filter(Leaf::is_in_a_list);
+        let texts = listed.filter_map(|leaf| leaf.telling().map(str::to_lowercase));
+        self.data
+            .extend(texts.take(MOST_DATA.saturating_sub(self.data.len())));
+        let arguments = arguments.to_string();
         let answers = &mut self.of(subject).answers;
         let has_room = answers.len() < MOST_ANSWERS
             || !answer.is_empty() && answers.iter().all(|(_, known)| known.is_empty());
@@ -77,7 +106,10 @@ impl Log {
     }
 
     /// Takes in one observation of a symptom, by the experiments on `subject`.
-    pub(super) fn suspect(&mut self, subject: &Subject, detail: &str, symptom: Symptom) {
+    pub(super) fn suspect(&mut self, subject: &Subject, detail: &str, mut symptom: Symptom) {
+        if !symptom.tools.contains(&subject.tool.name) {
+            symptom.seen_with = Some(subject.tool.name.clone());
+        }
         self.add(subject.step.tool, detail, symptom, 1);
     }
 
@@ -135,12 +167,19 @@ impl Log {
         for subject in subjects {
             let Some(case) = &subject.case else { continue };
             let notes = self.notes.remove(&subject.step.tool).unwrap_or_default();
-            let mut proof = Proof::default();
+            let mut proof = notes.proof;
+            notes.calls.describe(&mut proof, &self.data);
             proof.case = case.clone();
-            proof.evidence = notes.evidence;
+            proof
+                .idle_arguments
+                .retain(|argument| !proof.behaviour.arguments.contains(argument));
+            proof
+                .unmoved_readers
+                .retain(|reader| !proof.behaviour.witnesses.contains(reader));
+            proof.may_be_done_already = subject.may_be_done_already();
             proof.evidence.sort();
             proof.evidence.truncate(MOST_EVIDENCE);
-            proof.tried = notes.tried;
+
             proofs.push(proof);
         }
         Outcome {

@@ -6,6 +6,7 @@
 mod answer;
 mod arguments;
 mod around_write;
+mod behaviour;
 mod crashes;
 mod failures;
 mod input;
@@ -161,8 +162,9 @@ impl<'a> Experiments<'a> {
                 subject.tool.name,
                 why.cause
             );
-            self.log()
-                .note_tried(subject, &format!("more, which ended early ({})", why.kind));
+            let mut log = self.log();
+            log.note_tried(subject, &format!("more, which ended early ({})", why.kind));
+            log.of(subject).proof.ended_early = true;
         }
     }
 

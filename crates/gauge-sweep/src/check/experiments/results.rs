@@ -101,7 +101,7 @@ impl Experiments<'_> {
         let answer = Answer::of(execution);
         if subject.works() {
             self.log()
-                .note_answer(subject, made.call.arguments.to_string(), &answer);
+                .note_answer(subject, &made.call.arguments, execution, &answer);
             self.note_secrets(subject, &answer);
         }
         self.note_missing_endpoint(subject, subject, execution, &answer);
@@ -124,7 +124,7 @@ impl Experiments<'_> {
             return;
         }
         self.log()
-            .note_answer(subject, call.arguments.to_string(), answer);
+            .note_answer(subject, &call.arguments, &observed.execution, answer);
         self.note_secrets(subject, answer);
         if let Some(what) = oddity(observed, watched) {
             let message = format!(

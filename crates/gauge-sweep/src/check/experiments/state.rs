@@ -54,8 +54,6 @@ impl Around {
         texts
     }
 
-    
-
     /// The text of the part of the page that showed the values of the reading at `index`, before and after.
     fn region(&self, index: usize) -> Option<(&str, &str)> {
         Some((
@@ -320,8 +318,26 @@ impl Experiments<'_> {
             log.note_evidence(writer, sentence);
             if let Some(reader) = reader.and_then(|reader| self.subject(reader)) {
                 log.note_evidence(reader, format!("Its answer follows a write of `{name}`."));
+                log.of(reader)
+                    .proof
+                    .behaviour
+                    .witnesses
+                    .insert(name.clone());
+                log.of(writer)
+                    .proof
+                    .behaviour
+                    .witnesses
+                    .insert(reader.tool.name.clone());
             }
         }
+        let unmoved = around
+            .readings
+            .iter()
+            .filter(|reading| reading.is_unchanged());
+        log.of(writer)
+            .proof
+            .unmoved_readers
+            .extend(unmoved.map(|reading| reading.call.tool.clone()));
         for (index, reading) in around.readings.iter().enumerate() {
             let reader = &reading.call.tool;
             if let Some(why) = around.stale_reader(writer, index) {

@@ -173,9 +173,7 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
             [&around.before, &around.after],
         );
         let is_clear = around.readings.iter().any(Reading::has_changed)
-            || around.has_effect()
-                && around.expecting_reader(subject).is_none()
-                ;
+            || around.has_effect() && around.expecting_reader(subject).is_none();
         tried.push(around);
         if is_clear {
             break;

@@ -5,7 +5,7 @@ use gauge_taxonomy::trial::{Assessment, Origin, Sent};
 use gauge_taxonomy::words::{Intent, stems};
 use serde_json::{Value, json};
 
-use super::candidates::{AS_GOOD_AS_ANY, Candidate, Source, Supply, rank, rank_own};
+use super::candidates::{AS_GOOD_AS_ANY, Candidate, Source, Supply, given, rank, rank_own};
 use super::own_records::Takes;
 use super::route::Plan;
 use super::{Attempt, Explorer, Known, Offer, Purpose, Tried};
@@ -59,7 +59,8 @@ impl Explorer {
         let mut supply = self.supply(tool, offer.view);
         for slot in &offer.slots {
             let was_named = refusals().any(|tried| is_named(slot, tried));
-            let is_wanted = slot.is_required || was_named || choice.with_optionals;
+            let is_given = given(slot, &supply).is_some();
+            let is_wanted = slot.is_required || is_given || was_named || choice.with_optionals;
             if !is_wanted && !requires_nothing {
                 continue;
             }
@@ -113,6 +114,7 @@ impl Explorer {
             fields: &self.views[view].fields,
             shown: self.views[view].shown.iter().chain(others).collect(),
             offered: Vec::new(),
+            given: self.options.arguments.get(&self.tools[tool].name),
             prefix: self.common_prefix(),
             tomorrow: &self.tomorrow,
         }
@@ -127,6 +129,9 @@ impl Known {
         slot: &Slot,
         supply: &mut Supply,
     ) -> (Vec<Candidate>, Takes) {
+        if let Some(given) = given(slot, supply) {
+            return (vec![given], Takes::NoRecord);
+        }
         let is_about_it = |tried: &&Tried| {
             is_named(slot, tried)
                 || slot.is_required && !offer.slots.iter().any(|other| is_named(other, tried))

@@ -14,6 +14,7 @@ const MOST: usize = 12;
 
 /// Scores. A found value has the score of its match.
 const IN_A_REFUSAL: u8 = 200;
+const GIVEN_BY_THE_USER: u8 = 255;
 const FUTURE_DATE: u8 = 97;
 const IN_THE_SCHEMA: u8 = 95;
 const IN_A_FIELD: u8 = 93;
@@ -71,6 +72,8 @@ pub(super) struct Supply<'a> {
     pub(super) shown: Vec<&'a Found>,
     /// What a refusal offered for this argument.
     pub(super) offered: Vec<Value>,
+    /// The arguments that the user's settings give.
+    pub(super) given: Option<&'a Value>,
     /// A word of every tool's name.
     pub(super) prefix: Option<String>,
     pub(super) tomorrow: &'a str,
@@ -95,6 +98,16 @@ impl Candidate {
         slot.fits(&written)
             .then(|| Self::new(written, origin, score))
     }
+}
+
+/// The value that the user's settings give for an argument.
+pub(super) fn given(slot: &Slot, supply: &Supply) -> Option<Candidate> {
+    let value = supply.given?.pointer(&slot.pointer())?;
+    Some(Candidate::new(
+        value.clone(),
+        Origin::FromPage,
+        GIVEN_BY_THE_USER,
+    ))
 }
 
 /// The values for an argument of `tool`, the likeliest first.
@@ -125,7 +138,7 @@ pub(super) fn rank(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candidate> 
             candidate.score = candidate.score.min(BELOW_AN_EXAMPLE);
         }
     }
-all.extend(found);
+    all.extend(found);
     all.extend(invented(slot, made_up));
     best(all)
 }

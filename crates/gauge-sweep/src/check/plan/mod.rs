@@ -307,7 +307,7 @@ impl Explorer {
 
     fn next_tries(&self) -> Vec<Attempt> {
         if self.has_all_wanted() {
-            return Vec::new();
+            return self.readers_beside_wanted();
         }
         let names = self.tool_names();
         let is_of_use = |tool: &usize| {

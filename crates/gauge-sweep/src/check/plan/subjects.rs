@@ -88,6 +88,20 @@ impl Subject {
                 .is_some_and(|execution| execution.status == Status::Completed)
     }
 
+    /// True if it can only send its server the write that an earlier check has sent.
+    pub(in crate::check) fn may_be_done_already(&self) -> bool {
+        let is_marked = self
+            .set_up
+            .iter()
+            .chain([&self.step])
+            .any(|step| step.call.is_marked());
+        let has_other_values = self.variants.iter().any(|variant| {
+            matches!(variant.variation, Variation::Choice | Variation::Value)
+                && variant.sent.origin != Origin::Guessed
+        });
+        self.record.has_written() && !is_marked && !(has_other_values && self.may_write_again)
+    }
+
     pub(in crate::check) fn execution(&self) -> Option<&Execution> {
         self.record.execution()
     }
@@ -308,14 +322,7 @@ fn other_values(
     candidates: &[Candidate],
     takes: Takes,
 ) -> Vec<(Variation, Value, Origin)> {
-    let pointer = String::from_iter(slot.path.iter().map(|step| {
-        format!(
-            "/{}",
-            step.as_str()
-                .map_or_else(|| step.to_string(), str::to_owned)
-        )
-    }));
-    let present = plan.arguments.pointer(&pointer);
+    let present = plan.arguments.pointer(&slot.pointer());
     // A value inside an argument that is left out would come without its required siblings.
     if slot.path.len() > 1 && present.is_none() && slot.path[1] != 0
         || slot.path.len() > 2 && present.is_none()

@@ -104,6 +104,27 @@ impl Explorer {
         Some((Turn::OtherPage, attempt))
     }
 
+    /// The first call of each reader that could show the change of a writer which was asked for by name.
+    pub(super) fn readers_beside_wanted(&self) -> Vec<Attempt> {
+        let is_a_wanted_writer = |tool: &usize| {
+            let known = &self.tools[*tool];
+            self.options.covers(&known.name)
+                && known.intent != Intent::Reads
+                && known.worked.is_some()
+        };
+        let writers = Vec::from_iter((0..self.tools.len()).filter(is_a_wanted_writer));
+        let is_due = |tool: &usize| {
+            let known = &self.tools[*tool];
+            known.offers[0].tool.is_a_reader()
+                && known.tried.is_empty()
+                && writers.iter().any(|writer| self.is_nearby(*writer, *tool))
+        };
+        let readers = (0..self.tools.len()).filter(is_due);
+        readers
+            .filter_map(|tool| Some(self.next_for(tool)?.1))
+            .collect()
+    }
+
     pub(super) fn likeliest(&self, tool: usize) -> Attempt {
         self.attempt(tool, &Choice::default())
     }

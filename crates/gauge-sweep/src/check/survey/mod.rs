@@ -46,7 +46,7 @@ pub(super) struct Survey {
     walk: Walk,
     /// Whether a name that the user typed looks like a typo, so that every write is held.
     is_withholding: bool,
-    /// The tools that an earlier pass of this check found.
+    /// The tools that an earlier check found, or an earlier pass of this one.
     earlier_tools: Vec<String>,
 }
 
@@ -92,7 +92,7 @@ impl Survey {
         check: &Check,
         mut page: LivePage,
         goal: Goal,
-        earlier_tools: Vec<String>,
+        mut earlier_tools: Vec<String>,
     ) -> Result<Self, Error> {
         let mut settings = check.settings.clone();
         settings.signed_in |= page.is_signed_in();
@@ -112,6 +112,18 @@ impl Survey {
                         "`{given}` is not on the first page's origin; check each origin by itself"
                     )));
                 }
+            }
+        }
+        if let Some(map) = check.map.as_ref().or(check.options.baseline.as_ref()) {
+            earlier_tools.extend(map.tools.keys().cloned());
+            let wanted = &check.options.tools;
+            if !wanted.is_empty() && wanted.iter().all(|tool| map.tools.contains_key(tool)) {
+                let pages = wanted.iter().flat_map(|tool| map.pages_for(tool));
+                frontier.take_shortcut(
+                    pages
+                        .filter_map(|url| Url::parse(&page.address_of(Some(url))).ok())
+                        .collect(),
+                );
             }
         }
         page.options.locates_errors = true;
@@ -256,8 +268,20 @@ impl Survey {
             if self.goal == Goal::Pages || self.weigh_names() {
                 return Ok(());
             }
+            let known = self.explorer.tool_names();
+            let lacks_a_tool = self
+                .site
+                .options
+                .tools
+                .iter()
+                .any(|tool| !known.contains(&tool.as_str()));
+            if lacks_a_tool && self.frontier.leave_shortcut() {
+                continue;
+            }
             let attempts = self.explorer.next_round();
-            if attempts.is_empty() {
+            if attempts.is_empty()
+                && (self.explorer.has_all_wanted() || !self.frontier.leave_shortcut())
+            {
                 return Ok(());
             }
             self.make(&attempts, observer).await?;

@@ -69,6 +69,20 @@ impl Slot {
         self.path[0].as_str().unwrap_or_default()
     }
 
+    /// Its place in the arguments, as a JSON Pointer.
+    pub fn pointer(&self) -> String {
+        let step = |step: &Value| {
+            step.as_str().map_or_else(
+                || step.to_string(),
+                |key| key.replace('~', "~0").replace('/', "~1"),
+            )
+        };
+        self.path
+            .iter()
+            .map(|one| "/".to_owned() + &step(one))
+            .collect()
+    }
+
     /// Sets its value in `arguments`.
     pub fn put(&self, arguments: &mut Value, value: Value) {
         let mut place = arguments;
