@@ -27,7 +27,7 @@ inputs:
   suite:
     description: The cases, for `smoke` and `run`.
   baseline:
-    description: The folder of an earlier run. A regression against it fails the step, and `run` reuses its replies.
+    description: The folder of an earlier run, or for `check` a baseline's file. A regression against it fails the step, and `run` reuses its replies.
   baseline-artifact:
     description: An artifact's name. A pull request takes its baseline from the base branch's latest, and any other event keeps its run under that name.
   comment:
@@ -55,6 +55,8 @@ inputs:
     description: A host that is not the runner, to which a local page's tools may write. `CI=true` lets them write to the runner's own servers.
   reads:
     description: A path or an address whose POSTs only read, where `*` stands for any text.
+  ignore-request:
+    description: A path or an address whose requests decide nothing, where `*` stands for any text.
   reset:
     description: A command to run, or an address to POST to, before each trial.
   judge:
@@ -86,7 +88,7 @@ outputs:
     description: The path of lint.sarif, in the modes `check` and `lint`.
     value: ${{ steps.gauge.outputs.sarif }}
   comparison:
-    description: The path of compare.md, when there was a baseline.
+    description: The path of compare.md, when `smoke` or `run` had a baseline.
     value: ${{ steps.gauge.outputs.comparison }}
 
 runs:
@@ -127,6 +129,7 @@ runs:
         INPUT_REUSE_SERVER: ${{ inputs.reuse-server }}
         INPUT_CRAWL: ${{ inputs.crawl }}
         INPUT_READS: ${{ inputs.reads }}
+        INPUT_IGNORE_REQUEST: ${{ inputs.ignore-request }}
         INPUT_MAX_PAGES: ${{ inputs.max-pages }}
         INPUT_MANIFEST: ${{ inputs.manifest }}
         INPUT_SUITE: ${{ inputs.suite }}

@@ -57,14 +57,18 @@ if [[ ${INPUT_REUSE_SERVER:-} == true ]]; then options+=(--reuse-server); fi
 case $mode in
   check)
     if [[ ${INPUT_CRAWL:-} == true ]]; then options+=(--crawl); fi
-    pass_on max-pages fail-on execute allow-host reads reset
+    pass_on max-pages fail-on execute allow-host reads ignore-request reset
+    if [[ -n $baseline && -e $baseline ]]; then
+      options+=("--baseline=$baseline")
+      fault=regression
+    fi
     ;;
   lint)
     options+=(--format=github)
     pass_on manifest suite fail-on
     fault=findings
     ;;
-  *) pass_on manifest suite sessions repeats shard execute allow-host reads reset badge-label ;;
+  *) pass_on manifest suite sessions repeats shard execute allow-host reads ignore-request reset badge-label ;;
 esac
 if [[ $mode == run ]]; then
   pass_on judge base-url judge-shape fail-under max-false-positive-rate
@@ -97,7 +101,7 @@ else
     echo "There is no baseline in $baseline." >&2
     printf '**There is no baseline to compare with.** The log says why.\n\n' >>"$GITHUB_STEP_SUMMARY"
     if ((code == 0)); then code=2; fi
-  elif [[ -n $baseline ]] && ((code < 2)); then
+  elif [[ -n $baseline && $mode != check ]] && ((code < 2)); then
     options=("--out=$out")
     pass_on tolerance
     compared=0

@@ -10,6 +10,8 @@ use crate::node::NPM;
 use crate::shell::{self, Result, command, remove_folder, root, run, target_folder};
 
 const OWN_APPS: [&str; 2] = ["fixtures/shop", "fixtures/twin"];
+const UNEDITED: &str = "artifacts/unedited";
+const EDITED: &str = "artifacts/edited";
 const USAGE: &str = "usage: cargo xtask mutants [--binary PATH] [--tool NAME] [APP...]";
 
 /// A finding of `check`, once for each tool that it names.
@@ -18,6 +20,15 @@ struct Finding {
     tool: String,
     severity: String,
     rule: String,
+}
+
+/// What came of one bug.
+#[derive(Clone, Copy)]
+struct Caught {
+    /// True if, with no baseline, it drew an error or a warning on its tool that the unedited app does not draw.
+    by_a_finding: bool,
+    /// True if it gives exit 1 against the check of the unedited app.
+    by_the_baseline: bool,
 }
 
 /// A copy of an app, with its `mutants.json`.
@@ -43,23 +54,22 @@ pub(crate) fn main(arguments: &[String]) -> Result {
         apps.extend(OWN_APPS.map(|app| root().join(app)));
     }
     let binary = binary.map_or_else(shell::binary, Ok)?;
-    let mut by_kind: BTreeMap<String, Vec<bool>> = BTreeMap::new();
+    let mut by_kind: BTreeMap<String, Vec<Caught>> = BTreeMap::new();
     for app in apps {
-        for (kind, is_found) in measure(&binary, &app, tool)? {
-            by_kind.entry(kind).or_default().push(is_found);
-        }
+        for (kind, caught) in measure(&binary, &app, tool)? { by_kind.entry(kind).or_default().push(caught); }
     }
     let all = Vec::from_iter(by_kind.values().flatten().copied());
-    println!("\n| Bug | Seeded | Found |\n|---|---|---|");
+    println!("\n| Bug | Seeded | Found | Exit 1 against a baseline |\n|---|---|---|---|");
     for (kind, results) in by_kind.into_iter().chain([("All".to_owned(), all)]) {
-        let found = results.iter().filter(|is_found| **is_found).count();
-        println!("| {kind} | {} | {found} |", results.len());
+        let found = results.iter().filter(|caught| caught.by_a_finding).count();
+        let gated = results.iter().filter(|caught| caught.by_the_baseline).count();
+        println!("| {kind} | {} | {found} | {gated} |", results.len());
     }
     Ok(())
 }
 
-/// Gives each bug's kind, and whether it drew an error or a warning on its tool that the unedited app does not draw.
-fn measure(binary: &Path, source: &Path, only: Option<&str>) -> Result<Vec<(String, bool)>> {
+/// Gives each bug's kind, and what came of it.
+fn measure(binary: &Path, source: &Path, only: Option<&str>) -> Result<Vec<(String, Caught)>> {
     let list = source.join("mutants.json");
     let text =
         std::fs::read(&list).map_err(|error| format!("cannot read {}: {error}", list.display()))?;
@@ -73,7 +83,7 @@ fn measure(binary: &Path, source: &Path, only: Option<&str>) -> Result<Vec<(Stri
     if app.folder.join("package-lock.json").exists() {
         run(command(NPM, "ci --no-audit --no-fund --silent").current_dir(&app.folder))?;
     }
-    let healthy = app.check()?;
+    let healthy = app.check(UNEDITED)?;
     println!(
         "\n{}, unedited: {}",
         source.display(),
@@ -106,11 +116,10 @@ fn measure(binary: &Path, source: &Path, only: Option<&str>) -> Result<Vec<(Stri
             .iter()
             .map(|finding| format!("{} on {}", finding.rule, finding.tool));
         let word = if is_found { "found " } else { "MISSED" };
-        println!(
-            "  {word} {kind} in {tool}: {}",
-            Vec::from_iter(rules).join(", ")
-        );
-        results.push((kind.to_owned(), is_found));
+        let caught = Caught { by_a_finding: is_found, by_the_baseline: app.fails_against_the_baseline()? };
+        let gate = if caught.by_the_baseline { "fails " } else { "PASSES" };
+        println!("  {word} {gate} {kind} in {tool}: {}", Vec::from_iter(rules).join(", "));
+        results.push((kind.to_owned(), caught));
     }
     remove_folder(&app.folder)?;
     Ok(results)
@@ -121,14 +130,20 @@ impl App<'_> {
         let file = self.folder.join(text_of(&bug["file"]));
         let original = std::fs::read_to_string(&file)?;
         std::fs::write(&file, seeded(&original, bug)?)?;
-        let report = self.check();
+        let report = self.check(EDITED);
         std::fs::write(&file, original)?;
         report
     }
 
-    fn check(&self) -> Result<Value> {
+    fn fails_against_the_baseline(&self) -> Result<bool> {
+        let mut compare = Command::new(self.binary);
+        compare.args(["compare", UNEDITED, EDITED]).current_dir(&self.folder);
+        Ok(compare.output()?.status.code() == Some(1))
+    }
+
+    fn check(&self, out: &str) -> Result<Value> {
         let mut check = Command::new(self.binary);
-        check.args("check --allow-writes --json --out artifacts/check --overwrite".split(' '));
+        check.args(["check", "--allow-writes", "--json", "--overwrite", "--out", out]);
         match &self.start {
             Some(start) => check.args(["--start", start]),
             None => check.args(["--serve", "."]),

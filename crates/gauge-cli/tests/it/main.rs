@@ -5,6 +5,7 @@ mod action;
 mod agents;
 mod app;
 mod arguments;
+mod baseline;
 mod census;
 mod check;
 mod client;

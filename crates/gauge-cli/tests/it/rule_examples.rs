@@ -2,10 +2,10 @@
 
 use axum::http::{StatusCode, Uri};
 use axum::response::{Html, IntoResponse};
-use gauge_lint::Linter;
+use gauge_lint::{Linter, RuleInfo};
 use serde_json::{Value, json};
 
-use crate::support::{Project, serve};
+use crate::support::{Project, Ran, serve};
 
 /// What `docs/rules/README.md` says that the examples may use.
 const HELPERS: &str = r#"<!doctype html><meta charset=utf-8><title>Example</title><body><output></output><script>
@@ -21,6 +21,11 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /// The report of a check, with consent, of a site that has this script on every page.
 pub(crate) fn check_script(script: &str, more: &str) -> Value {
+    check_in(&Project::new(), script, more).json()
+}
+
+/// Each call has a server of its own, on another port.
+pub(crate) fn check_in(project: &Project, script: &str, more: &str) -> Ran {
     let page = format!("{HELPERS}<script>{script}</script>");
     let (_serving, origin) = serve(axum::Router::new().fallback(move |uri: Uri| {
         let json = |status, body: Value| {
@@ -64,14 +69,19 @@ pub(crate) fn check_script(script: &str, more: &str) -> Value {
         })
     }));
     let lint = "--disable description/* --disable schema/* --disable hints/* --disable name/*";
-    Project::new()
-        .run(&format!(
-            "check {origin} --allow-writes --json {lint} {more}"
-        ))
-        .json()
+    project.run(&format!("check {origin} --allow-writes --json {lint} {more}"))
 }
 
-fn rules_in(report: &Value) -> Vec<&str> {
+/// A rule on the baseline has that of its good example.
+fn check_example(rule: &RuleInfo, script: &str) -> Value {
+    let project = Project::new();
+    if rule.id().starts_with("baseline/") {
+        check_in(&project, rule.examples().unwrap().1, "--update-baseline").exits(0);
+    }
+    check_in(&project, script, "").json()
+}
+
+pub(crate) fn rules_in(report: &Value) -> Vec<&str> {
     let findings = report["findings"].as_array().unwrap().iter();
     findings
         .map(|finding| finding["rule"].as_str().unwrap())
@@ -85,7 +95,7 @@ fn each_rule_fires_on_its_bad_example() {
         let Some((bad, _)) = rule.examples() else {
             continue;
         };
-        let report = check_script(bad, "");
+        let report = check_example(rule, bad);
         if !rules_in(&report).contains(&rule.id()) {
             missed.push(format!("{}: {:?}", rule.id(), rules_in(&report)));
         }
@@ -100,7 +110,7 @@ fn no_rule_fires_on_a_good_example() {
         let Some((_, good)) = rule.examples() else {
             continue;
         };
-        let report = check_script(good, "");
+        let report = check_example(rule, good);
         if report["gate"]["code"] != 0 || !rules_in(&report).is_empty() {
             alarms.push(format!("{}: {}", rule.id(), report["findings"]));
         }

@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use self::generated::assert_current;
 
 /// With these, a command prints something else than the JSON that its function promises.
-const NOT_FOR_FUNCTIONS: [&str; 4] = ["json", "format", "dry-run", "explain"];
+const NOT_FOR_FUNCTIONS: [&str; 5] = ["watch", "json", "format", "dry-run", "explain"];
 
 fn options(command: &str) -> Vec<Arg> {
     let all = crate::commands::definition();
@@ -85,13 +85,23 @@ fn generated_settings_schema_is_current() {
     lint["properties"]["tools"] = json!({
         "description": "For a tool's name, the rules that are switched off for it", "type": "object", "additionalProperties": rules,
     });
-    let schema = json!({
+    let mut check = table("check");
+    let text = json!({"type": "string"});
+    check["properties"]["ignore"] = json!({
+        "description": "Findings that are no faults", "type": "array",
+        "items": {"type": "object", "additionalProperties": false, "required": ["reason"], "properties": {"rule": text, "tool": text, "reason": text}},
+    });
+    check["properties"]["arguments"] = json!({
+        "description": "For a tool's name, arguments that work", "type": "object", "additionalProperties": {"type": "object"},
+    });
+    check["properties"]["failure"] = json!({"description": "A pattern for the results that are the app's own errors", "type": ["object", "string"]});
+let schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "$comment": "Written by `cargo xtask generate`.",
         "title": "webmcp-gauge.toml",
         "type": "object",
         "additionalProperties": false,
-        "properties": {"version": {"const": 1}, "run": table("run"), "check": table("check"), "lint": lint},
+        "properties": {"version": {"const": 1}, "run": table("run"), "check": check, "lint": lint},
     });
     assert_current("settings.schema.json", &format!("{schema:#}\n"));
 }

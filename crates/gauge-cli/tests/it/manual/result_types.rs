@@ -56,6 +56,9 @@ const DECLARED: &[(&str, &str)] = &[
     (".cachedTokens", "number | null"),
     (".reasoningTokens", "number | null"),
     ("Finding.repeat", "string | null"),
+("Finding.baseline", r#""new" | "stood""#),
+    (".site.changes[]", "string"),
+    (".site.tools[].status", r#""proven" | "unproven" | "fault" | "not_measured""#),
     (".pages[].after", "string | null"),
     (".browsers[].binary", "string | null"),
     (".browsers[].servedFrom", "string | null"),
@@ -68,6 +71,7 @@ const PAGE: &str = "<title>Shop</title><a href=empty.html>More</a><a href=logout
 const tool = (name, execute) => document.modelContext.registerTool({ name, description: name, execute }).catch(() => {});
 tool('add', () => 'added');
 tool('pay', () => { throw new Error('no card') });
+tool('ship', () => absent);
 tool('no spaces', () => '');
 </script>";
 
@@ -107,6 +111,7 @@ fn samples() -> Vec<(&'static str, Value)> {
         "run --serve site --suite plain.csv --sessions 1 JUDGE",
         "smoke --serve site --suite plain.csv",
         "check --serve site",
+"check --serve site --update-baseline",
         "lint --manifest tools.json",
         "lint --serve site",
         "lint --serve site empty.html",
