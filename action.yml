@@ -111,7 +111,7 @@ runs:
         INPUT_BASELINE_ARTIFACT: ${{ inputs.baseline-artifact }}
     - name: Download the baseline
       if: steps.baseline.outputs.run-id
-      uses: actions/download-artifact@v4
+      uses: actions/download-artifact@v8
       with:
         name: ${{ inputs.baseline-artifact }}
         run-id: ${{ steps.baseline.outputs.run-id }}
@@ -151,7 +151,7 @@ runs:
         INPUT_OUT: ${{ inputs.out }}
     - name: Keep the run as the baseline
       if: ${{ !cancelled() && inputs.baseline-artifact && !github.event.pull_request && steps.gauge.outputs.report && !steps.gauge.outputs.partial && steps.gauge.outputs.exit-code != '2' }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.baseline-artifact }}
         path: ${{ inputs.out }}/sweep.jsonl

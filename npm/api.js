@@ -48,7 +48,7 @@ function start(command, all = {}) {
     const isPageList = (/** @type {[string, unknown]} */ [name, value]) => name === "url" && Array.isArray(value);
     const pages = Object.entries(options).filter(isPageList).flatMap(([, urls]) => ["--", urls].flat().map(String));
     const words = [command, "--json", ...Object.entries(options).filter((option) => !isPageList(option)).flatMap(flags), ...pages];
-    const settings = { cwd, env: { ...process.env, ...env }, signal, maxBuffer: Infinity };
+    const settings = { cwd, env: { ...process.env, ...env, WEBMCP_GAUGE_LAUNCHER: String(process.pid) }, signal, maxBuffer: Infinity };
     const child = execFile(binaryPath(), words, settings, (error, stdout, stderr) => {
       const code = error ? error.code : 0;
       const report = parsed(stdout);

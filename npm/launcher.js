@@ -22,7 +22,8 @@ for (const signal of signals) {
   process.on(signal, () => isWindows || child.kill(signal));
 }
 
-const child = spawn(binaryPath(), process.argv.slice(2), { stdio: "inherit" });
+const env = { ...process.env, WEBMCP_GAUGE_LAUNCHER: String(process.pid) };
+const child = spawn(binaryPath(), process.argv.slice(2), { stdio: "inherit", env });
 child.on("error", (error) => fail(`cannot start the binary: ${error.message}`));
 child.on("exit", (code, signal) => {
   process.exitCode = code ?? 2;

@@ -31,21 +31,21 @@ jobs:
     steps:
       - if: matrix.image
         run: dnf install -y gcc git gzip tar
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: dtolnay/rust-toolchain@1.95.0
       - run: cargo xtask dist
         env:
           RUSTFLAGS: ${{ matrix.flags }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with: { name: "archive-${{ matrix.os }}", path: target/archives/*.tar.gz, if-no-files-found: error }
 
   pack:
     needs: build
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: dtolnay/rust-toolchain@1.95.0
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with: { pattern: archive-*, merge-multiple: true, path: release }
       - name: Pack
         run: |
@@ -57,7 +57,7 @@ jobs:
       - name: The tag is the version
         if: github.ref_type == 'tag'
         run: test -f "release/npm/webmcp-gauge-${GITHUB_REF_NAME#v}.tgz"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with: { name: release, path: release }
 
   try:
@@ -68,10 +68,10 @@ jobs:
         os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with: { node-version: 24 }
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with: { name: release, path: release }
       - name: Get a browser, where the runner has none
         if: matrix.os == 'ubuntu-24.04-arm'
@@ -88,16 +88,13 @@ jobs:
       contents: write
       id-token: write
     steps:
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with: { node-version: 24 }
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with: { name: release }
+      # Trusted publishing needs no token, but `id-token: write` and npm 11.5.1, which Node 24 has from 24.5.
       - name: Publish on npm, the launcher last
-        env:
-          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
-          registry=$(npm config get registry)
-          echo "${registry#https:}:_authToken=\${NODE_AUTH_TOKEN}" >>~/.npmrc
           for package in ./npm/webmcp-gauge-{darwin,linux,win32}-*.tgz ./npm/webmcp-gauge-[0-9]*.tgz; do
             id=$(tar -xzOf "$package" package/package.json | jq -r '.name + "@" + .version')
             # A version cannot be published twice, and this job may be run again.

@@ -1,15 +1,14 @@
 # Keeps main's run as the baseline, and compares each pull request with it in one comment. Copy it into
 # .github/workflows/, and write the repository that you take webmcp-gauge from in the place of OWNER/webmcp-gauge.
+# Name your model in the repository's variable OPENAI_MODEL.
 name: WebMCP tools
 
 on:
   push:
     branches: [main]
   pull_request:
+  # The baseline is an artifact, which expires after 90 days with no push. Run this by hand to renew it.
   workflow_dispatch:
-  # An artifact expires, by default after 90 days.
-  schedule:
-    - cron: "17 4 1 * *"
 
 permissions:
   contents: read
@@ -26,7 +25,7 @@ jobs:
       contents: read
       pull-requests: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: npm ci
       - name: Do the tools work?
         uses: OWNER/webmcp-gauge@main
@@ -36,8 +35,8 @@ jobs:
           start: npm run dev
           out: checked
       - name: Does a model use them as well as on main?
-        # A fork's pull request gets no secrets.
-        if: ${{ !github.event.pull_request.head.repo.fork }}
+        # A pull request from a fork or from Dependabot gets no secrets.
+        if: ${{ !github.event.pull_request.head.repo.fork && github.event.pull_request.user.login != 'dependabot[bot]' && github.actor != 'dependabot[bot]' }}
         uses: OWNER/webmcp-gauge@main
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
@@ -46,6 +45,6 @@ jobs:
           url: http://localhost:5173
           start: npm run dev
           suite: suite.yaml
-          judge: openai/gpt-5-mini
+          judge: openai/${{ vars.OPENAI_MODEL }}
           baseline-artifact: webmcp-gauge-baseline
           comment: true

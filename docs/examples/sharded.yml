@@ -12,7 +12,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - run: cargo install --locked --git https://github.com/OWNER/webmcp-gauge gauge-cli --root gauge
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with: { name: binary, path: gauge/bin }
 
   shard:
@@ -23,8 +23,8 @@ jobs:
       matrix:
         part: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v8
         with: { name: binary, path: bin }
       - run: chmod +x bin/webmcp-gauge && echo "$PWD/bin" >>"$GITHUB_PATH"
       - uses: OWNER/webmcp-gauge@main
@@ -38,7 +38,7 @@ jobs:
           base-url: ${{ vars.JUDGE_BASE_URL }}
           shard: ${{ matrix.part }}/4
           out: part
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with: { name: "shard-${{ matrix.part }}", path: part }
 
@@ -47,6 +47,6 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
       - run: chmod +x binary/webmcp-gauge
       - run: binary/webmcp-gauge merge shard-* --out whole --fail-under 0.9 --format markdown >>"$GITHUB_STEP_SUMMARY"

@@ -56,13 +56,18 @@ pub(crate) fn main(arguments: &[String]) -> Result {
     let binary = binary.map_or_else(shell::binary, Ok)?;
     let mut by_kind: BTreeMap<String, Vec<Caught>> = BTreeMap::new();
     for app in apps {
-        for (kind, caught) in measure(&binary, &app, tool)? { by_kind.entry(kind).or_default().push(caught); }
+        for (kind, caught) in measure(&binary, &app, tool)? {
+            by_kind.entry(kind).or_default().push(caught);
+        }
     }
     let all = Vec::from_iter(by_kind.values().flatten().copied());
     println!("\n| Bug | Seeded | Found | Exit 1 against a baseline |\n|---|---|---|---|");
     for (kind, results) in by_kind.into_iter().chain([("All".to_owned(), all)]) {
         let found = results.iter().filter(|caught| caught.by_a_finding).count();
-        let gated = results.iter().filter(|caught| caught.by_the_baseline).count();
+        let gated = results
+            .iter()
+            .filter(|caught| caught.by_the_baseline)
+            .count();
         println!("| {kind} | {} | {found} | {gated} |", results.len());
     }
     Ok(())
@@ -116,9 +121,19 @@ fn measure(binary: &Path, source: &Path, only: Option<&str>) -> Result<Vec<(Stri
             .iter()
             .map(|finding| format!("{} on {}", finding.rule, finding.tool));
         let word = if is_found { "found " } else { "MISSED" };
-        let caught = Caught { by_a_finding: is_found, by_the_baseline: app.fails_against_the_baseline()? };
-        let gate = if caught.by_the_baseline { "fails " } else { "PASSES" };
-        println!("  {word} {gate} {kind} in {tool}: {}", Vec::from_iter(rules).join(", "));
+        let caught = Caught {
+            by_a_finding: is_found,
+            by_the_baseline: app.fails_against_the_baseline()?,
+        };
+        let gate = if caught.by_the_baseline {
+            "fails "
+        } else {
+            "PASSES"
+        };
+        println!(
+            "  {word} {gate} {kind} in {tool}: {}",
+            Vec::from_iter(rules).join(", ")
+        );
         results.push((kind.to_owned(), caught));
     }
     remove_folder(&app.folder)?;
@@ -137,13 +152,22 @@ impl App<'_> {
 
     fn fails_against_the_baseline(&self) -> Result<bool> {
         let mut compare = Command::new(self.binary);
-        compare.args(["compare", UNEDITED, EDITED]).current_dir(&self.folder);
+        compare
+            .args(["compare", UNEDITED, EDITED])
+            .current_dir(&self.folder);
         Ok(compare.output()?.status.code() == Some(1))
     }
 
     fn check(&self, out: &str) -> Result<Value> {
         let mut check = Command::new(self.binary);
-        check.args(["check", "--allow-writes", "--json", "--overwrite", "--out", out]);
+        check.args([
+            "check",
+            "--allow-writes",
+            "--json",
+            "--overwrite",
+            "--out",
+            out,
+        ]);
         match &self.start {
             Some(start) => check.args(["--start", start]),
             None => check.args(["--serve", "."]),

@@ -19,6 +19,8 @@ pub struct SignIn {
 struct StorageState {
     cookies: Option<Vec<Cookie>>,
     origins: Option<Vec<OriginState>>,
+    #[serde(default)]
+    credentials: Vec<Value>,
 }
 
 #[derive(Deserialize)]
@@ -47,6 +49,9 @@ pub(crate) struct OriginState {
     pub(crate) local_storage: Vec<Item>,
     #[serde(default, rename = "indexedDB")]
     pub(crate) indexed_db: Vec<Value>,
+    /// The files and folders of its private file system.
+    #[serde(default)]
+    pub(crate) opfs: Vec<Value>,
 }
 
 #[derive(Clone, Deserialize, serde::Serialize)]
@@ -56,7 +61,7 @@ pub(crate) struct Item {
 }
 
 impl SignIn {
-    /// Adds the cookies, local storage and IndexedDB of a Playwright storage-state file.
+    /// Adds the cookies, local storage, IndexedDB and private files of a Playwright storage-state file.
     ///
     /// # Errors
     /// When the text is not such a file. The message quotes nothing from it.
@@ -79,6 +84,11 @@ impl SignIn {
         })?;
         if state.cookies.is_none() && state.origins.is_none() {
             return Err(invalid("it has neither `cookies` nor `origins`".to_owned()));
+        }
+        if !state.credentials.is_empty() {
+            tracing::warn!(
+                "the storage state has passkeys (`credentials`), which are not restored"
+            );
         }
         for cookie in state.cookies.into_iter().flatten() {
             if cookie.domain.is_none() && cookie.url.is_none() {
@@ -106,12 +116,11 @@ impl SignIn {
                 .for_each(|fields| fields.retain(|_, value| !value.is_null()));
             self.cookies.push(fields);
         }
-        for mut stored in state
-            .origins
-            .into_iter()
-            .flatten()
-            .filter(|stored| !stored.local_storage.is_empty() || !stored.indexed_db.is_empty())
-        {
+        for mut stored in state.origins.into_iter().flatten().filter(|stored| {
+            !stored.local_storage.is_empty()
+                || !stored.indexed_db.is_empty()
+                || !stored.opfs.is_empty()
+        }) {
             stored.origin = origin_of(&stored.origin)
                 .ok_or_else(|| invalid("an `origin` is not an http or https address".to_owned()))?;
             self.origins.push(stored);

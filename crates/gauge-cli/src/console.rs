@@ -69,6 +69,9 @@ impl Console {
         let mut filter: Targets = asked
             .and_then(|filter| filter.parse().ok())
             .unwrap_or_default();
+        if !filter.would_enable("gauge", &tracing::Level::WARN) {
+            filter = filter.with_target("gauge", tracing::Level::WARN);
+        }
         if is_verbose {
             filter = filter
                 .with_targets(["gauge", "webmcp_gauge"].map(|ours| (ours, tracing::Level::DEBUG)));

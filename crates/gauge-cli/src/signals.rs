@@ -56,11 +56,26 @@ fn listen() -> std::io::Result<impl Future<Output = Option<()>>> {
         .transpose()?;
     Ok(async move {
         tokio::select! {
-            got = interrupt.recv() => got,
-            got = terminate.recv() => got,
-            Some(()) = async { hangup.as_mut()?.recv().await } => Some(()),
-        }
+                    got = interrupt.recv() => got,
+                    got = terminate.recv() => got,
+                    Some(()) = async { hangup.as_mut()?.recv().await } => Some(()),
+        Some(()) = launcher_has_died() => Some(()),
+                }
     })
+}
+
+/// The npm package names its own process in this variable, as it can pass no SIGKILL on. On Windows, Node ends its children itself.
+#[cfg(unix)]
+async fn launcher_has_died() -> Option<()> {
+    let launcher: u32 = std::env::var("WEBMCP_GAUGE_LAUNCHER").ok()?.parse().ok()?;
+    // A program that we start inherits the variable, and may start another of us.
+    if std::os::unix::process::parent_id() != launcher {
+        return None;
+    }
+    while std::os::unix::process::parent_id() == launcher {
+        tokio::time::sleep(Duration::from_millis(250)).await;
+    }
+    Some(())
 }
 
 #[cfg(windows)]

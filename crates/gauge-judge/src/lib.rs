@@ -11,6 +11,7 @@ mod http;
 mod judge;
 #[cfg(feature = "local")]
 mod local;
+mod persist;
 mod prose;
 mod provider;
 #[cfg(feature = "remote")]
@@ -22,6 +23,7 @@ pub use error::{Error, ErrorKind};
 pub use judge::{Answer, Judge, Request, Turn};
 #[cfg(feature = "local")]
 pub use local::{Embedded, ModelFiles};
+pub use persist::persist;
 pub use provider::Provider;
 #[cfg(feature = "remote")]
 pub use remote::{CostLimit, Endpoint, Mode, ModelChoice, Remote, Shape, Variables, ollama_models};

@@ -97,7 +97,7 @@ pub fn write(path: &Path, content: &str) -> Result<(), Error> {
             // Some file systems have no permissions to set.
             let _ = draft.as_file().set_permissions(old.permissions());
         }
-        draft.persist(&real).map(drop).map_err(|error| error.error)
+        gauge_judge::persist(draft, &real)
     };
     write().map_err(Error::writing(path))
 }

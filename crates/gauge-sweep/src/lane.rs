@@ -20,6 +20,8 @@ pub(crate) struct Lane<'a> {
     pub(crate) journal: &'a mut Journal,
     /// Set while a breach is to stop the lane.
     watch: Option<BreachWatch>,
+    /// Set once its judge can answer no more, which leaves the other lanes running.
+    pub(crate) failure: Option<gauge_taxonomy::trial::Unmeasured>,
 }
 
 impl<'a> Lane<'a> {
@@ -40,6 +42,7 @@ impl<'a> Lane<'a> {
             header,
             journal,
             watch,
+            failure: None,
         })
     }
 

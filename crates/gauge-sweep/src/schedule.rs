@@ -146,6 +146,15 @@ pub enum Stop {
     Failed(Unmeasured),
 }
 
+/// These end one judge's trials, and say nothing of another's.
+const OF_ONE_JUDGE: [Cause; 5] = [
+    Cause::JudgeUnauthorized,
+    Cause::JudgeRefused,
+    Cause::JudgeCannotCall,
+    Cause::JudgeRateLimited,
+    Cause::JudgeUnavailable,
+];
+
 /// A target and one or more choosers, each ready to fill a journal.
 pub(crate) struct Scheduler<'s> {
     pub(crate) target: Box<dyn Target>,
@@ -302,12 +311,16 @@ impl Scheduler<'_> {
             self.target.end_session();
             if failure.is_some() {
                 return Ok(failure);
-            } else if lanes.iter().all(Lane::has_breached) {
+            } else if lanes
+                .iter()
+                .all(|lane| lane.has_breached() || lane.failure.is_some())
+            {
                 tracing::debug!("stopping, as no remaining trial could save the gate");
                 break;
             }
         }
-        check_judges(lanes, 1).await
+        let silent = check_judges(lanes, 1).await?;
+        Ok(silent.or_else(|| lanes.iter().find_map(|lane| lane.failure.clone())))
     }
 
     /// One rate must not mix trials from before and after an edit of the page.
@@ -374,7 +387,9 @@ impl Scheduler<'_> {
                 .fold(0, usize::saturating_add);
             while stop.is_none() && !is_in_doubt && in_flight.len() < concurrency.min(most) {
                 let order = (turn..turn + lanes.len()).map(|index| index % lanes.len());
-                let mut order = order.filter(|index| !lanes[*index].has_breached());
+                let mut order = order.filter(|index| {
+                    !lanes[*index].has_breached() && lanes[*index].failure.is_none()
+                });
                 let next = || {
                     order.find_map(|index| {
                         Some((
@@ -412,8 +427,9 @@ impl Scheduler<'_> {
                 }
             }
             let failure = finished.record.ending.as_ref().err().cloned();
-            let was_never_tried =
-                finished.is_fatal && stop.is_some() && finished.record.requests == 0;
+            let was_never_tried = finished.is_fatal
+                && (stop.is_some() || lanes[index].failure.is_some())
+                && finished.record.requests == 0;
             if !was_never_tried {
                 let manifest = finished.capture.as_ref().map(|capture| &capture.manifest);
                 lanes[index]
@@ -455,7 +471,15 @@ impl Scheduler<'_> {
                 None => 0,
             };
             if finished.is_fatal || outages[index] >= FEWEST_FOR_AN_OUTAGE.max(2 * concurrency) {
-                stop = stop.or(failure);
+                let is_the_judges = failure
+                    .as_ref()
+                    .is_some_and(|failure| OF_ONE_JUDGE.contains(&failure.kind));
+                if is_the_judges && lanes[index].failure.is_none() {
+                    lanes[index].failure.clone_from(&failure);
+                }
+                if !is_the_judges || lanes.iter().all(|lane| lane.failure.is_some()) {
+                    stop = stop.or(failure);
+                }
             }
         }
     }

@@ -59,7 +59,17 @@ pub(crate) struct Group {
 
 impl Group {
     pub(crate) fn spawn(command: Command) -> std::io::Result<Self> {
+        Self::of(CommandWrap::from(command))
+    }
+
+    /// One that is never left running, not even on Windows when we are killed: only this wrapper ties the job to us.
+    pub(crate) fn spawn_tied(command: Command) -> std::io::Result<Self> {
         let mut command = CommandWrap::from(command);
+        command.wrap(process_wrap::tokio::KillOnDrop);
+        Self::of(command)
+    }
+
+    fn of(mut command: CommandWrap) -> std::io::Result<Self> {
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
         // CREATE_NEW_PROCESS_GROUP, so that Ctrl-C reaches us alone.

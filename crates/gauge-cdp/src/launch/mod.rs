@@ -13,7 +13,7 @@ pub(crate) use find::{HOW_TO_GET_ONE, none_found};
 pub(crate) use process::Process;
 pub use process::watch_over;
 
-const SWITCHES: [&str; 18] = [
+const SWITCHES: [&str; 20] = [
     "--remote-debugging-port=0",
     "--no-first-run",
     "--no-default-browser-check",
@@ -24,6 +24,8 @@ const SWITCHES: [&str; 18] = [
     "--disable-sync",
     "--disable-breakpad",
     "--disable-in-process-stack-traces",
+    "--disable-stack-profiler",
+    "--disable-field-trial-config",
     "--disable-dev-shm-usage",
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -35,9 +37,10 @@ const SWITCHES: [&str; 18] = [
 ];
 
 /// The back/forward cache restores tools before it reports the navigation. Reports
-/// are sent past `Fetch`, and so past the hold. The rest cost CPU in every new context.
+/// are sent past `Fetch`, and so past the hold. On macOS a killed Chrome leaves a clone of its bundle behind.
+/// On Windows random ports now and then give `ERR_NO_BUFFER_SPACE`. The rest cost CPU in every new context.
 const DISABLED_FEATURES: &str = "BackForwardCache,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,\
-     RenderDocument,Reporting,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication";
+     MacAppCodeSignClone,TcpPortRandomizationWin,RenderDocument,Reporting,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication";
 
 /// How to start a browser.
 #[derive(Debug, Clone)]

@@ -92,7 +92,10 @@ impl Recording {
 
     /// Answers every write with a 500.
     pub fn failures() -> Self {
-        let body = ResponseBody::new("application/json", r#"{"error": "Internal Server Error"}"#);
+        let body = ResponseBody::new(
+            "application/json",
+            r#"{"error": "Internal Server Error", "errors": [{"message": "Internal Server Error"}]}"#,
+        );
         Self(Answers {
             expected: Vec::new(),
             otherwise: Reply::With(500, body.into()),

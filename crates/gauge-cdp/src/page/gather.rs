@@ -37,6 +37,10 @@ impl Page {
             file.read_to_string(&mut text).map_err(lost)?;
             *output = text.into();
         }
+        // The time that its user took is not the tool's.
+        if let Some(waited) = self.tab.state().accepted_after.take() {
+            execution.elapsed_ms = (execution.elapsed_ms - waited.as_secs_f64() * 1000.0).max(0.0);
+        }
         let failure = self.tab.options.failure.as_ref();
         execution.is_a_known_failure =
             failure.is_some_and(|pattern| execution.has_result_like(pattern));

@@ -58,6 +58,7 @@ pub use settle::Settled;
 pub use user::ViewControl;
 
 const RESTORE_DATABASES: &str = include_str!("scripts/indexed_db.js");
+const RESTORE_FILES: &str = include_str!("scripts/private_files.js");
 
 /// An open page. Dropping it discards its context.
 pub struct Page {
@@ -99,13 +100,25 @@ impl Page {
                 json!(stored.local_storage)
             ))
             .await?;
-            if !stored.indexed_db.is_empty() {
-                let script = format!(
-                    "{RESTORE_DATABASES}; restoreDatabases({})",
-                    json!(stored.indexed_db)
-                );
-                page.evaluate(&script).await.map_err(|error| {
-                    let why = format!("the storage state's IndexedDB cannot be restored ({error}); sign in and save the state again");
+            for (part, entries, script, function) in [
+                (
+                    "IndexedDB",
+                    &stored.indexed_db,
+                    RESTORE_DATABASES,
+                    "restoreDatabases",
+                ),
+                (
+                    "private file system",
+                    &stored.opfs,
+                    RESTORE_FILES,
+                    "restoreFiles",
+                ),
+            ] {
+                if entries.is_empty() {
+                    continue;
+                }
+                page.evaluate(&format!("{script}; {function}({})", json!(entries))).await.map_err(|error| {
+                    let why = format!("the storage state's {part} cannot be restored ({error}); sign in and save the state again");
                     Error::new(ErrorKind::Page, why)
                 })?;
             }

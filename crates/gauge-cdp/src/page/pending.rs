@@ -66,6 +66,7 @@ impl Page {
                 {
                     if accepts_left > 0 && self.accept_modal().await {
                         accepts_left -= 1;
+                        self.tab.state().accepted_after = Some(started.elapsed());
                         shown_at = None;
                         continue;
                     }

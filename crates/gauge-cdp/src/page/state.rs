@@ -85,6 +85,8 @@ pub(super) struct State {
     pub(super) accepts_dialogs: bool,
     /// When we cancelled a call.
     pub(super) cancelled_at: Option<Instant>,
+    /// How long the call had been pending when we last accepted its modal.
+    pub(super) accepted_after: Option<std::time::Duration>,
     /// Calls by any client, kept only while somebody listens for them.
     pub(super) invocations: Option<Vec<Invocation>>,
     pub(super) responses: HashMap<String, Response>,

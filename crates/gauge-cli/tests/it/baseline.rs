@@ -14,7 +14,9 @@ reader("get_hours", {}, () => absent);"#;
 
 fn with_baseline() -> Project {
     let project = Project::new();
-    check_in(&project, NOTES, "--update-baseline").exits(0).mentions("Newly accepted: 1 error");
+    check_in(&project, NOTES, "--update-baseline")
+        .exits(0)
+        .mentions("Newly accepted: 1 error");
     project
 }
 
@@ -22,15 +24,25 @@ fn with_baseline() -> Project {
 fn a_baseline_holds_no_data_fits_its_schema_and_serves_on_other_data() {
     let project = with_baseline();
     let saved = project.read(FILE);
-    assert!(["plumber", "n-1", "127.0.0.1"].iter().all(|text| !saved.contains(text)), "{saved}");
-    let schema: Value = serde_json::from_str(include_str!("../../../../npm/baseline.schema.json")).unwrap();
+    assert!(
+        ["plumber", "n-1", "127.0.0.1"]
+            .iter()
+            .all(|text| !saved.contains(text)),
+        "{saved}"
+    );
+    let schema: Value =
+        serde_json::from_str(include_str!("../../../../npm/baseline.schema.json")).unwrap();
     jsonschema::validate(&schema, &project.json(FILE)).unwrap();
 
     let other_data = NOTES.replace("plumber", "baker").replace("n-", "k-");
     let report = check_in(&project, &other_data, "--out out").exits(0).json();
     assert_eq!(report["findings"][0]["baseline"], "stood");
     assert!(!project.read("out/junit.xml").contains("<failure"));
-    assert!(project.read("out/lint.sarif").contains(r#""baselineState": "unchanged""#));
+    assert!(
+        project
+            .read("out/lint.sarif")
+            .contains(r#""baselineState": "unchanged""#)
+    );
     check_in(&project, &other_data, "--update-baseline").exits(0);
     assert_eq!(project.read(FILE), saved);
 }
@@ -40,8 +52,13 @@ fn what_is_new_comes_first_and_compare_gives_the_same_answer() {
     let project = Project::new();
     check_in(&project, NOTES, "--out base").exits(1);
     let edited = NOTES.replace("() => notes)", "() => notes.map(({ id }) => ({ id })))");
-    let against = check_in(&project, &edited, "--baseline base --out head").exits(1).json();
-    assert_eq!(rules_in(&against), ["baseline/behaviour-lost", "call/exec-error"]);
+    let against = check_in(&project, &edited, "--baseline base --out head")
+        .exits(1)
+        .json();
+    assert_eq!(
+        rules_in(&against),
+        ["baseline/behaviour-lost", "call/exec-error"]
+    );
     let compared = project.run("compare base head --json").exits(1).json();
     assert_eq!(compared["findings"], against["findings"]);
     project.run("compare head base").exits(0);
@@ -51,25 +68,41 @@ fn what_is_new_comes_first_and_compare_gives_the_same_answer() {
 fn an_update_for_one_tool_leaves_the_other_entries_alone() {
     let project = with_baseline();
     let before = project.json(FILE);
-    let edited = NOTES.replace("absent", "'9 to 5'").replace("text:", "body:");
+    let edited = NOTES
+        .replace("absent", "'9 to 5'")
+        .replace("text:", "body:");
     check_in(&project, &edited, "--update-baseline --tools get_hours").exits(0);
     let after = project.json(FILE);
     assert_eq!(after["tools"]["list_notes"], before["tools"]["list_notes"]);
     assert_eq!(after["tools"]["get_hours"]["status"], "unproven");
-    check_in(&project, &NOTES.replace("get_note", "read_entry"), "--tools get_note").exits(1).mentions("is now on no page");
+    check_in(
+        &project,
+        &NOTES.replace("get_note", "read_entry"),
+        "--tools get_note",
+    )
+    .exits(1)
+    .mentions("is now on no page");
 }
 
 #[test]
 fn a_baseline_that_cannot_be_read_is_refused_and_kept() {
     for (text, cause) in [
-        ("{\"format\": \"webmcp-gauge/baseline/1\", \"tools\": {", "is damaged"),
+        (
+            "{\"format\": \"webmcp-gauge/baseline/1\", \"tools\": {",
+            "is damaged",
+        ),
         ("{\n<<<<<<< HEAD\n}", "line 2 has a merge marker"),
-        ("{\"format\": \"webmcp-gauge/baseline/2\"}", "upgrade webmcp-gauge"),
+        (
+            "{\"format\": \"webmcp-gauge/baseline/2\"}",
+            "upgrade webmcp-gauge",
+        ),
         ("[]", "is no baseline"),
     ] {
         let project = Project::new();
         project.write(FILE, text);
-        check_in(&project, NOTES, "--update-baseline").exits(2).mentions(cause);
+        check_in(&project, NOTES, "--update-baseline")
+            .exits(2)
+            .mentions(cause);
         assert_eq!(project.read(FILE), text);
     }
 }
@@ -90,11 +123,22 @@ reason = "It needs the till"
 "#;
     let project = Project::new();
     project.write("webmcp-gauge.toml", settings);
-    assert_eq!(rules_in(&check_in(&project, script, "").exits(2).json()), ["call/no-arguments"]);
+    assert_eq!(
+        rules_in(&check_in(&project, script, "").exits(2).json()),
+        ["call/no-arguments"]
+    );
     assert_eq!(project.read("artifacts/.gitignore"), "*\n");
-    project.write("webmcp-gauge.toml", format!("{settings}[check.arguments.get_door]\ncode = 'sesame'"));
-    assert_eq!(check_in(&project, script, "").exits(0).json()["findings"], json!([]));
-    let mended = check_in(&project, &script.replace("absent", "9"), "").exits(0).json();
+    project.write(
+        "webmcp-gauge.toml",
+        format!("{settings}[check.arguments.get_door]\ncode = 'sesame'"),
+    );
+    assert_eq!(
+        check_in(&project, script, "").exits(0).json()["findings"],
+        json!([])
+    );
+    let mended = check_in(&project, &script.replace("absent", "9"), "")
+        .exits(0)
+        .json();
     assert_eq!(rules_in(&mended), ["settings/matches-nothing"]);
     project.write("webmcp-gauge.toml", "[[check.ignore]]\ntool = 'get_hours'");
     check_in(&project, script, "").exits(2).mentions("reason");
@@ -103,9 +147,18 @@ reason = "It needs the till"
 #[test]
 fn a_faults_card_has_both_bodies_and_a_picture() {
     let project = Project::new();
-    check_in(&project, "tool('save_note', {}, async () => (await post('/fails', { note: 'Tea' }), show('Saved')))", "--out out").exits(1);
+    check_in(
+        &project,
+        "tool('save_note', {}, async () => (await post('/fails', { note: 'Tea' }), show('Saved')))",
+        "--out out",
+    )
+    .exits(1);
     let html = project.read("out/report.html");
-    for part in ["<dt>Sent</dt>", "<dt>Received</dt>", "data:image/jpeg;base64,/9j/"] {
+    for part in [
+        "<dt>Sent</dt>",
+        "<dt>Received</dt>",
+        "data:image/jpeg;base64,/9j/",
+    ] {
         assert!(html.contains(part), "{part}");
     }
 }

@@ -324,10 +324,10 @@ fn suites_are_joined_and_a_sequence_may_go_from_route_to_route() {
 #[test]
 fn a_signed_in_users_data_feeds_calls_and_stays_out_of_reports_and_suites() {
     let project = Project::new();
-    let script = "tool('get_account', () => ({ accountId: 'private' + '-4711' }), {}, READS);
+    let script = "tool('get_account', () => ({ accountId: 'confidential' + '-4711' }), {}, READS);
         tool('get_plan', ({ accountId }) => (need(accountId.endsWith('4711'), 'Not found'), 'Gold'), { accountId: 'Whose.' }, READS);
         tool('send_copy', () => document.title = 'Sent', { email: 'Where to.' })";
-    project.write("index.html", page("<title>private name</title><input name=email value=private@example.org><a href=?who=private>Me</a>", script));
+    project.write("index.html", page("<title>confidential name</title><input name=email value=confidential@example.org><a href=?who=confidential>Me</a>", script));
     let flags = "--serve . --header X-User:someone-signed-in";
     project
         .run(&format!("check {flags} --out out --disable description/*"))
@@ -340,6 +340,6 @@ fn a_signed_in_users_data_feeds_calls_and_stays_out_of_reports_and_suites() {
         "out/lint.sarif",
         "suite.yaml",
     ] {
-        assert!(!project.read(file).contains("private"), "{file}");
+        assert!(!project.read(file).contains("confidential"), "{file}");
     }
 }

@@ -211,10 +211,14 @@ fn what_cannot_be_undone_is_listed() {
         .check("--allow-writes --skip-tool delete_* --skip-tool *name_note")
         .exits(0)
         .json();
-    let left = json!([{"tool": "create_note", "arguments": {"title": app.notes()[6]["title"]}}]);
+    let notes = app.notes();
+    let left = notes[6..]
+        .iter()
+        .map(|note| json!({"tool": "create_note", "arguments": {"title": note["title"]}}));
+    // One is the tool's trial, and the other the write that its reader is called around.
     assert_eq!(
-        (&report["site"]["leftBehind"], app.notes().len()),
-        (&left, 7)
+        (&report["site"]["leftBehind"], notes.len()),
+        (&Value::from_iter(left), 8)
     );
 }
 

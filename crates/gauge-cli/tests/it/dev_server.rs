@@ -43,7 +43,7 @@ fn a_server_is_started_only_if_needed_and_leaves_nothing_behind() {
     project.write("server.js", server);
     with("check", "node server.js")
         .exits(0)
-        .mentions("1 of 1 tool worked");
+        .mentions("PASS: 0 of 1 tool proven to work");
     with("check", "echo 'Cannot find module vite' >&2; exit 3")
         .exits(2)
         .mentions("Cannot find module vite");
@@ -200,7 +200,8 @@ fn a_sign_in_is_saved_for_its_owner_alone_and_is_not_ended_by_a_check() {
         .run(&format!(
             "check {origin} --storage-state storage-state.json --json --out out"
         ))
-        .exits(2);
+        .exits(1)
+        .mentions("holds the session's token");
     assert!(
         crate::check::outcomes(&checked.json())
             .into_iter()

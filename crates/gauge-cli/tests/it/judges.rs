@@ -66,3 +66,38 @@ fn each_judge_has_a_column_a_folder_and_a_verdict() {
         .exits(2)
         .mentions("is complete");
 }
+
+#[test]
+fn a_judge_with_a_bad_key_leaves_the_other_to_finish() {
+    let judge = able(|asked| match asked.body["model"].as_str() {
+        Some("lab/locked") => {
+            axum::response::IntoResponse::into_response(axum::http::StatusCode::UNAUTHORIZED)
+        }
+        _ => obey(asked),
+    });
+    let project = small_site::project();
+    let words = format!(
+        "run --serve site --suite suite.json --sessions 2 --concurrency 1 --out out --judge lab/locked {}",
+        judge.flags()
+    );
+    project.run(&words).exits(2).mentions("401");
+    assert_eq!(
+        project.json("out/scripted/report.json")["coverage"]["missingTrials"],
+        0
+    );
+}
+
+#[test]
+fn a_wait_for_a_rate_limit_is_told() {
+    let judge = able(|_| {
+        axum::response::IntoResponse::into_response(axum::http::StatusCode::TOO_MANY_REQUESTS)
+    });
+    let words = format!(
+        "run --serve site --suite suite.json --sessions 1 --retries 1 {}",
+        judge.flags()
+    );
+    small_site::project()
+        .run(&words)
+        .exits(2)
+        .mentions("for the provider's rate limit");
+}

@@ -69,7 +69,9 @@ pub(crate) fn check_in(project: &Project, script: &str, more: &str) -> Ran {
         })
     }));
     let lint = "--disable description/* --disable schema/* --disable hints/* --disable name/*";
-    project.run(&format!("check {origin} --allow-writes --json {lint} {more}"))
+    project.run(&format!(
+        "check {origin} --allow-writes --json {lint} {more}"
+    ))
 }
 
 /// A rule on the baseline has that of its good example.

@@ -160,13 +160,13 @@ fn check(faults: &[&str], language: &str) -> Value {
     Ran::of(&mut command).json()
 }
 
-/// The rule and the tools of each finding that is no note, and is not about wording or a schema.
+/// The rule and the tools of each finding that is no note, and is not about wording, a schema or the machine's speed.
 fn findings(report: &Value) -> BTreeSet<String> {
     let all = report["findings"]
         .as_array()
         .unwrap()
         .iter()
-        .filter(|finding| finding["severity"] != "note");
+        .filter(|finding| finding["severity"] != "note" && finding["rule"] != "call/slow");
     let named =
         all.map(|finding| format!("{} {}", finding["rule"].as_str().unwrap(), finding["tools"]));
     named
@@ -208,7 +208,7 @@ fn a_check_finds_each_fault_in_both_languages() {
     assert_eq!(english["gate"]["code"], 1);
     assert_eq!(
         crate::check::outcomes(&english),
-        expected.chain([("place_order", "awaiting_user")]).collect()
+        expected.chain([("place_order", "ok")]).collect()
     );
     for finding in [
         "page/rejected-registration [\"preview engraving\"]",

@@ -198,10 +198,7 @@ impl ModelFiles {
         if hex(&hash.finalize()) != file.sha256 {
             return Err("what arrived does not have the expected checksum".to_owned());
         }
-        written
-            .persist(self.folder.join(file.name))
-            .map(drop)
-            .map_err(|error| unwritable(error.error))
+        crate::persist(written, &self.folder.join(file.name)).map_err(unwritable)
     }
 
     pub(super) fn read(&self, file: &ModelFile) -> Result<Vec<u8>, Error> {

@@ -45,9 +45,12 @@ const BLOCKED: &[&str] = &[
     "content_filter",
     "content_policy",
     "invalid_prompt",
-    "bio_policy",
     "policy_violation",
 ];
+/// How a 403 says that the request's content is at fault, and not its key.
+const MODERATED: &[&str] = &["moderation", "usage guidelines", "safety_check"];
+/// What a refusal that is about the definitions speaks of.
+const DEFINITIONS: &[&str] = &["tool", "function", "schema", "parameter", "propert"];
 const TOO_LONG: &[&str] = &[
     "context size",
     "context length",
@@ -251,12 +254,27 @@ pub(super) fn find(
             None => Failure::Malformed(said.clone()),
         },
         // The words of a 400 may quote a tool's name, so only its codes count.
-        400 if mentions(&codes, BLOCKED) || words.contains("content management policy") => {
+        400 if mentions(&codes, BLOCKED)
+            || codes.contains("_policy")
+            || words.contains("content management policy") =>
+        {
             Failure::Final(because(Cause::JudgeBlocked, ""))
         }
-        403 if mentions(&words, BLOCKED) || words.contains("moderation") => {
+        403 if mentions(&words, BLOCKED) || mentions(&words, MODERATED) => {
             Failure::Final(because(Cause::JudgeBlocked, ""))
         }
+        // Waiting lifts neither of these two limits.
+        429 if is_a_daily_quota(error) => hinted(Cause::JudgeRateLimited, Hint::ResumeTomorrow),
+        413 | 429 if status == 413 || words.contains("request too large") => {
+            Failure::Refused(because(Cause::JudgeRefused, "").with_hint(Hint::SendLess))
+        }
+        400 if words.contains("anthropic-workspace-id") => {
+            hinted(Cause::JudgeUnauthorized, Hint::NameWorkspace)
+        }
+        400 if error["status"] == "FAILED_PRECONDITION" => fatal(
+            Cause::JudgeUnauthorized,
+            "the provider does not serve this account, or this region",
+        ),
         _ if is_unpaid => fatal(
             Cause::JudgeUnauthorized,
             "the account has no credit left, or has reached its spend limit",
@@ -287,10 +305,27 @@ pub(super) fn find(
             Cause::JudgeRefused,
             "; raise the judge's context length, or offer fewer tools",
         )),
-        _ => Failure::Refused(because(
+        _ if mentions(&words, DEFINITIONS) => Failure::Refused(because(
             Cause::JudgeRefused,
             "; the endpoint refused the request: `webmcp-gauge lint` names definitions that providers refuse",
         )),
+        _ => Failure::Refused(because(
+            Cause::JudgeRefused,
+            "; the endpoint refused the request",
+        )),
+    })
+}
+
+/// Gemini asks for a retry in some seconds even then.
+fn is_a_daily_quota(error: &Value) -> bool {
+    let details = error["details"].as_array().into_iter().flatten();
+    let mut violations = details
+        .filter_map(|detail| detail["violations"].as_array())
+        .flatten();
+    violations.any(|violation| {
+        violation["quotaId"]
+            .as_str()
+            .is_some_and(|id| id.contains("PerDay"))
     })
 }
 

@@ -206,6 +206,12 @@ impl Remote {
             }
             retries += 1;
             let delay = delay.unwrap_or_else(|| backoff(retries.into()));
+            if unmeasured.kind == Cause::JudgeRateLimited && self.pace.is_notice_due() {
+                tracing::warn!(
+                    "waiting {delay:.0?} for the provider's rate limit ({})",
+                    unmeasured.cause
+                );
+            }
             tracing::debug!(
                 "retry {retries} of {} in {delay:.1?}: {}",
                 self.endpoint.retries,

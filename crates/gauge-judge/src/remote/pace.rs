@@ -10,6 +10,7 @@ const LONGEST_GAP: Duration = Duration::from_secs(10);
 /// Above this the gap closes faster: some 429s come whatever the pace, and must not pin it open.
 const COSTLY_GAP: Duration = Duration::from_millis(250);
 const NEGLIGIBLE_GAP: Duration = Duration::from_millis(10);
+const BETWEEN_NOTICES: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Default)]
 pub(super) struct Pace {
@@ -22,6 +23,7 @@ struct State {
     gap: Duration,
     next: Option<Instant>,
     slowdowns: u64,
+    last_notice: Option<Instant>,
 }
 
 /// The pace at which a request was sent.
@@ -57,6 +59,18 @@ impl Pace {
             state.gap = (2 * state.gap).clamp(FIRST_GAP, LONGEST_GAP);
         }
         state.next = state.next.max(Some(Instant::now() + pause));
+    }
+
+    /// True at the first 429, and then now and again.
+    pub(super) fn is_notice_due(&self) -> bool {
+        let mut state = self.state();
+        let is_due = state
+            .last_notice
+            .is_none_or(|last| last.elapsed() >= BETWEEN_NOTICES);
+        if is_due {
+            state.last_notice = Some(Instant::now());
+        }
+        is_due
     }
 
     pub(super) fn accepted(&self, sent: &Sent) {

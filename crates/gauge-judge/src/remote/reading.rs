@@ -54,7 +54,11 @@ impl Ended {
                 Self::Finished
             }
             "tool_calls" | "function_call" | "tool_use" => Self::Calling,
-            _ if mentions(&["malformed"]) => Self::Malformed(lower),
+            "other" | "language" => Self::Blocked(reason.to_owned()),
+            "continuation" => Self::CutOff,
+            _ if mentions(&["malformed", "unexpected_tool_call", "too_many_tool_calls"]) => {
+                Self::Malformed(lower)
+            }
             _ if mentions(&CUT_OFF) => Self::CutOff,
             _ if mentions(&BLOCKED) => Self::Blocked(reason.to_owned()),
             _ if mentions(&BROKEN) => {

@@ -10,8 +10,49 @@ use crate::server::{Act, Server};
 
 #[tokio::test]
 async fn a_bad_key_an_empty_account_or_refused_definitions_stop_everything() {
-    use Cause::{JudgeRefused, JudgeUnauthorized};
+    use Cause::{JudgeRateLimited, JudgeRefused, JudgeUnauthorized};
+    let daily = json!([{ "violations": [{ "quotaId": "GenerateRequestsPerDayPerProjectPerModel-FreeTier" }] }, { "retryDelay": "0s" }]);
     for (act, expected, words) in [
+        (
+            error(
+                429,
+                json!({ "message": "Quota exceeded", "details": daily }),
+            ),
+            JudgeRateLimited,
+            "the day's quota",
+        ),
+        (
+            error(
+                429,
+                json!({ "code": "rate_limit_exceeded", "message": "Request too large for the model on tokens per min" }),
+            ),
+            JudgeRefused,
+            "offer fewer tools",
+        ),
+        (
+            error(
+                413,
+                json!({ "code": "rate_limit_exceeded", "message": "Limit 6000, Requested 9000" }),
+            ),
+            JudgeRefused,
+            "offer fewer tools",
+        ),
+        (
+            error(
+                400,
+                json!({ "message": "anthropic-workspace-id is required" }),
+            ),
+            JudgeUnauthorized,
+            "send the header",
+        ),
+        (
+            error(
+                400,
+                json!({ "status": "FAILED_PRECONDITION", "message": "User location is not supported" }),
+            ),
+            JudgeUnauthorized,
+            "this region",
+        ),
         (
             Act::status(401, "Unauthorized"),
             JudgeUnauthorized,
@@ -203,6 +244,17 @@ async fn passing_faults_are_retried_a_bounded_number_of_times() {
 #[tokio::test]
 async fn some_faults_cost_one_trial_and_no_retry() {
     for (act, expected) in [
+        (
+            error(400, json!({ "code": "cyber_policy", "message": "Flagged" })),
+            Cause::JudgeBlocked,
+        ),
+        (
+            error(
+                403,
+                json!("Content violates usage guidelines. Failed check: SAFETY_CHECK_TYPE_BIO"),
+            ),
+            Cause::JudgeBlocked,
+        ),
         (
             error(
                 400,

@@ -151,6 +151,8 @@ async fn a_reply_that_stopped_short_is_not_measured_whatever_the_provider_calls_
         ("guardrail_intervened", "Sorry.", Some(Cause::JudgeBlocked)),
         ("sensitive", "", Some(Cause::JudgeBlocked)),
         ("BLOCKLIST", "", Some(Cause::JudgeBlocked)),
+        ("OTHER", "I will", Some(Cause::JudgeBlocked)),
+        ("LANGUAGE", "I will", Some(Cause::JudgeBlocked)),
         (
             "model_context_window_exceeded",
             "I",
@@ -189,6 +191,14 @@ async fn a_malformed_call_that_the_provider_reports_is_the_models_attempt() {
         Act::ok(choice(
             json!({}),
             "function_call_filter: MALFORMED_FUNCTION_CALL",
+        )),
+        Act::ok(choice(
+            json!({ "content": "I will" }),
+            "UNEXPECTED_TOOL_CALL",
+        )),
+        Act::ok(choice(
+            json!({ "content": "I will" }),
+            "TOO_MANY_TOOL_CALLS",
         )),
         Act::ok(
             json!({ "choices": [{ "finish_reason": "error", "native_finish_reason": "MALFORMED_FUNCTION_CALL" }] }),

@@ -208,7 +208,12 @@ impl Linter {
                 tools: remark.tools,
                 page,
                 message: remark.message,
-                code: remark.code,
+                // A page that its server has rendered may have the user's data in its code.
+                code: if check.hides_results() {
+                    None
+                } else {
+                    remark.code
+                },
                 fix: remark.fix.unwrap_or_else(|| rule.fix.to_owned()),
                 repeat: None,
                 baseline: None,

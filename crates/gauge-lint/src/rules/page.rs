@@ -12,6 +12,7 @@ use crate::{RuleInfo, Severity};
 pub(super) const RULES: &[&RuleInfo] = &[
     &REJECTED,
     &REGISTERED_TWICE,
+    &WITHHELD,
     &REMOVED_API,
     &LOOK_ALIKE,
     &STAND_IN,
@@ -20,6 +21,28 @@ pub(super) const RULES: &[&RuleInfo] = &[
     &THIRD_PARTY,
     &LATE,
 ];
+
+static WITHHELD: RuleInfo = RuleInfo {
+    id: "page/withheld-tools",
+    severity: Severity::Error,
+    summary: "The browser has registered tools, and keeps them from its own agent. While its scan of them is pending, a check has no answer.",
+    evidence: "The DevTools protocol has such an issue, with the reasons `Security`, `Throttling`, `Quality` and `ScanPending`. Chromium 156 never raises it.",
+    fix: "open the Issues panel of DevTools on the page, and change what it names",
+    check: Check::Page(|capture, findings| {
+        for (reason, tools) in &capture.withheld {
+            let message = format!(
+                "the browser keeps {} from its agent, for the reason `{reason}`",
+                listed(tools)
+            );
+            let severity = if reason == "ScanPending" {
+                Severity::NotMeasured
+            } else {
+                Severity::Error
+            };
+            findings.add_as(severity, &[], Part::Whole, message);
+        }
+    }),
+};
 
 static REJECTED: RuleInfo = RuleInfo {
     id: "page/rejected-registration",

@@ -196,7 +196,7 @@ static DROPPED: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "The page's `getTools()` has the schema, and the browser's DevTools protocol does not.",
     evidence: "Agents that use DevTools, such as `chrome-devtools-mcp`, see a tool with no parameters. Chromium 156 drops a schema that has a character from U+0080 to U+00FF and none above (measured).",
-    fix: "write the schema in ASCII, or add a character above U+00FF, such as `’` or `…`, to one of its descriptions",
+    fix: "this is a fault of the browser, not of your text; to get round it, add one character above U+00FF, such as `’` or `…`, to any description in the schema",
     check: Check::EachTool(|tool, findings| {
         if let Some(schema) = tool.input_schema.as_ref()
             && tool.schema_from_page

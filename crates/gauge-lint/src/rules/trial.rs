@@ -18,7 +18,7 @@ static FORCED: RuleInfo = RuleInfo {
     severity: Severity::Note,
     summary: "A launch switch turned WebMCP on, and the page, which is not on this machine, has no origin-trial token.",
     evidence: "A visitor's browser has no such switch. Until WebMCP ships by default, it needs the token or a flag.",
-    fix: "serve a WebMCP origin-trial token for this origin",
+    fix: "see at https://chromestatus.com/feature/5117755740913664 whether WebMCP has shipped, and else serve an origin-trial token for this origin",
     check: Check::Page(|capture, findings| {
         if capture.forced && capture.origin_trial.is_none() && is_public(capture) {
             findings.add_general(
@@ -36,7 +36,7 @@ static TOKEN: RuleInfo = RuleInfo {
     severity: Severity::Warning,
     summary: "The origin-trial token of a page that is not on this machine is refused, has run out, or will within 30 days. A good token gets a note with its origin and its date.",
     evidence: "Until WebMCP ships by default, the page's tools vanish for visitors on that day, with no error.",
-    fix: "renew the token in Chrome's origin-trial console before that date, for the origin that serves the page",
+    fix: "see at https://chromestatus.com/feature/5117755740913664 whether the trial goes on: if so renew the token for the origin that serves the page, and if WebMCP has shipped remove it",
     check: Check::Page(|capture, findings| {
         let Some(status) = capture
             .origin_trial

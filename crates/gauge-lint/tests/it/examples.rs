@@ -495,6 +495,11 @@ fn pages() -> Vec<Examples> {
         } silent {
             "fixed": page(json!({})),
         }
+        "page/withheld-tools" fires {
+            "for security": page(json!({"withheld": {"Security": ["pay"]}})),
+        } silent {
+            "offered": page(json!({})),
+        }
         "page/stand-in" fires {
             "that lists a tool": page(json!({"manifest": none, "pageOnly": [tool(json!({"source": source}))]})),
             "that cannot list its tools": page(json!({"manifest": none, "standIn": true})),

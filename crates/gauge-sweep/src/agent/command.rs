@@ -44,7 +44,7 @@ impl CommandAgent {
             .env("WEBMCP_GAUGE_CDP_URL", task.cdp_url)
             .env("WEBMCP_GAUGE_PAGE_URL", task.page_url);
         let mut group =
-            Group::spawn(command).map_err(|error| format!("it did not start: {error}"))?;
+            Group::spawn_tied(command).map_err(|error| format!("it did not start: {error}"))?;
         let (stdout, stderr) = (group.child.stdout().take(), group.child.stderr().take());
         let ended = async {
             let status = tokio::time::timeout(self.timeout, group.wait()).await;

@@ -132,7 +132,7 @@ impl DevServer {
             .stderr(stdout.try_clone().map_err(unstarted)?)
             .stdout(stdout);
         let listeners = url.is_none().then(Listeners::now);
-        let group = Group::spawn(command).map_err(unstarted)?;
+        let group = Group::spawn_tied(command).map_err(unstarted)?;
         let id = group.child.id().unwrap_or_default();
         let watchdog = group.child.id().and_then(gauge_cdp::watch_over);
         let mut process = Process {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use gauge_cdp::{Login, SignIn};
 
-use super::Page;
+use super::{BrowserSource, Page};
 use crate::{Error, Occupant, files};
 
 impl Page {
@@ -32,7 +32,15 @@ impl Page {
         let draft =
             std::fs::create_dir_all(folder).and_then(|()| tempfile::NamedTempFile::new_in(folder));
         let mut draft = draft.map_err(Error::writing(file))?;
-        let page = self.served().await?;
+        let mut page = self.served().await?;
+        if let BrowserSource::Launch(launch) = &mut page.browser {
+            // With port 0 the browser sets `navigator.webdriver`, and sign-ins refuse it.
+            let free = std::net::TcpListener::bind("127.0.0.1:0")
+                .and_then(|listener| listener.local_addr());
+            launch
+                .arguments
+                .extend(free.map(|address| format!("--remote-debugging-port={}", address.port())));
+        }
         let mut login =
             Login::open(page.browser.connect().await?, &page.url, &page.options).await?;
         let mut done = std::pin::pin!(done);
@@ -52,9 +60,6 @@ impl Page {
         draft
             .write_all(state.as_bytes())
             .map_err(Error::writing(file))?;
-        draft
-            .persist(file)
-            .map(drop)
-            .map_err(|error| Error::writing(file)(error.error))
+        gauge_judge::persist(draft, file).map_err(Error::writing(file))
     }
 }

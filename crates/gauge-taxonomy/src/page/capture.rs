@@ -41,6 +41,9 @@ pub struct Capture {
     /// Faults in its forms.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub form_faults: Vec<FormFault>,
+    /// The tools that the browser has registered and keeps from its own agent, by the reason that it gives.
+    #[serde(skip_serializing_if = "is_default")]
+    pub withheld: std::collections::BTreeMap<String, Vec<String>>,
     /// Whether it told agents to wait, with `waitForToolsUntil()`.
     #[serde(skip_serializing_if = "is_default")]
     pub declares_wait: bool,

@@ -214,7 +214,9 @@ impl Execution {
         let bodies = self
             .activity
             .failed_requests()
-            .filter_map(|request| request.received.as_deref());
+            .filter_map(|request| request.received.as_deref())
+            // The quoted words of a page of HTML are its attributes.
+            .filter(|body| !body.trim_start().starts_with('<'));
         for text in short
             .iter()
             .chain(long)

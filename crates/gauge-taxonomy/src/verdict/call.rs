@@ -315,7 +315,8 @@ fn stopped_by_the_hold(call: &Call) -> Option<Ending> {
             || call.execution.status == Status::TimedOut && request.kind != RequestKind::Beacon
             || has_failed && request.kind == RequestKind::Cut
     };
-    if call.decisive_failures().next().is_none() && call.held_back().any(has_stopped_it) {
+    // A page that leaves drops its requests, which no server has failed.
+    if call.decisive_failures().all(Request::is_aborted) && call.held_back().any(has_stopped_it) {
         return Some(call.not_run());
     }
     None

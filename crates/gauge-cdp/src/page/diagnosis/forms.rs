@@ -17,11 +17,13 @@ fn fault(kind: FormFaultKind, form: &Value, field: &Value) -> FormFault {
 }
 
 impl Page {
-    pub(super) async fn form_faults(&self, capture: &Capture) -> Vec<FormFault> {
-        let issues = self.replay("Audits.enable").await;
-        self.tell_frames("Audits.disable");
+    pub(super) async fn form_faults(
+        &self,
+        capture: &Capture,
+        issues: &[(String, Value)],
+    ) -> Vec<FormFault> {
         let mut nodes = Vec::new();
-        for (session, event) in &issues {
+        for (session, event) in issues {
             let details = &event["issue"]["details"]["genericIssueDetails"];
             // Its other two, on missing descriptions, show in the tools themselves.
             let kind = match text(&details["errorType"]) {

@@ -22,12 +22,34 @@ pub(super) use scripts::is_library;
 /// For each answer of the browser.
 const PATIENCE: Duration = Duration::from_secs(10);
 
+/// The names in the browser's issues on tools that it keeps from its agent, by reason.
+fn withheld_tools(issues: &[(String, Value)]) -> std::collections::BTreeMap<String, Vec<String>> {
+    let mut withheld = std::collections::BTreeMap::<String, Vec<String>>::new();
+    for (_, event) in issues {
+        let details = &event["issue"]["details"]["webMCPToolRejectionIssueDetails"];
+        let Some((reason, names)) = details["reason"]
+            .as_str()
+            .zip(details["toolNames"].as_array())
+        else {
+            continue;
+        };
+        let known = withheld.entry(reason.to_owned()).or_default();
+        known.extend(names.iter().filter_map(Value::as_str).map(str::to_owned));
+        known.sort();
+        known.dedup();
+    }
+    withheld
+}
+
 impl Page {
     pub(super) async fn diagnose(&self, capture: &mut Capture) {
         (capture.origin_trial, capture.trial_token) = self.origin_trial().await.unwrap_or_default();
         (capture.uncaught, capture.failed_request) =
             (self.first_exception(), self.first_failed_request());
-        capture.form_faults = self.form_faults(capture).await;
+        let issues = self.replay("Audits.enable").await;
+        self.tell_frames("Audits.disable");
+        capture.form_faults = self.form_faults(capture, &issues).await;
+        capture.withheld = withheld_tools(&issues);
         self.find_lost_tools(capture).await;
         self.locate_sources(capture).await;
     }
@@ -141,5 +163,25 @@ impl Page {
             Some(token)
         });
         Some((Some(text(&status["status"]).to_owned()), token))
+    }
+}
+
+#[cfg(test)]
+mod withheld_tests {
+    #[test]
+    fn an_issue_on_rejected_tools_gives_their_names_once() {
+        let details =
+            serde_json::json!({"reason": "Security", "toolNames": ["pay"], "frameId": "A"});
+        let event =
+            serde_json::json!({"issue": {"details": {"webMCPToolRejectionIssueDetails": details}}});
+        let issues = [
+            (String::new(), event.clone()),
+            (String::new(), event),
+            Default::default(),
+        ];
+        assert_eq!(
+            serde_json::json!(super::withheld_tools(&issues)),
+            serde_json::json!({"Security": ["pay"]})
+        );
     }
 }

@@ -95,7 +95,7 @@ fn generated_settings_schema_is_current() {
         "description": "For a tool's name, arguments that work", "type": "object", "additionalProperties": {"type": "object"},
     });
     check["properties"]["failure"] = json!({"description": "A pattern for the results that are the app's own errors", "type": ["object", "string"]});
-let schema = json!({
+    let schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "$comment": "Written by `cargo xtask generate`.",
         "title": "webmcp-gauge.toml",

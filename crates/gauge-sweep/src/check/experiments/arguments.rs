@@ -2,7 +2,7 @@
 
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
-use gauge_taxonomy::trial::ChangeKind;
+use gauge_taxonomy::trial::{ChangeKind, Fate, Thrown};
 use gauge_taxonomy::words::{Vocabulary, stems};
 use serde_json::Value;
 
@@ -86,12 +86,15 @@ pub(super) fn judge_reader(
             && should_have_differed(argument, base, &tried)
         {
             let (one, other) = (calls[calls.len() - 2], calls[calls.len() - 1]);
-            let message = format!(
+            let mut message = format!(
                 "`{argument}` changes nothing: {} and {} both answer {}",
                 experiments.say(&one.call),
                 experiments.say(&other.call),
                 experiments.quote(&other.answer)
             );
+            if let Some(thrown) = swallowed_by(other) {
+                message += &format!(", after catching {}", experiments.quote(thrown));
+            }
             experiments.log().suspect(
                 subject,
                 argument,
@@ -99,6 +102,16 @@ pub(super) fn judge_reader(
             );
         }
     }
+}
+
+/// An engine error of the page's own code that the call has caught. A parser's `SyntaxError` is how it says no.
+fn swallowed_by(observed: &Observed) -> Option<&Thrown> {
+    observed.execution.exceptions.iter().find(|thrown| {
+        thrown.fate == Fate::Caught
+            && thrown.is_engine_error()
+            && !thrown.in_library
+            && thrown.class != "SyntaxError"
+    })
 }
 
 /// True if a reader that used `argument` would not have given one answer to all these calls.
@@ -121,6 +134,13 @@ fn should_have_differed(argument: &str, base: &Observed, tried: &[&Varied]) -> b
     };
     if answer.is_empty() || values.is_empty() || values[0].is_boolean() {
         return false;
+    }
+    if values.len() >= 2
+        && calls
+            .iter()
+            .all(|observed| swallowed_by(observed).is_some() && observed.answer == *answer)
+    {
+        return true;
     }
     let items = answer.items();
     // Whatever the request held, a list that has items of several kinds has not been filtered by kind.

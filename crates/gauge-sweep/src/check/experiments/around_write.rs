@@ -72,12 +72,20 @@ pub(super) struct Around {
 impl Around {
     /// True if the write changed what the user sees.
     pub(super) fn has_changed_the_page(&self) -> bool {
+        if self.has_only_reloaded() {
+            return false;
+        }
         let changes = self.write.execution.changes.iter();
         let mut shown = changes
             .filter(|change| !change.kind.is_lasting() || change.kind == ChangeKind::Download);
         // The browser itself fills in and focuses a tool's form.
         shown.any(|change| !matches!(change.kind, ChangeKind::Form | ChangeKind::Focus))
             || self.before.text != self.after.text && !self.write.execution.changes.is_empty()
+    }
+
+    /// True if it led to a document that reads as the last one did.
+    pub(super) fn has_only_reloaded(&self) -> bool {
+        self.write.execution.navigated && self.before.text == self.after.text
     }
 
     /// True if it sent a request, or changed the storage or a reader's answer.
@@ -277,8 +285,10 @@ fn readers_beside<'a>(lab: &Lab<'a>, writer: &Subject) -> Vec<&'a Subject> {
         let changes = reader
             .execution()
             .map_or(&[][..], |execution| &execution.changes);
-        changes.is_empty()
-            || changes.iter().all(|change| change.kind == ChangeKind::Dom)
+        // Its analytics and its cache hide nothing.
+        let mut shown = changes.iter().filter(|change| !change.kind.is_lasting());
+        shown.clone().next().is_none()
+            || shown.all(|change| change.kind == ChangeKind::Dom)
                 && keys.all(|key| gauge_taxonomy::words::Vocabulary::Identifier.ends(&key))
     };
     let mut readers = Vec::from_iter(experiments.subjects.iter().filter(|reader| {

@@ -163,7 +163,7 @@ impl<'a> Experiments<'a> {
                 why.cause
             );
             let mut log = self.log();
-            log.note_tried(subject, &format!("more, which ended early ({})", why.kind));
+            log.note_tried(subject, "more, but a call could not be made again");
             log.of(subject).proof.ended_early = true;
         }
     }

@@ -70,6 +70,16 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
 
 /// What shows that the answer is the app's own data, and no constant.
 fn agreement(observed: &Observed, before: &Snapshot) -> Option<&'static str> {
+    let mut own = observed
+        .execution
+        .activity
+        .requests
+        .iter()
+        .filter(|request| request.is_to_own_server() && request.awaited)
+        .peekable();
+    if own.peek().is_some() && own.all(|request| request.has_failed()) {
+        return None;
+    }
     let arguments = observed.call.arguments.to_string();
     let mut values = observed.answer.shown_values();
     if observed.answer.0.is_string() {

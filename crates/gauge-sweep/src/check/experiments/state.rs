@@ -127,9 +127,11 @@ impl Around {
             return Some("and answers otherwise after a reload".to_owned());
         }
         let (was, is) = self.region(index)?;
+        // A reader that is asked for another item rightly answers as before.
+        let given = leaves(&self.write.call.arguments);
         let takes_a_filter = leaves(&reading.call.arguments)
             .iter()
-            .any(|leaf| !leaf.is_an_id());
+            .any(|leaf| !leaf.is_an_id() || given.iter().all(|own| own.value != leaf.value));
         let edits = Vocabulary::Editing.is_in(&stems(&writer.tool.name))
             || Intent::of_name(&writer.tool.name).is_none();
         if takes_a_filter || !edits || self.write.execution.navigated {
@@ -239,11 +241,32 @@ impl Around {
         })
     }
 
+    /// True if the server has taken a new record with the very fields of this reader's items, and neither shows it. That needs no name in English.
+    fn should_be_listed_by(&self, reading: &Reading) -> bool {
+        let (arguments, fields) = (leaves(&self.write.call.arguments), reading.before.leaves());
+        let is_a_field = |argument: &super::answer::Leaf| {
+            !argument.is_an_id()
+                && fields
+                    .iter()
+                    .any(|field| field.is_in_a_list() && field.key == argument.key)
+        };
+        let is_nowhere = |text: &String| !reading.before.holds(text) && !self.page_gained(text);
+        self.write.execution.has_written()
+            && reading.is_unchanged()
+            && leaves(&reading.call.arguments).is_empty()
+            && arguments.len() >= 2
+            && arguments.iter().all(is_a_field)
+            && self.written().iter().any(is_nowhere)
+    }
+
     /// The reader that is named for what `writer` edits, or has a field for its argument, and that should have changed.
     pub(super) fn expecting_reader(&self, writer: &Subject) -> Option<&Reading> {
         let name = stems(&writer.tool.name);
         if !Vocabulary::Editing.is_in(&name) {
-            return None;
+            return self
+                .readings
+                .iter()
+                .find(|reading| self.should_be_listed_by(reading));
         }
         let arguments = leaves(&self.write.call.arguments);
         let undoes = Intent::of(&writer.tool) == Intent::Undoes;

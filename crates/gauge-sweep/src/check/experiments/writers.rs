@@ -123,6 +123,13 @@ fn writes_to_try(subject: &Subject, round: Round) -> Vec<(Route<'_>, &Step)> {
     if repeats_itself && round == Round::First || has_another_item && round == Round::Second {
         writes.reverse();
     }
+    if !is_on_the_server {
+        let searches = subject
+            .variants
+            .iter()
+            .filter(|variant| variant.variation == Variation::Nonsense);
+        writes.extend(searches.map(|variant| (subject.route(), &variant.step)));
+    }
     writes.extend(
         subject
             .fuller_set_up
@@ -173,7 +180,9 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
             [&around.before, &around.after],
         );
         let is_clear = around.readings.iter().any(Reading::has_changed)
-            || around.has_effect() && around.expecting_reader(subject).is_none();
+            || around.has_effect()
+                && around.expecting_reader(subject).is_none()
+                && (subject.record.has_written() || !around.has_only_reloaded());
         tried.push(around);
         if is_clear {
             break;
@@ -204,6 +213,32 @@ fn judge_effect(lab: &Lab, subject: &Subject, tried: &[&Around]) {
             .chain(&around.elsewhere)
             .any(Reading::has_changed)
     }) {
+        return;
+    }
+    let finds_nothing = subject.variants.iter().find(|variant| {
+        let is_sent = |around: &&Around| {
+            Some(&around.write.call.arguments[&variant.argument])
+                == variant
+                    .step
+                    .call
+                    .example_arguments
+                    .as_ref()
+                    .map(|given| &given[&variant.argument])
+        };
+        variant.variation == Variation::Nonsense && tried.iter().any(is_sent)
+    });
+    if let Some(Variant { argument, .. }) = finds_nothing
+        && tried.iter().all(|around| around.has_only_reloaded())
+    {
+        let message = format!(
+            "`{argument}` changes nothing: {} leads to the same page as every other value",
+            experiments.say(&last.write.call)
+        );
+        experiments.log().suspect(
+            subject,
+            argument,
+            Symptom::new(SymptomKind::IgnoredArgument, name, message),
+        );
         return;
     }
     let expecting = tried

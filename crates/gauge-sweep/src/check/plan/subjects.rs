@@ -349,7 +349,21 @@ fn other_values(
         let used = candidates
             .iter()
             .find(|candidate| Some(&candidate.written) == present);
-        values.extend(alike(slot, used, candidates, plan));
+        match present {
+            // A record whose text had lost its mark could not be found again, and so not deleted.
+            Some(marked)
+                if marked.get("$unique").is_some() && !used.is_some_and(|used| used.is_found) =>
+            {
+                let origin = used.map_or(Origin::Guessed, |used| used.origin);
+                let mut others = [slot.for_an_edit(marked), json!({ "$unique": "" })].into_iter();
+                values.extend(
+                    others
+                        .find(|other| other != marked)
+                        .map(|other| (Variation::Value, other, origin)),
+                );
+            }
+            _ => values.extend(alike(slot, used, candidates, plan)),
+        }
         values.extend(bounds(slot).map(|bound| (Variation::Bound, bound, Origin::Free)));
         if Vocabulary::Query.is_in(&slot.key) && slot.fits(&NONSENSE.into()) {
             values.push((Variation::Nonsense, NONSENSE.into(), Origin::Free));
@@ -423,28 +437,10 @@ fn alike(
             Origin::Guessed
         }
     };
-    let mut values = Vec::from_iter(
-        others
-            .iter()
-            .take(2)
-            .map(|other| (variation, written(other), origin(other))),
-    );
-    if let Some(used) = used
-        && !names_an_item
-        && used.written.get("$unique").is_some()
-    {
-        values = vec![
-            (
-                Variation::Value,
-                slot.for_an_edit(&used.written),
-                used.origin,
-            ),
-            (Variation::Value, json!({ "$unique": "" }), used.origin),
-        ];
-        values.retain(|(_, value, _)| *value != used.written);
-        values.truncate(1);
-    }
-    values
+    let others = others.iter().take(2);
+    others
+        .map(|other| (variation, written(other), origin(other)))
+        .collect()
 }
 
 fn bounds(slot: &Slot) -> impl Iterator<Item = Value> {

@@ -133,7 +133,12 @@ impl ExpectedCall {
             let made = earlier.iter().rfind(|made| made.call.tool == tool);
             let value = made.and_then(|made| referred_to(part, made));
             if value.is_none() {
-                missing = Some(format!("the result of `{tool}` has nothing at `{path}`"));
+                missing = Some(match part.get("$where") {
+                    Some(_) => format!(
+                        "the result of `{tool}` has no item at `{path}` that holds the text which was looked for"
+                    ),
+                    None => format!("the result of `{tool}` has nothing at `{path}`"),
+                });
             }
             value
         };
