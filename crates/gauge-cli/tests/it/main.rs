@@ -15,6 +15,7 @@ mod conversation;
 mod demo;
 mod dev_server;
 mod evidence;
+mod experiments;
 mod gates;
 mod help;
 mod hold;

@@ -78,7 +78,7 @@ pub struct Behaviour {
     /// The arguments that were seen to matter.
     #[serde(skip_serializing_if = "is_default")]
     pub arguments: BTreeSet<String>,
-    /// `page`, `storage` or `download`.
+    /// `page`, `text` for the text of the page, `storage` or `download`.
     #[serde(skip_serializing_if = "is_default")]
     pub changes: BTreeSet<String>,
     /// The method and the route of each request to its own server.

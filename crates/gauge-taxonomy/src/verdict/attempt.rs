@@ -240,11 +240,11 @@ fn last_call<'a>(record: &'a TrialRecord, tool: &'a Tool) -> Option<Call<'a>> {
 }
 
 /// True if working code could throw so on a value that we made up, as `find(id).name` and `JSON.parse(text)` do.
-/// A name that is not defined is a bug for any value.
+/// A name that is not defined, or a method that is not there, is a bug for any value.
 fn may_come_of_our_values(call: &Call, sent: &Sent) -> bool {
     let thrown = call.exception();
     let is_wrong_for_any_value = match thrown {
-        Some(thrown) => thrown.class == "ReferenceError",
+        Some(thrown) => thrown.class == "ReferenceError" || lacks_a_method(&thrown.message),
         None => call
             .execution
             .error
@@ -264,6 +264,12 @@ fn may_come_of_our_values(call: &Call, sent: &Sent) -> bool {
     });
     sent.origin == Origin::Guessed
         || sent.origin == Origin::Free && (quotes_our_text || is_a_parsers)
+}
+
+/// True for V8's `list.push is not a function`. A function that was looked up by our value has no dot, or a bracket.
+fn lacks_a_method(message: &str) -> bool {
+    let callee = message.strip_suffix(" is not a function");
+    callee.is_some_and(|callee| callee.contains('.') && !callee.contains(['[', '(']))
 }
 
 /// A request to another site that got no answer, where the call's failure may follow from that.

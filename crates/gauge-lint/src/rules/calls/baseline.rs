@@ -147,8 +147,16 @@ fn losses(since: &Since, proof: &Proof, status: ToolStatus) -> Vec<String> {
     if proof.may_be_done_already || !since.has_its_witnesses {
         return losses;
     }
-    for change in before.changes.difference(&proof.behaviour.changes) {
-        losses.push(match change.as_str() {
+    let lost = Vec::from_iter(
+        before
+            .changes
+            .difference(&proof.behaviour.changes)
+            .map(String::as_str),
+    );
+    for change in &lost {
+        losses.push(match *change {
+            "text" if lost.contains(&"page") => continue,
+            "text" => "it changed the page's text, and no longer does".to_owned(),
             "download" => "it began a download, and no longer does".to_owned(),
             other => format!("it changed the {other}, and no longer does"),
         });

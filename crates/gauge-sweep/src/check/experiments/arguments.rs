@@ -180,8 +180,23 @@ fn should_have_differed(argument: &str, base: &Observed, tried: &[&Varied]) -> b
         }
         Some(limit) if items > 0 => is_exceeded(answer, &words, limit),
         Some(_) => values.len() >= 3 && answer.leaves().iter().any(|leaf| leaf.value.is_number()),
-        None => false,
+        None => values.len() >= 2 && Vocabulary::End.is_in(&words) && is_past_each(answer, &values),
     }
+}
+
+/// True if `values` are dates, and the answer has several days after the last of them.
+fn is_past_each(answer: &Answer, values: &[&Value]) -> bool {
+    let day_of = |text: &str| text.get(..10)?.parse::<jiff::civil::Date>().ok();
+    let Some(last) = values
+        .iter()
+        .filter_map(|value| day_of(value.as_str()?))
+        .max()
+    else {
+        return false;
+    };
+    let text = answer.to_string();
+    let later = text.split('"').filter_map(day_of).filter(|day| *day > last);
+    std::collections::BTreeSet::from_iter(later).len() >= 3
 }
 
 /// True if a list is longer than the `limit` that was asked for, or has an item over a ceiling such as `maxPrice`.

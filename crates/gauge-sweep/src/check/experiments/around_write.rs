@@ -6,6 +6,7 @@ use gauge_taxonomy::trial::{ChangeKind, Sent};
 
 use super::Tried;
 use super::answer::{Answer, leaves, occurrences};
+use super::call_log::TextChange;
 use super::lab::{Lab, Observed, brief};
 use super::state::nouns_of;
 use crate::check::plan::{Step, Subject};
@@ -81,6 +82,24 @@ impl Around {
         // The browser itself fills in and focuses a tool's form.
         shown.any(|change| !matches!(change.kind, ChangeKind::Form | ChangeKind::Focus))
             || self.before.text != self.after.text && !self.write.execution.changes.is_empty()
+    }
+
+    pub(super) fn text_change(&self) -> TextChange {
+        TextChange::of(&self.before.text, &self.after.text, &self.write.call.tool)
+    }
+
+    /// True if all that the user sees of it is a line in the page's log of calls.
+    pub(super) fn is_only_logged(&self) -> bool {
+        let is_of_a_log = |kind: &ChangeKind| {
+            matches!(kind, ChangeKind::Dom | ChangeKind::Scroll) || kind.is_lasting()
+        };
+        self.text_change() == TextChange::OnlyLogged
+            && self
+                .write
+                .execution
+                .changes
+                .iter()
+                .all(|change| is_of_a_log(&change.kind))
     }
 
     /// True if it led to a document that reads as the last one did.
@@ -260,7 +279,7 @@ fn is_usable(lab: &Lab, reader: &Subject) -> bool {
     reader.only_reads() && reader.works() && !lab.experiments.log().of(reader).is_unsteady
 }
 
-fn shares_a_noun(one: &Subject, other: &Subject) -> bool {
+pub(super) fn shares_a_noun(one: &Subject, other: &Subject) -> bool {
     nouns_of(&one.tool.name)
         .iter()
         .any(|noun| nouns_of(&other.tool.name).contains(noun))

@@ -133,7 +133,7 @@ impl Calls {
             behaviour.requests.insert(route);
         }
         proof.behaviour.empty = self.count > 0 && self.empty == self.count;
-        proof.behaviour.changes = self.changes;
+        proof.behaviour.changes.extend(self.changes);
     }
 }
 

@@ -7,6 +7,7 @@ mod answer;
 mod arguments;
 mod around_write;
 mod behaviour;
+mod call_log;
 mod crashes;
 mod failures;
 mod input;

@@ -90,7 +90,7 @@ impl Around {
                 Some(reading.tool),
             ));
         }
-        if self.has_changed_the_page() {
+        if self.has_changed_the_page() && !self.is_only_logged() {
             evidence.push(("Its change is seen on the page.".to_owned(), None));
         }
         let shows_it = |text: &String| {

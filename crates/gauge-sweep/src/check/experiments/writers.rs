@@ -6,9 +6,10 @@ use gauge_taxonomy::trial::Cause;
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
 use super::around_write::{self, Around, Depth, Reading};
+use super::call_log::TextChange;
 use super::crashes::Varied;
 use super::lab::{Lab, Route, brief};
-use super::{Round, Tried, arguments, crashes, failures, input, results};
+use super::{Experiments, Round, Tried, arguments, crashes, failures, input, results};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 use crate::clock;
 
@@ -179,10 +180,16 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
             &around.write,
             [&around.before, &around.after],
         );
-        let is_clear = around.readings.iter().any(Reading::has_changed)
-            || around.has_effect()
-                && around.expecting_reader(subject).is_none()
-                && (subject.record.has_written() || !around.has_only_reloaded());
+        let is_clear = is_clear(experiments, subject, &around);
+        if around.text_change() == TextChange::Real && around.has_changed_the_page() {
+            experiments
+                .log()
+                .of(subject)
+                .proof
+                .behaviour
+                .changes
+                .insert("text".to_owned());
+        }
         tried.push(around);
         if is_clear {
             break;
@@ -200,6 +207,29 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
     results::note_odd_page(experiments, subject, arounds[best]);
     judge_effect(lab, subject, &arounds);
     Ok(Some(tried.swap_remove(best)))
+}
+
+/// True if no other write of this tool could show more.
+fn is_clear(experiments: &Experiments, subject: &Subject, around: &Around) -> bool {
+    if around.readings.iter().any(Reading::has_changed) {
+        return true;
+    }
+    if !around.has_effect() || around.expecting_reader(subject).is_some() {
+        return false;
+    }
+    // A toast or a log shows for a write that had nothing to act on too.
+    let mut readers = around
+        .readings
+        .iter()
+        .filter_map(|reading| experiments.subject(reading.tool));
+    let has_its_own_reader = readers.any(|reader| around_write::shares_a_noun(reader, subject));
+    let may_have_nothing_to_undo =
+        Intent::of(&subject.tool) == Intent::Undoes && !around.readings.is_empty();
+    subject.record.has_written()
+        || !(may_have_nothing_to_undo
+            || has_its_own_reader
+            || around.has_only_reloaded()
+            || around.is_only_logged())
 }
 
 /// Notes a tool of which no write has changed what it should.
@@ -245,6 +275,26 @@ fn judge_effect(lab: &Lab, subject: &Subject, tried: &[&Around]) {
         .iter()
         .rev()
         .find_map(|around| Some((*around, around.expecting_reader(subject)?)));
+    // A tool that changes only a style is logged in the same way, but one that removes an item leaves a gap in the text.
+    let removes_an_item =
+        Intent::of(&subject.tool) == Intent::Undoes && !subject.step.call.sources().is_empty();
+    if removes_an_item
+        && tried.iter().all(|around| {
+            around.is_only_logged() && !around.has_kept_something() && !around.after.has_canvas
+        })
+    {
+        let message = format!(
+            "{} answers {}, and changes nothing but the page's log of calls",
+            experiments.say(&last.write.call),
+            experiments.quote(&last.write.answer)
+        );
+        experiments.log().suspect(
+            subject,
+            "",
+            Symptom::new(SymptomKind::NoEffect, name, message),
+        );
+        return;
+    }
     if tried.iter().any(|around| around.has_effect()) {
         // Either tool may be the one at fault.
         if let Some((around, reading)) = expecting {

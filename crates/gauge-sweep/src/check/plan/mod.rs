@@ -6,6 +6,8 @@ mod learn;
 mod own_records;
 mod route;
 mod subjects;
+#[cfg(test)]
+mod tests;
 mod turns;
 
 use gauge_taxonomy::Hint;

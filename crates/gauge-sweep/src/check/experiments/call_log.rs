@@ -1,0 +1,86 @@
+//! Tells a change of the page from an entry in the log that many pages keep of their tools' calls.
+
+/// Changed lines that lie this close together are one entry.
+const WIDEST_GAP: usize = 3;
+
+/// What a call has done to the text of its page.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum TextChange {
+    None,
+    /// All that has changed lies beside the tool's own name.
+    OnlyLogged,
+    Real,
+}
+
+impl TextChange {
+    pub(super) fn of(before: &str, after: &str, tool: &str) -> Self {
+        let [before, after] = [before, after].map(|text| {
+            Vec::from_iter(text.lines().map(str::trim).filter(|line| !line.is_empty()))
+        });
+        let (gained, lost) = (only_in(&after, &before), only_in(&before, &after));
+        if gained.is_empty() && lost.is_empty() {
+            return if before == after {
+                Self::None
+            } else {
+                Self::Real
+            };
+        }
+        // A name that is one plain word may be on the page as that word.
+        let is_an_identifier = tool.contains(['_', '-', '.']) || tool.contains(char::is_uppercase);
+        let entries = Vec::from_iter(gained.chunk_by(|one, next| next - one <= WIDEST_GAP));
+        let is_logged = |entry: &&[usize]| {
+            is_an_identifier && entry.iter().any(|line| after[*line].contains(tool))
+        };
+        // A log that shows only the last call loses the one before, in the same place.
+        let is_replaced = |line: &usize| {
+            gained
+                .iter()
+                .any(|new| new.abs_diff(*line) <= 2 * WIDEST_GAP)
+        };
+        if entries.iter().all(is_logged) && lost.iter().all(is_replaced) {
+            Self::OnlyLogged
+        } else {
+            Self::Real
+        }
+    }
+}
+
+/// The positions of the lines that `lines` has more often than `others`.
+fn only_in(lines: &[&str], others: &[&str]) -> Vec<usize> {
+    let mut left = std::collections::HashMap::<&str, usize>::new();
+    for line in others {
+        *left.entry(line).or_default() += 1;
+    }
+    let mut positions = Vec::new();
+    for (position, line) in lines.iter().enumerate() {
+        match left.get_mut(line) {
+            Some(count) if *count > 0 => *count -= 1,
+            _ => positions.push(position),
+        }
+    }
+    positions
+}
+
+#[cfg(test)]
+mod tests {
+    use super::TextChange::{self, None, OnlyLogged, Real};
+
+    #[test]
+    fn a_line_in_a_log_is_no_change_of_the_page() {
+        let page = |cart: &str, log: &str| format!("{cart}\na\nb\nc\nd\ne\nf\ng\nLog\n{log}");
+        for (after, change) in [
+            (page("Tea", "list_cart"), None),
+            (page("Tea", "list_cart\nclear_cart\nDone"), OnlyLogged),
+            (page("Tea", "clear_cart"), OnlyLogged),
+            (page("Empty", "list_cart\nclear_cart"), Real),
+            (page("", "clear_cart"), Real),
+            (page("Tea", "list_cart\nDone"), Real),
+        ] {
+            assert_eq!(
+                TextChange::of(&page("Tea", "list_cart"), &after, "clear_cart"),
+                change,
+                "{after}"
+            );
+        }
+    }
+}
