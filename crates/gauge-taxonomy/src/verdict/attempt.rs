@@ -14,6 +14,7 @@ use crate::words::{self, Intent};
 
 /// Where an argument came from, the most trusted first. A failure on a guess is not the page's fault.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(clippy::exhaustive_enums, reason = "each user must decide every case")]
 pub enum Origin {
     /// The page gave it for this very argument: in its schema, its fields or another tool's result.
     #[default]
@@ -38,6 +39,7 @@ pub struct Sent {
 
 /// What one attempt says of its tool. The greatest of a tool's attempts stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(clippy::exhaustive_enums, reason = "each user must decide every case")]
 pub enum Assessment {
     /// An earlier step failed, or the call was not made.
     NotCalled,

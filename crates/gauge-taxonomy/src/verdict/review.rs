@@ -11,6 +11,7 @@ use crate::words;
 
 /// What else was going on while a call failed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(clippy::exhaustive_enums, reason = "each user must decide every case")]
 pub enum Interference {
     /// This program was itself kept from running.
     Paused,

@@ -16,6 +16,7 @@ const SIGNING_OUT: &str = "logout logoff signout signoff abmelden ausloggen déc
 
 /// What a tool is for. A check calls tools in this order: what is read feeds what is written, which is then undone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(clippy::exhaustive_enums, reason = "each user must decide every case")]
 pub enum Intent {
     /// It gives information.
     Reads,

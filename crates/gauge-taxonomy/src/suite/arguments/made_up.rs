@@ -11,6 +11,7 @@ use crate::words::{Intent, Vocabulary, stems, usual_value};
 
 /// How likely a page is to take a value that we made up.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(clippy::exhaustive_enums, reason = "each user must decide every case")]
 pub enum Confidence {
     /// An id, which most likely names nothing.
     GuessedId,
