@@ -1,6 +1,9 @@
 "use strict";
 
 const { execFile } = require("node:child_process");
+const { mkdtemp, rm, writeFile } = require("node:fs/promises");
+const { tmpdir } = require("node:os");
+const { join } = require("node:path");
 const { binaryPath } = require("./binary.js");
 
 /** @typedef {import("./types/index.js").ProcessOptions} ProcessOptions */
@@ -60,10 +63,27 @@ function start(command, all = {}) {
   });
 }
 
+/**
+ * The binary reads a storage state from a file, so one that is an object is written to a folder that only its owner can read.
+ * @param {string} command
+ * @param {ProcessOptions & { storageState?: string | object }} [options]
+ */
+async function startSignedIn(command, options) {
+  if (typeof options?.storageState !== "object") return start(command, options);
+  const folder = await mkdtemp(join(tmpdir(), "webmcp-gauge-"));
+  try {
+    const withFile = { ...options, storageState: join(folder, "storage-state.json") };
+    await writeFile(withFile.storageState, JSON.stringify(options.storageState));
+    return await start(command, withFile);
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
+
 /** @type {typeof import("./types/index.js").check} */
-exports.check = (options) => start("check", options);
+exports.check = (options) => startSignedIn("check", options);
 /** @type {typeof import("./types/index.js").lint} */
-exports.lint = (options) => start("lint", options);
+exports.lint = (options) => startSignedIn("lint", options);
 /** @type {typeof import("./types/index.js").run} */
-exports.run = (options) => start("run", options);
+exports.run = (options) => startSignedIn("run", options);
 exports.NotMeasuredError = NotMeasuredError;

@@ -23,5 +23,5 @@ pub use probes::{Checkup, Matrix, ToolLimitReport};
 pub use reportable::Reportable;
 pub use run::{Judges, Report, ToolRate};
 pub use suite_check::SuiteCheck;
-pub use trial::{call_line, trial_json};
+pub use trial::{call_json, call_line, trial_json};
 pub use words::{counted, pretty_json, printable};

@@ -236,6 +236,9 @@ impl Chrome {
             let _turn = session.loading.acquire().await;
             memory.check()?;
             let browser = self.browser(session).await?;
+            if let Some(target) = &self.page.lent_tab {
+                return memory.borrow(&browser, target, url, &options).await;
+            }
             if !self.page.in_open_tab {
                 return browser.open(url, &options).await;
             }
@@ -290,6 +293,30 @@ impl Chrome {
 }
 
 impl Memory {
+    /// A test's tab is taken as it is, unless a call has led it away from its tools.
+    async fn borrow(
+        &self,
+        browser: &Browser,
+        target: &str,
+        url: &str,
+        options: &PageOptions,
+    ) -> Result<Page, gauge_cdp::Error> {
+        let mut options = options.clone();
+        // The tab has had its instrument since before the test loaded its page.
+        options.instruments = false;
+        let page = browser.borrow(target, &options).await?;
+        let now = page.tools_now().await?;
+        let mut first = self
+            .settled
+            .get()
+            .into_iter()
+            .flat_map(|settled| &settled.capture().manifest.tools);
+        if page.url() != url && first.any(|tool| now.tool(&tool.name).is_none()) {
+            page.go_to(url).await?;
+        }
+        Ok(page)
+    }
+
     fn check(&self) -> Result<(), gauge_cdp::Error> {
         let tries = if self.settled.initialized() {
             TRIES_OF_A_KNOWN_PAGE

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use gauge_taxonomy::trial::ResponseBody;
+use serde_json::{Value, json};
 
 use super::Outgoing;
 
@@ -44,5 +47,40 @@ impl Answers {
             return Some(self.expected.remove(first).2);
         }
         Some(self.expected[first].2.clone())
+    }
+}
+
+/// The parameters of `Fetch.fulfillRequest`, for the paused request `id`.
+impl Outgoing {
+    pub(crate) fn answered(&self, id: &Value, status: u16, body: &ResponseBody) -> Value {
+        let headers = [
+            (
+                "content-type",
+                format!("{}; charset=utf-8", body.media_type),
+            ),
+            (
+                "access-control-allow-origin",
+                self.header("origin").unwrap_or("*").to_owned(),
+            ),
+            ("access-control-allow-credentials", "true".to_owned()),
+        ];
+        let headers = headers.map(|(name, value)| json!({ "name": name, "value": value }));
+        json!({ "requestId": id, "responseCode": status, "responseHeaders": headers, "body": STANDARD.encode(&body.text) })
+    }
+
+    /// A write comes to us only after its preflight, which the other host might refuse.
+    pub(crate) fn allowed_preflight(&self, id: &Value) -> Value {
+        let asked = |name| self.header(name).unwrap_or("*");
+        let headers = [
+            ("allow-origin", asked("origin")),
+            ("allow-methods", asked("access-control-request-method")),
+            ("allow-headers", asked("access-control-request-headers")),
+            ("allow-credentials", "true"),
+            ("max-age", "0"),
+        ];
+        let headers = headers.map(
+            |(name, value)| json!({ "name": format!("access-control-{name}"), "value": value }),
+        );
+        json!({ "requestId": id, "responseCode": 204, "responseHeaders": headers })
     }
 }

@@ -3,9 +3,6 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use gauge_taxonomy::trial::ResponseBody;
 use serde_json::{Value, json};
 
 use super::{Outgoing, Reply};
@@ -140,13 +137,15 @@ impl Router {
         if let Some(announced) = request.announced()
             && page.would_hold(&announced)
         {
-            return self.allow_preflight(id, &request);
+            return self.send("Fetch.fulfillRequest", request.allowed_preflight(id));
         }
         match page.reply_to(&request) {
             Reply::Through => {
                 return self.send("Fetch.continueRequest", json!({ "requestId": id }));
             }
-            Reply::With(status, body) => return self.answer(id, &request, status, &body),
+            Reply::With(status, body) => {
+                return self.send("Fetch.fulfillRequest", request.answered(id, status, &body));
+            }
             Reply::Never => {}
         }
         page.note_held(&request, paused);
@@ -156,40 +155,6 @@ impl Router {
         }
         let diverted = json!({ "requestId": id, "url": DEAD_END, "interceptResponse": true });
         self.send("Fetch.continueRequest", diverted);
-    }
-
-    fn answer(&self, id: &Value, request: &Outgoing, status: u16, body: &ResponseBody) {
-        let headers = [
-            (
-                "content-type",
-                format!("{}; charset=utf-8", body.media_type),
-            ),
-            (
-                "access-control-allow-origin",
-                request.header("origin").unwrap_or("*").to_owned(),
-            ),
-            ("access-control-allow-credentials", "true".to_owned()),
-        ];
-        let headers = headers.map(|(name, value)| json!({ "name": name, "value": value }));
-        let params = json!({ "requestId": id, "responseCode": status, "responseHeaders": headers, "body": STANDARD.encode(&body.text) });
-        self.send("Fetch.fulfillRequest", params);
-    }
-
-    /// A write comes to us only after its preflight, which the other host might refuse.
-    fn allow_preflight(&self, id: &Value, preflight: &Outgoing) {
-        let asked = |name| preflight.header(name).unwrap_or("*");
-        let headers = [
-            ("allow-origin", asked("origin")),
-            ("allow-methods", asked("access-control-request-method")),
-            ("allow-headers", asked("access-control-request-headers")),
-            ("allow-credentials", "true"),
-            ("max-age", "0"),
-        ];
-        let headers = headers.map(
-            |(name, value)| json!({ "name": format!("access-control-{name}"), "value": value }),
-        );
-        let params = json!({ "requestId": id, "responseCode": 204, "responseHeaders": headers });
-        self.send("Fetch.fulfillRequest", params);
     }
 }
 

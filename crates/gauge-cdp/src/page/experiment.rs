@@ -10,7 +10,7 @@ use serde_json::json;
 use super::Page;
 use super::repeat::Action;
 use crate::error::Result;
-use crate::hold::{Answers, Reply, Stage};
+use crate::hold::{Answers, Policy, Reply, Stage};
 
 const HOOK: &str = "globalThis[Symbol.for('webmcp-gauge instrument')]";
 const SNAPSHOT: &str = include_str!("scripts/snapshot.js");
@@ -182,6 +182,10 @@ impl Page {
         self.answers_itself = true;
         if let Some(hold) = &self.tab.hold {
             hold.answer_with(recording.0.clone());
+        } else if self.tab.is_lent {
+            let mut policy = Policy::new(&self.tab.options);
+            policy.answers = Some(recording.0.clone());
+            self.tab.state().stand_in = Some(policy);
         }
     }
 

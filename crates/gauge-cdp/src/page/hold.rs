@@ -344,6 +344,9 @@ impl Page {
 
     /// Takes the hold to the stage of what we are about to do.
     pub(super) async fn enter(&self, stage: Stage) -> Result<()> {
+        if self.tab.is_lent {
+            return self.enter_lent_tab(stage).await;
+        }
         let Some(hold) = &self.tab.hold else {
             let why = "the page was opened only to be looked at, so its writes cannot be held";
             return Err(Error::new(ErrorKind::Invalid, why));

@@ -193,11 +193,14 @@ impl Page {
             None => state
                 .asked_user
                 .as_ref()
-                .filter(|_| self.tab.is_attended)
+                .filter(|_| self.tab.is_attended && !self.tab.is_lent)
                 .map(|_| Ok(Execution::new(Status::AwaitingUser))),
         };
         if pending.waits_for_user {
-            let answer = self.tab.until(pending.started + FORM_GRACE, find).await?;
+            let answer = self
+                .tab
+                .until(pending.started + self.patience_with_user(FORM_GRACE), find)
+                .await?;
             // On a busy machine the form may not have been reached yet; it has once the page answers.
             self.is_busy().await?;
             if let Some(answer) = answer.or_else(|| find(&mut self.tab.state())) {

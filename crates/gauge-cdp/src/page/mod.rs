@@ -15,6 +15,7 @@ mod gather;
 mod hold;
 mod intercept;
 mod invoke;
+mod lent;
 mod links;
 mod listen;
 mod navigate;
@@ -232,7 +233,11 @@ impl Page {
         target: &str,
         options: &PageOptions,
     ) -> Result<Self> {
-        let mut tab = Self::tab(browser, "", options).await?;
+        let tab = Self::tab(browser, "", options).await?;
+        Self::join_as(browser, target, tab).await
+    }
+
+    async fn join_as(browser: &Browser, target: &str, mut tab: Tab) -> Result<Self> {
         tab.is_attended = true;
         let mut page = Self::attach(
             browser,
@@ -258,7 +263,7 @@ impl Page {
         {
             let mut state = page.tab.state();
             (state.url, state.documents) = (page.start_url.clone(), 1);
-            state.network.site = Site::of(&page.start_url, &options.allowed_hosts);
+            state.network.site = Site::of(&page.start_url, &page.tab.options.allowed_hosts);
             (state.parsed, state.loaded) = (Some(Instant::now()), Some(Instant::now()));
         }
         page.adopt_embedded_tools().await?;
@@ -283,6 +288,7 @@ impl Page {
                 .map(|suffix| format!("{} {suffix}", browser.user_agent())),
             home: options.sign_in.origin.clone().or_else(|| origin_of(url)),
             is_attended: false,
+            is_lent: false,
             serves_blank: false,
             state: Mutex::new(state),
             changed: Notify::new(),

@@ -62,7 +62,8 @@ impl Page {
             match look.seen.iter().find(asks) {
                 Some(modal)
                     if is_last_look
-                        || shown_at.get_or_insert_with(Instant::now).elapsed() >= LASTS =>
+                        || shown_at.get_or_insert_with(Instant::now).elapsed()
+                            >= self.patience_with_user(LASTS) =>
                 {
                     if accepts_left > 0 && self.accept_modal().await {
                         accepts_left -= 1;

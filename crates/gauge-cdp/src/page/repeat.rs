@@ -56,7 +56,10 @@ impl Page {
             match Box::pin(self.repeat(&kind)).await {
                 Ok(Some(again)) => execution.repeats.push(Repeat::of(kind, &again)),
                 Err(error) if error.kind() == ErrorKind::Lost => return Err(error),
-                _ => break,
+                _ => {
+                    execution.is_unrepeatable = self.tab.is_attended;
+                    break;
+                }
             }
         }
         Ok(())

@@ -83,6 +83,8 @@ pub(super) struct State {
     pub(super) asked_user: Option<(Instant, String)>,
     /// Whether such a dialog is accepted now, in the user's place.
     pub(super) accepts_dialogs: bool,
+    /// In a lent tab, how its requests are answered while we answer its writes ourselves.
+    pub(super) stand_in: Option<crate::hold::Policy>,
     /// When we cancelled a call.
     pub(super) cancelled_at: Option<Instant>,
     /// How long the call had been pending when we last accepted its modal.

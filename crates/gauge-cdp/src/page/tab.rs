@@ -44,6 +44,8 @@ pub(super) struct Tab {
     pub(super) home: Option<String>,
     /// Whether a person is at the page, and answers its dialogs.
     pub(super) is_attended: bool,
+    /// Whether a test has lent the tab. It is attended too, and has no hold, but we make calls in it.
+    pub(super) is_lent: bool,
     pub(super) serves_blank: bool,
     pub(super) state: Mutex<State>,
     pub(super) changed: Notify,
@@ -338,8 +340,12 @@ impl Listener for Tab {
                 self.wire.send(&event.session, "WebMCP.disable", json!({}));
                 self.wire.send(&event.session, "WebMCP.enable", json!({}));
             }
+            "Fetch.requestPaused" if self.is_lent => self.answer_in_lent_tab(event),
             "Fetch.requestPaused" => self.answer_request(event),
-            "Debugger.paused" if !self.is_attended => self.resume(event),
+            "Debugger.paused" if !self.is_attended || self.is_lent => self.resume(event),
+            "Page.javascriptDialogClosed" if self.is_lent && params["result"] == true => {
+                self.state().asked_user = None;
+            }
             _ => {}
         }
         self.changed.notify_waiters();

@@ -58,7 +58,8 @@ impl Page {
 
     /// True if we answer in the user's place during the call in progress.
     pub(super) fn plays_user(&self) -> bool {
-        self.tab.options.plays_user && matches!(self.stage(), Stage::Call | Stage::Query)
+        self.tab.options.plays_user
+            && (self.tab.is_lent || matches!(self.stage(), Stage::Call | Stage::Query))
     }
 
     /// Gives what the browser says against the form, if it is invalid.

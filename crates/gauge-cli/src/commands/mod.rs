@@ -7,6 +7,7 @@ mod demo;
 mod doctor;
 mod init;
 mod lint;
+mod playwright;
 mod probe;
 mod repair;
 mod report;
@@ -133,6 +134,9 @@ pub(crate) enum Command {
     Trial(run::OneTrialArgs),
     /// Show or score what a real agent calls in a running browser
     Watch(watch::Args),
+    /// Serve the npm package's Playwright fixture, in one test's tab
+    #[command(hide = true)]
+    Playwright(playwright::Args),
     /// Write a run's reports again, or gate it anew
     Report(report::Args),
     /// Join the shards of a run or a census
@@ -221,6 +225,7 @@ pub(crate) async fn run(command: Command, cx: &Context) -> Result<Exit> {
         Command::Session(args) => run::run(args.run, Some(args.session), cx).await,
         Command::Trial(args) => run::trial(&args, cx).await,
         Command::Watch(args) => watch::run(args, cx).await,
+        Command::Playwright(args) => playwright::run(&args, cx).await,
         Command::Report(args) => report::run(&args, cx),
         Command::Merge(args) => report::merge(&args, cx),
         Command::Compare(args) => verdict::compare(&args, cx),

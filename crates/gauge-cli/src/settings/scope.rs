@@ -30,6 +30,7 @@ pub(super) fn takes(command: &str, fallback: &Fallback, typed: &ArgMatches) -> b
     let (option, ids) = (&fallback.option, "suite page url serve manifest fillers");
     match (fallback.table, command) {
         ("", _) | ("check", "check") | ("lint", "lint") | ("run", "run" | "session") => true,
+        (table, "playwright") => table != "run",
         ("check", _) if is_among(option, "reads ignore-request") => true,
         ("check", "init") => is_among(option, FOR_OWN_PAGE),
         ("check", _) => false,

@@ -65,10 +65,17 @@ impl Visit {
     pub(super) async fn of(page: &Page, capture: Capture) -> Result<Self, gauge_cdp::Error> {
         let load = page.load();
         let has_failed = load.activity.uncaught().is_some() || load.obstacle(false).is_some();
+        let mut surroundings = page.surroundings().await?;
+        let mut controls = page.view_controls().await?;
+        // A test has chosen its page's view itself.
+        if page.is_lent() {
+            surroundings.links.clear();
+            controls.clear();
+        }
         Ok(Self {
-            surroundings: page.surroundings().await?,
+            surroundings,
             uses_webmcp: has_failed && page.uses_webmcp().await?,
-            controls: page.view_controls().await?,
+            controls,
             views: Vec::new(),
             capture,
             load,

@@ -22,6 +22,8 @@ pub(crate) struct LivePage {
     pub(crate) browser: BrowserSource,
     pub(crate) options: PageOptions,
     pub(crate) in_open_tab: bool,
+    /// The target id of a test's tab, in which all calls are made.
+    pub(crate) lent_tab: Option<String>,
     pub(crate) reset: Option<Reset>,
     dev_server: Option<DevServer>,
     /// The tokens that the page obtained as it was captured.
@@ -124,6 +126,10 @@ impl Page {
     #[must_use]
     pub fn in_open_tab(self) -> Self {
         self.with(|page| page.in_open_tab = true)
+    }
+
+    pub(super) fn in_lent_tab(self, target: &str) -> Self {
+        self.with(|page| page.lent_tab = Some(target.to_owned()))
     }
 }
 

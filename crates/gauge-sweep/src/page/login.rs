@@ -41,8 +41,8 @@ impl Page {
                 .arguments
                 .extend(free.map(|address| format!("--remote-debugging-port={}", address.port())));
         }
-        let mut login =
-            Login::open(page.browser.connect().await?, &page.url, &page.options).await?;
+        let browser = page.browser.connect().await.map_err(without_a_window)?;
+        let mut login = Login::open(browser, &page.url, &page.options).await?;
         let mut done = std::pin::pin!(done);
         // A closed window takes its storage with it, so that is read all along.
         let mut is_done = false;
@@ -62,4 +62,16 @@ impl Page {
             .map_err(Error::writing(file))?;
         gauge_judge::persist(draft, file).map_err(Error::writing(file))
     }
+}
+
+/// Says what to do on a machine that has no screen, such as a CI runner or a container.
+fn without_a_window(error: gauge_cdp::Error) -> Error {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY") {
+        return error.into();
+    }
+    Error::invalid(
+        "there is no display for the browser's window. Sign in from a Playwright set-up project, and save the state \
+         with `page.context().storageState({ path, indexedDB: true })`; docs/playwright.md shows one",
+    )
 }

@@ -3,6 +3,7 @@
 mod address;
 mod browser;
 mod dev_server;
+mod lent;
 mod listener;
 mod live;
 mod login;
@@ -27,6 +28,7 @@ pub use {
     browser::BrowserSource,
     dev_server::DevServer,
     gauge_cdp::{Launch, PageOptions, SignIn},
+    lent::{LentCall, LentTab},
     reset::Reset,
     watch::Watcher,
 };

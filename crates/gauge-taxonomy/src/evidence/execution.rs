@@ -148,6 +148,9 @@ pub struct Execution {
     /// Whether its result has the shape that the user's settings give for a failure.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_a_known_failure: bool,
+    /// Whether it needed a repeat, and the page's state could not be reached again.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_unrepeatable: bool,
     /// Texts such as `[object Object]` that the server sent too, so that they are data.
     #[serde(default, skip_serializing_if = "is_default")]
     pub junk_in_data: Vec<String>,
@@ -181,6 +184,7 @@ impl Execution {
             exceptions: Vec::new(),
             form_refusal: None,
             is_a_known_failure: false,
+            is_unrepeatable: false,
             junk_in_data: Vec::new(),
             repeats: Vec::new(),
             effect_missed: None,

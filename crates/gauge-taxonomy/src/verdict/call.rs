@@ -440,11 +440,20 @@ fn has_a_failed_request(call: &Call) -> Option<Ending> {
         );
         return Some(Err(Unmeasured::because(Cause::UnclearResult, doubt)));
     }
-    if let Some(request) = call
+    let (unclear, certain): (Vec<_>, Vec<_>) = call
         .decisive_failures()
-        .find(|request| !request.was_refused())
-    {
+        .filter(|request| !request.was_refused())
+        .partition(|request| call.may_not_have_waited_for(request));
+    if let Some(request) = certain.first() {
         return verdict(Reason::HiddenServerFailure, about(request, hidden()));
+    }
+    if let Some(request) = unclear.first() {
+        let doubt =
+            Message::from("the call could not be repeated to see whether it depends on that: ");
+        return Some(Err(Unmeasured::because(
+            Cause::UnclearResult,
+            about(request, doubt.then(call.returned())),
+        )));
     }
     call.decisive_failures()
         .find_map(|request| match call.handling_of(request) {

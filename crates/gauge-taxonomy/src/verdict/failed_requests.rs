@@ -134,6 +134,12 @@ impl<'a> Call<'a> {
         !failed.awaited || repeat.is_some_and(|repeat| repeat.answers_as(self.execution))
     }
 
+    /// True if only a repeat could tell whether the call depends on this request, and the page allowed none.
+    pub(super) fn may_not_have_waited_for(&self, failed: &Request) -> bool {
+        self.execution.is_unrepeatable
+            && (self.may_be_a_side_request(failed) || looks_like_analytics(&failed.url))
+    }
+
     pub(super) fn handling_of(&self, refused: &Request) -> Handling {
         // The page that the form led to is the server's answer.
         if refused.kind == RequestKind::Document || self.announced_failure().is_some() {

@@ -184,3 +184,18 @@ pub fn not_reached(tool: &str, earlier_step: &Verdict) -> Unmeasured {
         Message::from(why).then(earlier_step.message()),
     )
 }
+
+/// In a test, a call that still waits for the user has not been seen to work.
+///
+/// # Errors
+/// When it waits, or was not measured already.
+pub fn must_have_ended(ending: Ending) -> Ending {
+    let verdict = ending?;
+    if verdict.rule != Some(Reason::AwaitingUser) {
+        return Ok(verdict);
+    }
+    let cause = verdict
+        .message()
+        .then("; let the test submit or accept it while the call is pending");
+    Err(Unmeasured::because(Cause::UnclearResult, cause))
+}

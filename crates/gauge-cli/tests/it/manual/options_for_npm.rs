@@ -127,6 +127,9 @@ fn generated_option_types_are_current() {
             if is_repeatable(&option) && flag != "judge" || (command, flag) == ("Check", "url") {
                 kind = format!("{kind} | Array<{kind}>");
             }
+            if flag == "storage-state" {
+                kind += " | { cookies?: object[]; origins?: object[] }";
+            }
             let mut words = flag.split('-');
             let first = words.next().unwrap().to_owned();
             let name = words.fold(first, |name, word| {

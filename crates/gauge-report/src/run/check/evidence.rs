@@ -1,13 +1,9 @@
 //! What a finding's card shows of the call that it is about.
 
 use gauge_lint::{Finding, Severity};
-use gauge_taxonomy::text::abbreviate;
 use gauge_taxonomy::trial::TrialRecord;
 
 use crate::run::Report;
-
-const LONGEST: usize = 400;
-const MOST_REQUESTS: usize = 3;
 
 impl Report<'_> {
     /// The trial that a finding on a call comes from, unless its results are not to be shown.
@@ -29,27 +25,8 @@ impl Report<'_> {
 
 /// Each call with its result, and each failed request with both bodies.
 pub(super) fn lines(record: &TrialRecord) -> Vec<(&'static str, String)> {
-    let mut lines = Vec::new();
-    for made in record.made() {
-        let arguments = abbreviate(&made.call.arguments.to_string(), LONGEST);
-        lines.push(("Call", format!("{}({arguments})", made.call.tool)));
-        let Some(execution) = &made.execution else {
-            continue;
-        };
-        for request in execution.activity.failed_requests().take(MOST_REQUESTS) {
-            lines.push(("Request", request.to_string()));
-            for (name, body) in [("Sent", &request.sent), ("Received", &request.received)] {
-                lines.extend(
-                    body.iter()
-                        .filter(|body| !body.is_empty())
-                        .map(|body| (name, abbreviate(body, LONGEST))),
-                );
-            }
-        }
-        lines.push(match &execution.error {
-            Some(error) => ("Error", abbreviate(error, LONGEST)),
-            None => ("Result", execution.answer(LONGEST)),
-        });
-    }
-    lines
+    record
+        .made()
+        .flat_map(|made| crate::trial::evidence_lines(&made.call, made.execution.as_ref()))
+        .collect()
 }

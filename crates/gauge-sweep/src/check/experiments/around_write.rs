@@ -238,6 +238,10 @@ pub(super) async fn observe(
 }
 
 async fn follow_further(lab: &mut Lab<'_>, subject: &Subject, around: &mut Around) -> Tried {
+    // A reload would lose the state that a test has reached.
+    if lab.page()?.page.is_lent() {
+        return Ok(());
+    }
     // Loading the address that a form has led to could send its write again.
     let is_reloaded = around.is_lasting() && !around.write.execution.navigated;
     if is_reloaded {
