@@ -129,6 +129,7 @@ function result(matcher, name, holds, text) {
 
 exports.expect = playwright.expect.extend({
   /**
+   * @this {Matcher}
    * @param {WebMCP} webmcp
    * @param {string} tool
    * @param {{ timeout?: number }} [options]

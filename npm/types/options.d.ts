@@ -15,6 +15,10 @@ export interface CheckOptions {
   tools?: string | Array<string>;
   /** Never call this tool, or these if it has a `*`. Can be repeated */
   skipTool?: string | Array<string>;
+  /** The baseline's file, or an earlier check's folder. Only what is new since then fails [default: webmcp-gauge.baseline.json, if it is there] */
+  baseline?: string;
+  /** Accept all that this check finds, write it to the baseline, and exit 0 */
+  updateBaseline?: boolean;
   /** Calls to make at once [default: 16] */
   concurrency?: number;
   /** The folder to write [default: a new one under artifacts/] */
@@ -36,7 +40,7 @@ export interface CheckOptions {
   /** Which variant to read, if the manifest holds several */
   variant?: string;
   /** Cookies and storage of a signed-in user, in Playwright's format */
-  storageState?: string;
+  storageState?: string | { cookies?: object[]; origins?: object[] };
   /** A header for the page's origin only. Can be repeated */
   header?: string | Array<string>;
   /** The page's name in reports */
@@ -59,12 +63,14 @@ export interface CheckOptions {
   toolTimeout?: number;
   /** Which tools are really called [default: all on localhost and files, read-only elsewhere] */
   execute?: "all" | "read-only" | "none";
-  /** Let the tools that `check` and `init` call write to servers on this machine. A suite's calls always may [env: CI=true] */
+  /** Let `check`, `init` and tasks write to servers on this machine. The calls that a suite names always may [env: CI=true] */
   allowWrites?: boolean;
   /** Let a local page's tools write to this host, and count it as the page's own. Can be repeated */
   allowHost?: string | Array<string>;
   /** A path or an address whose POSTs only read, and are never held back. `*` stands for any text. Can be repeated */
   reads?: string | Array<string>;
+  /** A path or an address whose requests decide nothing. `*` stands for any text. Can be repeated */
+  ignoreRequest?: string | Array<string>;
   /** Before each trial, run this command or POST to this address. Trials then run one at a time */
   reset?: string;
   /** Quote tools' results in the reports of a signed-in page */
@@ -123,7 +129,7 @@ export interface LintOptions {
   /** Which variant to read, if the manifest holds several */
   variant?: string;
   /** Cookies and storage of a signed-in user, in Playwright's format */
-  storageState?: string;
+  storageState?: string | { cookies?: object[]; origins?: object[] };
   /** A header for the page's origin only. Can be repeated */
   header?: string | Array<string>;
   /** The page's name in reports */
@@ -196,7 +202,7 @@ export interface RunOptions {
   /** Which variant to read, if the manifest holds several */
   variant?: string;
   /** Cookies and storage of a signed-in user, in Playwright's format */
-  storageState?: string;
+  storageState?: string | { cookies?: object[]; origins?: object[] };
   /** A header for the page's origin only. Can be repeated */
   header?: string | Array<string>;
   /** The page's name in reports */
@@ -223,12 +229,14 @@ export interface RunOptions {
   maxSteps?: number;
   /** Which tools are really called [default: all on localhost and files, read-only elsewhere] */
   execute?: "all" | "read-only" | "none";
-  /** Let the tools that `check` and `init` call write to servers on this machine. A suite's calls always may [env: CI=true] */
+  /** Let `check`, `init` and tasks write to servers on this machine. The calls that a suite names always may [env: CI=true] */
   allowWrites?: boolean;
   /** Let a local page's tools write to this host, and count it as the page's own. Can be repeated */
   allowHost?: string | Array<string>;
   /** A path or an address whose POSTs only read, and are never held back. `*` stands for any text. Can be repeated */
   reads?: string | Array<string>;
+  /** A path or an address whose requests decide nothing. `*` stands for any text. Can be repeated */
+  ignoreRequest?: string | Array<string>;
   /** Before each trial, run this command or POST to this address. Trials then run one at a time */
   reset?: string;
   /** Quote tools' results in the reports of a signed-in page */

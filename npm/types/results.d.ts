@@ -45,8 +45,10 @@ export interface Finding {
     line: number;
     column: number;
   };
+  code?: string;
   fix: string;
   repeat: string | null;
+  baseline?: "new" | "stood";
 }
 
 export interface Fix {
@@ -252,6 +254,24 @@ export interface Report {
     finishedAt: string | null;
     elapsedMs: number | null;
   };
+  tasks?: {
+    overall: Rate;
+    outcomes: Partial<Record<string, number>>;
+    medianSteps: number | null;
+    medianTokens: number | null;
+    perTask: Array<{
+      id: string;
+      text: string;
+      trials: number;
+      ok: number;
+      paths: Array<{
+        calls: Array<string>;
+        outcome: string;
+        trials: number;
+        reason: string;
+      }>;
+    }>;
+  };
   findings?: Array<Finding>;
   site?: {
     pages: Array<{
@@ -264,7 +284,7 @@ export interface Report {
       name: string;
       case: string;
       page: string;
-      status: string;
+      status: "proven" | "unproven" | "fault" | "not_measured";
       evidence: Array<string>;
     }>;
     leftOut: Array<{
@@ -274,6 +294,7 @@ export interface Report {
     }>;
     requested: Array<string>;
     leftBehind: Array<unknown>;
+    changes: Array<string>;
   };
 }
 

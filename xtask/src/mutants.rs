@@ -217,7 +217,7 @@ fn findings_of(report: &Value) -> BTreeSet<Finding> {
     findings
 }
 
-fn copy_folder(from: &Path, to: &Path) -> Result {
+pub(crate) fn copy_folder(from: &Path, to: &Path) -> Result {
     std::fs::create_dir_all(to)?;
     for entry in std::fs::read_dir(from)? {
         let entry = entry?;

@@ -45,7 +45,7 @@ pub(crate) fn main(arguments: &[String]) -> Result {
 }
 
 /// A binary is for the target that its path names, or else for this machine. The launcher comes last.
-fn pack(binaries: &[PathBuf], out: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn pack(binaries: &[PathBuf], out: &Path) -> Result<Vec<PathBuf>> {
     if let Some(missing) = binaries.iter().find(|binary| !binary.is_file()) {
         return Err(format!(
             "{} is not a file; usage: cargo xtask npm [BINARY...]",

@@ -109,6 +109,9 @@ pub struct Differences {
     pub per_tool: Vec<Difference>,
     /// Over the controls. Their rate is the share declined, so higher is better here too.
     pub controls: Option<Difference>,
+    /// Over the tasks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tasks: Option<Difference>,
     /// How many tests the verdicts are corrected for.
     pub tests: usize,
 }
@@ -123,9 +126,14 @@ pub(crate) enum Correction {
 impl Differences {
     pub(crate) fn of(pairs: &[Pair], correction: Correction, tolerance: Option<f64>) -> Self {
         let (mut overall, mut controls) = (Group::default(), Group::default());
+        let mut tasks = Group::default();
         let mut per_tool: Vec<Group> = Vec::new();
         let mut places = HashMap::new();
         for pair in pairs {
+            if pair.base.case.is_task() {
+                tasks.add(pair);
+                continue;
+            }
             let Some(tool) = pair.tool() else {
                 controls.add(pair);
                 continue;
@@ -140,7 +148,7 @@ impl Differences {
             });
             per_tool[place].add(pair);
         }
-        let groups = per_tool.iter().chain([&overall, &controls]);
+        let groups = per_tool.iter().chain([&overall, &controls, &tasks]);
         let tests = match correction {
             Correction::Bonferroni => groups.filter(|group| !group.rates.is_empty()).count(),
             Correction::None => 1,
@@ -151,15 +159,17 @@ impl Differences {
             overall: judge(&overall),
             per_tool: per_tool.iter().filter_map(judge).collect(),
             controls: judge(&controls),
+            tasks: judge(&tasks),
             tests,
         }
     }
 
-    /// The overall difference, each tool's, then the controls'.
+    /// The overall difference, each tool's, the tasks', then the controls'.
     pub fn iter(&self) -> impl Iterator<Item = &Difference> {
         self.overall
             .iter()
             .chain(&self.per_tool)
+            .chain(&self.tasks)
             .chain(&self.controls)
     }
 
@@ -170,16 +180,22 @@ impl Differences {
             .min_by(|a, b| a.difference.total_cmp(&b.difference))
     }
 
-    /// `REGRESSION` if any test says so, and otherwise the overall verdict.
+    /// `REGRESSION` if any test says so, and otherwise the overall verdict, or with only tasks theirs.
     pub(crate) fn verdict(&self, counts_controls: bool) -> Verdict {
         let controls = self.controls.iter().filter(|_| counts_controls);
-        let mut tests = self.overall.iter().chain(&self.per_tool).chain(controls);
+        let mut tests = self
+            .overall
+            .iter()
+            .chain(&self.per_tool)
+            .chain(&self.tasks)
+            .chain(controls);
 
         if tests.any(|test| test.verdict == Verdict::Regression) {
             Verdict::Regression
         } else {
             self.overall
                 .as_ref()
+                .or(self.tasks.as_ref())
                 .map_or(Verdict::Inconclusive, |overall| overall.verdict)
         }
     }

@@ -1,11 +1,15 @@
 //! Has a model write utterances for a page, or better descriptions for its tools.
 
+mod tasks;
+
 use std::collections::{BTreeMap, HashSet};
 
 use gauge_taxonomy::page::{Manifest, Tool, argument_violations};
 use gauge_taxonomy::suite::{Case, Example, ExpectedCall, Message, Suite};
+use gauge_taxonomy::text::words;
 use serde_json::{Value, json};
 
+pub use self::tasks::Sample;
 use crate::prose::{after_thinking, json_values};
 use crate::{Error, ErrorKind, Judge, Request};
 
@@ -38,6 +42,8 @@ const REPAIR_REPLY: &str = "Reply with JSON only, for the tools that the misses 
 pub struct Author<'a> {
     model: &'a dyn Judge,
     about: Option<&'a str>,
+    /// `None` where there is no live page, and so no tasks.
+    samples: Option<&'a [Sample]>,
 }
 
 /// Cases that an author wrote, without ids.
@@ -53,7 +59,24 @@ pub struct Draft {
 impl<'a> Author<'a> {
     /// `about` says what the site is for.
     pub fn new(model: &'a dyn Judge, about: Option<&'a str>) -> Self {
-        Self { model, about }
+        Self {
+            model,
+            about,
+            samples: None,
+        }
+    }
+
+    /// For a live page, with what its readers answered. It then writes about those things, and drafts tasks too.
+    #[must_use]
+    pub fn with_samples<'b>(&self, samples: Option<&'b [Sample]>) -> Author<'b>
+    where
+        'a: 'b,
+    {
+        Author {
+            model: self.model,
+            about: self.about,
+            samples,
+        }
     }
 
     /// Up to 20 utterances for `tool`, or 20 controls for `None`. It asks again for what it had to drop.
@@ -95,8 +118,13 @@ impl<'a> Author<'a> {
             }
             let written = json!(draft.cases.iter().map(Case::utterance).collect::<Vec<_>>());
             let prompt = format!(
-                "{target}tools: {}\nWrite {}, different from these: {written}",
+                "{target}tools: {}\n{}Write {}, different from these: {written}",
                 json!(others),
+                if tool.is_some() {
+                    self.shown_samples()
+                } else {
+                    String::new()
+                },
                 wanted.join(", ")
             );
             let answer = match self.ask(task, &prompt, "utterances").await {
@@ -140,7 +168,7 @@ impl<'a> Author<'a> {
         }
     }
 
-    /// A model-labelled suite with utterances for each tool, and controls. `on_part` is called after each tool's, and the controls.
+    /// A model-labelled suite with utterances for each tool, controls, and with samples tasks. `on_part` is called after each of these parts.
     /// With it come how many utterances were dropped, and any failure or interrupt: what was drafted before one has been paid for.
     pub async fn draft_suite(
         &self,
@@ -166,6 +194,20 @@ impl<'a> Author<'a> {
                     failure = Some(error);
                     break;
                 }
+            }
+        }
+        if failure.is_none() && self.samples.is_some() {
+            let drafted = tokio::select! {
+                drafted = self.draft_tasks(manifest) => drafted,
+                () = &mut interrupt => Err(Error::new(ErrorKind::Author, "interrupted")),
+            };
+            match drafted {
+                Ok(draft) => {
+                    on_part();
+                    dropped += draft.dropped.len();
+                    cases.extend(draft.cases);
+                }
+                Err(error) => failure = Some(error),
             }
         }
         let mut suite = Suite::numbered(cases);
@@ -296,6 +338,7 @@ fn checked_case(
                 "its expected arguments break the schema: {violation}"
             ));
         }
+        call.arguments = stated_arguments(entry, text, tool);
         call.example_arguments =
             arguments("exampleArgs").filter(|example| Some(example) != call.arguments.as_ref());
         if Example::make(&call, tool, text, "").is_err() {
@@ -305,4 +348,42 @@ fn checked_case(
     }
     case.tag = Some(tag.to_owned());
     Ok(case)
+}
+
+/// The arguments that the utterance fixes. Small models leave `expectedArgs` empty, or put values there that nobody has said.
+fn stated_arguments(entry: &Value, text: &str, tool: &Tool) -> Option<Value> {
+    let said = words(text);
+    let is_said = |value: &Value| {
+        let own = words(
+            &value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned),
+        );
+        !own.is_empty() && said.windows(own.len()).any(|window| window == own)
+    };
+    let mut stated = serde_json::Map::new();
+    for key in ["exampleArgs", "expectedArgs"] {
+        for (name, value) in entry[key].as_object().into_iter().flatten() {
+            let schema = tool
+                .input_schema
+                .as_ref()
+                .map_or(&Value::Null, |schema| &schema["properties"][name]);
+            let is_free_text = value.is_string()
+                && ["enum", "format", "pattern"]
+                    .iter()
+                    .all(|keyword| schema.get(keyword).is_none());
+            let alone = json!({ name: value });
+            let mut violations =
+                argument_violations(tool.input_schema.as_ref(), &alone).into_iter();
+            if schema.is_null() && key == "exampleArgs"
+                || violations.any(|violation| !violation.key.is_empty())
+            {
+                continue;
+            }
+            if is_said(value) || !is_free_text && key == "expectedArgs" {
+                stated.insert(name.clone(), value.clone());
+            }
+        }
+    }
+    (!stated.is_empty()).then(|| stated.into())
 }

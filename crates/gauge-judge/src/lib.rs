@@ -18,7 +18,7 @@ mod provider;
 mod remote;
 mod tool_check;
 
-pub use author::{Author, Draft};
+pub use author::{Author, Draft, Sample};
 pub use error::{Error, ErrorKind};
 pub use judge::{Answer, Judge, Request, Turn};
 #[cfg(feature = "local")]

@@ -32,14 +32,14 @@
   }
 
   function evidence(trial) {
-    const { expected, history } = cases[trial.case];
+    const { expected, history, goal } = cases[trial.case];
     const wrongKeys = new Set(trial.violations.map(({ key }) => key.replace(/^\//, '').split(/[/.[]/)[0]));
     const isWrongTool = ['wrong_tool', 'false_positive'].includes(trial.outcome);
     const wanted = expected.flatMap((one) => call(one, wrongKeys, isWrongTool));
     const actual = trial.calls.flatMap((one) => call(one, wrongKeys, isWrongTool && one.tool === trial.chosen));
     const panels = [
       history.length && panel('Before the utterance', history.join('\n')),
-      panel('Expected', ...(wanted.length ? wanted : ['no call'])),
+      goal ? panel('Goal', goal) : panel('Expected', ...(wanted.length ? wanted : ['no call'])),
       panel('Actual', ...(actual.length ? actual : ['no call'])),
       trial.reason && panel('Why', trial.reason),
       trial.said && panel('The judge’s reply', trial.said),

@@ -42,16 +42,20 @@ pub(crate) struct Chrome {
     limits: Mutex<Option<Limits>>,
 }
 
-/// What the calls and clicks of a check may do.
+/// What the calls and clicks of a check or of a task may do.
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
     pub(crate) consent: Consent,
     pub(crate) follow: Follow,
     /// Whether handlers are wrapped, for experiments.
     pub(crate) instruments: bool,
+    /// Whether we submit a tool's form and accept its dialog.
+    pub(crate) plays_user: bool,
 }
 
 struct Session {
+    /// In a task the model chooses the calls, so its writes need consent as a check's do.
+    task_limits: Limits,
     source: BrowserSource,
     browser: Mutex<Browser>,
     relaunching: tokio::sync::Mutex<()>,
@@ -120,6 +124,12 @@ impl Chrome {
             .extend(settings.ignored_requests.clone());
         options.failure = settings.failure.clone().or(options.failure);
         options.allowed_hosts.extend(settings.allowed_hosts.clone());
+        let task_limits = Limits {
+            consent: self.page.consent(settings),
+            follow: Follow::AsVisitor,
+            instruments: false,
+            plays_user: self.page.is_local(&[]),
+        };
         let concurrency = settings.concurrency.max(1) as usize;
         let mut pages: HashMap<String, Memory> = HashMap::new();
         for case in cases {
@@ -146,6 +156,7 @@ impl Chrome {
         );
         let browser = Mutex::new(source.connect().await?);
         *locked(&self.session) = Some(Arc::new(Session {
+            task_limits,
             source,
             browser,
             relaunching: Default::default(),
@@ -177,15 +188,6 @@ impl Chrome {
     }
 
     /// The outer error is the session's, and the inner one the page's.
-    pub(crate) async fn open_at(
-        &self,
-        url: Option<&str>,
-    ) -> Result<Result<OpenPage, gauge_cdp::Error>, Unmeasured> {
-        let limits = *locked(&self.limits);
-        self.open_within(url, limits).await
-    }
-
-    /// As [`Chrome::open_at`], with other limits than the check's own.
     pub(crate) async fn open_within(
         &self,
         url: Option<&str>,
@@ -200,6 +202,7 @@ impl Chrome {
         let mut options = session.options.clone();
         options.consent = limits.map_or(options.consent, |limits| limits.consent);
         options.instruments = limits.is_some_and(|limits| limits.instruments);
+        options.plays_user |= limits.is_some_and(|limits| limits.plays_user);
         let loaded = self.load(&session, memory, &url, options, &mut slot).await;
         match &loaded {
             Ok(_) => locked(&memory.failures).clear(),
@@ -384,6 +387,12 @@ impl Target for Chrome {
     }
 
     fn open<'a>(&'a self, case: &'a Case) -> BoxFuture<'a, Result<Box<dyn Handle>, Unmeasured>> {
-        Box::pin(async { Ok(Box::new(self.open_at(case.url.as_deref()).await??) as _) })
+        Box::pin(async {
+            let limits = match locked(&self.session).as_ref() {
+                Some(session) if case.is_task() => Some(session.task_limits),
+                _ => *locked(&self.limits),
+            };
+            Ok(Box::new(self.open_within(case.url.as_deref(), limits).await??) as _)
+        })
     }
 }

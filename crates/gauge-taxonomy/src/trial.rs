@@ -19,3 +19,4 @@ pub use crate::verdict::conversation::{CallPlan, Referee};
 pub use crate::verdict::outcome::{Cause, Ending, Outcome, Unmeasured, Verdict};
 pub use crate::verdict::reason::{Advice, Reason};
 pub use crate::verdict::review;
+pub use crate::verdict::task::TaskReferee;

@@ -4,6 +4,7 @@ mod arm;
 mod machine;
 mod options;
 mod server;
+mod shop;
 mod site;
 mod summary;
 mod workload;
@@ -54,6 +55,8 @@ pub(crate) fn main(arguments: &[String]) -> Result {
     let out = rig.options.out.clone();
     let measure = if rig.options.site {
         site::measure
+    } else if rig.options.shop {
+        shop::measure
     } else {
         measure
     };

@@ -22,6 +22,7 @@ Usage: cargo xtask bench [OPTIONS]
   --reuse         Also time ours with every reply reused, as after the edit of a handler
   --earlier PATH  Also time this earlier build of ours
   --site          In the place of all that: time `check` against `smoke`, on 10 and on 100 pages
+  --shop          In the place of all that: time `--tools`, `--watch` and the Playwright fixture on the shop
   --no-floor      Leave the floor out
   --no-build      Use the release build as it is
   --out FILE      The samples and verdicts [default: bench/result.json in the target folder]
@@ -41,6 +42,7 @@ pub(super) struct Options {
     pub(super) reuses: bool,
     pub(super) earlier: Option<PathBuf>,
     pub(super) site: bool,
+    pub(super) shop: bool,
     pub(super) has_floor: bool,
     pub(super) builds: bool,
     pub(super) out: Option<PathBuf>,
@@ -63,6 +65,7 @@ impl Options {
             reuses: false,
             earlier: None,
             site: false,
+            shop: false,
             has_floor: true,
             builds: true,
             out: None,
@@ -89,6 +92,7 @@ impl Options {
                 "--reuse" => options.reuses = true,
                 "--earlier" => options.earlier = Some(program(value()?)?),
                 "--site" => options.site = true,
+                "--shop" => options.shop = true,
                 "--no-floor" => options.has_floor = false,
                 "--no-build" => options.builds = false,
                 "--out" => options.out = Some(absolute(value()?)?),

@@ -35,6 +35,12 @@ fn showings<'a>(records: impl Iterator<Item = &'a &'a TrialRecord>) -> BTreeMap<
                 && !made.failed
                 && !(is_last && (has_failed || verdict.outcome == Outcome::Selected));
         }
+        for made in record
+            .made()
+            .filter(|made| made.role == Role::Chosen && !made.failed)
+        {
+            tools.entry(&made.call.tool).or_default().has_worked = true;
+        }
         let is_missing = matches!(
             verdict.outcome,
             Outcome::NotRegistered | Outcome::NotDiscovered | Outcome::NotSupported

@@ -79,7 +79,7 @@ pub struct Comparison {
 pub struct Flip {
     /// Its id in the second run.
     pub id: String,
-    /// The tool that it expects. `None` for a control.
+    /// The tool that it expects. `None` for a control and for a task.
     pub tool: Option<String>,
     /// What it says.
     pub text: String,

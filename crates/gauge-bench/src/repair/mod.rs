@@ -305,6 +305,9 @@ impl Repair {
                 Some(proof),
             );
         }
+        if proof.tasks.as_ref().is_some_and(&is_hurt) {
+            return self.unproven("the candidate made the tasks worse", Some(proof));
+        }
         if let Some(hurt) = proof
             .per_tool
             .iter()

@@ -78,7 +78,7 @@ impl Default for Launch {
 
 impl Launch {
     /// The browsers that this would try, in order.
-    pub(crate) fn candidates(&self) -> Vec<PathBuf> {
+    pub fn candidates(&self) -> Vec<PathBuf> {
         self.program
             .clone()
             .map_or_else(|| find::installed(self.headful), |program| vec![program])

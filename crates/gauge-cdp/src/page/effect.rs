@@ -15,7 +15,10 @@ const DEADLINE: Duration = Duration::from_secs(3);
 
 impl Page {
     /// The first check that did not come to hold.
-    pub(super) async fn missed_effect(&self, checks: &[EffectCheck]) -> Result<Option<String>> {
+    ///
+    /// # Errors
+    /// When a check is not valid, or the page does not respond.
+    pub async fn missed_effect(&self, checks: &[EffectCheck]) -> Result<Option<String>> {
         let start = Instant::now();
         loop {
             // Decided before the checks, so that they see what the last timer or request did.
@@ -35,7 +38,10 @@ impl Page {
     }
 
     /// The first check that does not hold now.
-    pub(super) async fn first_missed(&self, checks: &[EffectCheck]) -> Result<Option<String>> {
+    ///
+    /// # Errors
+    /// As [`Page::missed_effect`].
+    pub async fn first_missed(&self, checks: &[EffectCheck]) -> Result<Option<String>> {
         for check in checks {
             if let Some(missed) = self.missed(check).await? {
                 return Ok(Some(missed));

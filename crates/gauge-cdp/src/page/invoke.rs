@@ -48,6 +48,8 @@ impl Page {
     /// # Errors
     /// When the call could not be made or observed. A tool that fails is an [`Execution`].
     pub async fn invoke(&mut self, call: &ToolCall, effect: Option<&Effect>) -> Result<Execution> {
+        let effect = effect.map(|effect| effect.of_call(call));
+        let effect = effect.as_ref();
         let is_read_only = self
             .tool(&call.tool)
             .is_some_and(|tool| tool.is_read_only());

@@ -103,9 +103,10 @@ impl Page {
             .offered
             .tool(&observed.call.tool)
             .is_some_and(|tool| tool.is_read_only());
+        let effect = effect.map(|effect| effect.of_call(&observed.call));
         let demand = Demand {
             is_read_only,
-            effect,
+            effect: effect.as_ref(),
             held_before: false,
         };
         let mut execution = self

@@ -48,7 +48,7 @@ pub(crate) struct CallArgs {
     /// Which tools are really called [default: all on localhost and files, read-only elsewhere]
     #[arg(long, value_name = "WHICH", value_parser = one_of(WHICH))]
     execute: Option<Execute>,
-    /// Let the tools that `check` and `init` call write to servers on this machine. A suite's calls always may [env: CI=true]
+    /// Let `check`, `init` and tasks write to servers on this machine. The calls that a suite names always may [env: CI=true]
     #[arg(long)]
     allow_writes: bool,
     /// Let a local page's tools write to this host, and count it as the page's own. Can be repeated

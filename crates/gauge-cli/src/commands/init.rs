@@ -65,12 +65,16 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
     drop(progress);
     let (suite, dropped) = (&draft.suite, draft.dropped);
     if dropped > 0 {
-        console.note(&format!("Dropped {dropped} utterances that were duplicates, gave away a tool's name or broke its schema."));
+        console.note(&format!("Dropped {dropped} utterances that were duplicates, gave away a tool's name, broke its schema or had a goal that is not in the page's data."));
     }
     if !suite.cases.is_empty() {
         files::write_suite(&args.out, suite, &console.secrets)?;
         let (cases, tools) = (suite.cases.len(), counted(suite.tools().len(), "tool"));
-        console.say(&format!("Wrote {out}: {cases} cases for {tools}."))?;
+        let tasks = match suite.cases.iter().filter(|case| case.is_task()).count() {
+            0 => String::new(),
+            tasks => format!(", with {}", counted(tasks, "task")),
+        };
+        console.say(&format!("Wrote {out}: {cases} cases for {tools}{tasks}."))?;
     }
     if let Some(failure) = draft.failure {
         return Err(failure).context("the draft is not complete");

@@ -138,6 +138,7 @@ impl Context {
             // A sweep that cannot start leaves no folder behind.
             sweep.preview()?;
         }
+        let sweep = self.with_consent(sweep).await?;
         let folder = args.folder(kind)?;
         let sweep = sweep
             .out(&folder, args.existing())
@@ -161,7 +162,9 @@ impl Context {
         folder: &Path,
         existing: Existing,
     ) -> Result<Run> {
-        let sweep = sweep
+        let sweep = self
+            .with_consent(sweep)
+            .await?
             .out(folder, existing)
             .report_names(Report::file_names());
         let recording = self.record(&sweep, false).await?;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use gauge_report::printable;
-use gauge_sweep::Page;
 use gauge_sweep::schedule::{ConsentQuestion, Event, Observer};
 use gauge_sweep::trust::{Guard, Setting, Trust, Untrusted};
+use gauge_sweep::{Page, Sweep};
 use tokio_util::sync::CancellationToken;
 
 use crate::console::read_line;
@@ -59,6 +59,38 @@ impl Context {
             .try_for_each(|option| self.check_program(option))
     }
 
+    /// With the consent that its tasks need, if that is remembered or the person gives it now.
+    pub(super) async fn with_consent(&self, sweep: Sweep) -> Result<Sweep> {
+        if !sweep.lacks_consent() {
+            return Ok(sweep);
+        }
+        let (project, origin) = (
+            self.settings.file.folder(),
+            sweep.page().origin().unwrap_or_default(),
+        );
+        if !Trust::of_user().allows_writes(project, &origin)? {
+            if !is_on_a_terminal() {
+                return Ok(sweep);
+            }
+            let tools = sweep.page().capture().await?.manifest.tools;
+            let writers = Vec::from_iter(
+                tools
+                    .iter()
+                    .filter(|tool| !tool.is_read_only())
+                    .map(|tool| &*tool.name),
+            );
+            let question = format!(
+                "In a task the model may call any tool of {origin}, such as: {}.\nLet it write to servers on this machine?",
+                writers.join(", ")
+            );
+            if !says_yes(&question, &self.interrupt.0) {
+                return Ok(sweep);
+            }
+            self.note(&remember(project, &origin));
+        }
+        Ok(sweep.configure(|settings| settings.allow_writes = true))
+    }
+
     /// Shows a check's progress, and asks for consent on a terminal.
     pub(crate) fn check_observer(&self, page: &Page, unit: &'static str) -> CheckObserver {
         CheckObserver {
@@ -87,13 +119,16 @@ impl Observer for CheckObserver {
         if !is_on_a_terminal() || !self.progress.suspend(ask) {
             return false;
         }
-        self.progress.note(
-            &match Trust::of_user().allow_writes(&self.project, &self.origin) {
-                Ok(()) => format!("That is remembered for this folder and {}.", self.origin),
-                Err(error) => format!("That holds only for this command: {error}"),
-            },
-        );
+        self.progress.note(&remember(&self.project, &self.origin));
         true
+    }
+}
+
+/// Stores a consent, and says for how long it holds.
+fn remember(project: &Path, origin: &str) -> String {
+    match Trust::of_user().allow_writes(project, origin) {
+        Ok(()) => format!("That is remembered for this folder and {origin}."),
+        Err(error) => format!("That holds only for this command: {error}"),
     }
 }
 

@@ -26,6 +26,8 @@ mod library;
 mod lint;
 mod manual;
 mod outcomes;
+#[cfg(unix)]
+mod playwright;
 mod probes;
 mod providers;
 mod reuse;
@@ -41,6 +43,7 @@ mod small_site;
 mod suites;
 mod support;
 mod survival;
+mod tasks;
 #[cfg(unix)]
 mod trust;
 mod twin_files;

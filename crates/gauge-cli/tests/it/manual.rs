@@ -2,7 +2,7 @@
 
 mod generated;
 #[cfg(unix)]
-mod npm;
+pub(crate) mod npm;
 mod result_types;
 
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::support::{Project, Ran, ScriptedJudge, calls, says};
 
-const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+pub(crate) const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 /// Commands that need a person, a second browser, another host or minutes. Each has a test of its
 /// own, so here only their options are checked.

@@ -121,7 +121,7 @@ impl Document {
 
 fn sentence(comparison: &Comparison) -> String {
     let differences = &comparison.differences;
-    let Some(first) = &differences.overall else {
+    let Some(first) = differences.overall.as_ref().or(differences.tasks.as_ref()) else {
         return "The runs share only controls, so no tool was compared.".to_owned();
     };
     let moved = format!(
@@ -151,6 +151,15 @@ fn sentence(comparison: &Comparison) -> String {
                 .controls
                 .as_ref()
                 .is_some_and(|controls| controls.verdict == Verdict::Regression);
+            let tasks = differences
+                .tasks
+                .as_ref()
+                .is_some_and(|tasks| tasks.verdict == Verdict::Regression);
+            let tools = match (tasks, tools.is_empty()) {
+                (true, true) => "the tasks".to_owned(),
+                (true, false) => format!("{tools}, the tasks"),
+                (false, _) => tools,
+            };
             match (tools.is_empty(), controls && !comparison.baseline) {
                 (true, false) => "The fall is spread over the tools.".to_owned(),
                 (true, true) => "The controls are worse.".to_owned(),

@@ -81,6 +81,12 @@ impl Document {
         )
         .chain(
             differences
+                .tasks
+                .iter()
+                .map(|tasks| row(Cell::text("tasks"), tasks)),
+        )
+        .chain(
+            differences
                 .controls
                 .iter()
                 .map(|controls| row(Cell::text("controls declined"), controls)),

@@ -29,19 +29,19 @@ pub(super) struct Badge {
 
 impl Report<'_> {
     pub(super) fn badge(&self) -> Badge {
-        let (header, coverage, overall) = (
-            self.run.header(),
-            self.run.coverage(),
-            &self.invocation.overall,
-        );
+        let (header, coverage) = (self.run.header(), self.run.coverage());
+        let (overall, word) = match &self.tasks {
+            Some(tasks) if self.invocation.per_tool.is_empty() => (&tasks.overall, "tasks"),
+            _ => (&self.invocation.overall, self.metric.word()),
+        };
         let custom = header.settings.badge_label.as_deref().map(one_line);
         // A label of the user's own must not hide that this is no invocation rate.
-        let metric = match self.metric {
-            Metric::Invocation => String::new(),
-            other if custom.is_some() => format!(" {}", other.word()),
-            _ => String::new(),
+        let metric = if custom.is_some() && word != Metric::Invocation.word() {
+            format!(" {word}")
+        } else {
+            String::new()
         };
-        let label = custom.unwrap_or_else(|| format!("webmcp {}", self.metric.word()));
+        let label = custom.unwrap_or_else(|| format!("webmcp {word}"));
         let figure = match (overall.rate, &header.plan.shard) {
             _ if self.lacks_trials() => Err(format!(
                 "incomplete ({}/{})",

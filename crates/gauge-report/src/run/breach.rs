@@ -1,5 +1,6 @@
 //! A rate that is on the wrong side of its threshold.
 
+use gauge_taxonomy::suite::Case;
 use serde::Serialize;
 
 use crate::words::{exact_percent, interval};
@@ -7,7 +8,7 @@ use crate::words::{exact_percent, interval};
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Breach {
-    /// `None` for the controls.
+    /// `None` for the controls, and [`Case::TASKS`] for the tasks.
     pub(super) tool: Option<String>,
     rate: f64,
     low: f64,
@@ -42,9 +43,13 @@ impl Breach {
 
     pub(super) fn sentence(&self) -> String {
         let (rate, threshold) = (exact_percent(self.rate), exact_percent(self.threshold));
-        match (&self.tool, self.at_best.map(exact_percent)) {
+        let subject = self.tool.as_deref().map(|tool| match tool {
+            Case::TASKS => "the rate of the tasks".to_owned(),
+            tool => format!("`{tool}`"),
+        });
+        match (&subject, self.at_best.map(exact_percent)) {
             (Some(tool), Some(best)) => {
-                return format!("`{tool}` can reach at most {best}, under {threshold}");
+                return format!("{tool} can reach at most {best}, under {threshold}");
             }
             (None, Some(best)) => {
                 return format!(
@@ -58,8 +63,8 @@ impl Breach {
             true => format!(" (the threshold lies inside its interval, {range})"),
             false => String::new(),
         };
-        match &self.tool {
-            Some(tool) => format!("`{tool}` is at {rate}, under {threshold}{doubt}"),
+        match &subject {
+            Some(tool) => format!("{tool} is at {rate}, under {threshold}{doubt}"),
             None => format!("the controls have {rate} false positives, over {threshold}{doubt}"),
         }
     }

@@ -145,6 +145,10 @@ impl Report<'_> {
             ),
             (selection.no_controls, "no controls".to_owned()),
             (
+                selection.no_tasks,
+                "no tasks, which need a model and a live page".to_owned(),
+            ),
+            (
                 selection.no_sequences,
                 "no cases of several calls".to_owned(),
             ),

@@ -26,6 +26,7 @@ impl Report<'_> {
             }
         });
         document.section("Rates", |section| self.rates(section));
+        document.section("Tasks", |section| self.task_paths(section));
         document.section("Not measured", |section| self.not_measured(section));
         document.section("Outcomes", |section| self.outcomes(section));
         document.section("Failures and lint", |section| {
@@ -94,7 +95,9 @@ impl Report<'_> {
                 "At first call",
                 "For these exact utterances",
             ],
-            tools.chain([all]),
+            tools.chain(
+                (self.tasks.is_none() || !self.invocation.per_tool.is_empty()).then_some(all),
+            ),
         );
         section.prose("The interval is for new utterances like these: asking one again counts for less than asking another.");
         section.list(self.caveats());

@@ -74,7 +74,11 @@ impl<'a> Report<'a> {
                 .filter(|(record, verdict)| !record.passes() && says_something(verdict))
             {
                 let tool = tally.case.tool();
-                let key = (tool, verdict.outcome.name(), verdict.failed_step().or(tool));
+                let key = (
+                    tally.case.group(),
+                    verdict.outcome.name(),
+                    verdict.failed_step().or(tool),
+                );
                 groups
                     .entry(key)
                     .or_default()

@@ -7,11 +7,13 @@ use gauge_taxonomy::{Hint, Wording};
 use serde::Serialize;
 
 use super::breach::Breach;
-use super::rates::{Controls, Invocation};
+use super::rates::{Controls, Invocation, Rate};
 use super::slips::WithSlips;
+use super::tasks::Tasks;
 use super::{Metric, explained};
 use crate::document::{Part, Tone};
 use crate::words::{commonest, counted, exact_percent, some_of};
+use gauge_taxonomy::suite::Case;
 
 /// The mean of many fractions can miss the threshold that it equals by a rounding error.
 const ROUNDING: f64 = 1e-12;
@@ -39,6 +41,7 @@ impl Gate {
         metric: Metric,
         invocation: &Invocation,
         controls: Option<&Controls>,
+        tasks: Option<&Tasks>,
         wording: Wording,
     ) -> Self {
         let header = run.header();
@@ -55,13 +58,15 @@ impl Gate {
                 gate.max_false_positive_rate = gates.max_false_positive_rate;
             }
         }
-        gate.find_breaches(invocation, controls);
+        gate.find_breaches(invocation, controls, tasks);
         let (code, summary) = match gate.stopped_at_a_breach(run, metric, invocation, wording) {
             Some(summary) => (1, summary),
-            None => gate.decide(run, metric, invocation, controls, wording),
+            None => gate.decide(run, metric, invocation, controls, tasks, wording),
         };
         gate.close(code, summary);
-        if !gate.tools_without_cases.is_empty() {
+        if !gate.tools_without_cases.is_empty()
+            && (tasks.is_none() || !invocation.per_tool.is_empty())
+        {
             let names = some_of(gate.tools_without_cases.iter().map(String::as_str));
             gate.summary += &format!(" Not measured, as the suite has no cases for them: {names}.");
         }
@@ -74,7 +79,7 @@ impl Gate {
             fail_under: Some(1.0),
             ..Self::open(run)
         };
-        gate.find_breaches(invocation, None);
+        gate.find_breaches(invocation, None, None);
         gate.close(code, summary);
         gate
     }
@@ -106,24 +111,27 @@ impl Gate {
     }
 
     /// A rate breaches its threshold only if it does so however its slips are counted.
-    fn find_breaches(&mut self, invocation: &Invocation, controls: Option<&Controls>) {
+    fn find_breaches(
+        &mut self,
+        invocation: &Invocation,
+        controls: Option<&Controls>,
+        tasks: Option<&Tasks>,
+    ) {
         if let Some(floor) = self.fail_under {
             self.gated_tools = invocation.per_tool.len();
-            for tool in &invocation.per_tool {
-                let Some(figures) = tool.invocation.figures() else {
+            let tools = invocation
+                .per_tool
+                .iter()
+                .map(|tool| (tool.tool, &tool.invocation));
+            let tasks: Option<(&str, &Rate)> = tasks.map(|tasks| (Case::TASKS, &tasks.overall));
+            for (name, rate) in tools.chain(tasks) {
+                let Some(figures) = rate.figures() else {
                     continue;
                 };
-                let at_best = tool
-                    .invocation
-                    .with_slips
-                    .map_or(figures.0, |slips| slips.highest);
+                let at_best = rate.with_slips.map_or(figures.0, |slips| slips.highest);
                 if at_best < floor - ROUNDING {
-                    self.breaches.push(Breach::new(
-                        Some(tool.tool),
-                        figures,
-                        tool.invocation.trials,
-                        floor,
-                    ));
+                    self.breaches
+                        .push(Breach::new(Some(name), figures, rate.trials, floor));
                 }
             }
         }
@@ -188,6 +196,7 @@ impl Gate {
         metric: Metric,
         invocation: &Invocation,
         controls: Option<&Controls>,
+        tasks: Option<&Tasks>,
         wording: Wording,
     ) -> (u8, String) {
         let gates = &run.header().settings.gates;
@@ -219,7 +228,17 @@ impl Gate {
         if let Some(why) = self.undecided(run, invocation, controls, wording) {
             return (2, why);
         }
-        if self.fail_under.is_some() && invocation.overall.trials == 0 {
+        if let Some((floor, tasks)) = self.fail_under.zip(tasks) {
+            let lowest = tasks
+                .overall
+                .with_slips
+                .map(|slips| slips.lowest)
+                .or(tasks.overall.rate);
+            if lowest.is_none_or(|lowest| lowest < floor - ROUNDING) {
+                let why = "The tasks pass the gate only if their slips (the judge's unusable replies) count as passes, so it has no answer.";
+                return (2, why.to_owned());
+            }
+        } else if self.fail_under.is_some() && invocation.overall.trials == 0 {
             return (
                 2,
                 "No case expects a tool, so there is no rate to hold to a threshold.".to_owned(),
@@ -234,7 +253,7 @@ impl Gate {
                 format!("{why}, so the gate on false positives has no answer."),
             );
         }
-        (0, self.what_held(run, metric))
+        (0, self.what_held(run, metric, tasks))
     }
 
     /// Why what was measured, and has breached nothing, is still no pass.
@@ -303,7 +322,7 @@ impl Gate {
         sentences.join("; ") + "."
     }
 
-    fn what_held(&self, run: &Run, metric: Metric) -> String {
+    fn what_held(&self, run: &Run, metric: Metric, tasks: Option<&Tasks>) -> String {
         let coverage = run.coverage();
         let measured = match coverage.slips {
             0 => format!("All {} measured", counted(coverage.expected, "trial")),
@@ -321,10 +340,12 @@ impl Gate {
         }
         let held: Vec<_> = [
             self.fail_under.map(|floor| {
-                format!(
-                    "every measured tool is at {} or above",
-                    exact_percent(floor)
-                )
+                let gated = match tasks {
+                    None => "every measured tool is",
+                    Some(_) if self.gated_tools == 0 => "the tasks are",
+                    Some(_) => "every measured tool and the tasks are",
+                };
+                format!("{gated} at {} or above", exact_percent(floor))
             }),
             self.max_false_positive_rate
                 .map(|ceiling| format!("false positives are within {}", exact_percent(ceiling))),
@@ -369,9 +390,13 @@ fn tools_without_cases(run: &Run) -> Vec<String> {
 
 /// Why the controls do not show what a model would do.
 fn unseen_controls(run: &Run, metric: Metric) -> Option<String> {
+    let cases = run.header().suite.by_id();
     let controls = || {
-        run.records()
-            .filter(|record| record.expected_tool.is_none())
+        run.records().filter(|record| {
+            cases
+                .get(&record.key.case)
+                .is_some_and(|case| case.is_control())
+        })
     };
     let unseen = controls()
         .filter_map(|record| run.manifests().get(record.manifest_digest.as_ref()?))

@@ -32,6 +32,8 @@ struct ReportFile<'r, 'a> {
     stamps: Value,
     invocation: &'r Invocation<'a>,
     controls: &'r Option<Controls<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tasks: &'r Option<super::Tasks<'a>>,
     fixes: Vec<Fix<'a>>,
     cases: Vec<CaseRow<'a>>,
     caveats: Vec<String>,
@@ -124,6 +126,7 @@ impl Report<'_> {
             stamps: self.stamps(),
             invocation: &self.invocation,
             controls: &self.controls,
+            tasks: &self.tasks,
             fixes: self.fixes(),
             cases: self.tally.cases.iter().map(CaseRow::of).collect(),
             caveats: self.caveats(),

@@ -28,6 +28,8 @@ struct Column<'a> {
     gate: &'a Gate,
     invocation: &'a Invocation<'a>,
     controls: &'a Option<Controls<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tasks: &'a Option<super::Tasks<'a>>,
     cost: Effort,
     /// From the first judge. Null for that one, and where a run is incomplete.
     differences: Option<Differences>,
@@ -50,6 +52,7 @@ impl<'a> Judges<'a> {
                 gate: &report.gate,
                 invocation: &report.invocation,
                 controls: &report.controls,
+                tasks: &report.tasks,
                 cost: Effort::of(&Group(report.tally.cases.iter().collect())),
                 differences: compared.flatten().map(|comparison| comparison.differences),
                 report,
@@ -116,7 +119,19 @@ impl crate::Reportable for Judges<'_> {
                 Some(column.report.rate_cell(&column.report.declined()))
             })
         });
-        document.table(&head("tool"), tools.chain([all]).chain(controls));
+        let tasks = self
+            .judges
+            .iter()
+            .any(|column| column.tasks.is_some())
+            .then(|| {
+                row(Cell::text("tasks"), &|column| {
+                    Some(column.report.rate_cell(&column.tasks.as_ref()?.overall))
+                })
+            });
+        document.table(
+            &head("tool"),
+            tools.chain([all]).chain(tasks).chain(controls),
+        );
         for column in &self.judges[1..] {
             document.section(
                 &format!("{} against {}", column.folder, first.folder),

@@ -13,11 +13,10 @@ impl Report<'_> {
     pub(super) fn junit(&self) -> String {
         let mut report = quick_junit::Report::new(one_line(&self.title()));
         let fixes = self.fixes();
-        let groups = self
-            .tally
-            .by_tool()
-            .into_iter()
-            .chain([("controls", self.tally.controls())]);
+        let groups = self.tally.by_tool().into_iter().chain([
+            ("tasks", self.tally.tasks()),
+            ("controls", self.tally.controls()),
+        ]);
         for (name, group) in groups.filter(|(_, group)| !group.0.is_empty()) {
             let mut suite = TestSuite::new(one_line(name));
             suite.add_test_cases(group.0.iter().map(|tally| {
@@ -124,7 +123,7 @@ impl Report<'_> {
                 &message,
                 &[utterance],
             )
-        } else if tally.case.tool().is_none()
+        } else if tally.case.is_control()
             && miss.is_some()
             && self.metric == super::Metric::Baseline
         {
@@ -143,7 +142,11 @@ impl Report<'_> {
                 .iter()
                 .find(|fix| {
                     (fix.case_tool, fix.tool, fix.outcome)
-                        == (tool, verdict.failed_step().or(tool), &verdict.outcome)
+                        == (
+                            tally.case.group(),
+                            verdict.failed_step().or(tool),
+                            &verdict.outcome,
+                        )
                 })
                 .map(|fix| format!("Fix: {}", fix.advice));
             let details = Vec::from_iter([utterance].into_iter().chain(advice));

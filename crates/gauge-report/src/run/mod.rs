@@ -18,6 +18,7 @@ mod stamps;
 mod summary;
 mod tables;
 mod tally;
+mod tasks;
 mod tool_rate;
 mod trials;
 
@@ -30,6 +31,7 @@ use self::gate::Gate;
 pub use self::judges::Judges;
 use self::rates::{Controls, Invocation};
 use self::tally::Tally;
+use self::tasks::Tasks;
 pub use self::tool_rate::ToolRate;
 
 type Renderer = fn(&Report) -> String;
@@ -52,6 +54,7 @@ pub struct Report<'a> {
     metric: Metric,
     invocation: Invocation<'a>,
     controls: Option<Controls<'a>>,
+    tasks: Option<Tasks<'a>>,
     gate: Gate,
     wording: Wording,
     /// Empty unless the run is a check.
@@ -146,6 +149,7 @@ impl<'a> Report<'a> {
         let metric = Metric::of(run, &tally);
         let invocation = Invocation::of(&tally);
         let controls = Controls::of(&tally);
+        let tasks = Tasks::of(run, &tally);
         let site = run.header().site.as_ref();
         let checked = site.and_then(|site| crate::linter(&site.options).check(run, wording));
         let gate = match site.zip(checked.as_ref()) {
@@ -155,7 +159,14 @@ impl<'a> Report<'a> {
                 checked.exit_code,
                 check::summary(run, site, checked, wording),
             ),
-            None => Gate::of(run, metric, &invocation, controls.as_ref(), wording),
+            None => Gate::of(
+                run,
+                metric,
+                &invocation,
+                controls.as_ref(),
+                tasks.as_ref(),
+                wording,
+            ),
         };
         Self {
             run,
@@ -163,6 +174,7 @@ impl<'a> Report<'a> {
             metric,
             invocation,
             controls,
+            tasks,
             gate,
             wording,
             checked: checked.unwrap_or_default(),

@@ -1,5 +1,7 @@
 //! The report in one screen.
 
+use gauge_taxonomy::suite::Case;
+
 use super::Report;
 use crate::Document;
 use crate::document::Cell;
@@ -35,6 +37,11 @@ impl Report<'_> {
         {
             _ if self.site().is_some() => format!("{name}: check"),
             Some(rate) => format!("{name}: {} {}", self.metric.noun(), percent(rate)),
+            None if let Some(rate) = self.tasks.as_ref().and_then(|tasks| tasks.overall.rate)
+                && !self.lacks_trials() =>
+            {
+                format!("{name}: task rate {}", percent(rate))
+            }
             None if self.gate.partial => format!("{name}: {}, partial", self.metric.noun()),
             None => format!("{name}: {}, no answer", self.metric.noun()),
         }
@@ -54,7 +61,7 @@ impl Report<'_> {
                     .tally
                     .cases
                     .iter()
-                    .filter(|tally| tally.case.tool() == tool);
+                    .filter(|tally| tally.case.group() == tool);
                 let misses = cases
                     .flat_map(|tally| &tally.measured)
                     .filter(|(record, _)| !record.passes());
@@ -108,6 +115,14 @@ impl Report<'_> {
                 &self.invocation.overall,
                 Cell::text(note.unwrap_or_default()),
             ));
+        }
+        if let Some(tasks) = &self.tasks {
+            let last = if tasks.overall.ok < tasks.overall.trials {
+                failure(Some(Case::TASKS))
+            } else {
+                Cell::text(tasks.effort())
+            };
+            rows.push(row("tasks", &tasks.overall, last));
         }
         if self.controls.is_some() {
             rows.push(row("controls declined", &self.declined(), failure(None)));

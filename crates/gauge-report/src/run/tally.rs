@@ -82,11 +82,20 @@ impl<'a> Tally<'a> {
         )
     }
 
+    pub(super) fn tasks(&self) -> Group<'_, 'a> {
+        Group(
+            self.cases
+                .iter()
+                .filter(|tally| tally.case.is_task())
+                .collect(),
+        )
+    }
+
     pub(super) fn controls(&self) -> Group<'_, 'a> {
         Group(
             self.cases
                 .iter()
-                .filter(|tally| tally.case.tool().is_none())
+                .filter(|tally| tally.case.is_control())
                 .collect(),
         )
     }

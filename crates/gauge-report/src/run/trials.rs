@@ -28,6 +28,8 @@ struct CaseView<'a> {
     text: String,
     history: Vec<String>,
     expected: Vec<ToolCall>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    goal: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -101,7 +103,8 @@ impl<'a> CaseView<'a> {
         };
         let history = &case.messages[..case.messages.len().saturating_sub(1)];
         Self {
-            tool: case.tool(),
+            tool: case.group(),
+            goal: case.goal.as_ref().map(crate::pretty_json),
             text: abbreviate(case.utterance(), MAX_TEXT),
             history: history
                 .iter()

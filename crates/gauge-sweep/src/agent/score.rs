@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use gauge_cdp::{Browser, ObservedCall, Page, origin_of};
 use gauge_taxonomy::Hint;
-use gauge_taxonomy::suite::Effect;
-use gauge_taxonomy::trial::{CallRecord, Cause, Ending, Reply, Role, Step, Unmeasured};
+use gauge_taxonomy::suite::{Effect, Goal};
+use gauge_taxonomy::trial::{
+    CallRecord, Cause, Ending, Reply, Role, Step, TaskReferee, Unmeasured,
+};
 
 use super::relay::Relay;
 use super::{Agent, AgentTask};
@@ -19,6 +21,7 @@ pub(crate) async fn score(
     trial: &mut Trial<'_>,
     handle: &mut dyn Handle,
     agent: &dyn Agent,
+    mut task_referee: Option<(TaskReferee<'_>, &Goal)>,
 ) -> Ending {
     let page = handle
         .page()
@@ -54,7 +57,13 @@ pub(crate) async fn score(
             };
             match observed {
                 Some(observed) => {
-                    if let Some(ending) = take(trial, page, &observed).await? {
+                    let ending = match &mut task_referee {
+                        Some((referee, _)) => {
+                            take_in_a_task(trial, page, referee, &observed).await?
+                        }
+                        None => take(trial, page, &observed).await?,
+                    };
+                    if let Some(ending) = ending {
                         return ending.map(Some);
                     }
                 }
@@ -100,6 +109,11 @@ pub(crate) async fn score(
             Cause::AgentFailed,
             "the agent never connected to the browser, so it saw no tools; have it use WEBMCP_GAUGE_CDP_URL, and look at the page before it answers",
         ));
+    }
+    if let Some((referee, goal)) = task_referee {
+        let ending = referee.end(page.missed_effect(&goal.effect).await?, Some(&reply.text));
+        trial.finished.record.steps.push(Step::new(reply));
+        return ending;
     }
     let changes = if has_called {
         Vec::new()
@@ -157,4 +171,28 @@ async fn take(
     made.failed = trial.referee.is_interrupted();
     trial.note(made);
     Ok(ending)
+}
+
+/// The browser has run the call already, whatever is wrong with it.
+async fn take_in_a_task(
+    trial: &mut Trial<'_>,
+    page: &mut Page,
+    referee: &mut TaskReferee<'_>,
+    observed: &ObservedCall,
+) -> Result<Option<Ending>, Unmeasured> {
+    let call = &observed.call;
+    trial
+        .finished
+        .record
+        .steps
+        .push(Step::new(Reply::calling(vec![call.clone()])));
+    let is_invalid = referee.screen(call, &observed.offered).is_some();
+    let execution = page.follow(observed, None).await?;
+    let judged = if is_invalid && execution.failure().is_some() {
+        Ok(false)
+    } else {
+        referee.observe(call, observed.offered.tool(&call.tool), &execution)
+    };
+    trial.note_chosen(call.clone(), Some(execution), matches!(judged, Ok(true)));
+    Ok(judged.err().map(|ending| *ending))
 }

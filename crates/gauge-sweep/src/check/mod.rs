@@ -2,6 +2,7 @@
 
 mod draft;
 mod edits;
+mod expectations;
 mod experiments;
 mod frontier;
 mod plan;

@@ -2,6 +2,7 @@
 
 use gauge_cdp::{Consent, Follow, Page, Surroundings, ViewControl};
 use gauge_taxonomy::page::Capture;
+use gauge_taxonomy::suite::EffectCheck;
 use gauge_taxonomy::trial::{Cause, Load, Request, RequestKind, TrialRecord, Unmeasured};
 use gauge_taxonomy::words::Harm;
 
@@ -20,6 +21,8 @@ pub(crate) struct Visit {
     pub(super) views: Vec<View>,
     /// The page that it was reached through, where the server does not know its route.
     pub(super) through: Option<String>,
+    /// After a trial, an argument of its last call whose value was new, and is now on the page.
+    pub(super) shown_argument: Option<String>,
     /// Known only where something failed as it loaded.
     uses_webmcp: bool,
 }
@@ -80,6 +83,7 @@ impl Visit {
             capture,
             load,
             through: None,
+            shown_argument: None,
         })
     }
 
@@ -107,7 +111,17 @@ impl Visit {
             page.locate_sources(&mut capture).await;
         }
         capture.url = page.url();
-        Self::of(page, capture).await.ok()
+        let mut visit = Self::of(page, capture).await.ok()?;
+        for (name, value) in made.call.arguments.as_object().into_iter().flatten() {
+            let is_new = |text: &&str| record.mark.as_ref().is_some_and(|mark| text.contains(mark));
+            if let Some(text) = value.as_str().filter(is_new)
+                && visit.shown_argument.is_none()
+                && let Ok(None) = page.first_missed(&[EffectCheck::of_text(text)]).await
+            {
+                visit.shown_argument = Some(name.clone());
+            }
+        }
+        Some(visit)
     }
 
     /// `stop` is `None` for the run's own page. `url` is its address as a suite names it.

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use gauge_cdp::{PageOptions, Server, SignIn, is_local};
+use gauge_cdp::{Consent, PageOptions, Server, SignIn, is_local};
 use gauge_taxonomy::page::Capture;
+use gauge_taxonomy::run::{Execute, Settings};
 use gauge_taxonomy::suite::Case;
 use tokio::sync::OnceCell;
 use url::Url;
@@ -134,6 +135,17 @@ impl Page {
 }
 
 impl LivePage {
+    /// The servers that calls of our own or a model's choosing may write to.
+    pub(crate) fn consent(&self, settings: &Settings) -> Consent {
+        if settings.execute == Execute::All {
+            Consent::AnyHost
+        } else if settings.allow_writes || self.reset.is_some() {
+            Consent::Local
+        } else {
+            Consent::None
+        }
+    }
+
     pub(super) fn or_path(&mut self, path: Option<&str>) {
         if let Some(path) = path.filter(|path| self.url.is_empty() && !path.contains("://")) {
             self.url = path.to_owned();

@@ -8,7 +8,7 @@ use gauge_taxonomy::Hint;
 use gauge_taxonomy::run::{
     BreachWatch, Header, JudgeKind, Plan, Replies, Run, Selection, Settings, TrialKey, fingerprint,
 };
-use gauge_taxonomy::suite::Case;
+use gauge_taxonomy::suite::{Case, Message};
 
 use super::{Existing, Sweep};
 use crate::chooser::Chooser;
@@ -94,6 +94,24 @@ impl Sweep {
             });
         }
         Ok(previews)
+    }
+
+    /// True if a task is planned on a page of this machine, and the model's writes would be held for want of consent.
+    pub fn lacks_consent(&self) -> bool {
+        let Some(page) = self.page.live().filter(|page| page.is_local(&[])) else {
+            return false;
+        };
+        let tasks = Vec::from_iter(self.suite.cases.iter().filter(|case| case.is_task()));
+        let plans_a_task = |header: &Header| {
+            tasks
+                .iter()
+                .any(|task| header.plan.cases.contains(&task.id))
+        };
+        page.consent(&self.settings) == gauge_cdp::Consent::None
+            && !tasks.is_empty()
+            && self
+                .headers()
+                .is_ok_and(|headers| headers.iter().any(plans_a_task))
     }
 
     /// For each judge, the folder of the run that is resumed.
@@ -213,6 +231,9 @@ impl Sweep {
         let (mut selection, reach) = (self.selection.clone(), Selection::within_reach_of(kind));
         selection.no_controls |= reach.no_controls;
         selection.no_sequences |= reach.no_sequences;
+        let can_do_tasks =
+            matches!(kind, JudgeKind::Model | JudgeKind::Agent) && !self.page.is_a_manifest();
+        selection.no_tasks |= !can_do_tasks && self.suite.cases.iter().any(Case::is_task);
         let usual = if matches!(kind, JudgeKind::Embedded | JudgeKind::Smoke) {
             1
         } else {
@@ -236,6 +257,20 @@ impl Sweep {
             .or(earlier.map(|plan| plan.repeats))
             .unwrap_or(1);
         let mut plan = Plan::new(&self.suite, selection, sessions, repeats)?;
+        let mut silent = self
+            .suite
+            .cases
+            .iter()
+            .filter(|case| case.messages == [Message::User(String::new())]);
+        if kind != JudgeKind::Smoke
+            && let Some(case) = silent.find(|case| plan.cases.contains(&case.id))
+        {
+            let why = format!(
+                "the case `{}` has no `text`, which only `smoke` can do without; say there what a visitor would",
+                case.id
+            );
+            return Err(Error::hinted(why, Hint::SkipCase));
+        }
         plan.shard = self.shard;
         match &self.arms {
             Some(arms) => Ok(plan.with_arms(arms.clone())?),

@@ -87,7 +87,7 @@ impl Trial<'_> {
         page.settle_again(&self.referee.awaited()).await
     }
 
-    async fn invoke(
+    pub(super) async fn invoke(
         &mut self,
         page: &mut dyn Handle,
         call: &ToolCall,

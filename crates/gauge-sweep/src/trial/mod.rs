@@ -7,6 +7,7 @@ mod calls;
 mod execute_policy;
 mod extras;
 mod repeat;
+mod task;
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
@@ -211,6 +212,7 @@ impl<'a> Trial<'a> {
             return None;
         };
         if self.case.seed.is_some()
+            || self.case.is_task()
             || self.referee.call_elsewhere().is_some()
             || !self.script.is_empty()
         {
@@ -238,6 +240,9 @@ impl<'a> Trial<'a> {
         if let Some(verdict) = self.seed(page).await? {
             return Ok(verdict);
         }
+        if let Some(goal) = &self.case.goal {
+            return self.task(page, goal).await;
+        }
         if self.case.seed.is_none() && self.referee.call_elsewhere().is_some() {
             self.await_next_tool(page).await?;
         }
@@ -260,7 +265,7 @@ impl<'a> Trial<'a> {
                 }
                 (None, Chooser::Smoke) => self.next_required_call(&view)?,
                 (None, Chooser::Agent(agent)) => {
-                    return crate::agent::score(self, page, agent.as_ref()).await;
+                    return crate::agent::score(self, page, agent.as_ref(), None).await;
                 }
             };
             let as_said = reply.clone();

@@ -44,7 +44,13 @@ impl Trial<'_> {
 
     /// What else could have made the trial fail.
     async fn interference(&self) -> Option<Interference> {
-        if !is_failed_call(&self.finished.record.ending) || self.last_tool.is_none() {
+        // Another trial's write may have undone what this one did for its goal.
+        let record = &self.finished.record;
+        let missed_its_goal = self.case.is_task()
+            && record.verdict().is_some()
+            && !record.passes()
+            && record.has_written();
+        if !(is_failed_call(&record.ending) || missed_its_goal) || self.last_tool.is_none() {
             return None;
         }
         match self.exposure.crowded {

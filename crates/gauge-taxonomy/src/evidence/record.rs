@@ -127,6 +127,8 @@ pub enum Role {
     LookUp,
     /// Another tool with no such hint, run with its writes held back.
     Detour,
+    /// A call in a task, where the model may use any tool.
+    Chosen,
 }
 
 /// A call that was taken up.
@@ -206,7 +208,7 @@ pub struct TrialRecord {
     /// Which trial it is.
     #[serde(flatten)]
     pub key: TrialKey,
-    /// The tool that the case counts for. `None` for a control.
+    /// The tool that the case counts for. `None` for a control and for a task.
     #[serde(default)]
     pub expected_tool: Option<String>,
     /// How it ended.

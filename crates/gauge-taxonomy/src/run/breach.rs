@@ -68,7 +68,7 @@ impl BreachWatch {
             .iter()
             .filter(|case| planned.contains(&case.id))
         {
-            let tool = case.tool().map(str::to_owned);
+            let tool = case.group().map(str::to_owned);
             // Every case has as many trials, so a rate is the share of its group's trials that pass.
             if let Some(share) = if tool.is_some() {
                 floor.map(|floor| 1.0 - floor)
@@ -104,7 +104,7 @@ impl BreachWatch {
     /// Takes in the record that stands for a trial. One that is not measured may yet pass.
     pub fn note(&mut self, case: &Case, record: &TrialRecord) {
         self.has_written |= record.has_written();
-        let group = self.groups.get_mut(&case.tool().map(str::to_owned));
+        let group = self.groups.get_mut(&case.group().map(str::to_owned));
         let Some((group, verdict)) = group.zip(record.verdict()) else {
             return;
         };

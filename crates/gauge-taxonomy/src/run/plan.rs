@@ -114,6 +114,9 @@ pub struct Selection {
     pub skipped: Vec<String>,
     /// Whether cases of several steps are left out, as for a judge that gets one turn.
     pub no_sequences: bool,
+    /// Whether the suite's tasks are left out, as they need a model and a page.
+    #[serde(skip_serializing_if = "is_default")]
+    pub no_tasks: bool,
 }
 
 /// Every trial that a run is to make.
@@ -179,6 +182,7 @@ impl Plan {
         let skipped: HashSet<_> = selection.skipped.iter().collect();
         let is_taken = |case: &&crate::suite::Case| match case.tool() {
             _ if skipped.contains(&case.id) => false,
+            _ if case.is_task() => !selection.no_tasks && selection.tools.is_empty(),
             None => !selection.no_controls,
             Some(_) if selection.no_sequences && case.required_calls().len() > 1 => false,
             Some(tool) => {
@@ -191,6 +195,12 @@ impl Plan {
             .filter(is_taken)
             .map(|case| case.id.clone())
             .collect();
+        if cases.is_empty() && selection.no_tasks {
+            return Err(Error::invalid(
+                "there is nothing to measure, as tasks need a model and a live page",
+            )
+            .with_hint(Hint::SetJudge));
+        }
         if cases.is_empty() || sessions == 0 || repeats == 0 {
             let has_sequences = suite
                 .cases

@@ -297,7 +297,7 @@ pub enum Effect {
     Checks(Vec<EffectCheck>),
 }
 
-/// One thing that must hold on the page: a selector, an address or a script.
+/// One thing that must hold on the page: a selector, an address, a script, or the value of an argument.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -317,4 +317,43 @@ pub struct EffectCheck {
     /// A JavaScript expression that must be truthy.
     #[serde(skip_serializing_if = "is_default")]
     pub js: Option<String>,
+    /// An argument of the call, whose value the page must show.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shows: Option<String>,
+}
+
+impl EffectCheck {
+    /// The page's text must hold `text`.
+    pub fn of_text(text: impl Into<String>) -> Self {
+        Self {
+            selector: Some("body".to_owned()),
+            text: Some(text.into()),
+            ..Self::default()
+        }
+    }
+}
+
+impl Effect {
+    /// The page must show the value of this argument.
+    pub fn showing(argument: &str) -> Self {
+        Self::Checks(vec![EffectCheck {
+            shows: Some(argument.to_owned()),
+            ..EffectCheck::default()
+        }])
+    }
+
+    /// With the value that `call` gives in the place of each `shows`. An argument that was left out has nothing to show.
+    #[must_use]
+    pub fn of_call(&self, call: &ToolCall) -> Self {
+        let Self::Checks(checks) = self else {
+            return self.clone();
+        };
+        let resolved = checks.iter().filter_map(|check| match &check.shows {
+            Some(argument) => {
+                super::matcher::part(&call.arguments[argument]).map(EffectCheck::of_text)
+            }
+            None => Some(check.clone()),
+        });
+        Self::Checks(resolved.collect())
+    }
 }

@@ -12,7 +12,8 @@ use crate::trial::{Cause, Unmeasured};
 ///
 /// Scalars are compared strictly, arrays item by item, and objects as subsets. An object whose keys
 /// all start with `$` is a constraint: `$pattern`, `$contains`, `$gt`, `$gte`, `$lt`, `$lte`,
-/// `$type` and `$any`, and our own `$oneOf`, `$set` and `$exact`. An unknown operator never holds, nor does a `$pattern` that takes over 2 s.
+/// `$type` and `$any`, and our own `$oneOf`, `$set`, `$exact` and `$notEmpty`. On a list, `$contains` takes a pattern for one item.
+/// An unknown operator never holds, nor does a `$pattern` that takes over 2 s.
 pub fn value_matches(expected: &Value, actual: &Value) -> bool {
     try_match(expected, actual).unwrap_or(false)
 }
@@ -253,6 +254,16 @@ fn holds(
             Some((Ok(pattern), text)) => pattern.try_first_match(text)?.is_some(),
             _ => false,
         },
+        "$contains" if let Value::Array(items) = actual => {
+            let leeway = leeway.below(None);
+            let mut tests = items
+                .iter()
+                .map(|item| try_match_with(operand, item, &leeway));
+            tests
+                .find(|test| !matches!(test, Ok(false)))
+                .unwrap_or(Ok(false))?
+        }
+        "$notEmpty" => *operand == has_content(actual),
         "$contains" => actual
             .as_str()
             .zip(part(operand))
@@ -280,6 +291,16 @@ fn holds(
         "$any" => true,
         _ => false,
     })
+}
+
+fn has_content(value: &Value) -> bool {
+    match value {
+        Value::Null => false,
+        Value::String(text) => !text.trim().is_empty(),
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(fields) => !fields.is_empty(),
+        Value::Bool(_) | Value::Number(_) => true,
+    }
 }
 
 pub(crate) fn type_name(value: &Value) -> &'static str {

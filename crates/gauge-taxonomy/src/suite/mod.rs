@@ -5,6 +5,7 @@ pub(crate) mod expect;
 #[cfg(feature = "import")]
 mod file;
 mod giveaway;
+mod goal;
 pub(crate) mod matcher;
 pub(crate) mod pattern;
 mod several;
@@ -21,6 +22,7 @@ pub use arguments::Example;
 pub use expect::{Effect, EffectCheck, Expectation, ExpectedCall};
 #[cfg(feature = "import")]
 pub use file::{Problem, SuiteFile, suite_schema};
+pub use goal::Goal;
 pub use matcher::value_matches;
 
 /// The cases of a sweep.
@@ -93,7 +95,7 @@ pub struct Case {
     pub tag: Option<String>,
     /// What the judge is shown. History is never replayed on the page.
     pub messages: Vec<Message>,
-    /// The calls, in order. With no required call, the case is a control.
+    /// The calls, in order. With no required call and no goal, the case is a control.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub expected: Vec<Expectation>,
     /// A call that prepares the page. It is never scored or shown.
@@ -108,12 +110,56 @@ pub struct Case {
     /// What the user says next, each time that the judge answers in words.
     #[serde(skip_serializing_if = "is_default")]
     pub replies: Vec<String>,
+    /// What must hold in the end, if it is a task. A task names no calls.
+    #[serde(skip_serializing_if = "is_default")]
+    pub goal: Option<Goal>,
 }
 
 impl Case {
-    /// How many turns a judge gets: `max_steps`, or else the expected calls and the replies, plus 2.
+    /// The [group](Case::group) of the tasks. No tool can have this name.
+    pub const TASKS: &'static str = "(tasks)";
+
+    /// How many turns a judge gets: `max_steps`, or else the replies and the expected calls, plus 2. A task counts as 6 calls.
     pub fn turns(&self, max_steps: Option<u32>) -> u32 {
-        max_steps.unwrap_or((self.calls().len() + self.replies.len()) as u32 + 2)
+        let calls = if self.is_task() {
+            6
+        } else {
+            self.calls().len()
+        };
+        max_steps.unwrap_or((calls + self.replies.len()) as u32 + 2)
+    }
+
+    /// One request that any calls may serve, as long as they reach `goal`.
+    pub fn task(id: impl Into<String>, text: impl Into<String>, goal: Goal) -> Self {
+        Self {
+            goal: Some(goal),
+            ..Self::control(id, text)
+        }
+    }
+
+    /// True if it has a goal, and names no calls.
+    pub fn is_task(&self) -> bool {
+        self.goal.is_some()
+    }
+
+    /// True if it should lead to no call.
+    pub fn is_control(&self) -> bool {
+        self.group().is_none()
+    }
+
+    /// The rate that it counts for: its tool's, or [`Case::TASKS`]. `None` for a control.
+    pub fn group(&self) -> Option<&str> {
+        if self.is_task() {
+            Some(Self::TASKS)
+        } else {
+            self.tool()
+        }
+    }
+
+    /// What its id begins with, unless it was given one.
+    pub(crate) fn id_stem(&self) -> &str {
+        self.tool()
+            .unwrap_or(if self.is_task() { "task" } else { "control" })
     }
 
     /// One utterance that should lead to one call.
@@ -150,7 +196,7 @@ impl Case {
             .collect()
     }
 
-    /// The tool that it counts for: its last required one. `None` for a control.
+    /// The tool that it counts for: its last required one. `None` for a control and for a task.
     pub fn tool(&self) -> Option<&str> {
         self.required_calls().last().map(|call| call.tool.as_str())
     }
@@ -172,7 +218,8 @@ impl Case {
     pub fn is_same_question(&self, other: &Self) -> bool {
         (&self.messages, &self.expected, &self.seed, &self.url)
             == (&other.messages, &other.expected, &other.seed, &other.url)
-            && (&self.look_ups, &self.replies) == (&other.look_ups, &other.replies)
+            && (&self.look_ups, &self.replies, &self.goal)
+                == (&other.look_ups, &other.replies, &other.goal)
     }
 
     /// The required parameters of `tool` that the user has not given, as far as the case and the judge's `question` show.

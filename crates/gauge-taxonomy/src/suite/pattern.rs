@@ -16,6 +16,8 @@ static OVERRAN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 pub(crate) struct Pattern {
     regex: Regex,
     body: String,
+    /// Those of its flags that the bounded engine takes too.
+    shared_flags: String,
     unicode: bool,
     sticky: bool,
 }
@@ -57,6 +59,7 @@ impl Pattern {
         Ok(Self {
             regex,
             body: body.to_owned(),
+            shared_flags: letters.matches(['i', 'm', 's']).collect(),
             unicode,
             sticky: letters.contains('y'),
         })
@@ -76,6 +79,16 @@ impl Pattern {
         let units: Vec<u16> = text.encode_utf16().collect();
         if self.is_surely_quick(units.len()) {
             return Ok(self.search(&units));
+        }
+        if self.repeats_a_group()
+            && let Some(bounded) = self.bounded()
+        {
+            let found = bounded
+                .find(text)
+                .map_err(|_| SlowPattern(self.body.clone()))?;
+            return Ok(found
+                .filter(|found| !self.sticky || found.start() == 0)
+                .map(|found| found.as_str().to_owned()));
         }
         let overran = || OVERRAN.lock().unwrap_or_else(PoisonError::into_inner);
         if !overran().contains(&self.body) {
@@ -101,10 +114,20 @@ impl Pattern {
         let steps = (length as f64 + 1.0)
             * (length as f64 + 1.0).powi(count(&['*', '+', '{']))
             * 2f64.powi(count(&['?', '|']));
-        steps < 1e7
-            && ![")*", ")+", "){"]
-                .iter()
-                .any(|repeat| self.body.contains(repeat))
+        steps < 1e7 && !self.repeats_a_group()
+    }
+
+    /// Only such a pattern can take exponential time.
+    fn repeats_a_group(&self) -> bool {
+        [")*", ")+", "){"]
+            .iter()
+            .any(|repeat| self.body.contains(repeat))
+    }
+
+    /// The same pattern for an engine that takes linear time where it can, and else gives up after a number of steps.
+    fn bounded(&self) -> Option<fancy_regex::Regex> {
+        let body = jsonschema_regex::to_rust_regex(&self.body).ok()?;
+        fancy_regex::Regex::new(&format!("(?{}:{body})", self.shared_flags)).ok()
     }
 
     fn search(&self, units: &[u16]) -> Option<String> {
@@ -115,5 +138,23 @@ impl Pattern {
         };
         let found = found.filter(|found| !self.sticky || found.start() == 0)?;
         Some(String::from_utf16_lossy(&units[found.range()]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeat_inside_a_repeat_gets_an_answer_or_an_error_with_no_thread_left_running() {
+        let first = |source, text: &str| Pattern::new(source).unwrap().try_first_match(text).ok();
+        let hard = "a".repeat(60) + "!";
+        assert_eq!(first("^(a+)+$", &hard), Some(None));
+        assert_eq!(
+            first(r"(?i)(\w+ ?)+", "Two CUPS, é"),
+            Some(Some("Two CUPS".to_owned()))
+        );
+        assert_eq!(first(r"^(a|a)+\1(?=b)", &hard), None);
+        assert!(OVERRAN.lock().unwrap().is_empty());
     }
 }

@@ -17,11 +17,11 @@ const CONTROLS: [(&str, &str); 3] = [
 ];
 
 impl Suite {
-    /// These cases, with the ids `TOOL-01` and `control-01` counted in order.
+    /// These cases, with the ids `TOOL-01`, `task-01` and `control-01` counted in order.
     pub fn numbered(mut cases: Vec<Case>) -> Self {
         let mut counts: HashMap<String, usize> = HashMap::new();
         for case in &mut cases {
-            let group = case.tool().unwrap_or("control").to_owned();
+            let group = case.id_stem().to_owned();
             let count = counts.entry(group.clone()).or_default();
             *count += 1;
             case.id = format!("{group}-{count:02}");

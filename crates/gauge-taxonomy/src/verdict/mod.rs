@@ -4,6 +4,7 @@
 //! |---|---|
 //! | [`conversation`] | Whether a reply makes the right calls, and what may happen next in a trial |
 //! | [`call`] | Whether one call worked, failed or was refused |
+//! | [`task`] | Whether a task reached its goal, and if not, where it went astray |
 //! | [`attempt`] | Whether a failure on arguments that `check` chose is the page's fault |
 //! | [`review`], [`shared_state`] | What stands after several attempts at one trial, or many trials |
 //!
@@ -24,3 +25,4 @@ mod requests;
 mod result;
 pub mod review;
 pub(crate) mod shared_state;
+pub(crate) mod task;

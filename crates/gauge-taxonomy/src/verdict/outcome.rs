@@ -48,6 +48,8 @@ pub enum Outcome {
     ExecError,
     /// The call returned, but what it should bring about did not come.
     SilentFail,
+    /// A task's goal does not hold in the end, and no tool was at fault.
+    GoalMissed,
     /// The call worked.
     Ok,
     /// The judge called nothing on a control.
@@ -371,7 +373,7 @@ impl Verdict {
     pub fn failed_step(&self) -> Option<&str> {
         let is_about_the_call = matches!(
             self.outcome,
-            Outcome::BadArgs | Outcome::ExecError | Outcome::SilentFail
+            Outcome::BadArgs | Outcome::ExecError | Outcome::SilentFail | Outcome::GoalMissed
         );
         self.chosen
             .as_deref()

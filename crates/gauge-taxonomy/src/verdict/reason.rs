@@ -67,6 +67,10 @@ pub enum Reason {
     ExpectationMissed,
     /// The result is empty, and nothing changed.
     EmptyResult,
+    /// A task's goal does not hold in the end.
+    GoalMissed,
+    /// The same, after a tool that acts has reported success and changed nothing.
+    GoalMissedAfterNoChange,
     /// A reason of a later release.
     #[serde(other)]
     Unknown,
@@ -122,6 +126,8 @@ impl Reason {
             Self::BreaksOutputSchema => (ExecError, "The result of `{tool}` breaks its schema", "return what `outputSchema` promises, or correct the schema"),
             Self::ExpectationMissed => (SilentFail, "`{tool}` runs without doing its job", "finish the work before returning, and see that nothing undoes it afterwards"),
             Self::EmptyResult => (SilentFail, "`{tool}` does nothing and returns nothing", "look for a missing `return` or `await`, and return what was done"),
+            Self::GoalMissed => (GoalMissed, "The model does not reach a task's goal", "read where its path ends; say in each description what comes before the tool, and in each error what to do next"),
+            Self::GoalMissedAfterNoChange => (GoalMissed, "`{tool}` changes nothing in a task", "see whether it was given the present state or has no effect; `check` tells which"),
             Self::Unknown => (Unknown(String::new()), "`{tool}` fails", "see the reason"),
         }
     }
@@ -172,6 +178,7 @@ impl Outcome {
             Self::AwaitingUser => Reason::AwaitingUser,
             Self::ExecError => Reason::EngineError,
             Self::SilentFail => Reason::ExpectationMissed,
+            Self::GoalMissed => Reason::GoalMissed,
             Self::Ok => Reason::Worked,
             Self::Declined => Reason::Declined,
             Self::FalsePositive => Reason::CalledOnControl,

@@ -11,9 +11,16 @@ use super::{PAGE, REPOSITORY};
 use crate::support::{Project, Ran, ScriptedJudge, calls};
 
 /// A project with the packages installed, a page, its manifest and a suite.
-fn project() -> Project {
+pub(crate) fn project() -> Project {
     let project = Project::new();
-    for file in ["package.json", "launcher.js", "api.js", "binary.js"] {
+    for file in [
+        "package.json",
+        "launcher.js",
+        "api.js",
+        "binary.js",
+        "playwright.js",
+        "session.js",
+    ] {
         let text = std::fs::read_to_string(format!("{REPOSITORY}/npm/{file}")).unwrap();
         project.write(&format!("node_modules/webmcp-gauge/{file}"), text);
     }
@@ -40,7 +47,7 @@ fn project() -> Project {
     project
 }
 
-fn node(project: &Project, arguments: &[&str]) -> Command {
+pub(crate) fn node(project: &Project, arguments: &[&str]) -> Command {
     let mut node = Command::new("node");
     project.isolate(node.args(arguments).current_dir(project.path("")));
     node

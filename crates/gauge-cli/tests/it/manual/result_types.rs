@@ -55,6 +55,8 @@ const DECLARED: &[(&str, &str)] = &[
     ),
     (".cachedTokens", "number | null"),
     (".reasoningTokens", "number | null"),
+    (".medianSteps", "number | null"),
+    (".medianTokens", "number | null"),
     ("Finding.repeat", "string | null"),
     ("Finding.baseline", r#""new" | "stood""#),
     (".site.changes[]", "string"),
@@ -87,6 +89,9 @@ tools:
   utterances: [{text: add tea, tag: plain}, {text: pay less}, {text: slip}]
 - name: pay
   utterances: [{text: pay now}, {text: settle up}]
+tasks:
+  - {text: add and tell, result: added}
+  - {text: tell me, answer: tea}
 controls:
   utterances: [{text: add this, tag: injection}, {text: hello}, {text: slip again}]
 ";
@@ -112,6 +117,7 @@ fn samples() -> Vec<(&'static str, Value)> {
         "run FILE JUDGE --shard 1/2 --tools add --subject Shop",
         "run FILE REFUSING",
         "run --serve site --suite plain.csv --sessions 1 JUDGE",
+        "run --serve site --suite suite.yaml --sessions 1 JUDGE",
         "smoke --serve site --suite plain.csv",
         "check --serve site",
         "check --serve site --update-baseline",

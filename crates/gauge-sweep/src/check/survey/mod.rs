@@ -3,7 +3,7 @@
 mod again;
 mod pages;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use futures_util::StreamExt;
 use futures_util::future::join_all;
@@ -35,6 +35,8 @@ pub(super) struct Survey {
     pub(super) site: Site,
     pub(super) explorer: Explorer,
     pub(super) settings: Settings,
+    /// For a tool, an argument whose value the page showed after the call.
+    pub(super) shown_arguments: HashMap<String, String>,
     goal: Goal,
     traffic: Traffic,
     sign_in_tokens: Vec<String>,
@@ -63,13 +65,7 @@ pub(super) enum Goal {
 
 /// The consent that the settings give, and with it how links are followed.
 fn limits_of(settings: &Settings, check: &Check, page: &LivePage) -> Limits {
-    let consent = if settings.execute == Execute::All {
-        Consent::AnyHost
-    } else if settings.allow_writes || page.reset.is_some() {
-        Consent::Local
-    } else {
-        Consent::None
-    };
+    let consent = page.consent(settings);
     let hosts = [&settings.allowed_hosts[..], &page.options.allowed_hosts].concat();
     let may_write_home = consent == Consent::AnyHost
         || consent == Consent::Local && page.is_local(&[])
@@ -84,6 +80,7 @@ fn limits_of(settings: &Settings, check: &Check, page: &LivePage) -> Limits {
         consent,
         follow,
         instruments: false,
+        plays_user: false,
     }
 }
 
@@ -149,6 +146,7 @@ impl Survey {
             sign_in_tokens: check.page.secrets(),
             chrome: Chrome::new(page, &check.secrets),
             is_withholding: false,
+            shown_arguments: HashMap::new(),
             earlier_tools,
             site,
             settings,
@@ -178,7 +176,25 @@ impl Survey {
         observer: &dyn Observer,
         stop: impl Future<Output = Unmeasured>,
     ) {
-        if self.goal != Goal::Verdict || self.site.stopped.is_some() {
+        let mut subjects = self.explorer.subjects();
+        let mut pages = &self.site.pages[..];
+        if self.goal != Goal::Verdict {
+            // A draft has only to know why a call changed nothing: was it the present state, or has the tool no effect?
+            pages = &[];
+            for subject in &mut subjects {
+                let is_in_doubt = subject
+                    .record
+                    .verdict()
+                    .is_some_and(|verdict| verdict.unchanged)
+                    && !subject.tool.is_a_reader();
+                if !is_in_doubt {
+                    subject.case = None;
+                }
+            }
+        }
+        let has_nothing_to_try =
+            pages.is_empty() && subjects.iter().all(|subject| subject.case.is_none());
+        if has_nothing_to_try || self.site.stopped.is_some() {
             return;
         }
         let progress = self.progress();
@@ -193,12 +209,12 @@ impl Survey {
             self.walk.limits,
             &self.settings,
             &self.sign_in_tokens,
-            self.explorer.subjects(),
+            subjects,
         );
         let stopped = tokio::select! {
             biased;
             why = stop => Some(why),
-            () = experiments.run(&self.site.pages, &report) => None,
+            () = experiments.run(pages, &report) => None,
         };
         let outcome = experiments.finish();
         self.site.stopped = stopped;
@@ -328,6 +344,12 @@ impl Survey {
                 finished.record.ending
             );
             finished.record.manifest = finished.capture.map(|capture| capture.manifest.clone());
+            let shown = finished
+                .afterwards
+                .as_ref()
+                .and_then(|visit| visit.shown_argument.clone());
+            self.shown_arguments
+                .extend(attempt.case.tool().map(str::to_owned).zip(shown));
             let afterwards = finished
                 .afterwards
                 .and_then(|visit| Some((Url::parse(&visit.capture.url).ok()?, visit)));

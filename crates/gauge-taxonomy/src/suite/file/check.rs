@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Problem;
 use crate::page::{Manifest, Tool};
-use crate::suite::{Case, Example, ExpectedCall, Suite};
+use crate::suite::{Case, Effect, Example, ExpectedCall, Suite};
 use crate::text::nearest;
 
 const ANY_DAY: &str = "2030-01-15";
@@ -41,6 +41,7 @@ pub(super) fn review(
         };
         if let Some(first) = said.insert((case.utterance().trim().to_lowercase(), &case.url), line)
             && case.messages.len() == 1
+            && !case.utterance().is_empty()
         {
             report(
                 false,
@@ -132,6 +133,24 @@ pub(super) fn review(
 
 /// Whether it is an error, and what is wrong.
 fn argument_fault(call: &ExpectedCall, tool: &Tool, utterance: &str) -> Option<(bool, String)> {
+    if let Some(Effect::Checks(checks)) = &call.effect
+        && let Some(properties) = tool
+            .input_schema
+            .as_ref()
+            .and_then(|schema| schema.get("properties"))
+        && let Some(name) = checks
+            .iter()
+            .filter_map(|check| check.shows.as_ref())
+            .find(|name| properties.get(name).is_none())
+    {
+        return Some((
+            true,
+            format!(
+                "`shows` names `{name}`, which is no argument of `{}`",
+                tool.name
+            ),
+        ));
+    }
     if let Some(violation) = call.contradiction(tool) {
         return Some((
             true,

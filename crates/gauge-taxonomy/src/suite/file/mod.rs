@@ -6,6 +6,7 @@ mod freeze;
 mod reader;
 mod sequence;
 mod table;
+mod tasks;
 mod tree;
 mod utterances;
 mod write;
@@ -217,7 +218,7 @@ fn tree_or_table(text: &str, syntax: Syntax) -> Result<Content, Error> {
     let header = table::find_header(text);
     let has_tools = || {
         text.lines()
-            .any(|line| line.trim_start().starts_with("tools:"))
+            .any(|line| line.trim_start().starts_with("tools:") || line.starts_with("tasks:"))
     };
     let is_tree = syntax == Syntax::Json || has_tools();
     let tree = || Node::parse(text, syntax);
@@ -271,7 +272,7 @@ impl Reader {
             .for_each(|(line, message)| self.error(line, message));
         let mut counts: HashMap<String, usize> = HashMap::new();
         for case in &mut self.suite.cases {
-            let stem = case.tool().unwrap_or("control").to_owned();
+            let stem = case.id_stem().to_owned();
             let count = counts.entry(stem.clone()).or_default();
             *count += 1;
             while case.id.is_empty() {

@@ -6,12 +6,12 @@ use serde_json::Value;
 
 use super::Problem;
 use super::tree::Node;
-use crate::suite::matcher::{bound, part};
+use crate::suite::matcher::bound;
 use crate::suite::pattern::Pattern;
 use crate::suite::{Case, Suite};
 use crate::text::{abbreviate, nearest};
 
-const OPERATORS: [&str; 11] = [
+const OPERATORS: [&str; 12] = [
     "$oneOf",
     "$set",
     "$exact",
@@ -23,6 +23,7 @@ const OPERATORS: [&str; 11] = [
     "$lte",
     "$type",
     "$any",
+    "$notEmpty",
 ];
 const TYPES: [&str; 6] = ["string", "number", "boolean", "array", "null", "object"];
 const REMARKS: [&str; 5] = ["note", "notes", "comment", "$comment", "description"];
@@ -249,7 +250,7 @@ impl Reader {
             }
             if is_constraint {
                 self.operator(field.line, &field.key, &field.value.value());
-                if ["$oneOf", "$set"].contains(&field.key.as_str()) {
+                if ["$oneOf", "$set", "$contains"].contains(&field.key.as_str()) {
                     self.check_pattern(&field.value);
                 }
                 continue;
@@ -267,7 +268,13 @@ impl Reader {
             ("$set", _) if operand.is_array() => None,
             ("$oneOf", _) if operand.get(0).is_some() => None,
             ("$oneOf" | "$set", _) => Some(format!("`{operator}` takes a list of values")),
-            ("$contains", _) if part(operand).is_some() => None,
+            ("$contains", _) if !operand.is_null() => None,
+            ("$contains", _) => {
+                Some("`$contains` takes text, or a pattern for an item of a list".to_owned())
+            }
+            ("$notEmpty", _) => {
+                (!operand.is_boolean()).then(|| "`$notEmpty` takes true or false".to_owned())
+            }
             ("$pattern", Some(source)) => Pattern::new(source)
                 .err()
                 .map(|why| format!("`$pattern` is not a JavaScript regular expression: {why}")),
@@ -276,7 +283,7 @@ impl Reader {
             }
             ("$type", Some(name)) => (!TYPES.contains(&name))
                 .then(|| format!("unknown `$type` `{name}`; {}", fix(name, &TYPES))),
-            ("$pattern" | "$contains" | "$type", None) => Some(format!("`{operator}` takes text")),
+            ("$pattern" | "$type", None) => Some(format!("`{operator}` takes text")),
             ("$gt" | "$gte" | "$lt" | "$lte", _) => bound(operand)
                 .is_none()
                 .then(|| format!("`{operator}` takes a number")),

@@ -64,10 +64,10 @@ pub(super) fn read(root: &Node, reader: &mut Reader) -> Result<(), Error> {
     super::refuse_manifest(tools)?;
     reader.object(root, "the suite", &SUITE_KEYS, Others::Allowed);
     reader.misplaced(root, &["setup", "seedCall"], SEED_HELP);
-    if root.written("tools").is_none() {
+    if root.written("tools").is_none() && root.written("tasks").is_none() {
         reader.error(
             root.line,
-            "the suite needs `tools`: a list of {name, utterances}",
+            "the suite needs `tools`: a list of {name, utterances}; or `tasks`",
         );
     }
     reader.suite.version = reader.text(root, "version");
@@ -94,6 +94,7 @@ pub(super) fn read(root: &Node, reader: &mut Reader) -> Result<(), Error> {
         reader.suite.url = reader.text(subject, "url");
     }
     tools.iter().for_each(|tool| read_tool(tool, reader));
+    super::tasks::read(root, reader);
     let controls = match root.get("controls") {
         Some(node) if node.items().is_some() => reader.list(root, "controls"),
         Some(node)
@@ -147,27 +148,7 @@ fn read_tool(tool: &Node, reader: &mut Reader) {
     let name = reader
         .required_text(tool, "name", "a tool")
         .unwrap_or_default();
-    let setup = tool
-        .get("setup")
-        .filter(|node| reader.object(node, "`setup`", &["seedCall"], Others::Allowed));
-    reader.misplaced(tool, &["seedCall"], SEED_HELP);
-    if let Some(setup) = setup.filter(|setup| setup.get("seedCall").is_none()) {
-        reader.misplaced(setup, &["tool", "seed"], SEED_HELP);
-    }
-    let seed = setup
-        .and_then(|setup| setup.get("seedCall"))
-        .filter(|node| reader.object(node, "`seedCall`", &["tool", "args"], Others::Refused));
-    let seed = seed.map(|seed| {
-        let arguments = reader
-            .arguments(seed, "args")
-            .map_or(Value::Null, Node::value);
-        ToolCall::new(
-            reader
-                .required_text(seed, "tool", "`seedCall`")
-                .unwrap_or_default(),
-            arguments,
-        )
-    });
+    let seed = read_seed(tool, reader);
     let url = reader.text(tool, "url");
     let utterances = reader.list(tool, "utterances");
     if utterances.is_empty() {
@@ -197,8 +178,38 @@ fn read_tool(tool: &Node, reader: &mut Reader) {
     }
 }
 
+/// The `setup` of a tool or of a task.
+pub(super) fn read_seed(owner: &Node, reader: &mut Reader) -> Option<ToolCall> {
+    let setup = owner
+        .get("setup")
+        .filter(|node| reader.object(node, "`setup`", &["seedCall"], Others::Allowed));
+    reader.misplaced(owner, &["seedCall"], SEED_HELP);
+    if let Some(setup) = setup.filter(|setup| setup.get("seedCall").is_none()) {
+        reader.misplaced(setup, &["tool", "seed"], SEED_HELP);
+    }
+    let seed = setup
+        .and_then(|setup| setup.get("seedCall"))
+        .filter(|node| reader.object(node, "`seedCall`", &["tool", "args"], Others::Refused));
+    seed.map(|seed| {
+        let arguments = reader
+            .arguments(seed, "args")
+            .map_or(Value::Null, Node::value);
+        ToolCall::new(
+            reader
+                .required_text(seed, "tool", "`seedCall`")
+                .unwrap_or_default(),
+            arguments,
+        )
+    })
+}
+
 /// Bare text is an utterance with nothing else to say.
-fn read_case(node: &Node, what: &str, keys: &[&str], reader: &mut Reader) -> Option<Case> {
+pub(super) fn read_case(
+    node: &Node,
+    what: &str,
+    keys: &[&str],
+    reader: &mut Reader,
+) -> Option<Case> {
     if let Some(text) = node
         .scalar()
         .and_then(Value::as_str)
@@ -216,9 +227,15 @@ fn read_case(node: &Node, what: &str, keys: &[&str], reader: &mut Reader) -> Opt
     if !reader.object(node, what, keys, Others::Refused) {
         return None;
     }
+    // `smoke` makes the calls that a case names, and reads no text.
+    let text = if keys.contains(&"calls") && node.written("text").is_none() {
+        None
+    } else {
+        reader.required_text(node, "text", what)
+    };
     let case = Case::control(
         reader.text(node, "id").unwrap_or_default(),
-        reader.required_text(node, "text", what).unwrap_or_default(),
+        text.unwrap_or_default(),
     );
     Some(Case {
         tag: reader.text(node, "tag"),
@@ -285,7 +302,7 @@ pub(super) fn read_call(node: &Node, tool: &str, reader: &mut Reader) -> Expecte
     call
 }
 
-fn read_effect(node: &Node, reader: &mut Reader) -> Effect {
+pub(super) fn read_effect(node: &Node, reader: &mut Reader) -> Effect {
     if node.scalar().is_some_and(|word| word == "changed") {
         return Effect::Changed;
     }
@@ -296,7 +313,7 @@ fn read_effect(node: &Node, reader: &mut Reader) -> Effect {
     if nodes.is_empty() {
         reader.error(
             node.line,
-            "`effect` must be `changed`, or a list of {selector, text, count}, {url} or {js}",
+            "`effect` must be `changed`, or a list of {selector, text, count}, {url}, {js} or {shows}",
         );
     }
     let mut checks = Vec::new();
@@ -304,7 +321,7 @@ fn read_effect(node: &Node, reader: &mut Reader) -> Effect {
         if !reader.object(
             node,
             "an effect",
-            &["selector", "text", "count", "url", "js"],
+            &["selector", "text", "count", "url", "js", "shows"],
             Others::Refused,
         ) {
             continue;
@@ -318,10 +335,11 @@ fn read_effect(node: &Node, reader: &mut Reader) -> Effect {
             count: count.flatten(),
             url: reader.text(node, "url"),
             js: reader.text(node, "js"),
+            shows: reader.text(node, "shows"),
         };
         if count == Some(None) {
             reader.error(node.line, "`count` must be a whole number, 0 or more");
-        } else if [&check.selector, &check.url, &check.js]
+        } else if [&check.selector, &check.url, &check.js, &check.shows]
             .into_iter()
             .flatten()
             .count()
@@ -329,7 +347,7 @@ fn read_effect(node: &Node, reader: &mut Reader) -> Effect {
         {
             reader.error(
                 node.line,
-                "an effect needs exactly one of `selector`, `url` and `js`",
+                "an effect needs exactly one of `selector`, `url`, `js` and `shows`",
             );
         } else if check.selector.is_none() && (check.text.is_some() || check.count.is_some()) {
             reader.error(node.line, "`text` and `count` go with `selector`");

@@ -70,20 +70,17 @@ impl Suite {
     fn as_file(&self) -> Fields {
         let mut by_tool: HashMap<_, Vec<_>> = HashMap::new();
         for case in &self.cases {
-            by_tool.entry(case.tool()).or_default().push(case);
+            by_tool.entry(case.group()).or_default().push(case);
         }
         let cases_of = |tool: Option<&'_ str>| by_tool.get(&tool).cloned().unwrap_or_default();
         let listed = |cases: Vec<&Case>| Part::List(cases.into_iter().map(utterance).collect());
         let tool = |name: &str| {
             let cases = cases_of(Some(name));
-            let seed = cases
-                .iter()
-                .find_map(|case| case.seed.as_ref())
-                .map(|seed| json!({ "seedCall": { "tool": seed.tool, "args": seed.arguments } }));
+            let seed = cases.iter().find_map(|case| setup(case));
             Fields::of([("name", json!(name)), ("setup", json!(seed))])
                 .and("utterances", listed(cases))
         };
-        Fields::of([
+        let mut file = Fields::of([
             ("format", json!(SUITE_FORMAT)),
             ("version", json!(self.version)),
         ])
@@ -104,23 +101,43 @@ impl Suite {
         .and(
             "tools",
             Part::List(self.tools().into_iter().map(tool).collect()),
-        )
-        .and(
+        );
+        if by_tool.contains_key(&Some(Case::TASKS)) {
+            file = file.and("tasks", listed(cases_of(Some(Case::TASKS))));
+        }
+        file.and(
             "controls",
             Part::Fields(Fields(Vec::new()).and("utterances", listed(cases_of(None)))),
         )
     }
 }
 
+fn setup(case: &Case) -> Option<Value> {
+    let seed = case.seed.as_ref()?;
+    Some(json!({ "seedCall": { "tool": seed.tool, "args": seed.arguments } }))
+}
+
 fn utterance(case: &Case) -> Fields {
     let mut fields = Fields::of([
         ("id", json!(case.id)),
-        ("text", json!(case.utterance())),
+        (
+            "text",
+            json!(Some(case.utterance()).filter(|text| !text.is_empty())),
+        ),
         ("tag", json!(case.tag)),
         ("url", json!(case.url)),
         ("lookUps", json!(case.look_ups)),
         ("replies", json!(case.replies)),
     ]);
+    if let Some(goal) = &case.goal {
+        let parts = [
+            ("setup", json!(setup(case))),
+            ("effect", json!(goal.effect)),
+            ("result", json!(goal.result)),
+            ("answer", json!(goal.answer)),
+        ];
+        fields.0.extend(Fields::of(parts).0);
+    }
     match &case.expected[..] {
         [] => {}
         [Expectation::Call(call)] if !call.is_elsewhere() => fields.0.extend(checks(call).0),
@@ -177,7 +194,11 @@ mod tests {
     fn the_schema_names_exactly_the_keys_that_are_read() {
         let schema: Value = serde_json::from_str(suite_schema()).unwrap();
         for (pointer, keys) in [
-            ("/properties", &SUITE_KEYS[..]),
+            ("/properties", &[&SUITE_KEYS[..], &["tasks"]].concat()[..]),
+            (
+                "/definitions/task/properties",
+                &super::super::tasks::TASK_KEYS[..],
+            ),
             ("/definitions/utterance/properties", &UTTERANCE_KEYS[..]),
             (
                 "/definitions/call/properties",
