@@ -38,6 +38,10 @@ the rewrite is tested on other requests than these. Keep each under 500 characte
 const REPAIR_REPLY: &str = "Reply with JSON only, for the tools that the misses name, with one string for each and no schema: \
 {\"descriptions\": {\"TOOL_NAME\": \"...\"}}";
 
+/// It comes last too: after a long list of tools and data, a small model has forgotten the format.
+const UTTERANCE_REPLY: &str =
+    "Reply with JSON only, in the form given above: {\"utterances\": [...]}";
+
 /// A model that writes, where a [`Judge`] chooses.
 pub struct Author<'a> {
     model: &'a dyn Judge,
@@ -118,7 +122,7 @@ impl<'a> Author<'a> {
             }
             let written = json!(draft.cases.iter().map(Case::utterance).collect::<Vec<_>>());
             let prompt = format!(
-                "{target}tools: {}\n{}Write {}, different from these: {written}",
+                "{target}tools: {}\n{}Write {}, different from these: {written}\n{UTTERANCE_REPLY}",
                 json!(others),
                 if tool.is_some() {
                     self.shown_samples()
@@ -255,6 +259,14 @@ impl<'a> Author<'a> {
             .model
             .ask(Request::new(&Manifest::default(), &messages, &[]))
             .await;
+        // A small model may run on to its token limit, or answer with nothing. The next round may do better.
+        if answer
+            .reply
+            .as_ref()
+            .is_err_and(|failure| failure.kind.is_slip())
+        {
+            return Ok(None);
+        }
         let reply = answer.reply.map_err(|failure| {
             Error::new(
                 ErrorKind::Author,

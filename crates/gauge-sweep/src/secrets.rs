@@ -93,6 +93,13 @@ fn is_plain(text: &str) -> bool {
     text.split([' ', '-', '_']).all(is_a_word)
 }
 
+/// As the id `order-17` is.
+fn is_a_numbered_name(text: &str) -> bool {
+    text.rsplit_once(['-', '_']).is_some_and(|(name, number)| {
+        is_plain(name) && number.len() <= 3 && number.parse::<u16>().is_ok()
+    })
+}
+
 /// As `/orders/7?tab=open`, `Europe/Berlin` and `Etc/GMT+5` are.
 fn is_a_route_or_zone(text: &str) -> bool {
     let is_short = |part: &str| part.len() <= 5 || is_plain(part) || part.parse::<u64>().is_ok();
@@ -114,6 +121,7 @@ fn is_token(name: &str, value: &str) -> bool {
         (true, true) => value.len() >= 8,
         (true, false) => true,
         (false, true) => value.len() >= 24 && !value.contains(' '),
+        (false, false) if is_a_numbered_name(value) => false,
         (false, false) => value.len() >= 8 && !value.contains(char::is_whitespace),
     }
 }
@@ -155,7 +163,10 @@ fn in_value(name: &str, value: &str, depth: usize, found: &mut Vec<Token>) {
     for part in parts {
         let (name, part) = match part.trim_end_matches('=').split_once('=') {
             Some((own, _)) if inner.is_none() => (own, &part[own.len() + 1..]),
-            _ if value.contains(' ') && inner.is_none() => ("", part),
+            // A word of prose keeps its punctuation, which would make it look like a token.
+            _ if value.contains(' ') && inner.is_none() => {
+                ("", part.trim_end_matches(['.', ',', ':', '?', '!']))
+            }
             _ => (name, part),
         };
         if part != value {

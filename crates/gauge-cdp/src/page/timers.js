@@ -19,15 +19,18 @@ let tickedDelays = new Set();
 const frames = new Set();
 let isInFrame = false;
 const now = performance.now.bind(performance);
-const nextTask = ((wait) => () => new Promise((resolve) => wait(resolve)))(setTimeout.bind(globalThis));
+const setTimer = setTimeout.bind(globalThis);
+// A test may have paused the page's clock, which stops its timers and not its scheduler.
+const nextTask = () => Promise.race([new Promise((resolve) => setTimer(resolve)), scheduler.postTask(() => {}, { delay: 100, priority: "background" })]);
 const LONGEST_RENDER = 2500;
 const MOST_SLICES = 100;
+const LEAST_SLICES = 20;
 const { scheduler } = globalThis;
 // A page that is never idle is waited for by its turns, as a busy machine stretches the time that they take.
 async function whenIdle() {
   let isIdle = false;
   const idle = scheduler.postTask(() => (isIdle = true), { priority: "background" });
-  for (let slices = 0, end = now() + LONGEST_RENDER; !isIdle && slices < MOST_SLICES && now() < end; slices += 1) {
+  for (let slices = 0, end = now() + LONGEST_RENDER; !isIdle && slices < MOST_SLICES && (slices < LEAST_SLICES || now() < end); slices += 1) {
     await Promise.race([idle, scheduler.postTask(() => {}, { delay: 5 })]);
   }
 }

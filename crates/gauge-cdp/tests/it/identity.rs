@@ -67,6 +67,19 @@ async fn a_storage_state_is_in_place_before_the_page_runs_and_only_at_its_origin
 }
 
 #[tokio::test]
+async fn a_storage_states_private_files_are_restored() {
+    let mut rig = Rig::new("").await;
+    let files = json!([{ "path": "keys/session", "type": "file", "base64": "dGVh" }]);
+    let state = json!({ "cookies": [], "origins": [{ "origin": rig.site.origin("127.0.0.1"), "localStorage": [], "opfs": files }] });
+    Arc::make_mut(&mut rig.options.sign_in)
+        .add_storage_state(&state.to_string())
+        .unwrap();
+    let read = "navigator.storage.getDirectory().then((root) => root.getDirectoryHandle('keys'))
+        .then((keys) => keys.getFileHandle('session')).then((file) => file.getFile()).then((file) => file.text())";
+    assert_eq!(rig.open("").await.evaluate(read).await.unwrap(), "tea");
+}
+
+#[tokio::test]
 async fn headers_go_to_the_pages_origin_only() {
     let mut rig = Rig::with(&[
         ("", r#"<script>

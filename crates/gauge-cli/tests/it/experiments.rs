@@ -56,6 +56,16 @@ fn each_bug_is_found_and_its_healthy_twin_draws_nothing() {
 }
 
 #[test]
+fn a_hint_beside_an_empty_search_and_an_example_that_names_a_tool_draw_nothing() {
+    let script = r#"
+const topics = [{ id: "t-1", title: "Delivery" }, { id: "t-2", title: "Returns" }];
+reader("ask_site", { query: { type: "string" } }, ({ query }) => ({ results: query === "refund" ? ["In 14 days"] : [], covered: ["Shipping", "Paying"] }));
+reader("list_topics", {}, () => topics);
+reader("get_topic", { topicId: { type: "string", description: "An id, e.g. from list_topics" } }, ({ topicId }) => topics.find(({ id }) => id === topicId) ?? { error: "Not found" });"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}
+
+#[test]
 fn a_line_in_the_pages_log_proves_nothing() {
     let report = check_script("tool('ring_bell', {}, () => show('Called ring_bell'))", "");
     assert_eq!(report["site"]["tools"][0]["status"], "unproven");

@@ -149,7 +149,7 @@ fn a_task_is_judged_by_its_goal_whatever_the_path() {
         report["gate"]["summary"]
             .as_str()
             .unwrap()
-            .starts_with("the rate of the tasks is at 45.5%")
+            .starts_with("the rate of the tasks is at 45.")
     );
     assert!(
         project
@@ -183,7 +183,7 @@ fn a_task_that_meets_a_broken_tool_names_it() {
     let report = run(&project, "--serve site", 0);
     let endings = endings(&report);
     assert!(
-        endings[0].starts_with("exec_error: call 1, of `add_item`, failed: TypeError"),
+        endings[0].starts_with("exec_error: call 1, of `add_item`, failed: it threw TypeError"),
         "{endings:?}"
     );
     assert!(

@@ -159,7 +159,7 @@ impl<'a> Complaint<'a> {
             _ if response.status >= 300 => response.status.into(),
             Some(status) => status,
             None if codes.contains("rate_limit") => 429,
-            None if mentions(&codes, BLOCKED) => 400,
+            None if mentions(&codes, BLOCKED) || codes.contains("_policy") => 400,
             None => 500,
         };
         let words = format!("{codes} {said}").to_lowercase();

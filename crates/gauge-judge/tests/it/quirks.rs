@@ -111,7 +111,9 @@ async fn a_definition_that_a_provider_refuses_is_sent_as_written_and_its_words_a
             "JSON schema is invalid",
         ),
     ] {
-        let server = Server::acting([error(400, json!({ "message": said }))]).await;
+        // Providers name the place of what they refuse.
+        let message = format!("tools[0].function.parameters: {said}");
+        let server = Server::acting([error(400, json!({ "message": message }))]).await;
         let schema = json!({ "type": "object", "properties": properties });
         let tools = Manifest::new(vec![Tool::new("t", "").with_schema(schema.clone())]);
         let answer = ask_after(&judge(&server, |_| {}), &tools, &[]).await;

@@ -83,7 +83,8 @@ fn tokens_are_found_in_their_usual_wrappings_and_plain_words_are_not_tokens() {
         ("connect.sid", "s%3AkJ81nnQ2xp.c2lnbmVk"),
         // {"access_token":"at_5512_qq"}
         ("sb", "base64-eyJhY2Nlc3NfdG9rZW4iOiJhdF81NTEyX3FxIn0"),
-        ("view", "search"),
+        ("db", r#"{"id":"discussion-1","body":"Pizza on Thursday? Order laptops."}"#),
+("view", "search"),
         ("session_count", "1000"),
         ("locale", "en-GB"),
     ])));
@@ -106,6 +107,6 @@ fn tokens_are_found_in_their_usual_wrappings_and_plain_words_are_not_tokens() {
             "got [redacted] here"
         );
     }
-    let plain = "admin search 1000 en-GB staging orders Green teapot degraded";
+    let plain = "admin search 1000 en-GB staging orders Green teapot degraded discussion-1 Thursday? laptops.";
     assert_eq!(secrets.redact(plain), plain);
 }

@@ -3,7 +3,7 @@
 //! | Module | Decides |
 //! |---|---|
 //! | [`conversation`] | Whether a reply makes the right calls, and what may happen next in a trial |
-//! | [`call`] | Whether one call worked, failed or was refused |
+//! | [`call`], `rules` | Whether one call worked, failed or was refused |
 //! | [`task`] | Whether a task reached its goal, and if not, where it went astray |
 //! | [`attempt`] | Whether a failure on arguments that `check` chose is the page's fault |
 //! | [`review`], [`shared_state`] | What stands after several attempts at one trial, or many trials |
@@ -24,5 +24,6 @@ pub(crate) mod reason;
 mod requests;
 mod result;
 pub mod review;
+mod rules;
 pub(crate) mod shared_state;
 pub(crate) mod task;

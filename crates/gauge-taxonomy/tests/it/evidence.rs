@@ -457,7 +457,8 @@ fn a_case_that_the_schema_forbids_is_bad_and_a_sound_one_never() {
 
 #[test]
 fn a_pattern_that_takes_too_long_is_a_bad_case() {
-    let case = utterance(json!({"expectedArgs": {"tea": {"$pattern": r"^(\w+\s?)+$"}}}));
+    let case =
+        utterance(json!({"expectedArgs": {"tea": {"$pattern": r"^((?=\w)\w+\s?)+$|(x)\2"}}}));
     let said = |tea: &str| {
         gauge_taxonomy::trial::Reply::calling(vec![ToolCall::new("brew", json!({"tea": tea}))])
     };

@@ -233,7 +233,7 @@ fn the_examples_of_the_manual_have_no_problems() {
         assert_eq!(file.review(None), []);
         file.suite().cases.len()
     });
-    assert_eq!(Vec::from_iter(sizes), [3, 2, 1, 1]);
+    assert_eq!(Vec::from_iter(sizes), [3, 2, 2, 1, 1]);
 }
 
 #[test]

@@ -35,7 +35,7 @@ tools:
           tea: {$patern: a}
           cups: {$gt: many}
           note: {$pattern: '('}
-      - tag: plain
+      - text: ' '
       - text: Again.
         effect: [{selector: a, url: b}]
       - {text: Both., requiredArgKeys: [a], forbiddenArgKeys: [a]}

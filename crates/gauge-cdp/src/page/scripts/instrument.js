@@ -20,7 +20,13 @@
 /** Stands between the browser and each handler of this frame. It does nothing until it is given orders. */
 function installInstrument() {
   const { apply } = Reflect;
-  const wait = setTimeout.bind(globalThis);
+  const postTask = Reflect.get(globalThis, "scheduler").postTask.bind(Reflect.get(globalThis, "scheduler"));
+  /**
+   * A test may have paused the page's clock, which stops its timers and not its scheduler.
+   * @param {(value?: unknown) => unknown} then
+   * @param {number} delay
+   */
+  const wait = (then, delay) => postTask(then, { delay });
   /** Time for a framework to render, and far less than a model takes for its next call. */
   const AT_ONCE_MS = 60;
   /** @type {Map<string, Callable>} */
@@ -34,7 +40,7 @@ function installInstrument() {
   const readAll = (readers) =>
     Promise.all(readers.map(({ tool, args }) => {
       const read = async () => String(JSON.stringify(await handlers.get(tool)?.(args, { signal: new AbortController().signal })));
-      return Promise.race([read().catch(() => ""), new Promise((resolve) => wait(resolve, 2000, ""))]);
+      return Promise.race([read().catch(() => ""), new Promise((resolve) => wait(() => resolve(""), 2000))]);
     }));
 
   /**

@@ -88,6 +88,37 @@ fn closing_the_terminal_leaves_a_run_that_resumes() {
     interrupt_and_resume(Signal::HUP);
 }
 
+#[test]
+fn the_binary_ends_when_the_launcher_is_killed() {
+    let ((asks, asked), (_release, released)) = (mpsc::channel(), mpsc::channel::<()>());
+    let released = Mutex::new(released);
+    let judge = ScriptedJudge::new(move |_| {
+        let _ = asks.send(());
+        let _ = released.lock().unwrap().recv();
+        calls("add", json!({}))
+    });
+    let project = project();
+    let words = format!(
+        "node_modules/webmcp-gauge/launcher.js run --manifest tools.json --suite suite.csv {}",
+        judge.flags()
+    );
+    let mut launcher = node(&project, &Vec::from_iter(words.split(' ')))
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    asked
+        .recv_timeout(std::time::Duration::from_secs(120))
+        .unwrap();
+    launcher.kill().unwrap();
+    // The binary holds the other end of the pipe for as long as it runs.
+    let printed = String::from_utf8(launcher.wait_with_output().unwrap().stdout).unwrap();
+    assert!(
+        printed.contains("interrupted") || printed.contains("not measured"),
+        "{printed}"
+    );
+    assert!(!printed.contains("judge_unavailable"), "{printed}");
+}
+
 fn interrupt_and_resume(signal: Signal) {
     let ((asks, asked), (release, released)) = (mpsc::channel(), mpsc::channel::<()>());
     let released = Mutex::new(released);

@@ -142,6 +142,14 @@ fn should_have_differed(argument: &str, base: &Observed, tried: &[&Varied]) -> b
     {
         return true;
     }
+    // A search that finds nothing may list what there is, as a hint, beside its empty list.
+    let has_found_nothing = answer
+        .0
+        .as_object()
+        .is_some_and(|fields| fields.values().any(|field| *field == serde_json::json!([])));
+    if has_found_nothing && has(Variation::Nonsense) {
+        return false;
+    }
     let items = answer.items();
     // Whatever the request held, a list that has items of several kinds has not been filtered by kind.
     let fields = Vec::from_iter(

@@ -412,7 +412,11 @@ pub(super) async fn try_examples(lab: &mut Lab<'_>, subject: &Subject) -> Tried 
         let Ok(call) = lab.resolve(&example.step) else {
             continue;
         };
-        if subject.works() && subject.record.made().any(|made| made.call == call) {
+        // "An id, e.g. from search_orders" says where to get one.
+        let mut names = experiments.subjects.iter().map(|other| &other.tool.name);
+        let names_a_tool =
+            names.any(|name| occurrences(&as_text(&call.arguments[&example.argument]), name) > 0);
+        if names_a_tool || subject.works() && subject.record.made().any(|made| made.call == call) {
             continue;
         }
         let observed = lab

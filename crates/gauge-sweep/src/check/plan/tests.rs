@@ -90,7 +90,7 @@ fn what_is_read_feeds_the_other_calls_and_what_undoes_goes_last() {
         (json!({"tools": ["get_book"]}), vec![list, get]),
         (
             json!({"tools": ["get_book"], "arguments": {"get_book": {"bookId": "b-9"}}}),
-            vec![r#"get_book {"bookId":"b-9"}"#],
+            vec![list, r#"get_book {"bookId":"b-9"}"#],
         ),
     ] {
         assert_eq!(calls_on(&library(), options.clone()), calls, "{options}");
