@@ -9,6 +9,9 @@ use crate::{fuzz, generate, graph, node, setup};
 
 /// Their integration tests drive a browser.
 const WITH_A_BROWSER: [&str; 2] = ["gauge-cdp", "gauge-cli"];
+/// The modules of the CLI's tests that need none.
+const WITHOUT_A_BROWSER: &str = "arguments:: compat:: help:: providers:: slips:: twin_files:: \
+    survival::ceilings survival::disk survival::judge survival::shards";
 
 pub(crate) fn main(arguments: &[String]) -> Result {
     match arguments {
@@ -37,12 +40,20 @@ fn fast() -> Result {
         let folder = Path::new(manifest).with_file_name("");
         let needs_a_browser = artifact["target"]["kind"][0] == "test"
             && WITH_A_BROWSER.iter().any(|name| folder.ends_with(name));
-        if artifact["profile"]["test"] == true && !needs_a_browser {
-            run(command(program, "--quiet")
-                .current_dir(&folder)
-                .env("CARGO_MANIFEST_DIR", &folder)
-                .env("INSTA_UPDATE", "no"))?;
+        if artifact["profile"]["test"] != true || needs_a_browser && !folder.ends_with("gauge-cli")
+        {
+            continue;
         }
+        let modules = if needs_a_browser {
+            WITHOUT_A_BROWSER
+        } else {
+            ""
+        };
+        run(command(program, "--quiet")
+            .args(modules.split_whitespace())
+            .current_dir(&folder)
+            .env("CARGO_MANIFEST_DIR", &folder)
+            .env("INSTA_UPDATE", "no"))?;
     }
     Ok(())
 }

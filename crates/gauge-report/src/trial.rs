@@ -83,7 +83,8 @@ pub fn call_json(
 ) -> Value {
     let mut lines = evidence_lines(call, Some(execution));
     if let Some(thrown) = exception {
-        let place = thrown.place.as_ref().map(|place| format!(" at {place}"));
+        // Playwright takes a line that ends in a place for a frame of its own stack.
+        let place = thrown.place.as_ref().map(|place| format!(", at {place}."));
         lines.push(("Thrown", format!("{thrown}{}", place.unwrap_or_default())));
         lines.extend(
             thrown

@@ -73,7 +73,9 @@ pub(super) fn measure(rig: &Rig, out: &Path) -> Result {
     server.read_up_to("ready in")?;
     let check = |options: &str| {
         let mut check = arm::in_browser(&rig.gauge, rig.options.browsers.first());
-        let words = format!("check http://127.0.0.1:{port}/ --allow-writes {options}");
+        let words = format!(
+            "check http://127.0.0.1:{port}/ --storage-state signed-in.json --allow-writes --show-results {options}"
+        );
         check.args(words.split_whitespace()).current_dir(shop);
         check
     };

@@ -162,3 +162,42 @@ fn a_faults_card_has_both_bodies_and_a_picture() {
         assert!(html.contains(part), "{part}");
     }
 }
+
+#[test]
+fn an_edit_under_watch_checks_its_tool_again() {
+    use std::io::{BufRead, BufReader};
+
+    let project = Project::new();
+    let page = |body: &str| {
+        format!(
+            "<script>\ndocument.modelContext.registerTool({{ name: 'get_hours', description: 'Hours.', execute: () => {body} }});\n</script>"
+        )
+    };
+    project.write("site/index.html", page("'9 to 5'"));
+    let (reader, writer) = std::io::pipe().unwrap();
+    let mut command = project.command("check --serve site --watch");
+    let mut watch = command
+        .stdout(writer.try_clone().unwrap())
+        .stderr(writer)
+        .spawn()
+        .unwrap();
+    drop(command);
+    let mut lines = BufReader::new(reader).lines().map(Result::unwrap);
+    let mut next_round = || {
+        String::from_iter(
+            lines
+                .by_ref()
+                .take_while(|line| !line.contains("Waiting for an edit")),
+        )
+    };
+    let first = next_round();
+    project.write("site/index.html", page("absent"));
+    let second = next_round();
+    watch.kill().unwrap();
+    watch.wait().unwrap();
+    assert!(first.contains("PASS"), "{first}");
+    assert!(
+        second.contains("Checking get_hours.") && second.contains("ReferenceError"),
+        "{second}"
+    );
+}

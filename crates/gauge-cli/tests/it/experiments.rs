@@ -66,6 +66,36 @@ reader("get_topic", { topicId: { type: "string", description: "An id, e.g. from 
 }
 
 #[test]
+fn a_reader_that_leaves_the_page_is_not_taken_for_its_namesake_that_stays() {
+    let page = |description: &str, more: &str| {
+        let specs = format!(
+            "{{ name: 'get_specs', description: '{description}', execute() {{ {more}; return {{ height: 12, width: 9 }}; }} }}"
+        );
+        format!(
+            "<a href=specs.html>Specs</a><p id=bag></p><script>document.modelContext.registerTool({specs});"
+        )
+    };
+    let add = "document.modelContext.registerTool({ name: 'add_to_bag', description: 'Adds.', execute: () => (bag.textContent = 'One item') });";
+    let project = crate::support::Project::new();
+    project
+        .write(
+            "site/index.html",
+            page("Opens the specs.", "location = 'specs.html'") + add + "</script>",
+        )
+        .write(
+            "site/specs.html",
+            page("Gives the specs.", "") + "</script>",
+        );
+    let report = project.run("check --serve site --json").exits(0).json();
+    let tools = report["site"]["tools"].as_array().unwrap();
+    let added = tools
+        .iter()
+        .find(|tool| tool["name"] == "add_to_bag")
+        .unwrap();
+    assert_eq!(added["status"], "proven");
+}
+
+#[test]
 fn a_line_in_the_pages_log_proves_nothing() {
     let report = check_script("tool('ring_bell', {}, () => show('Called ring_bell'))", "");
     assert_eq!(report["site"]["tools"][0]["status"], "unproven");

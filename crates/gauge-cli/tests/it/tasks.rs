@@ -108,7 +108,12 @@ fn a_task_is_judged_by_its_goal_whatever_the_path() {
         (
             "list_items: You need 11.",
             "answer: 1",
-            "goal_missed: expected the answer 1",
+            "goal_missed: the answer lacks 1",
+        ),
+        (
+            "list_items: It is bread.</think>No idea.",
+            "answer: bread",
+            "goal_missed: the answer lacks",
         ),
         (": Done.", TEA, "goal_missed: the model called no tool"),
         (
@@ -136,7 +141,7 @@ fn a_task_is_judged_by_its_goal_whatever_the_path() {
             &report["tasks"]["overall"]["ok"],
             &report["tasks"]["overall"]["trials"]
         ),
-        (&json!(5), &json!(11))
+        (&json!(5), &json!(12))
     );
     assert_eq!(
         (
@@ -149,7 +154,7 @@ fn a_task_is_judged_by_its_goal_whatever_the_path() {
         report["gate"]["summary"]
             .as_str()
             .unwrap()
-            .starts_with("the rate of the tasks is at 45.")
+            .starts_with("the rate of the tasks is at 41.")
     );
     assert!(
         project
@@ -157,7 +162,7 @@ fn a_task_is_judged_by_its_goal_whatever_the_path() {
             .replace('\\', "")
             .contains("list_items → add_usual_items")
     );
-    assert_eq!(project.read("out/junit.xml").matches("<failure").count(), 7);
+    assert_eq!(project.read("out/junit.xml").matches("<failure").count(), 8);
 }
 
 #[test]

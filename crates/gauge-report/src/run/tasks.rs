@@ -64,14 +64,14 @@ impl<'a> Tasks<'a> {
         })
     }
 
-    /// Such as "median 2 calls and 3100 tokens".
+    /// Such as "median calls 2, tokens 3100".
     pub(super) fn effort(&self) -> String {
         let tokens = self
             .median_tokens
-            .map(|tokens| format!(" and {tokens:.0} tokens"));
+            .map(|tokens| format!(", tokens {tokens:.0}"));
         let calls = self
             .median_steps
-            .map(|steps| format!("median {steps} calls{}", tokens.unwrap_or_default()));
+            .map(|steps| format!("median calls {steps}{}", tokens.unwrap_or_default()));
         calls.unwrap_or_default()
     }
 }
@@ -131,16 +131,19 @@ impl Report<'_> {
                 };
                 rows.push(vec![
                     Cell::text(abbreviate(task.text, 200)),
-                    Cell::number(format!("{}/{}", path.trials, task.trials)),
-                    Cell::text(abbreviate(&calls, 400)),
+                    Cell::number(path.trials),
+                    Cell::name(path.outcome),
                     Cell::text(format!(
                         "{}: {}",
-                        path.outcome,
-                        abbreviate(&path.reason, 400)
+                        abbreviate(&calls, 400),
+                        abbreviate(&path.reason, 500)
                     )),
                 ]);
             }
         }
-        section.table(&["Task", "Trials", "Path", "Ending"], rows);
+        section.table(
+            &["Task", "Trials", "Outcome", "Path, and how it ended"],
+            rows,
+        );
     }
 }

@@ -121,11 +121,42 @@ impl Edits {
 }
 
 impl ToolFile {
-    /// The tool whose definition is the last to begin above the first line in which `edited` differs.
+    /// The tool that is defined or named nearest above the first line in which `edited` differs, as `listOrders` names `list_orders`.
     fn tool_at_edit(&self, edited: &str) -> Option<&String> {
         let lines = self.text.lines().zip(edited.lines());
-        let first = 1 + lines.take_while(|(was, is)| was == is).count();
-        let above = self.tools.iter().filter(|(_, line)| **line <= first);
-        above.max_by_key(|(_, line)| **line).map(|(tool, _)| tool)
+        let unchanged = lines.take_while(|(was, is)| was == is).count();
+        let bare = |text: &str| text.to_lowercase().replace(['_', '-'], "");
+        let above = Vec::from_iter(self.text.lines().take(unchanged + 1).map(bare));
+        above.iter().enumerate().rev().find_map(|(index, line)| {
+            let mut tools = self.tools.iter();
+            let found = tools
+                .find(|(tool, defined_at)| **defined_at == index + 1 || line.contains(&bare(tool)));
+            found.map(|(tool, _)| tool)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_belongs_to_the_tool_that_is_defined_or_named_above_it() {
+        let file = ToolFile {
+            text: "import\nfunction listOrders() {\nall\n}\nuseTool(ORDERS)\nuseTool(\nsave\n)"
+                .to_owned(),
+            tools: BTreeMap::from([("list_orders".to_owned(), 5), ("pay".to_owned(), 6)]),
+        };
+        for (old, tool) in [
+            ("all", Some("list_orders")),
+            ("save", Some("pay")),
+            ("import", None),
+        ] {
+            assert_eq!(
+                file.tool_at_edit(&file.text.replace(old, "new"))
+                    .map(String::as_str),
+                tool
+            );
+        }
     }
 }

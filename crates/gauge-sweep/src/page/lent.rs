@@ -69,8 +69,17 @@ impl LentTab {
         let judged = Call::new(call, tools.tool(&call.tool), &execution);
         let ending = review::must_have_ended(judged.ending());
         let mut exception = judged.exception().cloned();
-        if let Some(place) = exception.as_mut().and_then(|thrown| thrown.place.as_mut()) {
-            place.url = self.page()?.file_of(&place.url);
+        if let Some(Thrown {
+            place: Some(place),
+            code: Some(code),
+            ..
+        }) = &mut exception
+        {
+            // The file is only a guess, as a test's mock may have served the script.
+            let file = self.page()?.file_of(&place.url);
+            if std::fs::read_to_string(&file).is_ok_and(|text| text.contains(code.trim())) {
+                place.url = file;
+            }
         }
         Ok(LentCall {
             execution,

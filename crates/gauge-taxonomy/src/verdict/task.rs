@@ -184,6 +184,8 @@ impl<'a> TaskReferee<'a> {
     /// # Errors
     /// When the goal came about with no call's doing, or a call that was not measured may explain the miss.
     pub fn end(&self, effect_missed: Option<String>, last_words: Option<&str>) -> Ending {
+        // Some servers leave a model's reasoning in its reply, and the user never reads that.
+        let last_words = last_words.and_then(|words| words.rsplit("</think>").next());
         let wanted = |pattern: &Option<Value>| abbreviate(&json!(pattern).to_string(), 200);
         let mut miss = if let Some(check) = effect_missed {
             Message::from("the effect did not come about: ")
@@ -196,11 +198,8 @@ impl<'a> TaskReferee<'a> {
             .into()
         } else if !self.goal.is_answered_by(last_words.unwrap_or_default())? {
             let said = abbreviate(last_words.unwrap_or_default().trim(), 300);
-            Message::from(format!(
-                "expected the answer {}, and got ",
-                wanted(&self.goal.answer)
-            ))
-            .quoting(&format!("“{said}”"), "one that is not shown")
+            Message::from(format!("the answer lacks {}: ", wanted(&self.goal.answer)))
+                .quoting(&format!("“{said}”"), "one that is not shown")
         } else if !self.effect_held_at_start && !self.has_changed_something {
             let cause = "the task's effect came about though no call changed anything, so the page or another trial did that; choose an effect that only the task brings about";
             return Err(Unmeasured::new(Cause::BadCase, cause));

@@ -315,7 +315,7 @@ fn readers_beside<'a>(lab: &Lab<'a>, writer: &Subject) -> Vec<&'a Subject> {
                 && keys.all(|key| gauge_taxonomy::words::Vocabulary::Identifier.ends(&key))
     };
     let mut readers = Vec::from_iter(experiments.subjects.iter().filter(|reader| {
-        lab.offers(&reader.tool.name) && is_usable(lab, reader) && leaves_the_page(reader)
+        lab.offers_just(reader) && is_usable(lab, reader) && leaves_the_page(reader)
     }));
     readers.sort_by_key(|reader| {
         (

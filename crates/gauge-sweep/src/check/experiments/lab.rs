@@ -183,6 +183,19 @@ impl<'a> Lab<'a> {
             .is_some_and(|page| page.capture.manifest.tool(tool).is_some())
     }
 
+    /// True if the tool of this name on the page is `subject`, and not another page's tool of the same name.
+    pub(super) fn offers_just(&self, subject: &Subject) -> bool {
+        let Some(here) = self
+            .page
+            .as_ref()
+            .and_then(|page| page.capture.manifest.tool(&subject.tool.name))
+        else {
+            return false;
+        };
+        let mut all = self.experiments.subjects.iter();
+        here.is_alike(&subject.tool) || !all.any(|other| here.is_alike(&other.tool))
+    }
+
     /// The call that `step` stands for on this page.
     pub(super) fn resolve(&self, step: &Step) -> Tried<ToolCall> {
         let page = self
