@@ -41,6 +41,46 @@ fn values_match_as_there_unless_the_suite_is_refused() {
 }
 
 #[test]
+fn contains_takes_a_pattern_for_an_item_and_not_empty_any_content() {
+    for (pattern, actual, matches) in [
+        (
+            json!({"$contains": {"id": 7}}),
+            json!([{"id": 6}, {"id": 7, "name": "Tea"}]),
+            true,
+        ),
+        (json!({"$contains": "tea"}), json!(["teapot"]), false),
+        (
+            json!({"$contains": {"$contains": "tea"}}),
+            json!(["teapot"]),
+            true,
+        ),
+        (json!({"$notEmpty": true}), json!([0]), true),
+        (json!({"$notEmpty": true}), json!(0), true),
+        (json!({"$notEmpty": true}), json!(" "), false),
+        (json!({"$notEmpty": true}), json!({}), false),
+        (json!({"$notEmpty": false}), json!([]), true),
+    ] {
+        assert_eq!(
+            value_matches(&pattern, &actual),
+            matches,
+            "{pattern} {actual}"
+        );
+    }
+    let tool = gauge_taxonomy::page::Tool::new("tag", "")
+        .with_schema(json!({"properties": {"tags": {"type": "array"}}}));
+    let mut call = gauge_taxonomy::suite::ExpectedCall::new("tag");
+    call.arguments = Some(json!({"tags": {"$contains": "red"}}));
+    let example = gauge_taxonomy::suite::Example::make(&call, &tool, "", "").unwrap();
+    assert_eq!(example.call.arguments, json!({"tags": ["red"]}));
+    let suite = b"tools: [{name: tag, utterances: [{text: Mark it., expectedArgs: {tags: {$contains: red}}}]}]";
+    let file = gauge_taxonomy::suite::SuiteFile::parse(suite).unwrap();
+    assert!(
+        file.review(Some(&gauge_taxonomy::page::Manifest::new(vec![tool])))
+            .is_empty()
+    );
+}
+
+#[test]
 fn a_number_under_contains_is_its_text() {
     assert!(value_matches(&json!({"$contains": 7}), &json!("room 17")));
     assert!(!value_matches(&json!({"$contains": 7}), &json!("room 18")));

@@ -93,6 +93,11 @@ impl<'a> Maker<'a> {
         {
             return self.value(key, options.first().unwrap_or(&any()), schema, depth + 1);
         }
+        if let Some(item) = pattern.get("$contains")
+            && self.type_of(pattern, schema) == "array"
+        {
+            return self.value(key, &Value::Array(vec![item.clone()]), schema, depth);
+        }
         match pattern {
             _ if is_constraint(pattern) => self.satisfying(key, pattern, schema, depth),
             Value::Object(wanted) => self.object(wanted, schema, depth),

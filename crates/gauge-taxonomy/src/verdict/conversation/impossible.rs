@@ -129,6 +129,15 @@ fn rules_out(rule: &Value, operators: &Value) -> bool {
         name @ Value::String(_) => std::slice::from_ref(name),
         _ => return is_numeric && is_void,
     };
-    let allows = |name: &Value| name == needed || name == "integer" && needed == "number";
+    let may_be_a_list = operators.get("$contains").is_some()
+        && operators
+            .get("$type")
+            .or(operators.get("$pattern"))
+            .is_none();
+    let allows = |name: &Value| {
+        name == needed
+            || name == "integer" && needed == "number"
+            || name == "array" && may_be_a_list
+    };
     is_numeric && is_void || !declared.iter().any(allows)
 }
