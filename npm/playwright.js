@@ -129,12 +129,12 @@ function result(matcher, name, holds, text) {
 
 exports.expect = playwright.expect.extend({
   /**
-   * @this {Matcher}
    * @param {WebMCP} webmcp
    * @param {string} tool
    * @param {{ timeout?: number }} [options]
    */
-  async toHaveTool(webmcp, tool, { timeout = this.timeout } = {}) {
+  async toHaveTool(webmcp, tool, options = {}) {
+    const timeout = options.timeout ?? this.timeout;
     const names = await waitForTools(sessionOf(webmcp), (names) => names.includes(tool) !== this.isNot, timeout);
     const text = `\`${tool}\` is ${this.isNot ? "still" : "not"} on offer after ${timeout} ms. ${offered(names)}`;
     return result(this, "toHaveTool", names.includes(tool), text);
