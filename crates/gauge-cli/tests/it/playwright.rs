@@ -97,7 +97,7 @@ fn a_healthy_page_passes_and_each_failure_names_its_cause() {
         (
             "fails on a hidden 500",
             &[
-                "POST http://localhost:4321/api/invitations got 500",
+                "POST /api/invitations got 500",
                 "The mailer is down",
                 "ada@example.org",
                 "`response.ok`",
