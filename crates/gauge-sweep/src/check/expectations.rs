@@ -34,10 +34,8 @@ impl Survey {
             || execution.changes.is_empty() && !has_no_effect
         {
             call.result = result_pattern(execution);
-        } else if let Some(argument) = self
-            .shown_arguments
-            .get(&call.tool)
-            .filter(|_| call.is_marked())
+        } else if call.is_marked()
+            && let Some(argument) = self.shown_arguments.get(&call.tool)
         {
             call.effect = Some(Effect::showing(argument));
         } else {
