@@ -104,6 +104,11 @@ impl Chrome {
         }
     }
 
+    /// True if every page is a test's one tab, which cannot be loaded afresh.
+    pub(crate) fn has_a_lent_tab(&self) -> bool {
+        self.page.lent_tab.is_some()
+    }
+
     /// Applies to the pages that are opened from now on.
     pub(crate) fn set_limits(&self, limits: Limits) {
         *locked(&self.limits) = Some(limits);

@@ -118,6 +118,25 @@ const functions = {
     return { pending: own.length > 0 };
   },
 
+  // A toast sets a timer to fade, and that one may set another to remove it.
+  async runTimers() {
+    for (let round = 0; round < 3; round += 1) {
+      const due = timersOfCalls();
+      if (due.length === 0) break;
+      for (const [id, { run }] of due.sort(([, one], [, other]) => one.setAt + one.delay - other.setAt - other.delay)) {
+        if (!timers.has(id)) continue;
+        clearTimeout(id);
+        try {
+          run();
+        } catch {
+          // The tool's trial has waited for its timers, and has judged their errors.
+        }
+      }
+      await afterRendering();
+    }
+    return {};
+  },
+
   mark(options) {
     const earlier = { changes: [...changes(), ...(options?.isIdle ? modals() : [])], ...timerState() };
     startOver();

@@ -152,7 +152,7 @@ impl Page {
     /// It stays off for an agent's calls too, which could not be made again after [`Page::met_a_pause`].
     pub(super) fn watch_exceptions(&self, tool: &str) {
         let mut state = self.tab.state();
-        if self.tab.is_attended && !self.tab.is_lent || state.exceptions.session.is_some() {
+        if self.tab.has_a_person() || state.exceptions.session.is_some() {
             return;
         }
         let session = state

@@ -10,10 +10,13 @@ use serde_json::json;
 use super::Page;
 use super::repeat::Action;
 use crate::error::Result;
-use crate::hold::{Answers, Policy, Reply, Stage};
+use crate::hold::{Answers, Click, Policy, Reply, Stage};
 
-const HOOK: &str = "globalThis[Symbol.for('webmcp-gauge instrument')]";
-const SNAPSHOT: &str = include_str!("scripts/snapshot.js");
+pub(super) const HOOK: &str = "globalThis[Symbol.for('webmcp-gauge instrument')]";
+const SNAPSHOT: &str = concat!(
+    include_str!("scripts/edits.js"),
+    include_str!("scripts/snapshot.js")
+);
 /// A request that is sent this soon after a cancel was on its way already.
 const IN_FLIGHT: Duration = Duration::from_millis(50);
 
@@ -21,7 +24,7 @@ const IN_FLIGHT: Duration = Duration::from_millis(50);
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Instrument {
-    /// Notes which keys of its input the handler reads. A `Proxy` does that, which `structuredClone` refuses.
+    /// Notes which keys of its input the handler reads, and what it does with promises and lists. A `Proxy` does that, which `structuredClone` refuses.
     pub watches_input: bool,
     /// Gives the handler no second argument.
     pub omits_options: bool,
@@ -42,6 +45,14 @@ pub struct Instrument {
 pub struct Watched {
     /// The keys of its input that the handler read, in order. `None` if that was not watched.
     pub keys_read: Option<Vec<String>>,
+    /// Whether it turned its whole input into JSON, which counts as reading no key.
+    pub serialised_input: bool,
+    /// The fields that it read from a promise which it never awaited. `toJSON` stands for the whole value.
+    pub read_from_promises: Vec<String>,
+    /// The last list that it left nothing of.
+    pub emptied_list: Option<EmptiedList>,
+    /// Whether it wrote to local or session storage, if only what was there.
+    pub has_stored: bool,
     /// Whether it read anything of its second argument.
     pub used_options: bool,
     /// What JSON loses of its result, such as "`result.price` is a promise".
@@ -60,6 +71,34 @@ pub struct Watched {
     pub received: Vec<String>,
 }
 
+/// A list with items, of which a handler has kept none.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct EmptiedList {
+    /// Its first items.
+    pub items: Vec<serde_json::Value>,
+    /// True if it was cut to no length, and false if it was filtered.
+    pub is_cut: bool,
+}
+
+/// An element that a page has gained or lost. One that has changed is both.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct Edit {
+    /// True if it was gained.
+    pub is_new: bool,
+    /// The path of the nearest element that was there before and after.
+    pub place: String,
+    /// The id of that element or of one around it, if one has an id with no digit.
+    pub part: Option<String>,
+    /// Its own text, or the value of a field.
+    pub text: String,
+    /// Its tag, its attributes and that text.
+    pub markup: String,
+}
+
 /// What a page shows and has stored.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -71,8 +110,14 @@ pub struct Snapshot {
     pub markup: String,
     /// Its local and session storage, and its cookies.
     pub stored: String,
-    /// Whether it has a canvas, whose picture is in none of these.
-    pub has_canvas: bool,
+    /// Its address.
+    pub address: String,
+    /// How it differs from the last snapshot of this document, toasts aside.
+    pub edits: Vec<Edit>,
+    /// The texts of the toasts that have come and gone since then, which may still be in `text`.
+    pub toasts: Vec<String>,
+    /// Whether it has a canvas or a frame, whose content is in none of these.
+    pub has_unseen_parts: bool,
     /// For each group of values that was asked about, the text of the part of the page that showed them.
     pub regions: Vec<Option<String>>,
 }
@@ -197,6 +242,38 @@ impl Page {
     pub async fn snapshot(&self, groups: Option<&[Vec<String>]>) -> Result<Snapshot> {
         self.run_script(SNAPSHOT, format!("takeSnapshot({})", json!(groups)))
             .await
+    }
+
+    /// The text that it shows now.
+    ///
+    /// # Errors
+    /// When the page does not respond.
+    pub async fn text(&self) -> Result<String> {
+        let text = self
+            .evaluate("document.body?.innerText.slice(0, 200000)")
+            .await?;
+        Ok(text.as_str().unwrap_or_default().to_owned())
+    }
+
+    /// True if a timer is pending, by which the page may change of itself.
+    ///
+    /// # Errors
+    /// When the page does not respond.
+    pub async fn has_timers(&self) -> Result<bool> {
+        Ok(!self.look("timers").await?.longest_timer.is_zero())
+    }
+
+    /// Runs at once the timers that its calls have left, so that their toasts are gone. What those send is held back. False if there were none.
+    ///
+    /// # Errors
+    /// When the page does not respond.
+    pub async fn run_timers(&self) -> Result<bool> {
+        if self.is_lent() || !self.look("timers").await?.has_timers_of_calls {
+            return Ok(false);
+        }
+        self.enter(Stage::Click(Click::Silent)).await?;
+        self.look("runTimers").await?;
+        Ok(true)
     }
 
     /// Loads its present address again, in the same context. Settle the page afterwards.

@@ -192,11 +192,10 @@ impl Page {
                 Status::Crashed,
                 "it crashed the page",
             ))),
-            None => state
-                .asked_user
-                .as_ref()
-                .filter(|_| self.tab.is_attended && !self.tab.is_lent)
-                .map(|_| Ok(Execution::new(Status::AwaitingUser))),
+            None if state.asked_user.is_some() && self.tab.has_a_person() => {
+                Some(Ok(Execution::new(Status::AwaitingUser)))
+            }
+            None => None,
         };
         if pending.waits_for_user {
             let answer = self

@@ -26,6 +26,7 @@ mod pending;
 mod registry;
 mod repeat;
 mod response;
+mod scopes;
 mod settle;
 mod state;
 mod tab;
@@ -52,7 +53,7 @@ use state::State;
 pub(crate) use state::place;
 use tab::Tab;
 
-pub use experiment::{Instrument, Recording, Snapshot, Watched};
+pub use experiment::{Edit, EmptiedList, Instrument, Recording, Snapshot, Watched};
 pub use links::{Follow, Link, Surroundings};
 pub use listen::ObservedCall;
 pub use settle::Settled;

@@ -63,13 +63,15 @@ impl Watch {
 pub(super) struct Look {
     pub(super) seen: Vec<Seen>,
     pub(super) is_busy: bool,
+    /// Whether this call or an earlier one has left a timer that is due soon.
+    pub(super) has_timers_of_calls: bool,
     /// Whether a timer from before the mark has run since.
     has_ticked: bool,
     /// Whether one of those was set off by an earlier call.
     has_echoed: bool,
     /// Whether the page had its own reason to change: such a timer, or an answer that it awaited.
     pub(super) had_own_activity: bool,
-    longest_timer: Duration,
+    pub(super) longest_timer: Duration,
     /// How soon a timer or an animation frame that the call asked for is due.
     pub(super) next_timer: Option<Duration>,
 }
@@ -153,6 +155,7 @@ impl Page {
             seen: Vec::new(),
             // A request that ends while the page is being asked has not had its effect seen.
             is_busy: self.is_fetching(&self.tab.state()),
+            has_timers_of_calls: false,
             has_ticked: false,
             has_echoed: false,
             had_own_activity: self.watch.was_receiving,
@@ -174,6 +177,7 @@ impl Page {
                 .as_f64()
                 .map(|wait| Duration::from_millis(wait as u64));
             look.next_timer = look.next_timer.into_iter().chain(next).min();
+            look.has_timers_of_calls |= answer["leftByCalls"] == true;
             look.has_ticked |= answer["ticked"] == true;
             look.has_echoed |= answer["echoed"] == true;
             look.longest_timer = look.longest_timer.max(Duration::from_millis(

@@ -25,7 +25,10 @@ const SCRIPT: &str = concat!(
     "})()"
 );
 const DIAGNOSIS: &str = include_str!("diagnose.js");
-const INSTRUMENT: &str = include_str!("scripts/instrument.js");
+const INSTRUMENT: &str = concat!(
+    include_str!("scripts/inside.js"),
+    include_str!("scripts/instrument.js")
+);
 const SOCKETS: &str = include_str!("scripts/sockets.js");
 /// Enough of a request's body to tell it from another to the same address.
 const BODY_BYTES: usize = 32 << 10;
@@ -109,6 +112,11 @@ impl Tab {
         );
         self.identify(session);
         self.wire.call(session, "WebMCP.enable", json!({}))
+    }
+
+    /// True if somebody is at the page, and not a test that has lent it.
+    pub(super) fn has_a_person(&self) -> bool {
+        self.is_attended && !self.is_lent
     }
 
     fn identify(&self, session: &str) {
@@ -342,7 +350,7 @@ impl Listener for Tab {
             }
             "Fetch.requestPaused" if self.is_lent => self.answer_in_lent_tab(event),
             "Fetch.requestPaused" => self.answer_request(event),
-            "Debugger.paused" if !self.is_attended || self.is_lent => self.resume(event),
+            "Debugger.paused" if !self.has_a_person() => self.resume(event),
             "Page.javascriptDialogClosed" if self.is_lent && params["result"] == true => {
                 self.state().asked_user = None;
             }

@@ -58,7 +58,7 @@ for (const [name, repeats] of [["setTimeout", false], ["setInterval", true]]) {
       }
     }
     const id = apply(original, self, [tracked, delay, ...rest]);
-    timers.set(id, { born, repeats, delay: Number(delay) || 0, setAt: now() });
+    timers.set(id, { born, repeats, delay: Number(delay) || 0, setAt: now(), run: () => apply(tracked, globalThis, rest) });
     return id;
   });
 }
@@ -88,12 +88,16 @@ intercept(globalThis, "cancelAnimationFrame", (original, self, given) => {
   return apply(original, self, given);
 });
 
+const LONGEST_TOAST = 10000;
+const timersOfCalls = () => [...timers].filter(([, { repeats, born, delay }]) => !repeats && born > 0 && delay <= LONGEST_TOAST);
+
 function timerState() {
   const near = [...timers.values()].filter((timer) => timer.delay <= LONGEST_TIMER);
   const own = near.filter((timer) => !timer.repeats && timer.born === era && !tickedDelays.has(timer.delay));
   const waits = own.map((timer) => Math.max(timer.setAt + timer.delay - now(), 0));
   return {
     next: window === top && frames.size > 0 ? 0 : waits.length > 0 ? waits.reduce((a, b) => Math.min(a, b)) : null,
+    leftByCalls: timersOfCalls().length > 0,
     ticked: tickedEra === era,
     echoed: echoedEra === era,
     pending: near.some((timer) => !timer.repeats && timer.born === era),

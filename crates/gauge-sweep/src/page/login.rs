@@ -67,7 +67,12 @@ impl Page {
 /// Says what to do on a machine that has no screen, such as a CI runner or a container.
 fn without_a_window(error: gauge_cdp::Error) -> Error {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    if !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY") {
+    let lacks_a_browser = error.hint() == Some(gauge_taxonomy::Hint::NameBrowser);
+    if lacks_a_browser
+        || !cfg!(target_os = "linux")
+        || is_set("DISPLAY")
+        || is_set("WAYLAND_DISPLAY")
+    {
         return error.into();
     }
     Error::invalid(

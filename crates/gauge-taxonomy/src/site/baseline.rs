@@ -78,9 +78,15 @@ pub struct Behaviour {
     /// The arguments that were seen to matter.
     #[serde(skip_serializing_if = "is_default")]
     pub arguments: BTreeSet<String>,
+    /// The arguments for which it refused a value that names nothing, or is out of range.
+    #[serde(skip_serializing_if = "is_default")]
+    pub refuses: BTreeSet<String>,
     /// `page`, `text` for the text of the page, `storage` or `download`.
     #[serde(skip_serializing_if = "is_default")]
     pub changes: BTreeSet<String>,
+    /// The parts of the page whose text it changed, each by its id, such as `#cart`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parts: BTreeSet<String>,
     /// The method and the route of each request to its own server.
     #[serde(skip_serializing_if = "is_default")]
     pub requests: BTreeSet<String>,

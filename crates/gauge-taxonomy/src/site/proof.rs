@@ -54,6 +54,9 @@ pub struct Proof {
     /// The arguments that were given other values, and made no difference.
     #[serde(skip_serializing_if = "is_default")]
     pub idle_arguments: BTreeSet<String>,
+    /// The arguments for which it took a value that names nothing, or is out of range.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unchecked_arguments: BTreeSet<String>,
     /// The readers that answered the same before and after its write.
     #[serde(skip_serializing_if = "is_default")]
     pub unmoved_readers: BTreeSet<String>,

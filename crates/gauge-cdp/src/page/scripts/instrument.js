@@ -10,7 +10,11 @@
  *
  * @typedef {object} Watched What was seen inside that call.
  * @property {string[] | null} keysRead
+ * @property {boolean} serialisedInput
  * @property {boolean} usedOptions
+ * @property {string[]} readFromPromises
+ * @property {object | null} emptiedList
+ * @property {boolean} hasStored
  * @property {string[]} oddities
  * @property {string | null} refusedKey The key of the storage write that we made throw.
  * @property {string | null} storedAfterCancel
@@ -33,7 +37,8 @@ function installInstrument() {
   const handlers = new Map();
   /** @type {string[]} */
   const refused = [];
-  /** @type {{ orders: Orders, watched: Watched, before: string[], atOnce?: Promise<string[]>, isRunning?: boolean, isCancelled?: boolean } | null} */
+  const inputs = new WeakSet();
+  /** @type {{ orders: Orders, watched: Watched, before: string[], atOnce?: Promise<string[]>, endWatches?: () => void, isRunning?: boolean, isCancelled?: boolean } | null} */
   let armed = null;
 
   /** @param {Orders["readers"]} readers */
@@ -67,14 +72,23 @@ function installInstrument() {
   function run(call, handler, input, options) {
     const { orders, watched } = call;
     options?.signal?.addEventListener("abort", () => wait(() => (call.isCancelled = true), 20));
-    if (orders.watchesInput) {
+    if (orders.watchesInput && !call.endWatches) {
       /** @type {string[]} */
       const read = (watched.keysRead = []);
       /** @param {string | symbol} key */
       const note = (key) => typeof key === "string" && !read.includes(key) && read.push(key);
-      input = new Proxy(input, { get: (own, key) => (note(key), own[key]), has: (own, key) => (note(key), key in own) });
+      const given = input;
+      // A log of calls reads every key in this way, and uses none.
+      const toJSON = () => ((watched.serialisedInput = true), given);
+      input = new Proxy(given, { get: (own, key) => (key === "toJSON" ? toJSON : (note(key), own[key])), has: (own, key) => (note(key), key in own) });
+      const [endPromises, endLists] = [watchPromises(), watchLists()];
+      call.endWatches = () => {
+        watched.readFromPromises = endPromises();
+        watched.emptiedList = endLists();
+      };
       options = options && new Proxy(options, { get: (own, key) => ((watched.usedOptions = true), typeof own[key] === "function" ? own[key].bind(own) : own[key]) });
     }
+    if (input instanceof Object) inputs.add(input);
     call.isRunning = true;
     const answer = orders.omitsOptions ? handler(input) : handler(input, options);
     Promise.resolve(answer).then((result) => {
@@ -106,6 +120,7 @@ function installInstrument() {
   }
   Storage.prototype.setItem = new Proxy(Storage.prototype.setItem, {
     apply(setItem, self, given) {
+      if (armed) armed.watched.hasStored = true;
       if (armed?.isCancelled) armed.watched.storedAfterCancel = String(given[0]);
       if (armed?.orders.breaksStorage && armed.isRunning) {
         armed.watched.refusedKey = String(given[0]);
@@ -119,12 +134,14 @@ function installInstrument() {
     value: {
       /** @param {Orders} orders */
       async arm(orders) {
-        const watched = { keysRead: null, usedOptions: false, oddities: [], refusedKey: null, storedAfterCancel: null, lateReaders: [] };
+        armed?.endWatches?.();
+        const watched = { keysRead: null, serialisedInput: false, usedOptions: false, readFromPromises: [], emptiedList: null, hasStored: false, oddities: [], refusedKey: null, storedAfterCancel: null, lateReaders: [] };
         armed = { orders, watched, before: await readAll(orders.readers) };
       },
       async disarm() {
         if (!armed) return null;
-        const { orders, watched, before, atOnce } = armed;
+        const { orders, watched, before, atOnce, endWatches } = armed;
+        endWatches?.();
         armed = null;
         const first = (await atOnce) ?? [];
         const unmoved = orders.readers.filter((_, index) => first[index] && first[index] === before[index]);
@@ -133,6 +150,8 @@ function installInstrument() {
         return watched;
       },
       refused: () => refused.splice(0),
+      isAnInput: (/** @type {object} */ value) => inputs.has(value),
+      handler: (/** @type {string} */ name) => handlers.get(name),
     },
   });
 }

@@ -67,12 +67,13 @@ function takeSnapshot(groups) {
   } catch {
     // A sandboxed page has no storage.
   }
-  const canvases = [...document.querySelectorAll("canvas")];
   return {
     text: [document.title, ...tops.map(textOf), ...values].join("\n").slice(0, LONGEST),
     markup: [location.href, scrollY, [...document.documentElement.attributes].map(({ value }) => value), ...tops.map(({ outerHTML }) => outerHTML)].join("\n").slice(0, 5 * LONGEST),
     stored: stored.slice(0, LONGEST),
-    hasCanvas: canvases.length > 0,
+    address: location.href,
+    ...editsSinceLastLook(roots),
+    hasUnseenParts: Boolean(document.querySelector("canvas, iframe")),
     regions: (Reflect.get(globalThis, KEPT) ?? []).map(textNow),
   };
 }

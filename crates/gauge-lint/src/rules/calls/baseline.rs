@@ -70,7 +70,7 @@ reader("get_hours", {}, () => ({ hours: "9 to 5" }));"#,
 static BEHAVIOUR_LOST: RuleInfo = RuleInfo {
     id: "baseline/behaviour-lost",
     severity: Severity::Error,
-    summary: "A result is now empty or lacks a field, an argument no longer matters, a write is no longer sent, the page or a reader no longer follows it, or the tool is no longer proven.",
+    summary: "A result is now empty or lacks a field, an argument no longer matters, a wrong value is no longer refused, a write is no longer sent, the page or a reader no longer follows it, or the tool is no longer proven.",
     evidence: "No rule can know that a field should be there, but the baseline shows that it was.",
     fix: "restore what the tool did, or update the baseline if the change is meant",
     check: Check::Baseline(
@@ -143,6 +143,9 @@ fn losses(since: &Since, proof: &Proof, status: ToolStatus) -> Vec<String> {
             "`{argument}` mattered, and now makes no difference"
         ));
     }
+    for argument in before.refuses.intersection(&proof.unchecked_arguments) {
+        losses.push(format!("it refused a wrong `{argument}`, and now takes it"));
+    }
     losses.extend(lost_writes(before, proof));
     if proof.may_be_done_already || !since.has_its_witnesses {
         return losses;
@@ -160,6 +163,16 @@ fn losses(since: &Since, proof: &Proof, status: ToolStatus) -> Vec<String> {
             "download" => "it began a download, and no longer does".to_owned(),
             other => format!("it changed the {other}, and no longer does"),
         });
+    }
+    // A part that has another id now is no loss, and on a page with timers no part is known.
+    let parts = &proof.behaviour.parts;
+    if !parts.is_empty() && parts.is_subset(&before.parts) {
+        losses.extend(
+            before
+                .parts
+                .difference(parts)
+                .map(|part| format!("it changed the text of `{part}`, and no longer does")),
+        );
     }
     for reader in before.witnesses.intersection(&proof.unmoved_readers) {
         losses.push(format!("`{reader}` showed its change, and no longer does"));

@@ -1,21 +1,17 @@
-//! Gives an argument two values, to see whether it matters.
+//! Gives a reader's argument two values, to see whether it matters.
 
-use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
-use gauge_taxonomy::trial::{ChangeKind, Fate, Thrown};
+use gauge_taxonomy::trial::{Fate, Thrown};
 use gauge_taxonomy::words::{Vocabulary, stems};
 use serde_json::Value;
 
-use super::answer::{Answer, as_text, is_telling, leaves, occurrences, steady, without_echoes};
-use super::around_write::{self, Around, Depth};
+use super::Experiments;
+use super::answer::{Answer, as_text, leaves, steady, without_echoes};
 use super::crashes::Varied;
-use super::lab::{Lab, Observed};
-use super::{Experiments, Round, Tried};
+use super::lab::Observed;
 use crate::check::plan::{Subject, Variant, Variation};
 
-const MOST_COMPARED: usize = 4;
-
-fn texts_of(calls: &[&Observed], argument: &str) -> Vec<String> {
+pub(super) fn texts_of(calls: &[&Observed], argument: &str) -> Vec<String> {
     let values = calls
         .iter()
         .flat_map(|observed| leaves(&observed.call.arguments[argument]));
@@ -31,7 +27,17 @@ pub(super) fn answers_differ(calls: &[&Observed], argument: &str) -> bool {
         .any(|observed| bare(observed) != bare(calls[0]))
 }
 
-fn names<'v>(variants: impl Iterator<Item = &'v Variant>) -> Vec<&'v str> {
+/// True if the answers differ in more than an echo of any argument.
+pub(super) fn differ_beyond_echoes(one: &Observed, other: &Observed) -> bool {
+    let given = [one, other]
+        .into_iter()
+        .flat_map(|observed| leaves(&observed.call.arguments));
+    let given = Vec::from_iter(given.map(|leaf| as_text(leaf.value)));
+    let bare = |observed: &Observed| steady(&without_echoes(&observed.answer.to_string(), &given));
+    bare(one) != bare(other)
+}
+
+pub(super) fn names<'v>(variants: impl Iterator<Item = &'v Variant>) -> Vec<&'v str> {
     let mut names = Vec::new();
     for variant in variants {
         if !names.contains(&variant.argument.as_str()) {
@@ -51,12 +57,14 @@ pub(super) fn judge_reader(
     if experiments.log().of(subject).is_unsteady {
         return;
     }
-    for argument in names(variants.iter().map(|varied| varied.variant)) {
-        let all = Vec::from_iter(
-            variants
-                .iter()
-                .filter(|varied| varied.variant.argument == argument),
-        );
+    let compared = variants
+        .iter()
+        .map(|varied| varied.variant)
+        .filter(|variant| variant.variation != Variation::Further);
+    for argument in names(compared) {
+        let all = Vec::from_iter(variants.iter().filter(|varied| {
+            varied.variant.argument == argument && varied.variant.variation != Variation::Further
+        }));
         let tried = Vec::from_iter(
             all.iter()
                 .copied()
@@ -158,10 +166,12 @@ fn should_have_differed(argument: &str, base: &Observed, tried: &[&Varied]) -> b
             .into_iter()
             .filter(|leaf| leaf.is_in_a_list() && stems(leaf.key) == words),
     );
-    let has_other_kinds = fields
-        .iter()
-        .any(|leaf| values.contains(&leaf.value) && leaf.value != fields[0].value);
-    if items >= 2 && (has(Variation::Nonsense) || has(Variation::Choice) && has_other_kinds) {
+    let has_other_kinds = fields.iter().any(|leaf| values.contains(&leaf.value))
+        && fields.iter().any(|leaf| leaf.value != fields[0].value);
+    if items >= 2
+        && (has(Variation::Nonsense)
+            || has_other_kinds && (values[0].is_string() || has(Variation::Choice)))
+    {
         return true;
     }
     let sent = |observed: &Observed| steady(&observed.watched.sent.concat());
@@ -208,7 +218,7 @@ fn is_past_each(answer: &Answer, values: &[&Value]) -> bool {
 }
 
 /// True if a list is longer than the `limit` that was asked for, or has an item over a ceiling such as `maxPrice`.
-fn is_exceeded(answer: &Answer, words: &[String], limit: f64) -> bool {
+pub(super) fn is_exceeded(answer: &Answer, words: &[String], limit: f64) -> bool {
     let is_over = |leaf: &super::answer::Leaf| {
         stems(leaf.key).last() == words.last() && leaf.value.as_f64() > Some(limit)
     };
@@ -216,195 +226,4 @@ fn is_exceeded(answer: &Answer, words: &[String], limit: f64) -> bool {
         || words.len() > 1
             && Vocabulary::Ceiling.is_in(words)
             && answer.leaves().iter().any(is_over)
-}
-
-/// What a write has left where the app keeps its data, as text.
-fn kept_by(around: &Around) -> String {
-    let answers = around
-        .readings
-        .iter()
-        .filter_map(|reading| reading.after.as_ref())
-        .map(Answer::text);
-    let sent = around.write.watched.sent.iter().map(|sent| {
-        percent_encoding::percent_decode_str(&sent.replace('+', " "))
-            .decode_utf8_lossy()
-            .into_owned()
-    });
-    Vec::from_iter(answers.chain(sent).chain([around.after.stored.clone()])).join("\n")
-}
-
-/// True if the text that a write gave `argument` has turned up in the app's data, or on the page where it keeps none.
-fn is_seen(around: &Around, argument: &str) -> bool {
-    let Some(text) = around.write.call.arguments[argument]
-        .as_str()
-        .filter(|text| is_telling(text))
-    else {
-        return false;
-    };
-    if !around.has_kept_something() {
-        return around.page_gained(text);
-    }
-    let before = String::from_iter(
-        around
-            .readings
-            .iter()
-            .map(|reading| reading.before.text() + "\n"),
-    ) + &around.before.stored;
-    occurrences(&kept_by(around), text) > occurrences(&before, text)
-}
-
-/// Makes a write with two values of each argument, each on a fresh page, unless `first` has shown that the argument matters.
-pub(super) async fn compare_writes(
-    lab: &mut Lab<'_>,
-    subject: &Subject,
-    first: &Around,
-    round: Round,
-    answers: Option<&Recording>,
-) -> Tried {
-    let experiments = lab.experiments;
-    let arguments = first
-        .write
-        .call
-        .arguments
-        .as_object()
-        .cloned()
-        .unwrap_or_default();
-    let any_is_seen = arguments.keys().any(|argument| is_seen(first, argument));
-    for (argument, value) in &arguments {
-        // A text that the app held already would not be seen to arrive.
-        let is_new = |text: &str| {
-            is_telling(text)
-                && first
-                    .readings
-                    .iter()
-                    .all(|reading| !reading.before.holds(text))
-                && occurrences(&first.before.text, text) == 0
-        };
-        let matters = is_seen(first, argument);
-        if matters || value.as_str().is_some_and(is_new) {
-            experiments.log().note_argument(subject, argument, matters);
-        }
-    }
-    // A form often has a text that is only checked, such as a card's number, and a flag that rarely matters.
-    let is_comparable = |variant: &&Variant| {
-        let value = variant
-            .step
-            .call
-            .example_arguments
-            .as_ref()
-            .map_or(&Value::Null, |given| &given[&variant.argument]);
-        let is_free_text = variant.variation == Variation::Value && !value.is_number();
-        !(value.is_boolean() || is_free_text && (any_is_seen || arguments.len() > 1))
-            && matches!(
-                variant.variation,
-                Variation::Choice | Variation::Value | Variation::Identifier | Variation::Bound
-            )
-            && !is_seen(first, &variant.argument)
-    };
-    let comparable = Vec::from_iter(subject.variants.iter().filter(is_comparable));
-    let mut base = None;
-    for argument in names(comparable.iter().copied())
-        .into_iter()
-        .take(MOST_COMPARED)
-    {
-        let own = Vec::from_iter(
-            comparable
-                .iter()
-                .filter(|variant| variant.argument == argument),
-        );
-        // A value that is clamped is the same as the bound, so the second round takes another.
-        let (one, other) = if round == Round::First {
-            (own.first(), own.get(1))
-        } else {
-            (own.last(), own.first())
-        };
-        let Some(one) = one else { continue };
-        let varied = write_afresh(lab, subject, &one.step, answers).await?;
-        // Leaving an optional argument out is its default, which a value may well equal.
-        let is_in_base = subject
-            .step
-            .call
-            .example_arguments
-            .as_ref()
-            .is_some_and(|given| given.get(argument).is_some());
-        let against = match other.filter(|other| other.step != one.step) {
-            Some(other) if !is_in_base => &write_afresh(lab, subject, &other.step, answers).await?,
-            None if !is_in_base => continue,
-            _ => match &base {
-                Some(base) => base,
-                None if answers.is_none() && first.is_of_a_fresh_page => first,
-                None => base.insert(write_afresh(lab, subject, &subject.step, answers).await?),
-            },
-        };
-        if is_ignored(argument, against, &varied) {
-            let message = format!(
-                "`{argument}` changes nothing: {} and {} leave the same requests, storage and answers of other tools behind",
-                experiments.say(&against.write.call),
-                experiments.say(&varied.write.call)
-            );
-            experiments.log().suspect(
-                subject,
-                argument,
-                Symptom::new(SymptomKind::IgnoredArgument, &subject.tool.name, message),
-            );
-        }
-    }
-    Ok(())
-}
-
-async fn write_afresh(
-    lab: &mut Lab<'_>,
-    subject: &Subject,
-    step: &crate::check::plan::Step,
-    answers: Option<&Recording>,
-) -> Tried<Around> {
-    lab.restart(subject.route(), answers).await?;
-    around_write::observe(lab, subject, step, Instrument::default(), Depth::OnThePage).await
-}
-
-fn is_ignored(argument: &str, one: &Around, other: &Around) -> bool {
-    let calls = [&one.write, &other.write];
-    let is_out_of_sight = |kind: &ChangeKind| {
-        matches!(
-            kind,
-            ChangeKind::Canvas | ChangeKind::Style | ChangeKind::Media | ChangeKind::Download
-        )
-    };
-    let changes = || {
-        calls
-            .iter()
-            .flat_map(|observed| &observed.execution.changes)
-    };
-    let keeps_it_elsewhere = changes().any(|change| change.kind == ChangeKind::Storage)
-        && one.after.stored == one.before.stored;
-    if !calls.iter().all(|observed| observed.has_worked())
-        || one.write.call.arguments[argument] == other.write.call.arguments[argument]
-        || one.after.has_canvas
-        || keeps_it_elsewhere
-        || changes().any(|change| is_out_of_sight(&change.kind))
-        || steady(&kept_by(one)) != steady(&kept_by(other))
-    {
-        return false;
-    }
-    let has_done_something = one.has_effect() || one.write.answer.is_data();
-    if one.write.answer.is_like(&other.write.answer)
-        && steady(&one.after.markup) == steady(&other.after.markup)
-        && one.after.text == other.after.text
-    {
-        return has_done_something && !changes().any(|change| change.kind == ChangeKind::Scroll);
-    }
-    // The answer or the page may only echo it, while the data that has a field for it stays the same.
-    let values = texts_of(&calls, argument);
-    let bare = |around: &Around| steady(&without_echoes(&around.after.text, &values));
-    let has_a_field = |answer: &Answer| {
-        answer
-            .leaves()
-            .iter()
-            .any(|leaf| stems(leaf.key) == stems(argument))
-    };
-    let is_kept = one
-        .readings
-        .iter()
-        .any(|reading| reading.has_changed() && reading.after.as_ref().is_some_and(has_a_field));
-    is_kept && !answers_differ(&calls, argument) && bare(one) == bare(other)
 }

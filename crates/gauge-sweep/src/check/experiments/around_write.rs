@@ -1,12 +1,12 @@
 //! Reads, writes, reads at once, reads again when the page is quiet, reloads, and reads.
 
-use gauge_cdp::{Instrument, Recording, Snapshot};
+use gauge_cdp::{Edit, Instrument, Recording, Snapshot};
 use gauge_taxonomy::suite::{ExpectedCall, ToolCall};
 use gauge_taxonomy::trial::{ChangeKind, Sent};
 
 use super::Tried;
 use super::answer::{Answer, leaves, occurrences};
-use super::call_log::TextChange;
+use super::call_log::{TextChange, without_the_log};
 use super::lab::{Lab, Observed, brief};
 use super::state::nouns_of;
 use crate::check::plan::{Step, Subject};
@@ -55,6 +55,12 @@ pub(super) struct Around {
     pub(super) recording: Recording,
     pub(super) before: Snapshot,
     pub(super) after: Snapshot,
+    /// The text of the page before its toasts had gone. Those are in neither snapshot.
+    pub(super) text_at_once: String,
+    /// How the page differs once they have, its log of calls aside.
+    pub(super) edits: Vec<Edit>,
+    /// True if the page may have made some of those by itself.
+    pub(super) has_timers: bool,
     pub(super) reloaded: Option<Snapshot>,
     /// In the order of the snapshots' regions.
     pub(super) readings: Vec<Reading>,
@@ -66,8 +72,8 @@ pub(super) struct Around {
     pub(super) silent_writes: Vec<ToolCall>,
     /// True if no call before the write had changed anything.
     pub(super) is_on_a_clean_page: bool,
-    /// True if it is the tool's own call, after its own set-up.
-    pub(super) is_of_a_fresh_page: bool,
+    /// The step of the write, if it came after the tool's own set-up.
+    pub(super) step: Option<Step>,
 }
 
 impl Around {
@@ -82,6 +88,64 @@ impl Around {
         // The browser itself fills in and focuses a tool's form.
         shown.any(|change| !matches!(change.kind, ChangeKind::Form | ChangeKind::Focus))
             || self.before.text != self.after.text && !self.write.execution.changes.is_empty()
+    }
+
+    /// True if more of the write is left on the page than a toast, or a line in a log.
+    pub(super) fn has_changed_the_page_for_good(&self) -> bool {
+        let is_beyond_the_markup = |kind: &ChangeKind| {
+            use ChangeKind::*;
+            matches!(
+                kind,
+                Canvas | Style | Media | Download | Dialog | Tools | Url
+            )
+        };
+        let mut changes = self.write.execution.changes.iter();
+        self.has_changed_the_page()
+            && !self.is_only_logged()
+            && (!self.edits.is_empty()
+                || self.write.execution.navigated
+                || changes.any(|change| is_beyond_the_markup(&change.kind)))
+    }
+
+    /// The ids of the elements whose text the write has changed. An id that is made of the app's data is left out.
+    pub(super) fn changed_parts(&self) -> Vec<String> {
+        let answers = self
+            .readings
+            .iter()
+            .map(|reading| &reading.before)
+            .chain(&self.earlier_answers)
+            .chain([&self.write.answer]);
+        let data = Vec::from_iter(
+            answers
+                .flat_map(Answer::leaves)
+                .chain(leaves(&self.write.call.arguments)),
+        );
+        let is_data = |part: &str| {
+            data.iter().any(|leaf| {
+                leaf.telling()
+                    .is_some_and(|text| occurrences(part, text) > 0)
+            })
+        };
+        let has_other_text = |edit: &&Edit| {
+            !edit.text.is_empty()
+                && !self.edits.iter().any(|other| {
+                    other.is_new != edit.is_new
+                        && other.text == edit.text
+                        && other.part == edit.part
+                })
+        };
+        let parts = std::collections::BTreeSet::from_iter(
+            self.edits
+                .iter()
+                .take(200)
+                .filter(has_other_text)
+                .filter_map(|edit| edit.part.as_deref()),
+        );
+        parts
+            .into_iter()
+            .filter(|part| !is_data(part))
+            .map(|part| format!("#{part}"))
+            .collect()
     }
 
     pub(super) fn text_change(&self) -> TextChange {
@@ -120,7 +184,11 @@ impl Around {
     }
 
     pub(super) fn has_effect(&self) -> bool {
-        self.has_changed_the_page()
+        self.has_changed_the_page() || self.has_a_lasting_effect()
+    }
+
+    pub(super) fn has_a_lasting_effect(&self) -> bool {
+        self.has_changed_the_page_for_good()
             || self.has_kept_something()
             || self.elsewhere.iter().any(Reading::has_changed)
     }
@@ -150,7 +218,7 @@ pub(super) async fn observe(
         readings.extend(read_before(lab, reader, &call).await?);
     }
     let groups = Vec::from_iter(readings.iter().map(|reading| reading.before.shown_values()));
-    let before = lab.snapshot(Some(&groups)).await?;
+    let mut before = lab.lasting_snapshot(Some(&groups)).await?;
     if depth == Depth::Everywhere {
         let is_quiet = |reading: &&Reading| {
             let execution = experiments
@@ -171,7 +239,11 @@ pub(super) async fn observe(
             .map(|reading| reading.call.clone())
             .collect();
     }
-    instrument.is_brief = false;
+    // Its timers are run for it, but a request that they would send is held back.
+    let sends_requests = subject
+        .execution()
+        .is_some_and(|execution| !execution.activity.requests.is_empty());
+    instrument.is_brief = depth == Depth::OnThePage && !sends_requests;
     let write = lab
         .send(step.tool, call, &subject.sent, &instrument)
         .await?;
@@ -186,15 +258,28 @@ pub(super) async fn observe(
                 .iter()
                 .all(|change| change.kind.is_lasting())
     };
+    let (mut after, mut text_at_once) = (before.clone(), String::new());
+    after.edits.clear();
+    if write.has_worked() {
+        text_at_once = lab.page()?.page.text().await?;
+        after = lab.lasting_snapshot(None).await?;
+    }
+    let toasts = after.toasts.clone();
+    for snapshot in [&mut before, &mut after] {
+        let lines = snapshot
+            .text
+            .lines()
+            .filter(|line| !toasts.iter().any(|toast| toast == line.trim()));
+        snapshot.text = Vec::from_iter(lines).join("\n");
+    }
     let mut around = Around {
         recording: lab
             .page()
             .map_or_else(|_| Recording::successes(), |page| page.page.recording()),
-        after: if write.has_worked() {
-            lab.snapshot(None).await?
-        } else {
-            before.clone()
-        },
+        after,
+        text_at_once,
+        edits: Vec::new(),
+        has_timers: true,
         before,
         write,
         reloaded: None,
@@ -215,7 +300,7 @@ pub(super) async fn observe(
                 .iter()
                 .any(|other| other.tool.name == call.tool && other.only_reads())
         }),
-        is_of_a_fresh_page: *step == subject.step && earlier.len() == subject.set_up.len(),
+        step: (earlier.len() == subject.set_up.len()).then(|| step.clone()),
     };
     if !around.write.has_worked() {
         return Ok(around);
@@ -223,6 +308,14 @@ pub(super) async fn observe(
     for reading in &mut around.readings {
         reading.after = read_again(lab, subject, reading, &around.write.call).await?;
     }
+    let mut of_reads = Vec::new();
+    if !around.readings.is_empty() && !around.after.edits.is_empty() {
+        of_reads = lab.lasting_snapshot(None).await.unwrap_or_default().edits;
+    }
+    if let Ok(open) = lab.page() {
+        around.has_timers = open.page.has_timers().await?;
+    }
+    around.edits = without_the_log(&around.after.edits, &subject.tool.name, &of_reads);
     if depth == Depth::Everywhere {
         // What follows is more evidence, which a page that does not load again cannot take away.
         if let Err(why) = follow_further(lab, subject, &mut around).await {
@@ -290,7 +383,7 @@ pub(super) fn shares_a_noun(one: &Subject, other: &Subject) -> bool {
 }
 
 /// The readers that are on offer now, those that are named for the same thing first.
-fn readers_beside<'a>(lab: &Lab<'a>, writer: &Subject) -> Vec<&'a Subject> {
+pub(super) fn readers_beside<'a>(lab: &Lab<'a>, writer: &Subject) -> Vec<&'a Subject> {
     let experiments = lab.experiments;
     // A search that filters the page would hide what the write puts there.
     let leaves_the_page = |reader: &Subject| {
@@ -348,7 +441,7 @@ fn readers_elsewhere<'a>(lab: &Lab<'a>, writer: &Subject) -> Vec<&'a Subject> {
 }
 
 /// A reader that takes an id of the same name as the write is asked about the same item.
-async fn read_before(
+pub(super) async fn read_before(
     lab: &mut Lab<'_>,
     reader: &Subject,
     write: &ToolCall,

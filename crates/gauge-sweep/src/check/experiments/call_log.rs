@@ -1,5 +1,7 @@
 //! Tells a change of the page from an entry in the log that many pages keep of their tools' calls.
 
+use gauge_cdp::Edit;
+
 /// Changed lines that lie this close together are one entry.
 const WIDEST_GAP: usize = 3;
 
@@ -25,12 +27,9 @@ impl TextChange {
                 Self::Real
             };
         }
-        // A name that is one plain word may be on the page as that word.
-        let is_an_identifier = tool.contains(['_', '-', '.']) || tool.contains(char::is_uppercase);
         let entries = Vec::from_iter(gained.chunk_by(|one, next| next - one <= WIDEST_GAP));
-        let is_logged = |entry: &&[usize]| {
-            is_an_identifier && entry.iter().any(|line| after[*line].contains(tool))
-        };
+        let is_logged =
+            |entry: &&[usize]| entry.iter().any(|line| names_the_tool(after[*line], tool));
         // A log that shows only the last call loses the one before, in the same place.
         let is_replaced = |line: &usize| {
             gained
@@ -43,6 +42,25 @@ impl TextChange {
             Self::Real
         }
     }
+}
+
+/// A name that is one plain word may be on the page as that word.
+pub(super) fn names_the_tool(text: &str, tool: &str) -> bool {
+    let is_an_identifier = tool.contains(['_', '-', '.']) || tool.contains(char::is_uppercase);
+    is_an_identifier && text.contains(tool)
+}
+
+/// Leaves out the places that now name `tool`, and those that a mere read has changed too.
+pub(super) fn without_the_log(edits: &[Edit], tool: &str, of_reads: &[Edit]) -> Vec<Edit> {
+    let named = edits
+        .iter()
+        .filter(|edit| names_the_tool(&edit.markup, tool));
+    let logs = Vec::from_iter(named.chain(of_reads).map(|edit| &edit.place));
+    edits
+        .iter()
+        .filter(|edit| !logs.contains(&&edit.place))
+        .cloned()
+        .collect()
 }
 
 /// The positions of the lines that `lines` has more often than `others`.

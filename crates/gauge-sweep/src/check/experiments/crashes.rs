@@ -67,11 +67,9 @@ pub(super) async fn try_variants<'s>(
 }
 
 impl Subject {
-    /// True if each call puts a text of its own on the server, which a second one could not have too.
+    /// True if each call stores a text of its own, which a second one could not have too.
     fn makes_a_record(&self) -> bool {
-        self.step.call.is_marked()
-            && self.set_up.iter().all(|step| !step.call.is_marked())
-            && self.record.has_written()
+        self.step.call.is_marked() && self.set_up.iter().all(|step| !step.call.is_marked())
     }
 }
 
@@ -82,7 +80,11 @@ pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varie
             && is_a_deliberate_error(&varied.observed)
             && !varied.observed.call.arguments[&varied.variant.argument].is_boolean();
         let may_be_sent = !subject.record.has_written()
-            || subject.may_write_again && varied.variant.variation != Variation::Identifier;
+            || subject.may_write_again
+                && !matches!(
+                    varied.variant.variation,
+                    Variation::Identifier | Variation::Further
+                );
         (varied.observed.assessment == Assessment::Broken || is_a_refused_choice) && may_be_sent
     };
     let mut suspects = Vec::from_iter(tried.iter().filter(is_suspect));

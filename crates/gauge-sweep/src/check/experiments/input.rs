@@ -56,11 +56,12 @@ fn is_given(observed: &Observed, key: &str) -> bool {
 }
 
 fn has_read(observed: &Observed, key: &str) -> bool {
-    observed
-        .watched
-        .keys_read
-        .as_ref()
-        .is_none_or(|keys| keys.iter().any(|read| read == key))
+    let watched = &observed.watched;
+    watched.serialised_input && !watched.sent.is_empty()
+        || watched
+            .keys_read
+            .as_ref()
+            .is_none_or(|keys| keys.iter().any(|read| read == key))
 }
 
 fn declared(subject: &Subject) -> Vec<&str> {
@@ -119,9 +120,16 @@ pub(super) async fn judge(
             .log()
             .note_tried(subject, "a watch on which arguments it reads");
     }
-    for key in unread(subject, &calls).into_iter().take(3) {
-        lab.restart(subject.route(), answers).await?;
-        judge_unread(lab, subject, key, &calls, variants).await?;
+    // A handler may work on a copy that it has made through JSON.
+    let may_read_a_copy = calls.iter().any(|call| call.watched.serialised_input)
+        && calls
+            .iter()
+            .all(|call| undeclared(subject, call).is_empty());
+    if !may_read_a_copy {
+        for key in unread(subject, &calls).into_iter().take(3) {
+            lab.restart(subject.route(), answers).await?;
+            judge_unread(lab, subject, key, &calls, variants).await?;
+        }
     }
     if base.watched.used_options {
         try_without_options(lab, subject, answers).await?;
@@ -210,7 +218,10 @@ async fn judge_unread(
         }
     }
     // A handler may return before it reads anything, when there is nothing to work on.
-    if first.has_worked() && (!first.answer.is_empty() || !first.execution.changes.is_empty()) {
+    if first.has_worked()
+        && !first.watched.serialised_input
+        && (!first.answer.is_empty() || !first.execution.changes.is_empty())
+    {
         let message = format!(
             "`{name}` never reads its argument `{key}`, as in {}",
             experiments.say(&first.call)

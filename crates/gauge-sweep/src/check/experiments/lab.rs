@@ -136,15 +136,29 @@ impl<'a> Lab<'a> {
         self.restart(route, None).await
     }
 
-    async fn follow(&mut self, route: Route<'_>) -> Tried {
+    pub(super) async fn follow(&mut self, route: Route<'_>) -> Tried {
         for step in route.set_up {
             if self.has_called(step.tool) {
                 continue;
             }
             self.go_to(&step.call).await?;
-            if !self
-                .call(step, &Sent::default(), &Instrument::default())
-                .await?
+            // The timers of a step that sends nothing are run, and not waited for.
+            let execution = self
+                .experiments
+                .subject(step.tool)
+                .and_then(Subject::execution);
+            let sends_nothing =
+                execution.is_some_and(|execution| execution.activity.requests.is_empty());
+            let mut instrument = Instrument::default();
+            instrument.is_brief = sends_nothing && !self.experiments.chrome.has_a_lent_tab();
+            let observed = self.call(step, &Sent::default(), &instrument).await?;
+            if instrument.is_brief
+                && observed.has_worked()
+                && self.page()?.page.run_timers().await?
+            {
+                self.page()?.settle_again(&[]).await?;
+            }
+            if !observed
                 .ending
                 .is_ok_and(|verdict| verdict.outcome.passes())
             {
@@ -289,6 +303,23 @@ impl<'a> Lab<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Makes a call of `subject` that no later call refers to.
+    pub(super) async fn call_aside(&mut self, subject: &Subject, step: &Step) -> Tried<Observed> {
+        let made = self.made.len();
+        let observed = self.call(step, &subject.sent, &brief()).await;
+        self.made.truncate(made);
+        observed
+    }
+
+    /// A snapshot once the toasts of the calls so far have gone.
+    pub(super) async fn lasting_snapshot(
+        &mut self,
+        groups: Option<&[Vec<String>]>,
+    ) -> Tried<Snapshot> {
+        self.page()?.page.run_timers().await?;
+        self.snapshot(groups).await
     }
 
     /// See [`gauge_cdp::Page::snapshot`].

@@ -29,6 +29,8 @@ pub(super) struct Notes {
     pub(super) calls: Calls,
     /// Whether the same call gives another answer each time, as a clock does.
     pub(super) is_unsteady: bool,
+    /// Why it should have had something to give, if it never has.
+    pub(super) should_not_be_empty: Option<String>,
     /// Its distinct answers, each with the arguments as text.
     pub(super) answers: Vec<(String, Answer)>,
 }
@@ -147,6 +149,18 @@ impl Log {
         })
     }
 
+    /// True if they have seen just once that `argument` is ignored.
+    pub(super) fn doubts_argument(&self, subject: &Subject, argument: &str) -> bool {
+        let key = (
+            SymptomKind::IgnoredArgument,
+            vec![subject.tool.name.clone()],
+            argument.to_owned(),
+        );
+        self.suspicions
+            .get(&key)
+            .is_some_and(|suspicion| suspicion.times == 1)
+    }
+
     pub(super) fn outcome(mut self, subjects: &[Subject]) -> Outcome {
         let seen_twice = self
             .suspicions
@@ -176,6 +190,10 @@ impl Log {
             proof
                 .unmoved_readers
                 .retain(|reader| !proof.behaviour.witnesses.contains(reader));
+            proof
+                .behaviour
+                .refuses
+                .retain(|argument| !proof.unchecked_arguments.contains(argument));
             proof.may_be_done_already = subject.may_be_done_already();
             proof.evidence.sort();
             proof.evidence.truncate(MOST_EVIDENCE);
@@ -200,6 +218,7 @@ fn explains(cause: SymptomKind, effect: SymptomKind) -> bool {
         ),
         ErrorOnPage => matches!(effect, NoEffect | IgnoredArgument),
         NoEffect => effect == IgnoredArgument,
+        StalePage => matches!(effect, NoEffect | IgnoredArgument),
         StaleReader | MissingEndpoint => effect == AlwaysEmpty,
         IgnoredArgument => effect == WrongItem,
         _ => false,

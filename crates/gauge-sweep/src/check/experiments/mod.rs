@@ -7,16 +7,21 @@ mod answer;
 mod arguments;
 mod around_write;
 mod behaviour;
+mod cached;
 mod call_log;
 mod crashes;
+mod empty;
 mod failures;
 mod input;
 mod lab;
 mod log;
 mod navigation;
 mod readers;
+mod redraw;
+mod refusals;
 mod results;
 mod state;
+mod write_arguments;
 mod writers;
 mod wrong_item;
 
@@ -29,7 +34,7 @@ use gauge_taxonomy::site::SitePage;
 use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::text::abbreviate;
 use gauge_taxonomy::trial::Unmeasured;
-use gauge_taxonomy::words::Intent;
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
 use self::answer::Answer;
 use self::lab::Lab;
@@ -170,6 +175,7 @@ impl<'a> Experiments<'a> {
     }
 
     pub(super) fn finish(self) -> Outcome {
+        self.note_empty_readers();
         self.compare_results();
         let log = std::mem::take(&mut *self.log());
         log.outcome(&self.subjects)
@@ -220,6 +226,15 @@ impl<'a> Experiments<'a> {
 }
 
 impl Subject {
+    /// True if neither its own call nor one that leads to it writes to a server, so that each fresh page starts alike.
+    fn stays_in_the_page(&self) -> bool {
+        !self
+            .record
+            .made()
+            .filter_map(|made| made.execution.as_ref())
+            .any(|execution| execution.has_written())
+    }
+
     /// True for a reader by its hint or its name, and for a tool with no known verb that changed nothing and gave data.
     /// A tool that changes the page and gives no data, as `show_period` may, is a writer whatever its name.
     fn only_reads(&self) -> bool {
@@ -227,7 +242,11 @@ impl Subject {
             return false;
         };
         if self.tool.is_read_only() {
-            return true;
+            // A hint of `"false"` is true to the browser.
+            let edits = stems(&self.tool.name)
+                .first()
+                .is_some_and(|verb| Vocabulary::Editing.has(verb));
+            return !edits || execution.changes.is_empty();
         }
         if execution.has_written() || execution.held_request().is_some() {
             return false;

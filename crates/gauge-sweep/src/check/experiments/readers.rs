@@ -5,7 +5,7 @@ use gauge_taxonomy::site::SymptomKind;
 
 use super::answer::{is_telling, occurrences};
 use super::lab::{Lab, Observed, brief};
-use super::{Round, Tried, arguments, crashes, input, results, wrong_item};
+use super::{Round, Tried, arguments, crashes, empty, input, refusals, results, wrong_item};
 use crate::check::plan::Subject;
 
 pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Tried {
@@ -26,7 +26,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     let sources = wrong_item::sources(lab);
     if !base.execution.exceptions.is_empty() && lab.offers(&subject.tool.name) {
         let after = lab.snapshot(None).await?;
-        results::note_error_on_page(experiments, subject, &base, [&before, &after]);
+        results::note_error_on_page(experiments, subject, &base, [&before.text, &after.text]);
     }
     if let Some(sentence) = agreement(&base, &before) {
         experiments
@@ -37,6 +37,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         subject,
         "its answer against the page, the storage and the server's responses",
     );
+    let mut is_repeatable = true;
     if lab.offers(&subject.tool.name) {
         let again = lab
             .send(
@@ -49,19 +50,27 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         experiments.note_call(subject, &again);
         experiments.log().of(subject).is_unsteady |=
             again.has_worked() && !again.answer.is_like(&base.answer);
+        // A tool that refuses its second call may well refuse its example now.
+        is_repeatable = again.has_worked();
     }
     let variants =
         crashes::try_variants(lab, subject, &subject.variants, &instrument, None).await?;
     arguments::judge_reader(experiments, subject, &base, &variants);
     wrong_item::judge_reader(experiments, subject, &sources, &base, &variants);
-    if round == Round::First
-        || experiments
-            .log()
-            .doubts(subject, &[SymptomKind::DeadExample])
-    {
+    let is_in_doubt = experiments
+        .log()
+        .doubts(subject, &[SymptomKind::DeadExample]);
+    if is_repeatable && (round == Round::First || is_in_doubt) {
         results::try_examples(lab, subject).await?;
     }
     if round == Round::First {
+        let calls = Vec::from_iter(
+            [&base]
+                .into_iter()
+                .chain(variants.iter().map(|varied| &varied.observed)),
+        );
+        empty::try_own_items(lab, subject, &calls).await?;
+        refusals::try_reader(lab, subject, &base).await?;
         input::judge(lab, subject, &base, &variants, None).await?;
         crashes::confirm(lab, subject, &variants).await?;
     }

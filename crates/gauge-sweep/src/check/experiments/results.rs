@@ -1,6 +1,6 @@
 //! Reads every result for what should not be in one, and sends the examples of a description.
 
-use gauge_cdp::{Snapshot, Watched};
+use gauge_cdp::Watched;
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::{Assessment, Cause, Execution, Fate, Request, RequestKind};
 use gauge_taxonomy::words::{self, Vocabulary, stems};
@@ -8,8 +8,7 @@ use gauge_taxonomy::words::{self, Vocabulary, stems};
 use super::answer::{Answer, Leaf, as_text, occurrences};
 use super::around_write::Around;
 use super::lab::{Lab, Observed, brief};
-use super::state::nouns_of;
-use super::{Experiments, Tried, input};
+use super::{Experiments, Tried, empty, input};
 use crate::check::plan::Subject;
 
 const MISSING_VALUES: [&str; 3] = ["undefined", "NaN", "Invalid Date"];
@@ -120,6 +119,7 @@ impl Experiments<'_> {
             ..
         } = observed;
         self.note_missing_endpoint(seen_by, subject, &observed.execution, answer);
+        self.note_missing_await(subject, observed);
         if !observed.has_worked() {
             return;
         }
@@ -138,6 +138,24 @@ impl Experiments<'_> {
                 Symptom::new(SymptomKind::MissingValue, &subject.tool.name, message),
             );
         }
+    }
+
+    fn note_missing_await(&self, subject: &Subject, observed: &Observed) {
+        let Some(field) = observed.watched.read_from_promises.first() else {
+            return;
+        };
+        let call = self.say(&observed.call);
+        let message = match field.as_str() {
+            "toJSON" => {
+                format!("{call} turns a promise into JSON, which gives `{{}}`, and never awaits it")
+            }
+            field => format!(
+                "{call} reads `{field}` from a promise, which gives `undefined`, and never awaits it"
+            ),
+        };
+        let mut symptom = Symptom::new(SymptomKind::MissingValue, &subject.tool.name, message);
+        symptom.fix = Some("`await` the promise".to_owned());
+        self.log().confirm("", symptom);
     }
 
     fn note_missing_endpoint(
@@ -238,30 +256,6 @@ impl Experiments<'_> {
                 }
             }
         }
-        for (reader, answers) in all.iter().filter(|(subject, answers)| {
-            subject.only_reads()
-                && answers.len() > 1
-                && answers.iter().all(|(_, answer)| answer.is_empty())
-        }) {
-            let mut others = all.iter().filter(|(other, _)| {
-                other.only_reads()
-                    && nouns_of(&other.tool.name).last() == nouns_of(&reader.tool.name).last()
-            });
-            if let Some((other, value)) = others
-                .find_map(|(other, theirs)| Some((other, value_that_exists(answers, theirs)?)))
-            {
-                let message = format!(
-                    "`{}` is empty for every value that was tried, even for {}, which `{}` lists",
-                    reader.tool.name,
-                    self.quote(value),
-                    other.tool.name
-                );
-                log.confirm(
-                    "",
-                    Symptom::new(SymptomKind::AlwaysEmpty, &reader.tool.name, message),
-                );
-            }
-        }
     }
 }
 
@@ -306,32 +300,12 @@ fn strangers_texts(answer: &Answer) -> Vec<String> {
         .collect()
 }
 
-/// An argument that a reader found nothing for, and that is a value in a list of another reader.
-fn value_that_exists(empty: &[(String, Answer)], others: &[(String, Answer)]) -> Option<String> {
-    let listed = others
-        .iter()
-        .flat_map(|(_, answer)| answer.leaves())
-        .filter(|leaf| leaf.is_in_a_list() && !leaf.is_an_id());
-    let listed = Vec::from_iter(listed.filter(|leaf| leaf.telling().is_some()));
-    empty.iter().find_map(|(arguments, _)| {
-        let arguments = gauge_taxonomy::text::parse_foreign_json(arguments)?;
-        // Beside other arguments it may rightly match nothing.
-        let [only] = &super::answer::leaves(&arguments)[..] else {
-            return None;
-        };
-        listed
-            .iter()
-            .any(|leaf| leaf.value == only.value)
-            .then(|| only.value.to_string())
-    })
-}
-
 /// Notes an exception that the page caught and showed to its user, while the tool answered as if nothing had happened.
 pub(super) fn note_error_on_page(
     experiments: &Experiments,
     subject: &Subject,
     observed: &Observed,
-    [before, after]: [&Snapshot; 2],
+    [before, after]: [&str; 2],
 ) {
     let mut caught = observed
         .execution
@@ -339,8 +313,8 @@ pub(super) fn note_error_on_page(
         .iter()
         .filter(|thrown| thrown.fate == Fate::Caught && thrown.message.len() >= 6);
     let is_only_on_the_page = |message: &str| {
-        after.text.contains(message)
-            && !before.text.contains(message)
+        after.contains(message)
+            && !before.contains(message)
             && !observed.answer.text().contains(message)
     };
     let Some(thrown) = caught.find(|thrown| is_only_on_the_page(&thrown.message)) else {
@@ -360,13 +334,17 @@ pub(super) fn note_error_on_page(
 /// Notes a write that puts `undefined` or the like onto the page.
 pub(super) fn note_odd_page(experiments: &Experiments, subject: &Subject, around: &Around) {
     // A page may keep a log of its calls, where a missing value is no fault.
-    let is_a_log = around.page_gained(&subject.tool.name);
+    let (before, name) = (&around.before.text, &subject.tool.name);
+    let after = if missing_value_in(&around.text_at_once, before).is_some() {
+        &around.text_at_once
+    } else {
+        &around.after.text
+    };
+    let is_a_log = occurrences(after, name) > occurrences(before, name);
     let junk = ["[object Object]", "[object Promise]"]
         .into_iter()
-        .find(|junk| {
-            around.after.text.matches(junk).count() > around.before.text.matches(junk).count()
-        });
-    if let Some(word) = missing_value_in(&around.after.text, &around.before.text).or(junk)
+        .find(|junk| after.matches(junk).count() > before.matches(junk).count());
+    if let Some(word) = missing_value_in(after, before).or(junk)
         && !is_a_log
         && !around.write.execution.navigated
     {
@@ -399,7 +377,9 @@ pub(super) async fn try_refused_tool(lab: &mut Lab<'_>, subject: &Subject) -> Tr
         .await?;
     lab.experiments
         .note_missing_endpoint(subject, subject, &observed.execution, &observed.answer);
+    lab.experiments.note_missing_await(subject, &observed);
     if subject.only_reads() {
+        empty::try_own_items(lab, subject, &[&observed]).await?;
         try_examples(lab, subject).await?;
     }
     input::judge(lab, subject, &observed, &[], Some(&answers)).await

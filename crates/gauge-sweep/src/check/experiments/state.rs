@@ -30,7 +30,7 @@ pub(super) fn nouns_of(name: &str) -> Vec<String> {
 }
 
 impl Around {
-    fn named_item(&self) -> Option<Named<'_>> {
+    pub(super) fn named_item(&self) -> Option<Named<'_>> {
         Named::by(
             &self.write.call,
             self.readings
@@ -314,10 +314,20 @@ impl Around {
                                         != as_text(argument.value).to_lowercase()
                             })
                     });
-                let lists_them = nouns_of(&reading.call.tool)
-                    .last()
-                    .is_some_and(|noun| Some(noun) == nouns_of(&writer.tool.name).last())
-                    && !answer.lists().is_empty();
+                let noun = nouns_of(&writer.tool.name).pop();
+                let mut lists = answer
+                    .0
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .filter(|(_, field)| field.is_array());
+                // `get_graph` has the `nodes` of `add_node`. The `products` of a catalogue are not those of `add_product`.
+                let has_their_list =
+                    answer.is_empty() && lists.any(|(key, _)| stems(key).pop() == noun);
+                let lists_them = noun.is_some()
+                    && (has_their_list
+                        || nouns_of(&reading.call.tool).pop() == noun
+                            && !answer.lists().is_empty());
                 let holds_it = arguments.iter().any(|leaf| {
                     (leaf.is_an_id() || leaf.telling().is_some())
                         && answer.holds(&as_text(leaf.value))
@@ -407,16 +417,7 @@ impl Experiments<'_> {
                 Symptom::new(SymptomKind::ReturnsEarly, name, message),
             );
         }
-        if let Some(other) = super::wrong_item::changed_by(around) {
-            log.suspect(
-                writer,
-                "",
-                Symptom::new(
-                    SymptomKind::WrongItem,
-                    name,
-                    format!("{write} acts on another item: {}", self.quote(other)),
-                ),
-            );
-        }
+        drop(log);
+        super::wrong_item::judge_writer(self, writer, around);
     }
 }

@@ -9,7 +9,10 @@ use super::around_write::{self, Around, Depth, Reading};
 use super::call_log::TextChange;
 use super::crashes::Varied;
 use super::lab::{Lab, Route, brief};
-use super::{Experiments, Round, Tried, arguments, crashes, failures, input, results};
+use super::{
+    Experiments, Round, Tried, arguments, cached, crashes, failures, input, redraw, refusals,
+    results, write_arguments, wrong_item,
+};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 use crate::clock;
 
@@ -35,6 +38,9 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     let answers = subject.record.has_written().then_some(&around.recording);
     let mark = lab.mark.clone();
     let mut variants = Vec::new();
+    let mut redraws = Vec::new();
+    // Each of these experiments needs pages that start alike.
+    let has_fresh_pages = subject.stays_in_the_page() && !experiments.chrome.has_a_lent_tab();
     if round == Round::First {
         let instrument = if around.write.watched.keys_read.is_some() {
             input::watching()
@@ -48,6 +54,20 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
             &around.write,
             if around.has_effect() { &[] } else { &variants },
         );
+        write_arguments::note_stale_echoes(experiments, subject, &around, &variants);
+        if has_fresh_pages {
+            if variants.is_empty() && around.reloaded.is_some() || !lab.offers(&subject.tool.name) {
+                lab.restart(subject.route(), None).await?;
+                lab.call(&subject.step, &subject.sent, &brief()).await?;
+            }
+            redraws = redraw::find_suspects(lab, subject)
+                .await
+                .unwrap_or_default();
+            if !redraws.is_empty() {
+                lab.close().await;
+            }
+            refusals::try_writer(lab, subject, &around).await?;
+        }
         lab.mark = mark;
     }
     if round == Round::First
@@ -55,10 +75,21 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
             .log()
             .doubts(subject, &[SymptomKind::IgnoredArgument])
     {
-        arguments::compare_writes(lab, subject, &around, round, answers).await?;
+        write_arguments::compare(lab, subject, &around, round, answers).await?;
     }
     if round == Round::First {
         input::judge(lab, subject, &around.write, &variants, answers).await?;
+        if has_fresh_pages {
+            redraw::confirm(
+                lab,
+                subject,
+                around.step.as_ref().unwrap_or(&subject.step),
+                &redraws,
+            )
+            .await?;
+            cached::try_readers(lab, subject, &around).await?;
+            wrong_item::try_among_others(lab, subject, &around).await?;
+        }
         failures::try_all(lab, subject, answers).await?;
         crashes::confirm(lab, subject, &variants).await?;
     }
@@ -116,13 +147,19 @@ fn writes_to_try(subject: &Subject, round: Round) -> Vec<(Route<'_>, &Step)> {
             .first()
             .map(|variant| (subject.route(), &variant.step)),
     );
-    // The server still has the value of the last write, and a second observation is best made on another item.
+    // The server still has the value of the last write. A tool that always takes a list's first item is right about that one.
     let has_another_item = others
         .first()
         .is_some_and(|variant| variant.variation == Variation::Identifier);
     let repeats_itself = is_on_the_server && !subject.step.call.is_marked();
-    if repeats_itself && round == Round::First || has_another_item && round == Round::Second {
+    if repeats_itself && round == Round::First || has_another_item {
         writes.reverse();
+    }
+    if has_another_item {
+        let another_value = others
+            .iter()
+            .find(|variant| variant.variation != Variation::Identifier);
+        writes.extend(another_value.map(|variant| (subject.route(), &variant.step)));
     }
     if !is_on_the_server {
         let searches = subject
@@ -178,10 +215,13 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
             experiments,
             subject,
             &around.write,
-            [&around.before, &around.after],
+            [
+                &around.before.text,
+                &format!("{}\n{}", around.text_at_once, around.after.text),
+            ],
         );
         let is_clear = is_clear(experiments, subject, &around);
-        if around.text_change() == TextChange::Real && around.has_changed_the_page() {
+        if around.text_change() == TextChange::Real && around.has_changed_the_page_for_good() {
             experiments
                 .log()
                 .of(subject)
@@ -189,6 +229,15 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
                 .behaviour
                 .changes
                 .insert("text".to_owned());
+        }
+        if subject.stays_in_the_page() && !around.has_timers {
+            experiments
+                .log()
+                .of(subject)
+                .proof
+                .behaviour
+                .parts
+                .extend(around.changed_parts());
         }
         tried.push(around);
         if is_clear {
@@ -201,8 +250,15 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
     }
     let best = arounds
         .iter()
-        .rposition(|around| around.has_effect())
-        .unwrap_or(0);
+        .enumerate()
+        .max_by_key(|(index, around)| {
+            (
+                around.has_a_lasting_effect(),
+                around.has_effect(),
+                around.has_effect() || *index == 0,
+            )
+        })
+        .map_or(0, |(index, _)| index);
     experiments.judge_state(subject, arounds[best]);
     results::note_odd_page(experiments, subject, arounds[best]);
     judge_effect(lab, subject, &arounds);
@@ -217,7 +273,6 @@ fn is_clear(experiments: &Experiments, subject: &Subject, around: &Around) -> bo
     if !around.has_effect() || around.expecting_reader(subject).is_some() {
         return false;
     }
-    // A toast or a log shows for a write that had nothing to act on too.
     let mut readers = around
         .readings
         .iter()
@@ -225,11 +280,9 @@ fn is_clear(experiments: &Experiments, subject: &Subject, around: &Around) -> bo
     let has_its_own_reader = readers.any(|reader| around_write::shares_a_noun(reader, subject));
     let may_have_nothing_to_undo =
         Intent::of(&subject.tool) == Intent::Undoes && !around.readings.is_empty();
+    // A toast or a log shows for a write that had nothing to act on too.
     subject.record.has_written()
-        || !(may_have_nothing_to_undo
-            || has_its_own_reader
-            || around.has_only_reloaded()
-            || around.is_only_logged())
+        || !(may_have_nothing_to_undo || has_its_own_reader || !around.has_a_lasting_effect())
 }
 
 /// Notes a tool of which no write has changed what it should.
@@ -275,39 +328,29 @@ fn judge_effect(lab: &Lab, subject: &Subject, tried: &[&Around]) {
         .iter()
         .rev()
         .find_map(|around| Some((*around, around.expecting_reader(subject)?)));
-    // A tool that changes only a style is logged in the same way, but one that removes an item leaves a gap in the text.
-    let removes_an_item =
-        Intent::of(&subject.tool) == Intent::Undoes && !subject.step.call.sources().is_empty();
-    if removes_an_item
-        && tried.iter().all(|around| {
-            around.is_only_logged() && !around.has_kept_something() && !around.after.has_canvas
-        })
+    // Either tool may be the one at fault.
+    if let Some((around, reading)) = expecting
+        && tried.iter().any(|around| around.has_effect())
     {
+        let reader = &reading.call.tool;
         let message = format!(
-            "{} answers {}, and changes nothing but the page's log of calls",
-            experiments.say(&last.write.call),
-            experiments.quote(&last.write.answer)
+            "`{reader}` still answers {} after {}, so the reader is stale or the write does not reach its data",
+            experiments.quote(&reading.before),
+            experiments.say(&around.write.call)
         );
-        experiments.log().suspect(
-            subject,
-            "",
-            Symptom::new(SymptomKind::NoEffect, name, message),
-        );
+        let mut symptom = Symptom::new(SymptomKind::StaleReader, reader, message);
+        symptom.tools.push(name.clone());
+        experiments.log().suspect(subject, "", symptom);
         return;
     }
-    if tried.iter().any(|around| around.has_effect()) {
-        // Either tool may be the one at fault.
-        if let Some((around, reading)) = expecting {
-            let reader = &reading.call.tool;
-            let message = format!(
-                "`{reader}` still answers {} after {}, so the reader is stale or the write does not reach its data",
-                experiments.quote(&reading.before),
-                experiments.say(&around.write.call)
-            );
-            let mut symptom = Symptom::new(SymptomKind::StaleReader, reader, message);
-            symptom.tools.push(name.clone());
-            experiments.log().suspect(subject, "", symptom);
-        }
+    // A tool that changes only a style is logged in the same way, but one that removes an item leaves a gap in the text.
+    let undoes = Intent::of(&subject.tool) == Intent::Undoes;
+    let may_have_worked = |around: &&Around| {
+        around.has_a_lasting_effect()
+            || around.after.has_unseen_parts
+            || !around.edits.is_empty() && !(undoes && around.is_only_logged())
+    };
+    if tried.iter().any(may_have_worked) {
         return;
     }
     let calls = Vec::from_iter(tried.iter().map(|around| &around.write));
@@ -321,7 +364,11 @@ fn judge_effect(lab: &Lab, subject: &Subject, tried: &[&Around]) {
             .map(|(key, _)| key),
     );
     let edits = Vocabulary::Editing.is_in(&stems(name));
+    // A handler that stores the state as it was has meant to change it.
+    let stores =
+        calls.iter().all(|observed| observed.watched.has_stored) && !subject.tool.is_a_reader();
     let computes = !edits
+        && !stores
         && (last.write.answer.is_data()
             || keys
                 .iter()
@@ -330,19 +377,36 @@ fn judge_effect(lab: &Lab, subject: &Subject, tried: &[&Around]) {
         .iter()
         .any(|observed| observed.call != last.write.call)
         || subject.step.call.is_marked();
-    // With no known verb it may be a reader, and there may be nothing to remove.
-    let should_act = expecting.is_some()
-        || has_two_values && Intent::of_name(name) == Some(Intent::Writes)
-        || has_two_values && edits && Intent::of(&subject.tool) != Intent::Undoes;
-    if should_act
-        && !computes
-        && !last.after.has_canvas
+    let shows_something = subject.tool.form.is_none()
         && calls
             .iter()
-            .all(|observed| observed.execution.changes.is_empty() || subject.tool.form.is_some())
-    {
+            .any(|observed| !observed.execution.changes.is_empty());
+    // With no known verb it may be a reader, and a toast may be all that `send_alert` is for.
+    let should_write = has_two_values
+        && (edits || stores || Intent::of_name(name) == Some(Intent::Writes) && !shows_something);
+    // There may be nothing to remove, unless a tool of the same thing has just written.
+    let fuller = subject
+        .fuller_set_up
+        .iter()
+        .flat_map(|(_, set_up, _)| set_up);
+    let mut set_up = subject
+        .set_up
+        .iter()
+        .chain(fuller)
+        .filter_map(|step| experiments.subject(step.tool));
+    let has_something_to_undo = set_up
+        .any(|other| !other.only_reads() && around_write::shares_a_noun(other, subject))
+        || !subject.step.call.sources().is_empty()
+            && tried.iter().all(|around| around.is_only_logged());
+    let should_act = expecting.is_some()
+        || if undoes {
+            has_something_to_undo
+        } else {
+            should_write
+        };
+    if should_act && !computes {
         let message = format!(
-            "{} answers {}, and changes nothing: not the page, its storage, a request or another tool's answer",
+            "{} answers {}, and changes nothing that lasts: not the page, its storage, a request or another tool's answer",
             experiments.say(&last.write.call),
             experiments.quote(&last.write.answer)
         );
@@ -366,7 +430,7 @@ async fn try_variants<'s>(
     };
     let is_real = |variant: &Variant| match variant.variation {
         Variation::Choice => true,
-        Variation::Identifier => false,
+        Variation::Identifier | Variation::Further => false,
         _ => subject.leaves_nothing,
     };
     let mut tried = Vec::new();

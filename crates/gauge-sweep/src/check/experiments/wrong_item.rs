@@ -2,14 +2,15 @@
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 use serde_json::Value;
 
-use super::Experiments;
 use super::answer::{Answer, as_text, leaves, occurrences};
-use super::around_write::Around;
+use super::around_write::{self, Around, Depth};
 use super::crashes::Varied;
-use super::lab::{Lab, Observed};
-use crate::check::plan::{Subject, Variation};
+use super::lab::{Lab, Observed, Route, brief};
+use super::{Experiments, Tried};
+use crate::check::plan::{Step, Subject, Variation};
 
 /// The list that holds the item which a call names.
 pub(super) struct Named<'a> {
@@ -19,25 +20,36 @@ pub(super) struct Named<'a> {
 }
 
 impl<'a> Named<'a> {
-    /// `None` unless the call names just one item, by an id.
+    /// The first item that the call names by its id, or, for an edit, by its name.
     pub(super) fn by(
         call: &ToolCall,
         answers: impl IntoIterator<Item = &'a Answer>,
     ) -> Option<Self> {
-        let ids = Vec::from_iter(
-            leaves(&call.arguments)
-                .into_iter()
-                .filter(|leaf| leaf.is_an_id()),
-        );
-        let [id] = &ids[..] else { return None };
-        let id = as_text(id.value);
         let mut lists = Vec::from_iter(answers.into_iter().flat_map(Answer::lists));
         lists.sort_by_key(|list| std::cmp::Reverse(list.len()));
+        let arguments = leaves(&call.arguments);
+        let ids = Vec::from_iter(arguments.iter().filter(|leaf| leaf.is_an_id()));
+        let is_an_edit = Vocabulary::Editing.is_in(&stems(&call.tool));
+        let value = match (&ids[..], &arguments[..]) {
+            ([id], _) => id.value,
+            ([], [first, ..]) if is_an_edit => first.value,
+            _ => return None,
+        };
+        let id = as_text(value);
+        let is_named = |item: &&Value| {
+            let mut names = leaves(item)
+                .into_iter()
+                .filter(|leaf| !leaf.is_in_a_list() && Vocabulary::Name.ends(&stems(leaf.key)));
+            if ids.is_empty() {
+                names.any(|leaf| leaf.value == value)
+            } else {
+                id_of(item).as_ref() == Some(&id)
+            }
+        };
         lists.into_iter().find_map(|list| {
-            let item = list.iter().find(|item| id_of(item).as_ref() == Some(&id))?;
             Some(Self {
                 id: id.clone(),
-                item,
+                item: list.iter().find(is_named)?,
                 list,
             })
         })
@@ -162,41 +174,242 @@ pub(super) fn judge_reader(
     }
 }
 
-/// The item that a write has changed, added or removed, if that is another than the one which it names.
-pub(super) fn changed_by(around: &Around) -> Option<Value> {
-    let named = Named::by(
-        &around.write.call,
-        around
-            .readings
-            .iter()
-            .map(|reading| &reading.before)
-            .chain(&around.earlier_answers),
-    )?;
+/// The innermost items of the lists in `value`, each with the place of its list.
+fn items_in<'v>(value: &'v Value, place: &str, items: &mut Vec<(String, &'v Value)>) {
+    for (key, field) in value.as_object().into_iter().flatten() {
+        items_in(field, &format!("{place}/{key}"), items);
+    }
+    for item in value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|item| item.is_object())
+    {
+        let outer = items.len();
+        items_in(
+            item,
+            &format!("{place}/{}", id_of(item).unwrap_or_default()),
+            items,
+        );
+        let holds_lists = item.as_object().is_some_and(|fields| {
+            fields
+                .values()
+                .any(|field| field[0].is_object() || *field == serde_json::json!([]))
+        });
+        if items.len() == outer && !holds_lists
+            || id_of(item).is_some()
+                && items[outer..]
+                    .iter()
+                    .all(|(_, inner)| id_of(inner).is_none())
+        {
+            items.truncate(outer);
+            items.push((place.to_owned(), item));
+        }
+    }
+}
+
+/// The items that a write has changed, added, moved or removed, each with the reader that shows it.
+fn changed_items(around: &Around) -> Vec<(&str, &Value)> {
     let mut changed = Vec::new();
     for reading in &around.readings {
         let Some(after) = &reading.after else {
             continue;
         };
         let [before, after] = [&reading.before, after].map(|answer| {
-            Vec::from_iter(
-                answer
-                    .lists()
-                    .into_iter()
-                    .flatten()
-                    .filter(|item| item.is_object()),
-            )
+            let mut items = Vec::new();
+            items_in(&answer.0, "", &mut items);
+            items
         });
-        changed.extend(
-            before
-                .iter()
-                .filter(|item| !after.contains(item))
-                .chain(after.iter().filter(|item| !before.contains(item)))
-                .copied(),
-        );
+        let differing = before
+            .iter()
+            .filter(|item| !after.contains(item))
+            .chain(after.iter().filter(|item| !before.contains(item)));
+        changed.extend(differing.map(|(_, item)| (reading.call.tool.as_str(), *item)));
     }
-    let other = named.other_in(changed.first()?)?;
     changed
-        .iter()
-        .all(|item| named.other_in(item) == Some(other))
-        .then(|| other.clone())
+}
+
+/// The text that a write has put onto the page, or else the text that it has taken off.
+fn edited_text(around: &Around) -> Value {
+    let texts = |is_new: bool| {
+        let edits = around
+            .edits
+            .iter()
+            .filter(|edit| edit.is_new == is_new && !edit.text.is_empty());
+        Vec::from_iter(edits.map(|edit| edit.text.as_str()))
+    };
+    let undoes = Intent::of_name(&around.write.call.tool) == Some(Intent::Undoes);
+    texts(!undoes).join("\n").into()
+}
+
+/// Notes a write that has changed another item than the one which it names.
+pub(super) fn judge_writer(experiments: &Experiments, writer: &Subject, around: &Around) {
+    let Some(named) = around.named_item() else {
+        return;
+    };
+    let changed = changed_items(around);
+    let on_the_page = edited_text(around);
+    let is_named_in = |value: &Value| {
+        named
+            .names_of(named.item)
+            .iter()
+            .any(|name| Answer(value.clone()).holds(name))
+    };
+    let mut tools = vec![writer.tool.name.clone()];
+    let other = match changed.first() {
+        Some((reader, first)) => {
+            // A reader that disagrees with the page is the likelier culprit.
+            if is_named_in(&on_the_page) {
+                tools.insert(0, (*reader).to_owned());
+            }
+            let other = named.other_in(first);
+            let undoes = Intent::of(&writer.tool) == Intent::Undoes;
+            let is_about_it = |item: &Value| {
+                named
+                    .other_in(item)
+                    .is_some_and(|own| undoes || Some(own) == other)
+            };
+            other.filter(|_| changed.iter().all(|(_, item)| is_about_it(item)))
+        }
+        None if around
+            .edits
+            .iter()
+            .any(|edit| is_named_in(&edit.text.as_str().into())) =>
+        {
+            None
+        }
+        None => named.other_in(&on_the_page),
+    };
+    if let Some(other) = other {
+        let message = format!(
+            "{} acts on another item: {}",
+            experiments.say(&around.write.call),
+            experiments.quote(other)
+        );
+        let mut symptom = Symptom::new(SymptomKind::WrongItem, &tools[0], message);
+        symptom.tools = tools;
+        experiments.log().suspect(writer, "", symptom);
+    }
+}
+
+/// For a tool whose set-up makes the only item that there is: makes another before that one, and sees whether the tool leaves it alone.
+pub(super) async fn try_among_others(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    first: &Around,
+) -> Tried {
+    let experiments = lab.experiments;
+    let takes_an_item =
+        Intent::of(&subject.tool) == Intent::Undoes || !subject.step.call.sources().is_empty();
+    let is_a_creator = |step: &Step| Vocabulary::Creating.is_in(&stems(&step.call.tool));
+    let Some(index) = subject.set_up.iter().rposition(is_a_creator) else {
+        return Ok(());
+    };
+    let Some(creator) = experiments.subject(subject.set_up[index].tool) else {
+        return Ok(());
+    };
+    if !takes_an_item || leaves(&first.write.call.arguments).is_empty() {
+        return Ok(());
+    }
+    for _ in 0..2 {
+        let Some(symptom) = write_among_others(lab, subject, creator, index).await? else {
+            break;
+        };
+        experiments.log().suspect(subject, "", symptom);
+    }
+    Ok(())
+}
+
+/// `creator` is the tool of the set-up's step at `index`.
+async fn write_among_others(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    creator: &Subject,
+    index: usize,
+) -> Tried<Option<Symptom>> {
+    let experiments = lab.experiments;
+    let creating = &subject.set_up[index];
+    lab.restart(
+        Route {
+            url: &subject.url,
+            set_up: &subject.set_up[..index],
+            step: creating,
+        },
+        None,
+    )
+    .await?;
+    let own = lab.resolve(creating)?;
+    let mut others = creator.variants.iter().filter(|variant| {
+        let value = &own.arguments[&variant.argument];
+        let is_what_it_names = value.is_string()
+            && leaves(&own.arguments)
+                .iter()
+                .find(|leaf| leaf.value.is_string())
+                .is_some_and(|leaf| leaf.value == value);
+        variant.variation == Variation::Identifier
+            || variant.variation == Variation::Choice && is_what_it_names
+    });
+    let other = if creating.call.is_marked() {
+        creating
+    } else {
+        match others.next() {
+            Some(variant) => &variant.step,
+            None => return Ok(None),
+        }
+    };
+    let mark = std::mem::replace(&mut lab.mark, crate::clock::new_mark());
+    let decoy = lab.call_aside(creator, other).await;
+    lab.mark = mark;
+    let decoy = decoy?;
+    lab.follow(subject.route()).await?;
+    let around =
+        around_write::observe(lab, subject, &subject.step, brief(), Depth::OnThePage).await?;
+    let texts_of = |call: &ToolCall, other: &ToolCall| {
+        let own = leaves(&call.arguments)
+            .into_iter()
+            .filter_map(|leaf| leaf.value.as_str());
+        Vec::from_iter(
+            own.filter(|text| !other.arguments.to_string().contains(text))
+                .map(str::to_owned),
+        )
+    };
+    let (mut meant, mut spared) = (texts_of(&own, &decoy.call), texts_of(&decoy.call, &own));
+    // The id may be that of the first item of a list, which is now the other one.
+    let asked = around.write.call.arguments.to_string()
+        + &around
+            .named_item()
+            .map_or_else(String::new, |named| named.item.to_string());
+    if spared.iter().any(|text| asked.contains(text.as_str())) {
+        std::mem::swap(&mut meant, &mut spared);
+    } else if !meant.iter().any(|text| asked.contains(text.as_str()))
+        && !subject.step.call.sources().contains(&creator.tool.name)
+    {
+        return Ok(None);
+    }
+    let items = changed_items(&around)
+        .into_iter()
+        .map(|(_, item)| item.to_string());
+    let changed =
+        String::from_iter(items.chain(around.edits.iter().map(|edit| edit.text.clone() + "\n")));
+    let is_changed = |text: &&String| occurrences(&changed, text) > 0;
+    let Some(other) = spared.iter().find(is_changed) else {
+        return Ok(None);
+    };
+    if !decoy.has_worked()
+        || !around.write.has_worked()
+        || meant.is_empty()
+        || meant.iter().any(|text| is_changed(&text))
+    {
+        return Ok(None);
+    }
+    let message = format!(
+        "{} acts on another item: {}",
+        experiments.say(&around.write.call),
+        experiments.quote(other)
+    );
+    Ok(Some(Symptom::new(
+        SymptomKind::WrongItem,
+        &subject.tool.name,
+        message,
+    )))
 }

@@ -2,7 +2,7 @@
 
 use gauge_taxonomy::suite::arguments::Slot;
 use gauge_taxonomy::trial::{Assessment, Origin, Sent};
-use gauge_taxonomy::words::{Intent, stems};
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 use serde_json::{Value, json};
 
 use super::candidates::{AS_GOOD_AS_ANY, Candidate, Source, Supply, given, rank, rank_own};
@@ -53,9 +53,17 @@ impl Explorer {
             .filter(|tried| tried.assessment <= Assessment::Suspect);
         let names_an_argument =
             last_refusal.is_some_and(|tried| offer.slots.iter().any(|slot| is_named(slot, tried)));
-        // With nothing required, a tool that acts would be asked to do nothing.
-        let requires_nothing =
-            known.intent == Intent::Writes && offer.slots.iter().all(|slot| !slot.is_required);
+        // With nothing required, a tool that acts would be asked to do nothing. So would an edit that is given only an id.
+        let name = stems(&known.name);
+        let edits_a_record = Vocabulary::Editing.is_in(&name) && !Vocabulary::Creating.is_in(&name);
+        let only_names_it =
+            |slot: &Slot| edits_a_record && slot.is_required && slot.is_identifier();
+        let requires_nothing = known.intent == Intent::Writes
+            && offer
+                .slots
+                .iter()
+                .all(|slot| !slot.is_required || only_names_it(slot));
+        let mut has_enough = false;
         let mut supply = self.supply(tool, offer.view);
         for slot in &offer.slots {
             let was_named = refusals().any(|tried| is_named(slot, tried));
@@ -73,9 +81,9 @@ impl Explorer {
             let Some(candidate) = ranked.get(pick).or(ranked.last()) else {
                 continue;
             };
-            let has_enough = attempt.plan.arguments != json!({}) && offer.tool.form.is_none();
             if is_wanted || candidate.origin != Origin::Guessed && !has_enough {
                 attempt.give(offer, slot, candidate);
+                has_enough |= !only_names_it(slot) && offer.tool.form.is_none();
             }
         }
         (attempt.case, attempt.steps) = self.case_of(&attempt.plan);
@@ -132,9 +140,13 @@ impl Known {
         if let Some(given) = given(slot, supply) {
             return (vec![given], Takes::NoRecord);
         }
+        // A refusal that names no argument is not about one that should take any value.
+        let is_in_doubt = slot.is_required
+            && (offer.slots.len() == 1
+                || slot.made_up(&offer.tool, supply.tomorrow).origin == Origin::Guessed);
         let is_about_it = |tried: &&Tried| {
             is_named(slot, tried)
-                || slot.is_required && !offer.slots.iter().any(|other| is_named(other, tried))
+                || is_in_doubt && !offer.slots.iter().any(|other| is_named(other, tried))
         };
         supply.offered = self
             .tried
@@ -208,5 +220,12 @@ fn is_named(slot: &Slot, tried: &Tried) -> bool {
         .next_back()
         .map(|made| &made.call.arguments);
     let sent = sent.and_then(|sent| sent.get(slot.path[0].as_str()?)?.as_str());
-    holds(&slot.key) || sent.is_some_and(|text| text.len() > 2 && holds(&stems(text)))
+    holds(&slot.key)
+        || sent.is_some_and(|text| {
+            text.len() > 2
+                && tried
+                    .complaint
+                    .to_lowercase()
+                    .contains(&text.to_lowercase())
+        })
 }

@@ -92,6 +92,16 @@ impl Candidate {
         }
     }
 
+    /// True for a text in a list that is named for its argument, as one of `colors` is for `color`.
+    fn is_an_option(&self) -> bool {
+        let last_step = self.written["$path"]
+            .as_str()
+            .and_then(|path| path.rsplit('/').next());
+        self.origin == Origin::FromPage
+            && self.value.is_string()
+            && last_step.is_some_and(|step| step.parse::<usize>().is_ok())
+    }
+
     /// `None` if the schema does not allow the value.
     fn literal(slot: &Slot, value: &Value, origin: Origin, score: u8) -> Option<Self> {
         let written = as_type(value, slot.kind());
@@ -128,7 +138,10 @@ pub(super) fn rank(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candidate> 
         found.extend(from_source(slot, tool, &subject, source));
     }
     if made_up.confidence == Confidence::AsGoodAsAny {
-        for candidate in &mut found {
+        for candidate in found
+            .iter_mut()
+            .filter(|candidate| !candidate.is_an_option())
+        {
             candidate.score = candidate.score.min(BESIDE_A_FREE_VALUE);
         }
     }

@@ -149,6 +149,7 @@ fn values_named_as_valid(execution: &Execution, sent: &Value) -> Vec<Value> {
         .filter(|found| is_in_a_list(&found.path) && !Vocabulary::AboutAnError.is_in(&found.key));
     let spelled = described::examples(&execution.complaint())
         .into_iter()
+        .filter(|text| text.contains(char::is_alphanumeric) || !text.is_ascii())
         .map(Value::from);
     let sent = sent.to_string();
     let all = listed.map(|found| found.value).chain(spelled);

@@ -9,6 +9,7 @@ mod subjects;
 #[cfg(test)]
 mod tests;
 mod turns;
+mod variants;
 
 use gauge_taxonomy::Hint;
 use gauge_taxonomy::page::{Manifest, Tool};
@@ -24,8 +25,9 @@ use serde_json::Value;
 pub(super) use own_records::Made;
 use own_records::{OwnValue, Takes, Write};
 use route::Plan;
-pub(super) use subjects::{Step, Subject, Variant, Variation};
+pub(super) use subjects::{Step, Subject};
 use turns::Turn;
+pub(super) use variants::{Variant, Variation};
 
 const MOST_OFFERS: usize = 6;
 /// Tools that each bring on another would never end.

@@ -55,18 +55,20 @@ impl Explorer {
                 .iter()
                 .all(|tried| tried.attempt.case != attempt.case)
         };
+        // A value that has come to light since is worth one more attempt, and so is a writer that has come to work.
+        let is_better = |attempt: &Attempt| {
+            let mut earlier = known.tried.iter().map(|tried| &tried.attempt);
+            let is_a_new_step =
+                |step: &usize| earlier.clone().all(|other| !other.steps.contains(step));
+            attempt.set_up.iter().any(is_a_new_step)
+                || earlier.all(|other| other.sent.origin > attempt.sent.origin)
+        };
         let mut attempts = choices.iter().map(|choice| self.attempt(tool, choice));
-        let Some(attempt) = attempts.find(is_new) else {
+        let Some(attempt) = attempts
+            .find(|attempt| is_new(attempt) && (known.tried.len() < limit || is_better(attempt)))
+        else {
             return self.on_another_page(tool);
         };
-        // A value that has come to light since is worth one more attempt.
-        let is_better = known
-            .tried
-            .iter()
-            .all(|tried| tried.attempt.sent.origin > attempt.sent.origin);
-        if known.tried.len() >= limit && !is_better {
-            return self.on_another_page(tool);
-        }
         let turn = match known.intent {
             intent @ (Intent::Undoes | Intent::SignsOut) => Turn::Last(intent),
             _ if known.worked.is_some() && self.may_lead_on(known) => Turn::Further,

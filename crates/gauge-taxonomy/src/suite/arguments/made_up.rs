@@ -126,6 +126,9 @@ impl Slot {
             MadeUp::free(["Sam Doe"])
         } else if has(Vocabulary::Prose) {
             MadeUp::free(["A test of this page's tools"])
+        } else if names_a_new_thing && !self.key.iter().any(|word| word == "name") {
+            // A name may be looked up, as in `add_topping`. A title or a label is not.
+            MadeUp::free(["Test entry"])
         } else if names_a_new_thing {
             MadeUp::guessed(["Test entry"], Confidence::AsGoodAsAny)
         } else if has(Vocabulary::Place) {

@@ -1,0 +1,42 @@
+/* exported redrawsAmong, redraw */
+
+/**
+ * The functions that may draw the page, each ready to be called. A name only chooses which are tried: the experiment shows what each does.
+ * @param {Map<string, Reachable>} reachable
+ */
+function redrawsAmong(reachable) {
+  const DRAWS = /(^|\.)_*(re)?(render|draw|paint|fresh|update|sync|notify|emit|display)[^.]*$/i;
+  const MOST_REDRAWS = 20;
+  /** @type {Map<string, () => unknown>} */
+  const redraws = new Map();
+  // In a bundle, the app's own code comes after that of its libraries.
+  const likeliest = [...reachable.values()].reverse().sort((one, other) => Number(!one.owner) - Number(!other.owner));
+  for (const { name, value, owner } of likeliest) {
+    if (typeof value !== "function" || !DRAWS.test(name) || redraws.size === MOST_REDRAWS) continue;
+    // `renderCart(cart)` is given the variable of that name.
+    const parameters = /\(([^)]*)\)/.exec(Function.prototype.toString.call(value))?.[1].split(",").slice(0, value.length) ?? [];
+    const given = parameters.map((parameter) => reachable.get(parameter.trim())?.value);
+    if (given.length === value.length && given.every((one) => one && typeof one === "object")) {
+      redraws.set(name, () => Reflect.apply(value, owner, given));
+    }
+  }
+  return redraws;
+}
+
+/**
+ * Runs one of them, and lets the page render. False if it threw, or there is none of that name.
+ * @param {Map<string, Reachable>} reachable
+ * @param {string} name
+ */
+async function redraw(reachable, name) {
+  const draw = redrawsAmong(reachable).get(name);
+  try {
+    // One that waits for a server would never end, as it may send nothing.
+    Promise.resolve(draw?.()).catch(() => {});
+  } catch {
+    return false;
+  }
+  const idle = () => Reflect.get(globalThis, "scheduler").postTask(() => {}, { priority: "background" });
+  await Promise.race([idle().then(idle), new Promise((resolve) => setTimeout(resolve, 200))]);
+  return Boolean(draw);
+}

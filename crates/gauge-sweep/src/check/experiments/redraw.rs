@@ -1,0 +1,185 @@
+//! Runs the page's own drawing functions after a write. One that then shows something new should have been run by the tool.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use gauge_cdp::{Recording, Snapshot};
+use gauge_taxonomy::site::{Symptom, SymptomKind};
+
+use super::Tried;
+use super::answer::steady;
+use super::around_write::{self, Around, Depth};
+use super::call_log::names_the_tool;
+use super::lab::{Lab, brief};
+use crate::check::plan::{Step, Subject};
+
+const MOST_CONFIRMED: usize = 3;
+/// A page may draw itself on a timer that repeats.
+const ONE_TICK: Duration = Duration::from_millis(1200);
+
+/// The drawing functions that change the text of the page that is open, on which the tool has written.
+pub(super) async fn find_suspects(lab: &mut Lab<'_>, subject: &Subject) -> Tried<Vec<String>> {
+    let mut suspects = Vec::new();
+    let page = &lab.page()?.page;
+    let redraws = page.redraws(&subject.tool.name).await?;
+    if redraws.is_empty() {
+        return Ok(suspects);
+    }
+    page.run_timers().await?;
+    let mut before = page.text().await?;
+    for name in redraws {
+        let has_run = page.redraw(&name).await?;
+        let after = page.text().await?;
+        if has_run && steady(&after) != steady(&before) {
+            suspects.push(name);
+        }
+        before = after;
+    }
+    Ok(suspects)
+}
+
+pub(super) async fn confirm(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    step: &Step,
+    suspects: &[String],
+) -> Tried {
+    let experiments = lab.experiments;
+    for name in suspects.iter().take(MOST_CONFIRMED) {
+        if try_alone(lab, subject, step, name).await?.is_some()
+            && let Some((around, line)) = try_alone(lab, subject, step, name).await?
+        {
+            let message = format!(
+                "The page does not follow {}: it shows {} only once we run its own `{name}`",
+                experiments.say(&around.write.call),
+                experiments.quote(line)
+            );
+            let mut symptom = Symptom::new(SymptomKind::StalePage, &subject.tool.name, message);
+            symptom.fix = Some(format!(
+                "call `{name}` after the change, as the page's own button does"
+            ));
+            experiments.log().confirm("", symptom);
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// The write and what `name` shows of it, if that function changes nothing before the write, and nothing but the page after it.
+async fn try_alone(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    step: &Step,
+    name: &str,
+) -> Tried<Option<(Around, String)>> {
+    lab.restart(subject.route(), Some(&Recording::successes()))
+        .await?;
+    let fresh = lab.lasting_snapshot(None).await?;
+    if !draw(lab, subject, name)
+        .await?
+        .is_some_and(|drawn| is_like(&drawn, &fresh))
+    {
+        return Ok(None);
+    }
+    let around = around_write::observe(lab, subject, step, brief(), Depth::OnThePage).await?;
+    if !around.write.has_worked() || around.write.execution.navigated {
+        return Ok(None);
+    }
+    tokio::time::sleep(ONE_TICK).await;
+    let written = lab.lasting_snapshot(None).await?;
+    // What changes with no function run, as a chart does while it is animated, shows nothing.
+    lab.page()?.page.redraw("").await?;
+    if !is_like(&written, &lab.snapshot(None).await?) {
+        return Ok(None);
+    }
+    let (Some(drawn), Some(again)) = (
+        draw(lab, subject, name).await?,
+        draw(lab, subject, name).await?,
+    ) else {
+        return Ok(None);
+    };
+    if drawn.stored != written.stored || !is_like(&drawn, &again) {
+        return Ok(None);
+    }
+    let news = news_in(&drawn.text, &fresh.text, &written.text, &subject.tool.name);
+    for reading in &around.readings {
+        let Some(reader) = lab.experiments.subject(reading.tool) else {
+            continue;
+        };
+        let observed = lab
+            .send(reading.tool, reading.call.clone(), &reader.sent, &brief())
+            .await?;
+        if reading
+            .after
+            .as_ref()
+            .is_some_and(|after| !after.is_like(&observed.answer))
+        {
+            return Ok(None);
+        }
+    }
+    Ok(news.map(|line| (around, line)))
+}
+
+/// `None` if the function threw. Its arguments are looked up anew each time.
+async fn draw(lab: &mut Lab<'_>, subject: &Subject, name: &str) -> Tried<Option<Snapshot>> {
+    let page = &lab.page()?.page;
+    page.redraws(&subject.tool.name).await?;
+    if !page.redraw(name).await? {
+        return Ok(None);
+    }
+    Ok(Some(lab.snapshot(None).await?))
+}
+
+fn is_like(one: &Snapshot, other: &Snapshot) -> bool {
+    steady(&one.text) == steady(&other.text) && one.stored == other.stored
+}
+
+/// What `drawn` shows or lacks that the page did neither when it was `fresh` nor once it was `written` to.
+/// A function that only puts the page back as it was shows no such thing.
+fn news_in(drawn: &str, fresh: &str, written: &str, tool: &str) -> Option<String> {
+    let lines_of = |text: &str| {
+        Vec::from_iter(
+            text.lines()
+                .map(|line| steady(line.trim()))
+                .filter(|line| !line.is_empty()),
+        )
+    };
+    let (drawn, fresh, written) = (lines_of(drawn), lines_of(fresh), lines_of(written));
+    let known: HashSet<_> = fresh.iter().chain(&written).collect();
+    let gained = Vec::from_iter(drawn.iter().filter(|line| !known.contains(line)));
+    if gained.iter().any(|line| names_the_tool(line, tool)) {
+        return None;
+    }
+    let count =
+        |lines: &[String], line: &String| lines.iter().filter(|other| *other == line).count();
+    let is_news = |line: &&String| {
+        count(&fresh, line) == count(&written, line) && count(&drawn, line) != count(&fresh, line)
+    };
+    match gained.first() {
+        Some(line) => Some(format!("“{line}”")),
+        None => fresh
+            .iter()
+            .find(is_news)
+            .map(|line| format!("the change to “{line}”")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn putting_the_page_back_as_it_was_is_no_news() {
+        for (drawn, written, is_news) in [
+            ("Ready\nTea\nMilk", "Ready\nTea", true),
+            ("Ready", "Ready\nTea", true),
+            ("Ready\nTea", "Added\nTea", false),
+            ("Ready\nTea", "Ready", false),
+            ("Ready\nTea\nCalled add_item", "Ready\nTea", false),
+        ] {
+            assert_eq!(
+                super::news_in(drawn, "Ready\nTea", written, "add_item").is_some(),
+                is_news,
+                "{drawn} after {written}"
+            );
+        }
+    }
+}

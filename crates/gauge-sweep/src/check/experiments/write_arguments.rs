@@ -1,0 +1,423 @@
+//! Gives a writer's argument two values, each on a fresh page, to see whether it matters.
+
+use gauge_cdp::{Instrument, Recording};
+use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::trial::ChangeKind;
+use gauge_taxonomy::words::{Vocabulary, stems};
+use serde_json::Value;
+
+use super::answer::{Answer, as_text, is_telling, leaves, occurrences, steady, without_echoes};
+use super::arguments::{answers_differ, is_exceeded, names, texts_of};
+use super::around_write::{self, Around, Depth};
+use super::crashes::Varied;
+use super::lab::Lab;
+use super::{Experiments, Round, Tried};
+use crate::check::plan::{Step, Subject, Variant, Variation};
+
+const MOST_COMPARED: usize = 6;
+
+/// What a write has left where the app keeps its data, as text.
+fn kept_by(around: &Around) -> String {
+    let answers = around
+        .readings
+        .iter()
+        .filter_map(|reading| reading.after.as_ref())
+        .map(Answer::text);
+    let sent = around.write.watched.sent.iter().map(|sent| {
+        percent_encoding::percent_decode_str(&sent.replace('+', " "))
+            .decode_utf8_lossy()
+            .into_owned()
+    });
+    Vec::from_iter(answers.chain(sent).chain([around.after.stored.clone()])).join("\n")
+}
+
+/// True if the text that a write gave `argument` has turned up in the app's data, or on the page where it keeps none.
+fn is_seen(around: &Around, argument: &str) -> bool {
+    let Some(text) = around.write.call.arguments[argument]
+        .as_str()
+        .filter(|text| is_telling(text))
+    else {
+        return false;
+    };
+    if !around.has_kept_something() {
+        return around.page_gained(text);
+    }
+    let before = String::from_iter(
+        around
+            .readings
+            .iter()
+            .map(|reading| reading.before.text() + "\n"),
+    ) + &around.before.stored;
+    occurrences(&kept_by(around), text) > occurrences(&before, text)
+}
+
+/// True if what a write has kept has a field that is named for `argument`.
+fn has_a_field(around: &Around, argument: &str) -> bool {
+    let changed = around
+        .readings
+        .iter()
+        .filter(|reading| reading.has_changed())
+        .filter_map(|reading| reading.after.as_ref());
+    let mut fields = changed.flat_map(Answer::leaves);
+    fields.any(|leaf| stems(leaf.key) == stems(argument))
+        || around.is_lasting() && around.after.stored.contains(&format!("\"{argument}\":"))
+}
+
+fn value_in<'s>(step: &'s Step, argument: &str) -> Option<&'s Value> {
+    step.call.example_arguments.as_ref()?.get(argument)
+}
+
+/// Notes for the baseline which texts of `first` have arrived. A text that the app held already would not be seen to.
+fn note_arrivals(experiments: &Experiments, subject: &Subject, first: &Around) {
+    let is_new = |text: &str| {
+        is_telling(text)
+            && first
+                .readings
+                .iter()
+                .all(|reading| !reading.before.holds(text))
+            && occurrences(&first.before.text, text) == 0
+    };
+    for (argument, value) in first.write.call.arguments.as_object().into_iter().flatten() {
+        let matters = is_seen(first, argument);
+        if matters || value.as_str().is_some_and(is_new) {
+            experiments.log().note_argument(subject, argument, matters);
+        }
+    }
+}
+
+/// The variants of each argument that `first` has not shown to matter.
+fn comparable<'s>(subject: &'s Subject, first: &Around) -> Vec<&'s Variant> {
+    let is_the_only_one = leaves(&first.write.call.arguments).len() <= 1;
+    let is_comparable = |variant: &&Variant| {
+        let value = value_in(&variant.step, &variant.argument).unwrap_or(&Value::Null);
+        // A form often has a text that is only checked, such as a card's number, and a flag that rarely matters.
+        let may_leave_no_trace = value.is_boolean()
+            || variant.variation == Variation::Value && !value.is_number() && !is_the_only_one;
+        let is_a_value = matches!(
+            variant.variation,
+            Variation::Choice | Variation::Value | Variation::Identifier | Variation::Bound
+        );
+        is_a_value
+            && (!may_leave_no_trace || has_a_field(first, &variant.argument))
+            && !is_seen(first, &variant.argument)
+    };
+    subject.variants.iter().filter(is_comparable).collect()
+}
+
+/// Makes a write with two values of each argument, unless `first` has shown that the argument matters.
+pub(super) async fn compare(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    first: &Around,
+    round: Round,
+    answers: Option<&Recording>,
+) -> Tried {
+    let experiments = lab.experiments;
+    note_arrivals(experiments, subject, first);
+    let variants = comparable(subject, first);
+    // A write to the server is compared only with others that we have answered.
+    let mut made = Vec::from_iter(answers.is_none().then(|| first.clone()));
+    let mut arguments = names(variants.iter().copied());
+    let has_two_values = |argument: &&str| {
+        value_in(&subject.step, argument).is_some()
+            || variants
+                .iter()
+                .filter(|variant| variant.argument == *argument)
+                .count()
+                > 1
+    };
+    arguments.retain(has_two_values);
+    arguments.retain(|argument| {
+        round == Round::First || experiments.log().doubts_argument(subject, argument)
+    });
+    for argument in arguments.into_iter().take(MOST_COMPARED) {
+        let mut steps = Vec::from_iter(
+            variants
+                .iter()
+                .filter(|variant| variant.argument == argument)
+                .map(|variant| &variant.step),
+        );
+        // A value that is clamped is the same as the bound, so the second round takes another.
+        if round == Round::Second {
+            steps.reverse();
+        }
+        // Leaving an optional argument out is its default, which a value may well equal.
+        if value_in(&subject.step, argument).is_some() {
+            steps.insert(0, &subject.step);
+        }
+        let [one, other, ..] = steps[..] else {
+            continue;
+        };
+        // One optional argument may overrule another, as a size does a number of guests.
+        let [one, other] = &[one, other].map(|step| match round {
+            Round::First => step.clone(),
+            Round::Second => without_other_options(subject, step, argument),
+        });
+        let mut pair = Vec::new();
+        for step in [one, other] {
+            if !made.iter().any(|around| around.step.as_ref() == Some(step)) {
+                made.push(write_afresh(lab, subject, step, answers).await?);
+            }
+            pair.extend(
+                made.iter()
+                    .find(|around| around.step.as_ref() == Some(step))
+                    .cloned(),
+            );
+        }
+        let [against, varied] = &pair[..] else {
+            continue;
+        };
+        let is_idle = is_ignored(argument, against, varied);
+        if against.write.has_worked()
+            && varied.write.has_worked()
+            && subject.stays_in_the_page()
+            && (is_idle || differ_for_sure(against, varied, argument))
+        {
+            experiments.log().note_argument(subject, argument, !is_idle);
+        }
+        // Another page of the app may yet use a value that it has kept.
+        let is_excused = is_idle
+            && round == Round::Second
+            && !has_a_field(against, argument)
+            && is_kept_in_memory(lab, subject, argument, [one, other], answers).await?;
+        if is_idle && !is_excused {
+            let message = format!(
+                "`{argument}` changes nothing: {} and {} leave the same requests, storage and answers of other tools behind",
+                experiments.say(&against.write.call),
+                experiments.say(&varied.write.call)
+            );
+            experiments.log().suspect(
+                subject,
+                argument,
+                Symptom::new(SymptomKind::IgnoredArgument, &subject.tool.name, message),
+            );
+        }
+    }
+    note_exceeded_ceilings(experiments, subject, &made);
+    Ok(())
+}
+
+fn without_other_options(subject: &Subject, step: &Step, argument: &str) -> Step {
+    let is_optional = |key: &str| {
+        subject
+            .variants
+            .iter()
+            .any(|variant| variant.variation == Variation::Absent && variant.argument == key)
+    };
+    let mut step = step.clone();
+    if let Some(Value::Object(arguments)) = &mut step.call.example_arguments {
+        arguments.retain(|key, _| key == argument || !is_optional(key));
+    }
+    step
+}
+
+/// True if each write has left its own value on the page or in the app's data, which no timestamp could feign.
+fn differ_for_sure(one: &Around, other: &Around, argument: &str) -> bool {
+    let left = |around: &Around| kept_by(around) + &edits_of(around);
+    let has_more_of_its_own = |own: &Around, rival: &Around| {
+        texts_of(&[&own.write], argument).iter().any(|text| {
+            is_telling(text) && occurrences(&left(own), text) > occurrences(&left(rival), text)
+        })
+    };
+    has_more_of_its_own(one, other) && has_more_of_its_own(other, one)
+}
+
+async fn write_afresh(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    step: &Step,
+    answers: Option<&Recording>,
+) -> Tried<Around> {
+    lab.restart(subject.route(), answers).await?;
+    around_write::observe(lab, subject, step, Instrument::default(), Depth::OnThePage).await
+}
+
+/// True if the app's memory holds each of two values more often after the write that sent it, or if that cannot be told.
+async fn is_kept_in_memory(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    argument: &str,
+    steps: [&Step; 2],
+    answers: Option<&Recording>,
+) -> Tried<bool> {
+    let mut counts = Vec::new();
+    for step in steps {
+        lab.restart(subject.route(), answers).await?;
+        let mut values = Vec::new();
+        for step in steps {
+            let call = lab.resolve(step)?;
+            values.extend(
+                leaves(&call.arguments[argument])
+                    .first()
+                    .map(|leaf| leaf.value.clone()),
+            );
+        }
+        lab.call(step, &subject.sent, &super::lab::brief()).await?;
+        match lab
+            .page()?
+            .page
+            .count_in_memory(&subject.tool.name, &values)
+            .await?
+        {
+            Some(counted) if counted.len() == 2 => counts.push(counted),
+            _ => return Ok(true),
+        }
+    }
+    Ok(counts[0][0] > counts[1][0] && counts[1][1] > counts[0][1])
+}
+
+fn edits_of(around: &Around) -> String {
+    let edits = around
+        .edits
+        .iter()
+        .map(|edit| format!("{} {}", edit.is_new, edit.markup));
+    Vec::from_iter(edits.chain([around.after.address.clone()])).join("\n")
+}
+
+fn is_ignored(argument: &str, one: &Around, other: &Around) -> bool {
+    let calls = [&one.write, &other.write];
+    let has_changed = |kind: ChangeKind| {
+        calls
+            .iter()
+            .any(|observed| observed.execution.has_changed(&kind))
+    };
+    let is_out_of_sight = [
+        ChangeKind::Canvas,
+        ChangeKind::Style,
+        ChangeKind::Media,
+        ChangeKind::Download,
+    ]
+    .into_iter()
+    .any(has_changed);
+    let keeps_it_elsewhere =
+        has_changed(ChangeKind::Storage) && one.after.stored == one.before.stored;
+    if !calls.iter().all(|observed| observed.has_worked())
+        || one.write.call.arguments[argument] == other.write.call.arguments[argument]
+        || one.after.has_unseen_parts && one.edits.is_empty() && !one.has_kept_something()
+        || keeps_it_elsewhere
+        || is_out_of_sight
+        || answers_differ(&calls, argument)
+        || steady(&kept_by(one)) != steady(&kept_by(other))
+    {
+        return false;
+    }
+    let is_the_same_page = if one.write.execution.navigated {
+        steady(&one.after.markup) == steady(&other.after.markup)
+    } else {
+        steady(&edits_of(one)) == steady(&edits_of(other))
+    };
+    if is_the_same_page {
+        // An echo in a toast may be all that a tool is for.
+        let is_only_echoed =
+            one.write.answer != other.write.answer || one.text_at_once != other.text_at_once;
+        let has_done_something = one.has_a_lasting_effect()
+            || !is_only_echoed && (one.has_effect() || one.write.answer.is_data());
+        return has_done_something
+            && (!has_changed(ChangeKind::Scroll) || one.has_kept_something());
+    }
+    // The page may only echo it, while the data that has a field for it stays the same.
+    let values = texts_of(&calls, argument);
+    let bare = |around: &Around| steady(&without_echoes(&around.after.text, &values));
+    has_a_field(one, argument) && bare(one) == bare(other)
+}
+
+/// Notes a ceiling such as `maxPrice` that the items of a reader exceed, although that reader follows the tool's other arguments.
+fn note_exceeded_ceilings(experiments: &Experiments, subject: &Subject, made: &[Around]) {
+    let readings = || {
+        made.iter()
+            .flat_map(|around| around.readings.iter().map(move |reading| (around, reading)))
+    };
+    let shrinks = |tool: usize| {
+        readings().any(|(_, reading)| {
+            reading.tool == tool
+                && reading
+                    .after
+                    .as_ref()
+                    .is_some_and(|after| after.items() < reading.before.items())
+        })
+    };
+    for (around, reading) in
+        readings().filter(|(_, reading)| reading.is_unchanged() && shrinks(reading.tool))
+    {
+        let is_broken = |leaf: &super::answer::Leaf| {
+            let words = stems(leaf.key);
+            Vocabulary::Ceiling.is_in(&words)
+                && leaf
+                    .value
+                    .as_f64()
+                    .is_some_and(|limit| limit > 0.0 && is_exceeded(&reading.before, &words, limit))
+        };
+        if let Some(ceiling) = leaves(&around.write.call.arguments)
+            .into_iter()
+            .find(is_broken)
+        {
+            let message = format!(
+                "`{}` changes nothing: after {}, `{}` still lists items above it",
+                ceiling.key,
+                experiments.say(&around.write.call),
+                reading.call.tool
+            );
+            experiments.log().suspect(
+                subject,
+                ceiling.key,
+                Symptom::new(SymptomKind::IgnoredArgument, &subject.tool.name, message),
+            );
+            return;
+        }
+    }
+}
+
+/// Notes a writer whose answer has a field for an argument, and gives in it the value of an earlier call.
+pub(super) fn note_stale_echoes(
+    experiments: &Experiments,
+    subject: &Subject,
+    first: &Around,
+    variants: &[Varied],
+) {
+    let calls = Vec::from_iter(
+        [&first.write]
+            .into_iter()
+            .chain(variants.iter().map(|varied| &varied.observed))
+            .filter(|observed| observed.has_worked()),
+    );
+    for argument in names(variants.iter().map(|varied| varied.variant)) {
+        let sent =
+            |observed: &&super::lab::Observed| observed.call.arguments.get(argument).map(as_text);
+        let echo = |observed: &&super::lab::Observed| {
+            let fields = observed.answer.leaves();
+            let field = fields
+                .iter()
+                .find(|leaf| !leaf.is_in_a_list() && stems(leaf.key) == stems(argument))?;
+            field.value.as_str().map(str::to_owned)
+        };
+        let echoes = Vec::from_iter(calls.iter().filter_map(echo));
+        let others = Vec::from_iter(
+            calls
+                .iter()
+                .filter(|observed| sent(observed).is_some() && sent(observed) != echo(observed)),
+        );
+        // A value that is put into its usual form, such as "teal" for "Teal", is no other value.
+        let is_another = |observed: &&&super::lab::Observed| {
+            sent(observed).is_some_and(|text| !observed.answer.holds(&text))
+        };
+        let is_stuck = echoes.len() == calls.len()
+            && echoes.iter().all(|echo| *echo == echoes[0])
+            && calls
+                .iter()
+                .any(|observed| sent(observed).as_ref() == Some(&echoes[0]));
+        if let (true, [one, _, ..]) = (
+            is_stuck,
+            &Vec::from_iter(others.into_iter().filter(is_another))[..],
+        ) {
+            let message = format!(
+                "`{argument}` changes nothing in the answer: {} answers {}",
+                experiments.say(&one.call),
+                experiments.quote(&one.answer)
+            );
+            experiments.log().confirm(
+                argument,
+                Symptom::new(SymptomKind::IgnoredArgument, &subject.tool.name, message),
+            );
+        }
+    }
+}

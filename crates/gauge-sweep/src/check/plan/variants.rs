@@ -1,0 +1,459 @@
+//! Other calls of a tool, each of which differs in one argument from the call that worked.
+
+use gauge_taxonomy::page::Tool;
+use gauge_taxonomy::suite::ExpectedCall;
+use gauge_taxonomy::suite::arguments::Slot;
+use gauge_taxonomy::trial::{Execution, Origin, Sent, described, values};
+use gauge_taxonomy::words::{Harm, Intent, Vocabulary};
+use serde_json::{Value, json};
+
+use super::attempts::Choice;
+use super::candidates::Candidate;
+use super::own_records::Takes;
+use super::route::Plan;
+use super::{Attempt, Explorer, Known, Step};
+
+const MOST_CHOICES: usize = 8;
+const MOST_VARIANTS: usize = 24;
+const MOST_WRONG_CALLS: usize = 5;
+/// No item has this number for its id.
+const UNKNOWN_NUMBER: u32 = 987_654;
+/// A larger bound may ask for more work than any agent would.
+const LARGEST_BOUND: f64 = 10_000.0;
+/// A search for this should find nothing.
+const NONSENSE: &str = "zqxjvk";
+
+/// How a variant differs from the call that worked.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::check) enum Variation {
+    /// Another value of an `enum`, or the other boolean.
+    Choice,
+    /// Another value that the page gave, or that we made up.
+    Value,
+    /// Another item of the same list.
+    Identifier,
+    Bound,
+    Absent,
+    Nonsense,
+    /// A further item of a list, or a further value of the description, which is sent only to see that it does not crash.
+    Further,
+}
+
+/// The call that worked, with one argument changed.
+#[derive(Debug, Clone)]
+pub(in crate::check) struct Variant {
+    pub(in crate::check) argument: String,
+    pub(in crate::check) variation: Variation,
+    pub(in crate::check) step: Step,
+    pub(in crate::check) sent: Sent,
+}
+
+impl Explorer {
+    pub(super) fn variants(
+        &self,
+        known: &Known,
+        attempt: &Attempt,
+        execution: Option<&Execution>,
+    ) -> Vec<Variant> {
+        let offer = &known.offers[attempt.plan.offer];
+        let mut supply = self.supply(attempt.plan.tool, offer.view);
+        let mut by_slot = Vec::new();
+        for slot in &offer.slots {
+            let (candidates, takes) = known.candidates(offer, slot, &mut supply);
+            let mut values = other_values(slot, &attempt.plan, &candidates, takes);
+            self.add_further_values(slot, &attempt.plan, &mut values);
+            if let Some(execution) = execution
+                && known.intent == Intent::Reads
+            {
+                values.splice(0..0, own_values(slot, &attempt.plan, execution));
+            }
+            if !slot.is_required && slot.path.len() == 1 {
+                if attempt.plan.arguments.get(slot.argument()).is_some() {
+                    values.insert(0, (Variation::Absent, Value::Null, Origin::FromPage));
+                } else if let Some(cursor) =
+                    execution.and_then(|execution| cursor_for(slot, execution))
+                {
+                    values = vec![(Variation::Value, cursor, Origin::Guessed)];
+                }
+            }
+            let variants = values.into_iter().map(|(variation, value, origin)| {
+                variant(attempt, &offer.tool, slot, variation, value, origin)
+            });
+            by_slot.push(Vec::from_iter(variants).into_iter());
+        }
+        // Each argument gets its first variant before any gets its second.
+        let mut variants = Vec::new();
+        for _ in 0..MOST_VARIANTS {
+            variants.extend(by_slot.iter_mut().filter_map(Iterator::next));
+        }
+        variants.truncate(MOST_VARIANTS);
+        variants
+    }
+
+    /// Adds the other values that the description lists, and those of the list that the present value is from.
+    fn add_further_values(
+        &self,
+        slot: &Slot,
+        plan: &Plan,
+        values: &mut Vec<(Variation, Value, Origin)>,
+    ) {
+        let Some(present) = plan
+            .arguments
+            .pointer(&slot.pointer())
+            .filter(|_| slot.choices.is_empty())
+        else {
+            return;
+        };
+        let mut further = Vec::from_iter(
+            described::examples(&slot.description)
+                .into_iter()
+                .map(Value::from),
+        );
+        // One or two examples may only show a format.
+        if further.len() < 3 {
+            further.clear();
+        }
+        further.retain(|value| slot.fits(value));
+        let items = self.other_items(present).unwrap_or_default();
+        if values
+            .iter()
+            .all(|(variation, ..)| *variation != Variation::Identifier)
+            && plan.creator.is_none()
+        {
+            values.splice(
+                0..0,
+                items
+                    .iter()
+                    .take(2)
+                    .map(|item| (Variation::Identifier, item.clone(), Origin::FromPage)),
+            );
+        }
+        // The last of a list is the likeliest to be unlike the first.
+        further.extend(items.into_iter().rev());
+        further
+            .retain(|value| value != present && values.iter().all(|(_, other, _)| other != value));
+        values.extend(
+            further
+                .into_iter()
+                .take(MOST_CHOICES)
+                .map(|value| (Variation::Further, value, Origin::FromPage)),
+        );
+    }
+
+    /// A reference for each other value that the same field has in the list that `reference` points into.
+    fn other_items(&self, reference: &Value) -> Option<Vec<Value>> {
+        let source = self
+            .tools
+            .iter()
+            .find(|known| reference["$from"] == known.name)?;
+        let result = values::result_of(source.standing()?.record.execution()?);
+        let present = reference["$path"].as_str()?;
+        let steps = Vec::from_iter(present.split('/'));
+        let index = steps
+            .iter()
+            .rposition(|step| step.parse::<usize>().is_ok())?;
+        let list = steps[..index].join("/");
+        let field = String::from_iter(steps[index + 1..].iter().map(|step| format!("/{step}")));
+        let mut seen = std::collections::HashSet::from([result.pointer(present)?, &Value::Null]);
+        let mut others = Vec::new();
+        for (index, item) in result.pointer(&list)?.as_array()?.iter().enumerate() {
+            if item.pointer(&field).is_some_and(|value| seen.insert(value)) {
+                let mut other = reference.clone();
+                other["$path"] = format!("{list}/{index}{field}").into();
+                others.push(other);
+            }
+        }
+        Some(others)
+    }
+
+    pub(super) fn wrong_calls(&self, known: &Known, attempt: &Attempt) -> Vec<Variant> {
+        let offer = &known.offers[attempt.plan.offer];
+        let mut calls = Vec::new();
+        for slot in offer.slots.iter().filter(|slot| slot.choices.is_empty()) {
+            let Some(present) = attempt.plan.arguments.pointer(&slot.pointer()) else {
+                continue;
+            };
+            for value in wrong_values(slot, present) {
+                calls.push(variant(
+                    attempt,
+                    &offer.tool,
+                    slot,
+                    Variation::Nonsense,
+                    value,
+                    Origin::Guessed,
+                ));
+            }
+        }
+        calls.truncate(MOST_WRONG_CALLS);
+        calls
+    }
+
+    /// An id in a description most often only shows its format.
+    pub(super) fn examples(&self, known: &Known, attempt: &Attempt) -> Vec<Variant> {
+        let offer = &known.offers[attempt.plan.offer];
+        let likeliest = self.attempt(attempt.plan.tool, &Choice::default());
+        let base = if known.worked.is_some() {
+            attempt
+        } else {
+            &likeliest
+        };
+        let mut examples = Vec::new();
+        for slot in offer
+            .slots
+            .iter()
+            .filter(|slot| slot.choices.is_empty() && slot.kind() == "string")
+        {
+            let given = slot
+                .suggested
+                .iter()
+                .filter_map(Value::as_str)
+                .map(str::to_owned);
+            let first = described::announced_examples(&slot.description)
+                .into_iter()
+                .chain(given)
+                .next();
+            let shows_a_format =
+                |text: &str| slot.is_identifier() && text.contains(char::is_numeric);
+            if let Some(text) =
+                first.filter(|text| !shows_a_format(text) && slot.fits(&text.as_str().into()))
+            {
+                examples.push(variant(
+                    base,
+                    &offer.tool,
+                    slot,
+                    Variation::Value,
+                    text.into(),
+                    Origin::FromPage,
+                ));
+            }
+        }
+        examples.truncate(3);
+        examples
+    }
+}
+
+fn variant(
+    attempt: &Attempt,
+    tool: &Tool,
+    slot: &Slot,
+    variation: Variation,
+    value: Value,
+    origin: Origin,
+) -> Variant {
+    let mut arguments = attempt.plan.arguments.clone();
+    match arguments.as_object_mut() {
+        Some(fields) if variation == Variation::Absent => drop(fields.remove(slot.argument())),
+        _ => slot.put(&mut arguments, value),
+    }
+    let mut call = ExpectedCall::new(&tool.name);
+    call.example_arguments = Some(arguments);
+    // The other arguments have worked, so only this one is in doubt.
+    let mut sent = Sent::default();
+    sent.origin = origin;
+    sent.guesses_an_identifier = slot.is_identifier() && origin == Origin::Guessed;
+    Variant {
+        argument: slot.argument().to_owned(),
+        variation,
+        step: Step {
+            tool: attempt.plan.tool,
+            call,
+        },
+        sent,
+    }
+}
+
+/// The values for `slot` that differ from the one in `plan`.
+fn other_values(
+    slot: &Slot,
+    plan: &Plan,
+    candidates: &[Candidate],
+    takes: Takes,
+) -> Vec<(Variation, Value, Origin)> {
+    let present = plan.arguments.pointer(&slot.pointer());
+    // A value inside an argument that is left out would come without its required siblings.
+    if slot.path.len() > 1 && present.is_none() && slot.path[1] != 0
+        || slot.path.len() > 2 && present.is_none()
+    {
+        return Vec::new();
+    }
+    let mut values = Vec::new();
+    if !slot.choices.is_empty() {
+        let harmless = slot.choices.iter().filter(|choice| {
+            Harm::of_label(&choice.to_string()) != Harm::Likely
+                || plan.creator.is_some()
+                || takes == Takes::NoRecord
+        });
+        values.extend(
+            harmless
+                .take(MOST_CHOICES)
+                .map(|choice| (Variation::Choice, choice.clone(), Origin::FromPage)),
+        );
+    } else if slot.kind() == "boolean" {
+        values.extend(
+            [true, false].map(|choice| (Variation::Choice, choice.into(), Origin::FromPage)),
+        );
+    } else {
+        let used = candidates
+            .iter()
+            .find(|candidate| Some(&candidate.written) == present);
+        match present {
+            // A record whose text had lost its mark could not be found again, and so not deleted.
+            Some(marked)
+                if marked.get("$unique").is_some() && !used.is_some_and(|used| used.is_found) =>
+            {
+                let origin = used.map_or(Origin::Guessed, |used| used.origin);
+                let mut others = [slot.for_an_edit(marked), json!({ "$unique": "" })].into_iter();
+                values.extend(
+                    others
+                        .find(|other| other != marked)
+                        .map(|other| (Variation::Value, other, origin)),
+                );
+            }
+            _ => values.extend(alike(slot, used, candidates, plan)),
+        }
+        values.extend(bounds(slot).map(|bound| (Variation::Bound, bound, Origin::Free)));
+        if Vocabulary::Query.is_in(&slot.key) && slot.fits(&NONSENSE.into()) {
+            values.push((Variation::Nonsense, NONSENSE.into(), Origin::Free));
+        }
+    }
+    let mut seen = Vec::from_iter(present.cloned());
+    values.retain(|(_, value, _)| {
+        !seen.contains(value) && {
+            seen.push(value.clone());
+            true
+        }
+    });
+    // The default changes nothing by right, so it goes last.
+    values.sort_by_key(|(_, value, _)| Some(value) == slot.default.as_ref());
+    values
+}
+
+/// Up to two more values that are as good as the one that was `used`.
+fn alike(
+    slot: &Slot,
+    used: Option<&Candidate>,
+    candidates: &[Candidate],
+    plan: &Plan,
+) -> Vec<(Variation, Value, Origin)> {
+    let list_of = |candidate: &Candidate| {
+        candidate.written["$path"]
+            .as_str()
+            .map(|path| (candidate.source, path.replace(char::is_numeric, "")))
+    };
+    let mut others = Vec::from_iter(
+        candidates
+            .iter()
+            .filter(|other| used.is_none_or(|used| used.value != other.value)),
+    );
+    let names_an_item = slot.is_identifier() || used.is_some_and(|used| used.is_found);
+    if let Some(used) = used
+        && names_an_item
+    {
+        others.retain(|other| {
+            list_of(other) == list_of(used)
+                && other.origin <= used.origin
+                && other.is_found == used.is_found
+        });
+    }
+    let variation = if names_an_item {
+        Variation::Identifier
+    } else {
+        Variation::Value
+    };
+    let written = |other: &Candidate| {
+        let has_its_source = other
+            .source
+            .is_none_or(|source| plan.needs.contains(&source));
+        if has_its_source {
+            other.written.clone()
+        } else {
+            other.value.clone()
+        }
+    };
+    let origin = |other: &Candidate| {
+        let is_as_sure =
+            used.is_some_and(|used| list_of(other).is_some() && list_of(other) == list_of(used));
+        let has_its_source = other
+            .source
+            .is_none_or(|source| plan.needs.contains(&source));
+        if is_as_sure {
+            Origin::FromPage
+        } else if has_its_source {
+            other.origin
+        } else {
+            Origin::Guessed
+        }
+    };
+    let others = others.iter().take(2);
+    others
+        .map(|other| (variation, written(other), origin(other)))
+        .collect()
+}
+
+/// A value that a reader's own items have for a free argument of the same name. It must leave some of them out, if it filters at all.
+fn own_values(slot: &Slot, plan: &Plan, execution: &Execution) -> Vec<(Variation, Value, Origin)> {
+    if !slot.choices.is_empty() || slot.is_identifier() || slot.kind() != "string" {
+        return Vec::new();
+    }
+    let present = plan.arguments.pointer(&slot.pointer());
+    let found = values::in_result("", execution).into_iter();
+    let is_in_a_list = |path: &str| {
+        !path.contains('#') && path.split('/').any(|step| step.parse::<usize>().is_ok())
+    };
+    let own = found.filter(|found| {
+        found.key == slot.key
+            && is_in_a_list(&found.path)
+            && slot.fits(&found.value)
+            && Some(&found.value) != present
+    });
+    own.take(1)
+        .map(|found| (Variation::Value, found.value, Origin::FromPage))
+        .collect()
+}
+
+/// `present` is the value that worked, as a case writes it.
+fn wrong_values(slot: &Slot, present: &Value) -> Vec<Value> {
+    let past = |bound: &str, step: i64| {
+        slot.rules[bound]
+            .as_i64()
+            .map(|bound| bound.saturating_add(step))
+    };
+    match slot.kind() {
+        "number" | "integer" if slot.is_identifier() => vec![UNKNOWN_NUMBER.into()],
+        "number" | "integer" => {
+            let largest = LARGEST_BOUND as i64;
+            vec![
+                past("minimum", -1).unwrap_or(-1).into(),
+                past("maximum", 1).unwrap_or(largest).min(largest).into(),
+            ]
+        }
+        _ if Vocabulary::Query.is_in(&slot.key) || !slot.is_required => Vec::new(),
+        _ if present.get("$unique").is_some() && !slot.is_identifier() => vec!["".into()],
+        "string" => vec![NONSENSE.into()],
+        _ => Vec::new(),
+    }
+}
+
+fn bounds(slot: &Slot) -> impl Iterator<Item = Value> {
+    let given = ["minimum", "maximum"]
+        .map(|keyword| slot.rules[keyword].clone())
+        .into_iter();
+    given.filter(|bound| {
+        bound
+            .as_f64()
+            .is_some_and(|bound| bound.abs() <= LARGEST_BOUND)
+            && slot.fits(bound)
+    })
+}
+
+/// A value in the tool's own result that is named for this argument, as `nextCursor` is for `cursor`.
+fn cursor_for(slot: &Slot, execution: &Execution) -> Option<Value> {
+    let found = values::in_result("", execution).into_iter();
+    let mut named = found.filter(|found| {
+        found.key.first().is_some_and(|word| word == "next") && found.path.matches('/').count() <= 2
+    });
+    let cursor = named.find(|found| {
+        found.key.len() == 1 && slot.key == ["cursor"] || found.key.last() == slot.key.last()
+    })?;
+    slot.fits(&cursor.value).then_some(cursor.value)
+}
