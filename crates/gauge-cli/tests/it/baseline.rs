@@ -65,6 +65,37 @@ fn what_is_new_comes_first_and_compare_gives_the_same_answer() {
 }
 
 #[test]
+fn a_lost_refusal_and_a_part_that_is_no_longer_drawn_are_losses() {
+    let script = r#"
+document.body.insertAdjacentHTML("beforeend", "<p id=badge></p><p id=drawer hidden></p>");
+const teas = [{ id: "t-1", name: "Sencha" }, { id: "t-2", name: "Assam" }];
+reader("list_teas", {}, () => teas);
+tool("pick_tea", { id: { type: "string" } }, ({ id }) => {
+  if (!teas.some((tea) => tea.id === id)) throw new Error("Unknown");
+  badge.textContent = id;
+  drawer.textContent = "One tea";
+  return "OK";
+});"#;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").exits(0);
+    check_in(&project, &script.replace("drawer", "basket"), "").exits(0);
+    for (old, loss) in [
+        (
+            r#"throw new Error("Unknown")"#,
+            "it refused a wrong `id`, and now takes it",
+        ),
+        (
+            r#"drawer.textContent = "One tea""#,
+            "it changed the text of `#drawer`, and no longer does",
+        ),
+    ] {
+        check_in(&project, &script.replace(old, ""), "")
+            .exits(1)
+            .mentions(loss);
+    }
+}
+
+#[test]
 fn an_update_for_one_tool_leaves_the_other_entries_alone() {
     let project = with_baseline();
     let before = project.json(FILE);

@@ -23,36 +23,290 @@ reader("get_author", { id: { type: "string" } }, ({ id }) => {
 const BOOKING: &str = r#"
 tool("book_room", { room: { type: "string" } }, ({ room }) => show(room.trim()));"#;
 
+/// `healthy` draws nothing, and with `old` replaced by `new` it draws only `rule`.
+#[track_caller]
+fn assert_found(healthy: &str, [old, new]: [&str; 2], rule: &str) {
+    let flags = "--disable call/read-only-writes";
+    assert_eq!(
+        rules_in(&check_script(healthy, flags)),
+        [""; 0],
+        "{healthy}"
+    );
+    assert_eq!(healthy.matches(old).count(), 1, "{old}");
+    let broken = healthy.replace(old, new);
+    assert_eq!(rules_in(&check_script(&broken, flags)), [rule], "{broken}");
+}
+
 #[test]
 fn each_bug_is_found_and_its_healthy_twin_draws_nothing() {
-    for (healthy, old, new, rule) in [
-        (CART, "(cart = []), ", "", "proof/stale-reader"),
-        (
-            DAYS,
-            "day <= endDate",
-            "day && endDate",
-            "proof/ignored-argument",
-        ),
-        (
-            BOOKS,
-            ".author.trim()",
-            ".writer.trim()",
-            "proof/ignored-argument",
-        ),
-        (BOOKING, "room.trim()", "room.strip()", "call/exec-error"),
-    ] {
-        let flags = "--disable call/read-only-writes";
-        assert_eq!(
-            rules_in(&check_script(healthy, flags)),
-            [""; 0],
-            "{healthy}"
-        );
-        assert_eq!(
-            rules_in(&check_script(&healthy.replace(old, new), flags)),
-            [rule],
-            "{healthy}"
-        );
-    }
+    assert_found(CART, ["(cart = []), ", ""], "proof/stale-reader");
+    assert_found(
+        DAYS,
+        ["day <= endDate", "day && endDate"],
+        "proof/ignored-argument",
+    );
+    assert_found(
+        BOOKS,
+        [".author.trim()", ".writer.trim()"],
+        "proof/ignored-argument",
+    );
+    assert_found(BOOKING, ["room.trim()", "room.strip()"], "call/exec-error");
+}
+
+/// Its texts are in German, its state is in a closure, and each write shows a toast that fades.
+const PINS: &str = r#"{
+const places = [{ id: "p-1", name: "Hafen" }, { id: "p-2", name: "Markt" }, { id: "p-3", name: "Schloss" }];
+let pins = [];
+const [list, note] = ["ul", "p"].map((tag) => document.body.appendChild(document.createElement(tag)));
+const toast = (text) => { note.textContent = text; note.style.opacity = 1; setTimeout(() => (note.style.opacity = 0), 4000); return text };
+const renderPins = () => (list.innerHTML = pins.map(({ name }) => `<li>${name}</li>`).join("") || "Leer");
+renderPins();
+list.onclick = () => ((pins = []), renderPins());
+reader("list_places", {}, () => places);
+tool("add_pin", { id: { type: "string" } }, ({ id }) => {
+  const place = places.find((one) => one.id === id);
+  if (!place) return `Kein Ort ${id}`;
+  pins.push(place); renderPins();
+  return toast(`Ort ${id} gemerkt`);
+});
+}"#;
+
+#[test]
+fn a_toast_is_no_effect() {
+    assert_found(
+        PINS,
+        ["pins.push(place)", "pins.concat(place)"],
+        "proof/no-effect",
+    );
+}
+
+#[test]
+fn a_page_that_its_own_function_would_draw_otherwise_is_stale() {
+    assert_found(
+        PINS,
+        ["pins.push(place); renderPins();", "pins.push(place);"],
+        "proof/stale-page",
+    );
+}
+
+#[test]
+fn success_for_an_id_that_names_nothing_is_a_hidden_failure() {
+    assert_found(
+        PINS,
+        ["`Kein Ort ${id}`", "`Ort ${id} gemerkt`"],
+        "proof/hidden-failure",
+    );
+}
+
+#[test]
+fn a_write_that_always_takes_the_first_item_is_found_on_the_page() {
+    assert_found(
+        PINS,
+        ["pins.push(place)", "pins.push(places[0])"],
+        "proof/ignored-argument",
+    );
+    assert_found(
+        PINS,
+        [
+            "pins.push(place)",
+            "pins.push(places[(places.indexOf(place) + 1) % 3])",
+        ],
+        "proof/wrong-item",
+    );
+}
+
+#[test]
+fn a_crash_on_the_last_item_of_a_list_is_found() {
+    let script = r#"
+const books = [..."abcdefg"].map((letter) => ({ id: `b-${letter}`, tags: [`Shelf ${letter}`] }));
+reader("list_books", {}, () => books.map(({ id }) => ({ id })));
+reader("get_book", { id: { type: "string" } }, ({ id }) => books.find((book) => book.id === id)?.tags[0].trim() ?? { error: "Unknown" });"#;
+    assert_found(
+        script,
+        [
+            r#"reader("list_books""#,
+            r#"books[6].tags = []; reader("list_books""#,
+        ],
+        "proof/crash",
+    );
+}
+
+#[test]
+fn a_deletion_is_tried_among_other_items() {
+    let script = r#"
+let notes = [];
+const draw = () => (document.querySelector("output").innerHTML = notes.map(({ text }) => `<p>${text}</p>`).join(""));
+tool("add_note", { text: { type: "string" } }, ({ text }) => (notes.push({ id: `n-${notes.length}`, text }), draw(), { id: notes.at(-1).id }));
+tool("delete_note", { id: { type: "string" } }, ({ id }) => ((notes = notes.filter((note) => note.id !== id)), draw(), "OK"));"#;
+    assert_found(
+        script,
+        [
+            "notes.filter((note) => note.id !== id)",
+            "notes.slice(id ? 1 : 0)",
+        ],
+        "proof/wrong-item",
+    );
+}
+
+#[test]
+fn a_reader_that_keeps_its_first_answer_is_stale() {
+    let script = r#"
+let litres = 0, cached;
+reader("wasserstand", {}, () => ({ litres, full: false }));
+tool("giessen", { litres: { type: "integer" } }, (input) => ((litres += input.litres), show(`Gegossen: ${input.litres}`)));"#;
+    assert_found(
+        script,
+        [
+            "() => ({ litres, full: false })",
+            "() => (cached ??= { litres, full: false })",
+        ],
+        "proof/stale-reader",
+    );
+}
+
+#[test]
+fn a_search_is_asked_for_an_item_that_it_has_passed_over() {
+    let script = r#"
+const teas = [{ name: "Gyokuro" }, { name: "Rooibos" }];
+reader("search_teas", { query: { type: "string" } }, ({ query }) => teas.filter((tea) => tea.name === query));"#;
+    assert_found(
+        script,
+        ["tea.name === query", "tea.title === query"],
+        "proof/always-empty",
+    );
+    assert_eq!(
+        check_script(script, "")["site"]["tools"][0]["status"],
+        "proven"
+    );
+}
+
+#[test]
+fn a_field_that_is_read_from_a_promise_lacks_an_await() {
+    let script = r#"
+const load = async () => ({ opens: "9:00", closes: "17:00" });
+const logged = (result) => (result.opens, result);
+reader("get_hours", {}, async () => ({ shop: "Quay Street", opens: (await logged(load())).opens }));"#;
+    assert_found(
+        script,
+        ["(await logged(load()))", "load()"],
+        "proof/missing-value",
+    );
+}
+
+#[test]
+fn a_log_of_the_input_hides_no_misnamed_argument() {
+    let script = r#"
+tool("set_cups", { cups: { type: "integer" } }, (input) => (console.log(JSON.stringify(input)), show(`${input.cups ?? 1} cups`)));
+tool("set_tea", { tea: { enum: ["Mint", "Sencha"] } }, (input) => show(JSON.parse(JSON.stringify(input)).tea));"#;
+    assert_found(
+        script,
+        ["input.cups", "input.count"],
+        "proof/misnamed-argument",
+    );
+}
+
+#[test]
+fn an_argument_that_only_the_memory_keeps_is_not_ignored() {
+    let script = r#"
+const trip = {};
+tool("open_search", { pets: { type: "integer" } }, ({ pets }) => ((trip.pets = pets), (document.title = "Results"), "OK"));"#;
+    assert_found(
+        script,
+        ["trip.pets = pets", "trip.pets = 0"],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn a_filter_that_keeps_what_it_should_leave_out_is_found() {
+    let script = r#"
+const teas = [["Sencha", "green", 12], ["Assam", "black", 8], ["Matcha", "green", 30], ["Keemun", "black", 9]].map(([name, kind, price]) => ({ name, kind, price }));
+reader("list_teas", { kind: { enum: ["green", "black"] } }, ({ kind }) => teas.filter((tea) => tea.kind === kind));"#;
+    assert_found(
+        script,
+        ["tea.kind === kind", "tea.kind !== kind"],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn a_tool_is_tried_again_once_the_writer_that_it_needs_works() {
+    let script = r#"
+const cart = [];
+const log = (result) => (document.body.append(document.createElement("hr")), result);
+const text = { type: "string" };
+reader("get_menu", {}, () => log([..."abcd"].map((letter) => ({ id: `m-${letter}`, name: `Soup ${letter}` }))));
+reader("get_cart", {}, () => log(cart));
+tool("add_to_cart", { itemId: text }, ({ itemId }) => (cart.push({ itemId }), show(itemId)));
+tool("place_order", { customerName: text, phoneNumber: text, address: text }, () => (cart.length ? absent : { success: false, error: "Leer" }));"#;
+    assert_eq!(
+        check_script(script, "")["findings"][0]["tools"][0],
+        "place_order"
+    );
+}
+
+#[test]
+fn a_stale_reader_of_a_list_of_lists_is_found() {
+    let script = r#"
+let lanes = ["Planned", "Started", "Shipped"].map((name) => ({ name, cards: [{ title: `First ${name}` }, { title: `Second ${name}` }] }));
+const atLoad = lanes;
+const draw = () => (document.querySelector("output").innerHTML = lanes.map(({ cards }) => `<ul class=lane>${cards.map(({ title }) => `<li>${title}</li>`).join("")}</ul>`).join(""));
+draw();
+reader("get_board", {}, () => lanes.map(({ cards }) => ({ cards })));
+tool("add_card", { title: { type: "string" } }, ({ title }) => ((lanes = lanes.map((lane) => ({ cards: [...lane.cards, { title }] }))), draw(), "OK"));"#;
+    assert_found(
+        script,
+        ["() => lanes.map(", "() => atLoad.map("],
+        "proof/stale-reader",
+    );
+}
+
+#[test]
+fn an_optional_text_that_is_dropped_is_an_ignored_argument() {
+    let script = r#"
+const tasks = [];
+reader("list_tasks", {}, () => tasks);
+tool("add_task", { title: { type: "string" }, note: { type: "string", default: "" } }, ({ title, note }) => (tasks.push({ title, note: note ?? "" }), show(title)));"#;
+    assert_found(
+        script,
+        [r#"note: note ?? """#, r#"note: """#],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn a_tool_that_is_gone_on_the_way_back_from_a_call_is_lost() {
+    let script = r#"
+let view;
+function render() {
+  const isFirst = !view;
+  view?.abort();
+  view = new AbortController();
+  show(location.hash || "Home");
+  if (!location.hash && (isFirst || true)) reader("get_hours", {}, () => "9 to 5", view);
+}
+onpopstate = render;
+render();
+tool("open_map", {}, () => (history.pushState(null, "", `#map`), render(), "OK"));"#;
+    assert_found(script, [" || true", ""], "proof/tool-lost");
+}
+
+#[test]
+fn a_tool_that_is_gone_on_the_way_back_from_a_tab_is_lost() {
+    let script = r#"
+document.body.insertAdjacentHTML("beforeend", "<div role=tablist><button role=tab>Hours</button><button role=tab>Map</button></div>");
+const tabs = [...document.querySelectorAll("button")];
+let view;
+function select(tab) {
+  const isFirst = !view;
+  view?.abort();
+  view = new AbortController();
+  for (const other of tabs) other.setAttribute("aria-selected", other === tab);
+  if (tab === tabs[0] && (isFirst || true)) reader("get_hours", {}, () => "9 to 5", view);
+}
+onclick = ({ target }) => select(target);
+select(tabs[0]);"#;
+    assert_found(script, [" || true", ""], "proof/tool-lost");
 }
 
 #[test]

@@ -84,7 +84,7 @@ pub(super) async fn open_all(
     (views, links)
 }
 
-fn are_siblings(one: &str, other: &str) -> bool {
+pub(super) fn are_siblings(one: &str, other: &str) -> bool {
     let parent = |selector: &str| {
         selector
             .rsplit_once(" > ")

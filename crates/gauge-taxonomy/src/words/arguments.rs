@@ -89,7 +89,7 @@ impl Vocabulary {
                 "open go goto navigate show switch view select enter tab mode section page route"
             }
             Self::Editing => {
-                "add create new insert append save update edit set rename toggle complete mark remove delete clear empty"
+                "add create new insert append save update edit set rename move assign toggle complete mark remove delete clear empty"
             }
             Self::Paging => "limit max offset page cursor count size per top sort order direction",
             Self::AboutAnError => {

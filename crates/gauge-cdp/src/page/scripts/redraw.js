@@ -30,13 +30,14 @@ function redrawsAmong(reachable) {
  */
 async function redraw(reachable, name) {
   const draw = redrawsAmong(reachable).get(name);
+  if (!draw) return false;
   try {
     // One that waits for a server would never end, as it may send nothing.
-    Promise.resolve(draw?.()).catch(() => {});
+    Promise.resolve(draw()).catch(() => {});
   } catch {
     return false;
   }
   const idle = () => Reflect.get(globalThis, "scheduler").postTask(() => {}, { priority: "background" });
   await Promise.race([idle().then(idle), new Promise((resolve) => setTimeout(resolve, 200))]);
-  return Boolean(draw);
+  return true;
 }

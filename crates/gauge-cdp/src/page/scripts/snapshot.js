@@ -40,7 +40,10 @@ function takeSnapshot(groups) {
     const holds = (/** @type {string} */ text) => values.filter((value) => text.toLowerCase().includes(value.toLowerCase())).length;
     const holders = roots.flatMap((root) => [...root.querySelectorAll(root === document ? "body *" : "*")]).slice(0, 5000)
       .filter((element) => [...element.childNodes].some((node) => node instanceof Text && holds(node.data) > 0) && isShown(element));
-    const parts = [...new Set(holders.slice(0, 100).map(listAround))].map((element) => ({ element, text: textOf(element) }));
+    const lists = [...new Set(holders.slice(0, 100).map(listAround))];
+    // The cards of a board are in several lists, which are the items of another.
+    const outer = lists.map(listAround).filter((list) => lists.filter((inner) => inner !== list && list.contains(inner)).length > 1);
+    const parts = [...new Set([...lists, ...outer])].map((element) => ({ element, text: textOf(element) }));
     const [best] = parts.sort((one, other) => holds(other.text) - holds(one.text) || one.text.length - other.text.length);
     if (!best || 2 * holds(best.text) < values.length) return null;
     const path = [];

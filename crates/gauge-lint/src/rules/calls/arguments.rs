@@ -76,7 +76,7 @@ tool("set_cups", { cups: { type: "integer" } }, (input) => show(`${input.cups ??
 static IGNORED_ARGUMENT: RuleInfo = RuleInfo {
     id: "proof/ignored-argument",
     severity: Severity::Warning,
-    summary: "The handler never reads an argument, or two values of it lead to the same result, requests, storage and page.",
+    summary: "The handler never reads an argument, two values of it lead to the same result, requests, storage and page, or a filter keeps what it should leave out.",
     evidence: "The agent believes that its value was applied, and tells its user so.",
     fix: "use the argument, or take it out of the schema",
     check: Check::Symptom(
@@ -95,7 +95,7 @@ reader("list_teas", { kind: { enum: ["green", "black"] } }, ({ kind }) => teas.f
 static WRONG_ITEM: RuleInfo = RuleInfo {
     id: "proof/wrong-item",
     severity: Severity::Warning,
-    summary: "Given the id of one item of a list, the tool answers about another, or changes another.",
+    summary: "Given the id or the name of one item of a list, the tool answers about another, or changes another.",
     evidence: "The agent acts on the wrong record, and cannot tell.",
     fix: "look the item up by its id, and not by its position",
     check: Check::Symptom(

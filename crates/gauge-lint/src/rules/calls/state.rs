@@ -18,7 +18,7 @@ pub(super) const RULES: &[&RuleInfo] = &[
 static NO_EFFECT: RuleInfo = RuleInfo {
     id: "proof/no-effect",
     severity: Severity::Warning,
-    summary: "A tool answers as on success, and changes nothing that can be seen: not the page, its storage, a request or another tool's answer. Two values were tried, and the page's other writers were called first.",
+    summary: "A tool answers as on success, and changes nothing that outlasts a toast: not the page, its storage, a request or another tool's answer. Two values were tried, and the page's other writers were called first.",
     evidence: "The agent tells its user that the work is done.",
     fix: "apply the change to the app's own state, and not to a copy of it",
     check: Check::Symptom(
@@ -43,7 +43,7 @@ tool("add_note", { text: { type: "string" } }, ({ text }) => (notes.push(text), 
 static STALE_READER: RuleInfo = RuleInfo {
     id: "proof/stale-reader",
     severity: Severity::Warning,
-    summary: "A reader answers as before a write, although the part of the page that showed its values has changed, a reload makes it answer otherwise, or it is named for what the write edits.",
+    summary: "A reader answers as before a write, although the part of the page that showed its values has changed, a reload makes it answer otherwise, it answers otherwise if it was not called before the write, or it is named for what the write edits.",
     evidence: "The agent cannot see its own work, and does it again.",
     fix: "read the state at the time of the call, and not the copy that the handler closed over",
     check: Check::Symptom(
@@ -72,7 +72,7 @@ tool("add_note", { text: { type: "string" } }, ({ text }) => ((notes = [...notes
 static STALE_PAGE: RuleInfo = RuleInfo {
     id: "proof/stale-page",
     severity: Severity::Warning,
-    summary: "A write changes what a reader answers, and the part of the page that showed that reader's values stays as it was. Or the page shows the write only after a reload, or once another tool has drawn it.",
+    summary: "A write changes what a reader answers, and the part of the page that showed that reader's values stays as it was. Or the page shows the write only after a reload, once another tool has drawn it, or once we run one of its own drawing functions.",
     evidence: "The user watches the page, and sees nothing of what the agent did.",
     fix: "go through the code that the page's own button runs, so that the page is drawn again",
     check: Check::Symptom(
@@ -122,7 +122,7 @@ tool("set_theme", { theme: { enum: ["dark", "light"] } }, async (input) => (awai
 static ALWAYS_EMPTY: RuleInfo = RuleInfo {
     id: "proof/always-empty",
     severity: Severity::Warning,
-    summary: "A reader is empty for every value that was tried, even for one that another reader of the same thing lists.",
+    summary: "A reader is empty for every value that was tried, even for one that another reader of the same thing lists, or for the values of an item that it has itself passed over.",
     evidence: "The agent concludes that there is nothing to find.",
     fix: "compare the argument with the field that holds it, in one letter case",
     check: Check::Symptom(
@@ -143,7 +143,7 @@ reader("find_teas", { kind: { enum: ["green", "black"] } }, ({ kind }) => teas.f
 static MISSING_VALUE: RuleInfo = RuleInfo {
     id: "proof/missing-value",
     severity: Severity::Warning,
-    summary: "A result holds `undefined`, `NaN` or a promise in the place of a value, or a write puts one onto the page.",
+    summary: "A result holds `undefined`, `NaN` or a promise in the place of a value, a write puts one onto the page, or the handler reads a field from a promise that it never awaits.",
     evidence: "A field is misspelt or an `await` is missing, and the agent passes the gap on to its user.",
     fix: "correct the field's name, or `await` the value",
     check: Check::Symptom(

@@ -85,7 +85,19 @@ pub(super) fn judge_reader(
         if subject.only_reads() && (matters || could_differ && tried.len() == all.len()) {
             experiments.log().note_argument(subject, argument, matters);
         }
-        if matters {
+        if let Some(why) = works_backwards(&calls, argument)
+            && subject.only_reads()
+        {
+            let message = format!(
+                "`{argument}` works the wrong way round in `{}`: {why}",
+                subject.tool.name
+            );
+            experiments.log().suspect(
+                subject,
+                argument,
+                Symptom::new(SymptomKind::IgnoredArgument, &subject.tool.name, message),
+            );
+        } else if matters {
             experiments
                 .log()
                 .note_evidence(subject, format!("Its answer follows `{argument}`."));
@@ -110,6 +122,58 @@ pub(super) fn judge_reader(
             );
         }
     }
+}
+
+/// How `calls` show that a filter keeps just what it should leave out, if they do.
+fn works_backwards(calls: &[&Observed], argument: &str) -> Option<&'static str> {
+    let words = stems(argument);
+    let given =
+        Vec::from_iter(calls.iter().filter_map(|observed| {
+            Some((observed.call.arguments.get(argument)?, &observed.answer))
+        }));
+    let pairs = || {
+        given
+            .iter()
+            .flat_map(|one| given.iter().map(move |other| (one, other)))
+    };
+    let is_lower = |one: &Value, other: &Value| {
+        one.as_f64()
+            .zip(other.as_f64())
+            .is_some_and(|(one, other)| 0.0 < one && one < other)
+    };
+    let finds_less_under_a_higher_one = pairs().any(|((low, more), (high, less))| {
+        is_lower(low, high)
+            && less.is_empty()
+            && is_exceeded(more, &words, low.as_f64().unwrap_or_default())
+    });
+    if Vocabulary::Ceiling.is_in(&words) && finds_less_under_a_higher_one {
+        return Some("a low ceiling finds items above it, and a high one finds none");
+    }
+    let kinds_in = |answer: &Answer| {
+        let fields = answer
+            .leaves()
+            .into_iter()
+            .filter(|leaf| leaf.is_in_a_list() && stems(leaf.key) == words);
+        Vec::from_iter(fields.map(|leaf| leaf.value.clone()))
+    };
+    let lacks_its_own =
+        |value: &Value, answer: &Answer| value.is_string() && !kinds_in(answer).contains(value);
+    let are_swapped = pairs().any(|((one, of_one), (other, of_other))| {
+        lacks_its_own(one, of_one)
+            && lacks_its_own(other, of_other)
+            && kinds_in(of_one).contains(other)
+            && kinds_in(of_other).contains(one)
+    });
+    // `get_related({ id })` and `get_rates({ currency })` rightly list the others.
+    let is_a_kind = given.iter().any(|(_, answer)| {
+        let kinds = kinds_in(answer);
+        kinds
+            .iter()
+            .enumerate()
+            .any(|(index, kind)| kinds[..index].contains(kind))
+    });
+    (are_swapped && is_a_kind)
+        .then_some("each value finds the items of the others, and none of its own")
 }
 
 /// An engine error of the page's own code that the call has caught. A parser's `SyntaxError` is how it says no.

@@ -163,6 +163,19 @@ impl Experiments<'_> {
                     Some(format!("`{name}` is empty for every value that was tried, even for {value}, which `{}` lists", other.tool.name))
                 }));
             }
+            let counts_items = |answer: &Answer| {
+                answer.is_empty()
+                    && answer.0["count"].as_u64() > Some(0)
+                    && answer.lists().len() == 1
+            };
+            if answers
+                .iter()
+                .any(|(arguments, answer)| arguments == "{}" && counts_items(answer))
+            {
+                why = Some(format!(
+                    "`{name}` gives a `count` of items, and its list is always empty"
+                ));
+            }
             // On a page that logs its calls, the log's change has hidden that the result is empty.
             if answers.len() > 1 && answers.iter().all(|(_, answer)| answer.0 == json!({})) {
                 why = Some(format!(

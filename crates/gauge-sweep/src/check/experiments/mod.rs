@@ -21,6 +21,7 @@ mod redraw;
 mod refusals;
 mod results;
 mod state;
+mod way_back;
 mod write_arguments;
 mod writers;
 mod wrong_item;
@@ -149,7 +150,7 @@ impl<'a> Experiments<'a> {
                 }
             }
             Task::Navigation(pages) => {
-                if let Err(why) = Box::pin(navigation::try_links(&mut lab, pages)).await {
+                if let Err(why) = Box::pin(navigation::try_all(&mut lab, pages)).await {
                     tracing::debug!("the experiment on navigation ended early: {}", why.cause);
                 }
             }
@@ -241,11 +242,11 @@ impl Subject {
         let Some(execution) = self.execution() else {
             return false;
         };
+        let edits = stems(&self.tool.name)
+            .first()
+            .is_some_and(|verb| Vocabulary::Editing.has(verb));
         if self.tool.is_read_only() {
             // A hint of `"false"` is true to the browser.
-            let edits = stems(&self.tool.name)
-                .first()
-                .is_some_and(|verb| Vocabulary::Editing.has(verb));
             return !edits || execution.changes.is_empty();
         }
         if execution.has_written() || execution.held_request().is_some() {
@@ -256,7 +257,7 @@ impl Subject {
         if self.tool.is_a_reader() {
             gives_data || changes_nothing
         } else {
-            gives_data && changes_nothing && Intent::of_name(&self.tool.name).is_none()
+            gives_data && changes_nothing && !edits && Intent::of_name(&self.tool.name).is_none()
         }
     }
 }

@@ -11,9 +11,9 @@ use crate::target::Handle;
 
 const MOST_LINKS: usize = 4;
 /// For a view that takes its tools away only after its transition.
-const LINGERING: Duration = Duration::from_millis(700);
+pub(super) const LINGERING: Duration = Duration::from_millis(700);
 
-type Names = BTreeSet<String>;
+pub(super) type Names = BTreeSet<String>;
 
 /// What one step of a round trip has shown: a kind of symptom, the tool, and where.
 type Seen = (SymptomKind, String, String);
@@ -27,7 +27,15 @@ fn names_on(page: &SitePage) -> Names {
         .collect()
 }
 
-pub(super) async fn try_links(lab: &mut Lab<'_>, pages: &[SitePage]) -> Tried {
+pub(super) async fn try_all(lab: &mut Lab<'_>, pages: &[SitePage]) -> Tried {
+    let links = try_links(lab, pages).await;
+    if pages.is_empty() || lab.experiments.chrome.has_a_lent_tab() {
+        return links;
+    }
+    links.and(super::way_back::try_all(lab).await)
+}
+
+async fn try_links(lab: &mut Lab<'_>, pages: &[SitePage]) -> Tried {
     let Some((home, others)) = pages.split_first() else {
         return Ok(());
     };
@@ -174,7 +182,10 @@ async fn round_trip(
     Ok(Some(seen))
 }
 
-async fn offered_now(page: &mut crate::open_page::OpenPage, wanted: &[String]) -> Tried<Names> {
+pub(super) async fn offered_now(
+    page: &mut crate::open_page::OpenPage,
+    wanted: &[String],
+) -> Tried<Names> {
     page.settle_again(wanted).await?;
     Ok(page
         .capture

@@ -14,6 +14,7 @@ use super::lab::{Lab, brief};
 use crate::check::plan::{Step, Subject};
 
 const MOST_CONFIRMED: usize = 3;
+const MOST_TICKS: usize = 4;
 /// A page may draw itself on a timer that repeats.
 const ONE_TICK: Duration = Duration::from_millis(1200);
 
@@ -74,7 +75,7 @@ async fn try_alone(
 ) -> Tried<Option<(Around, String)>> {
     lab.restart(subject.route(), Some(&Recording::successes()))
         .await?;
-    let fresh = lab.lasting_snapshot(None).await?;
+    let fresh = still_snapshot(lab).await?;
     if !draw(lab, subject, name)
         .await?
         .is_some_and(|drawn| is_like(&drawn, &fresh))
@@ -85,13 +86,7 @@ async fn try_alone(
     if !around.write.has_worked() || around.write.execution.navigated {
         return Ok(None);
     }
-    tokio::time::sleep(ONE_TICK).await;
-    let written = lab.lasting_snapshot(None).await?;
-    // What changes with no function run, as a chart does while it is animated, shows nothing.
-    lab.page()?.page.redraw("").await?;
-    if !is_like(&written, &lab.snapshot(None).await?) {
-        return Ok(None);
-    }
+    let written = still_snapshot(lab).await?;
     let (Some(drawn), Some(again)) = (
         draw(lab, subject, name).await?,
         draw(lab, subject, name).await?,
@@ -118,6 +113,19 @@ async fn try_alone(
         }
     }
     Ok(news.map(|line| (around, line)))
+}
+
+/// A snapshot once the page has stopped changing by itself, as a chart does after its animation.
+async fn still_snapshot(lab: &mut Lab<'_>) -> Tried<Snapshot> {
+    let mut snapshot = lab.lasting_snapshot(None).await?;
+    for _ in 0..MOST_TICKS {
+        tokio::time::sleep(ONE_TICK).await;
+        snapshot = lab.snapshot(None).await?;
+        if snapshot.edits.is_empty() {
+            break;
+        }
+    }
+    Ok(snapshot)
 }
 
 /// `None` if the function threw. Its arguments are looked up anew each time.

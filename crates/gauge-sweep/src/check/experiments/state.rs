@@ -4,7 +4,7 @@ use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
 use super::Experiments;
-use super::answer::{Answer, as_text, is_telling, leaves, occurrences};
+use super::answer::{Answer, Leaf, as_text, is_telling, leaves, occurrences, steady};
 use super::around_write::{Around, Reading};
 use super::wrong_item::Named;
 use crate::check::plan::Subject;
@@ -152,7 +152,7 @@ impl Around {
                 && occurrences(&self.after.text, text) == 0
         };
         let is_about_it = nouns_of(&writer.tool.name).last() == nouns_of(&reading.call.tool).last();
-        (is_about_it && written.iter().any(is_gone))
+        ((is_about_it || Intent::of(&writer.tool) == Intent::Undoes) && written.iter().any(is_gone))
             .then(|| "though the item is gone from the page".to_owned())
     }
 
@@ -167,6 +167,9 @@ impl Around {
                 .any(|text| occurrences(&reloaded.text, text) > 0)
         {
             return Some("the page shows it only after a reload".to_owned());
+        }
+        if self.shows_a_new_value_only_after_a_reload() {
+            return Some("the page shows its change only after a reload".to_owned());
         }
         for (index, reading) in self
             .readings
@@ -187,15 +190,72 @@ impl Around {
         None
     }
 
+    /// True if a reader has a new value that the page shows more often after a reload, and the write has changed no line that had the old one.
+    fn shows_a_new_value_only_after_a_reload(&self) -> bool {
+        let Some(reloaded) = self
+            .reloaded
+            .as_ref()
+            .filter(|page| page.address == self.after.address && self.is_on_a_clean_page)
+        else {
+            return false;
+        };
+        let lines_of = |text: &'_ str| {
+            std::collections::BTreeSet::from_iter(text.lines().map(|line| steady(line.trim())))
+        };
+        let (before, after, reloaded) = (
+            lines_of(&self.before.text),
+            lines_of(&self.after.text),
+            lines_of(&reloaded.text),
+        );
+        let has_left_the_page_alone = before.is_subset(&after);
+        let (gained, lost) = (
+            Vec::from_iter(reloaded.difference(&after)),
+            Vec::from_iter(before.difference(&reloaded)),
+        );
+        let is_in = |lines: &[&String], leaf: &Leaf| {
+            !leaf.is_an_id()
+                && lines
+                    .iter()
+                    .any(|line| occurrences(line, &as_text(leaf.value)) > 0)
+        };
+        has_left_the_page_alone
+            && self.readings.iter().any(|reading| {
+                let (old, new) = (
+                    reading.before.leaves(),
+                    reading
+                        .after
+                        .as_ref()
+                        .map(Answer::leaves)
+                        .unwrap_or_default(),
+                );
+                old.len() == new.len()
+                    && old
+                        .iter()
+                        .zip(&new)
+                        .any(|(old, new)| old != new && is_in(&lost, old) && is_in(&gained, new))
+            })
+    }
+
     /// True if a field whose values `region` showed has gained or lost a value, and the page has not followed.
     fn should_have_shown(&self, region: &str, before: &Answer, after: &Answer) -> bool {
         let (before, after) = (before.leaves(), after.leaves());
         let is_shown = |field: &str| {
             let own = Vec::from_iter(before.iter().filter(|leaf| leaf.field == field));
-            let is_plain = |leaf: &&super::answer::Leaf| {
-                leaf.telling().is_some() || leaf.value.is_number() && !self.has_changed_the_page()
+            let is_plain = |leaf: &&Leaf| {
+                leaf.telling().is_some()
+                    || leaf.value.is_number() && !self.has_changed_the_page_for_good()
+            };
+            // "Service" is on the page as a part of the label "Auth Service", and not as the kind `service`.
+            let is_within_another = |leaf: &&Leaf| {
+                let mut others = before
+                    .iter()
+                    .filter(|other| other.field != leaf.field)
+                    .filter_map(Leaf::telling);
+                leaf.telling()
+                    .is_some_and(|text| others.any(|other| occurrences(other, text) > 0))
             };
             !own.is_empty()
+                && !own.iter().all(is_within_another)
                 && own.iter().all(|leaf| {
                     !leaf.is_an_id()
                         && is_plain(leaf)
@@ -216,8 +276,8 @@ impl Around {
         gained.any(|leaf| {
             occurrences(region, &as_text(leaf.value)) == 0
                 && !self.page_gained(&as_text(leaf.value))
-                || leaf.value.is_number() && !self.has_changed_the_page()
-        }) || !self.has_changed_the_page() && lost.next().is_some() && shows_only_these()
+                || leaf.value.is_number() && !self.has_changed_the_page_for_good()
+        }) || !self.has_changed_the_page_for_good() && lost.next().is_some() && shows_only_these()
     }
 
     /// A write of the set-up that changed nothing on the page, and whose text the page shows only now.
@@ -244,7 +304,7 @@ impl Around {
     /// True if the server has taken a new record with the very fields of this reader's items, and neither shows it. That needs no name in English.
     fn should_be_listed_by(&self, reading: &Reading) -> bool {
         let (arguments, fields) = (leaves(&self.write.call.arguments), reading.before.leaves());
-        let is_a_field = |argument: &super::answer::Leaf| {
+        let is_a_field = |argument: &Leaf| {
             !argument.is_an_id()
                 && fields
                     .iter()
@@ -257,6 +317,22 @@ impl Around {
             && arguments.len() >= 2
             && arguments.iter().all(is_a_field)
             && self.written().iter().any(is_nowhere)
+    }
+
+    /// A reader of another page that is named for what `writer` adds to, and is empty afterwards.
+    pub(super) fn empty_reader_elsewhere(&self, writer: &Subject) -> Option<&Reading> {
+        let name = stems(&writer.tool.name);
+        if !Vocabulary::Creating.is_in(&name)
+            || !Vocabulary::Editing.is_in(&name)
+            || !self.is_lasting()
+        {
+            return None;
+        }
+        let is_empty = |reading: &&Reading| {
+            leaves(&reading.call.arguments).is_empty()
+                && reading.after.as_ref().is_some_and(Answer::is_empty)
+        };
+        self.elsewhere.iter().find(is_empty)
     }
 
     /// The reader that is named for what `writer` edits, or has a field for its argument, and that should have changed.

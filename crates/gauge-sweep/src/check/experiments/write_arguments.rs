@@ -59,8 +59,14 @@ fn has_a_field(around: &Around, argument: &str) -> bool {
         .filter(|reading| reading.has_changed())
         .filter_map(|reading| reading.after.as_ref());
     let mut fields = changed.flat_map(Answer::leaves);
+    let mut kept = around
+        .write
+        .watched
+        .sent
+        .iter()
+        .chain([&around.after.stored]);
     fields.any(|leaf| stems(leaf.key) == stems(argument))
-        || around.is_lasting() && around.after.stored.contains(&format!("\"{argument}\":"))
+        || around.is_lasting() && kept.any(|text| text.contains(&format!("\"{argument}\":")))
 }
 
 fn value_in<'s>(step: &'s Step, argument: &str) -> Option<&'s Value> {
@@ -93,13 +99,16 @@ fn comparable<'s>(subject: &'s Subject, first: &Around) -> Vec<&'s Variant> {
         // A form often has a text that is only checked, such as a card's number, and a flag that rarely matters.
         let may_leave_no_trace = value.is_boolean()
             || variant.variation == Variation::Value && !value.is_number() && !is_the_only_one;
+        // A tool that always sends a list's first item has sent the right one so far.
+        let may_be_the_first =
+            variant.variation == Variation::Identifier && !subject.stays_in_the_page();
         let is_a_value = matches!(
             variant.variation,
             Variation::Choice | Variation::Value | Variation::Identifier | Variation::Bound
         );
         is_a_value
             && (!may_leave_no_trace || has_a_field(first, &variant.argument))
-            && !is_seen(first, &variant.argument)
+            && (!is_seen(first, &variant.argument) || may_be_the_first)
     };
     subject.variants.iter().filter(is_comparable).collect()
 }
@@ -118,8 +127,18 @@ pub(super) async fn compare(
     // A write to the server is compared only with others that we have answered.
     let mut made = Vec::from_iter(answers.is_none().then(|| first.clone()));
     let mut arguments = names(variants.iter().copied());
-    let has_two_values = |argument: &&str| {
+    // Leaving an optional argument out is its default, which a value may well equal, unless we have made it unique.
+    let is_unlike_the_usual_call = |argument: &str| {
+        let mut values = variants
+            .iter()
+            .filter_map(|variant| value_in(&variant.step, argument));
         value_in(&subject.step, argument).is_some()
+            || values
+                .next()
+                .is_some_and(|value| value.to_string().contains("$unique"))
+    };
+    let has_two_values = |argument: &&str| {
+        is_unlike_the_usual_call(argument)
             || variants
                 .iter()
                 .filter(|variant| variant.argument == *argument)
@@ -141,8 +160,7 @@ pub(super) async fn compare(
         if round == Round::Second {
             steps.reverse();
         }
-        // Leaving an optional argument out is its default, which a value may well equal.
-        if value_in(&subject.step, argument).is_some() {
+        if is_unlike_the_usual_call(argument) {
             steps.insert(0, &subject.step);
         }
         let [one, other, ..] = steps[..] else {

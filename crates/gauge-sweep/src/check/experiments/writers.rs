@@ -280,9 +280,11 @@ fn is_clear(experiments: &Experiments, subject: &Subject, around: &Around) -> bo
     let has_its_own_reader = readers.any(|reader| around_write::shares_a_noun(reader, subject));
     let may_have_nothing_to_undo =
         Intent::of(&subject.tool) == Intent::Undoes && !around.readings.is_empty();
-    // A toast or a log shows for a write that had nothing to act on too.
-    subject.record.has_written()
-        || !(may_have_nothing_to_undo || has_its_own_reader || !around.has_a_lasting_effect())
+    // The write may have asked for the present state, or have had nothing to act on.
+    if subject.record.has_written() {
+        return !has_its_own_reader;
+    }
+    around.has_a_lasting_effect() && !may_have_nothing_to_undo && !has_its_own_reader
 }
 
 /// Notes a tool of which no write has changed what it should.
@@ -293,7 +295,12 @@ fn judge_effect(lab: &Lab, subject: &Subject, tried: &[&Around]) {
         around
             .readings
             .iter()
-            .chain(&around.elsewhere)
+            .chain(
+                around
+                    .elsewhere
+                    .iter()
+                    .filter(|_| around.empty_reader_elsewhere(subject).is_none()),
+            )
             .any(Reading::has_changed)
     }) {
         return;
@@ -324,10 +331,12 @@ fn judge_effect(lab: &Lab, subject: &Subject, tried: &[&Around]) {
         );
         return;
     }
-    let expecting = tried
-        .iter()
-        .rev()
-        .find_map(|around| Some((*around, around.expecting_reader(subject)?)));
+    let expecting = tried.iter().rev().find_map(|around| {
+        let reading = around
+            .expecting_reader(subject)
+            .or(around.empty_reader_elsewhere(subject))?;
+        Some((*around, reading))
+    });
     // Either tool may be the one at fault.
     if let Some((around, reading)) = expecting
         && tried.iter().any(|around| around.has_effect())
@@ -335,7 +344,7 @@ fn judge_effect(lab: &Lab, subject: &Subject, tried: &[&Around]) {
         let reader = &reading.call.tool;
         let message = format!(
             "`{reader}` still answers {} after {}, so the reader is stale or the write does not reach its data",
-            experiments.quote(&reading.before),
+            experiments.quote(reading.after.as_ref().unwrap_or(&reading.before)),
             experiments.say(&around.write.call)
         );
         let mut symptom = Symptom::new(SymptomKind::StaleReader, reader, message);

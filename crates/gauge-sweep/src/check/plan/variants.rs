@@ -15,6 +15,7 @@ use super::{Attempt, Explorer, Known, Step};
 
 const MOST_CHOICES: usize = 8;
 const MOST_VARIANTS: usize = 24;
+const LARGER_NUMBER: u32 = 50;
 const MOST_WRONG_CALLS: usize = 5;
 /// No item has this number for its id.
 const UNKNOWN_NUMBER: u32 = 987_654;
@@ -312,6 +313,14 @@ fn other_values(
             _ => values.extend(alike(slot, used, candidates, plan)),
         }
         values.extend(bounds(slot).map(|bound| (Variation::Bound, bound, Origin::Free)));
+        // Two small numbers may lie in one band.
+        if slot.rules["maximum"].is_null()
+            && !slot.is_identifier()
+            && matches!(slot.kind(), "number" | "integer")
+            && slot.fits(&LARGER_NUMBER.into())
+        {
+            values.push((Variation::Bound, LARGER_NUMBER.into(), Origin::Guessed));
+        }
         if Vocabulary::Query.is_in(&slot.key) && slot.fits(&NONSENSE.into()) {
             values.push((Variation::Nonsense, NONSENSE.into(), Origin::Free));
         }
