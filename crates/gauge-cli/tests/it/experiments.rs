@@ -309,6 +309,77 @@ select(tabs[0]);"#;
     assert_found(script, [" || true", ""], "proof/tool-lost");
 }
 
+/// It starts with no card. Its input is copied, as a validator does, so no key is seen to be unread.
+const BOARD: &str = r#"
+const cards = [], text = { type: "string" };
+const paint = (all) => (document.querySelector("output").innerHTML = all.map((card) => `<p>${card.title}: ${card.size}</p>`).join(""));
+reader("list_cards", {}, () => cards);
+reader("search_cards", { query: text }, ({ query }) => cards.filter((card) => card.title.includes(query)));
+tool("add_card", { title: text }, ({ title }) => (cards.push({ id: `c-${cards.length}`, title, size: "small" }), paint(cards), { id: cards.at(-1).id }));
+tool("update_card", { id: text, title: { ...text, default: undefined }, size: { enum: ["big", "huge"], default: undefined } }, (input) => {
+  const { id, title, size } = { ...input }, card = cards.find((one) => one.id === id);
+  if (!card) throw new Error("Unknown");
+  Object.assign(card, { title: title ?? card.title, size: size ?? card.size });
+  return paint(cards), "OK";
+});"#;
+
+#[test]
+fn a_search_of_an_app_that_starts_empty_is_tried_on_items() {
+    assert_found(
+        BOARD,
+        ["card.title.includes(query)", "card.archived === query"],
+        "proof/always-empty",
+    );
+}
+
+#[test]
+fn an_edit_that_leaves_its_field_as_it_was_ignores_that_argument() {
+    assert_found(
+        BOARD,
+        ["{ id, title, size } =", "{ id, name: title, size } ="],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn a_page_that_follows_one_writer_should_follow_another_of_the_same_data() {
+    let script = r#"
+const lamp = { colour: "white" };
+reader("get_lamp", {}, () => lamp);
+tool("set_colour", { colour: { enum: ["red", "green"] } }, ({ colour }) => ((lamp.colour = colour), (document.body.className = colour), "OK"));
+tool("set_mood", { mood: { enum: ["calm", "wild"] } }, ({ mood }) => ((lamp.colour = mood === "calm" ? "blue" : "pink"), (document.body.className = lamp.colour), "OK"));"#;
+    assert_found(
+        script,
+        ["(document.body.className = lamp.colour), ", ""],
+        "proof/stale-page",
+    );
+}
+
+#[test]
+fn a_reader_that_does_not_follow_another_on_the_same_item_is_stale() {
+    let script = r#"
+const seed = () => [{ id: "c-1", lane: "open", owner: "Ada" }, { id: "c-2", lane: "open", owner: "Grace" }];
+const cards = seed();
+reader("get_board", {}, () => cards);
+reader("get_lane", { lane: { enum: ["open", "done"] } }, ({ lane }) => cards.filter((card) => card.lane === lane));
+tool("assign_card", { id: { type: "string" }, owner: { enum: ["Edsger", "Barbara"] } }, ({ id, owner }) => (cards.find((card) => card.id === id).owner = owner));"#;
+    assert_found(
+        script,
+        ["cards.filter(", "seed().filter("],
+        "proof/stale-reader",
+    );
+}
+
+#[test]
+fn parsing_an_input_that_is_an_object_already_is_a_fault() {
+    let script = r#"tool("set_cups", { cups: { type: "integer" } }, (input) => show(`${(input).cups} cups`));"#;
+    assert_found(
+        script,
+        ["(input).cups", "JSON.parse(input).cups"],
+        "call/exec-error",
+    );
+}
+
 #[test]
 fn a_hint_beside_an_empty_search_and_an_example_that_names_a_tool_draw_nothing() {
     let script = r#"

@@ -262,7 +262,9 @@ fn may_come_of_our_values(call: &Call, sent: &Sent) -> bool {
         text.len() > 3 && message.contains(&text[..text.floor_char_boundary(9)])
     });
     let is_a_parsers = thrown.is_some_and(|thrown| {
-        thrown.class == "SyntaxError" && call.execution.activity.requests.is_empty()
+        thrown.class == "SyntaxError"
+            && call.execution.activity.requests.is_empty()
+            && !thrown.message.contains("[object Object]")
     });
     sent.origin == Origin::Guessed
         || sent.origin == Origin::Free && (quotes_our_text || is_a_parsers)

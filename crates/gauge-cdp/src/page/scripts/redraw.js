@@ -13,12 +13,10 @@ function redrawsAmong(reachable) {
   const likeliest = [...reachable.values()].reverse().sort((one, other) => Number(!one.owner) - Number(!other.owner));
   for (const { name, value, owner } of likeliest) {
     if (typeof value !== "function" || !DRAWS.test(name) || redraws.size === MOST_REDRAWS) continue;
-    // `renderCart(cart)` is given the variable of that name.
+    // `renderCart(cart)` is given the variable of that name, if there is one.
     const parameters = /\(([^)]*)\)/.exec(Function.prototype.toString.call(value))?.[1].split(",").slice(0, value.length) ?? [];
     const given = parameters.map((parameter) => reachable.get(parameter.trim())?.value);
-    if (given.length === value.length && given.every((one) => one && typeof one === "object")) {
-      redraws.set(name, () => Reflect.apply(value, owner, given));
-    }
+    redraws.set(name, () => Reflect.apply(value, owner, given));
   }
   return redraws;
 }

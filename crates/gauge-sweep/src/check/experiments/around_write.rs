@@ -61,6 +61,8 @@ pub(super) struct Around {
     pub(super) edits: Vec<Edit>,
     /// True if the page may have made some of those by itself.
     pub(super) has_timers: bool,
+    /// False if the page has at most registered the same tools again.
+    pub(super) has_other_tools: bool,
     pub(super) reloaded: Option<Snapshot>,
     /// In the order of the snapshots' regions.
     pub(super) readings: Vec<Reading>,
@@ -94,15 +96,13 @@ impl Around {
     pub(super) fn has_changed_the_page_for_good(&self) -> bool {
         let is_beyond_the_markup = |kind: &ChangeKind| {
             use ChangeKind::*;
-            matches!(
-                kind,
-                Canvas | Style | Media | Download | Dialog | Tools | Url
-            )
+            matches!(kind, Canvas | Style | Media | Download | Dialog | Url)
         };
         let mut changes = self.write.execution.changes.iter();
         self.has_changed_the_page()
             && !self.is_only_logged()
             && (!self.edits.is_empty()
+                || self.has_other_tools
                 || self.write.execution.navigated
                 || changes.any(|change| is_beyond_the_markup(&change.kind)))
     }
@@ -213,6 +213,7 @@ pub(super) async fn observe(
         lab.calls()
             .filter_map(|made| Some((made.call.clone(), made.execution.clone()?))),
     );
+    let tools_before = lab.tool_names();
     let mut readings = Vec::new();
     for reader in readers_beside(lab, subject) {
         readings.extend(read_before(lab, reader, &call).await?);
@@ -280,6 +281,7 @@ pub(super) async fn observe(
         text_at_once,
         edits: Vec::new(),
         has_timers: true,
+        has_other_tools: lab.tool_names() != tools_before,
         before,
         write,
         reloaded: None,
@@ -316,6 +318,11 @@ pub(super) async fn observe(
         around.has_timers = open.page.has_timers().await?;
     }
     around.edits = without_the_log(&around.after.edits, &subject.tool.name, &of_reads);
+    experiments
+        .log()
+        .of(subject)
+        .drawings
+        .extend(super::drawings::of(&around));
     if depth == Depth::Everywhere {
         // What follows is more evidence, which a page that does not load again cannot take away.
         if let Err(why) = follow_further(lab, subject, &mut around).await {

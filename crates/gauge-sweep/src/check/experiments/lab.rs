@@ -191,6 +191,14 @@ impl<'a> Lab<'a> {
         self.made.iter().map(|(_, made)| made)
     }
 
+    pub(super) fn tool_names(&self) -> Vec<String> {
+        let tools = self
+            .page
+            .iter()
+            .flat_map(|page| &page.capture.manifest.tools);
+        tools.map(|tool| tool.name.clone()).collect()
+    }
+
     pub(super) fn offers(&self, tool: &str) -> bool {
         self.page
             .as_ref()

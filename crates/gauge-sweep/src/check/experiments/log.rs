@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::answer::{Answer, Leaf};
 use super::behaviour::Calls;
+use super::drawings::Drawing;
 use crate::check::plan::{Made, Subject};
 
 const MOST_EVIDENCE: usize = 3;
@@ -31,6 +32,8 @@ pub(super) struct Notes {
     pub(super) is_unsteady: bool,
     /// Why it should have had something to give, if it never has.
     pub(super) should_not_be_empty: Option<String>,
+    /// Of a writer, each change of a reader's answer, and whether the page followed.
+    pub(super) drawings: Vec<Drawing>,
     /// Its distinct answers, each with the arguments as text.
     pub(super) answers: Vec<(String, Answer)>,
 }

@@ -10,12 +10,14 @@ mod behaviour;
 mod cached;
 mod call_log;
 mod crashes;
+mod drawings;
 mod empty;
 mod failures;
 mod input;
 mod lab;
 mod log;
 mod navigation;
+mod no_effect;
 mod readers;
 mod redraw;
 mod refusals;
@@ -177,6 +179,7 @@ impl<'a> Experiments<'a> {
 
     pub(super) fn finish(self) -> Outcome {
         self.note_empty_readers();
+        self.compare_drawings();
         self.compare_results();
         let log = std::mem::take(&mut *self.log());
         log.outcome(&self.subjects)

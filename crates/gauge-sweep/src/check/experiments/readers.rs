@@ -1,12 +1,13 @@
 //! The experiments on a tool that only reads.
 
-use gauge_cdp::Snapshot;
+use gauge_cdp::{Recording, Snapshot};
 use gauge_taxonomy::site::SymptomKind;
+use gauge_taxonomy::words::{Vocabulary, stems};
 
-use super::answer::{is_telling, occurrences};
-use super::lab::{Lab, Observed, brief};
+use super::answer::{Answer, is_telling, occurrences};
+use super::lab::{Lab, Observed, Route, brief};
 use super::{Round, Tried, arguments, crashes, empty, input, refusals, results, wrong_item};
-use crate::check::plan::Subject;
+use crate::check::plan::{Step, Subject, Variation};
 
 pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Tried {
     let experiments = lab.experiments;
@@ -16,7 +17,10 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     if round == Round::Second {
         lab.close().await;
     }
-    lab.share(subject.route()).await?;
+    match filled_route(lab, subject) {
+        Some(route) => fill(lab, subject, route).await?,
+        None => lab.share(subject.route()).await?,
+    }
     let before = lab.snapshot(None).await?;
     let (base, instrument) = input::first_call(lab, subject, round).await?;
     if !base.has_worked() {
@@ -77,6 +81,55 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     Ok(())
 }
 
+/// The way to a reader with arguments through the page's writers, if it has found nothing without them.
+fn filled_route<'s>(lab: &Lab, subject: &'s Subject) -> Option<Route<'s>> {
+    let (url, set_up, step) = subject.fuller_set_up.as_ref()?;
+    let stays_in_the_page = |step: &Step| {
+        lab.experiments
+            .subject(step.tool)
+            .is_some_and(Subject::stays_in_the_page)
+    };
+    let needs_items = !subject.variants.is_empty() && Answer::of(subject.execution()?).is_empty();
+    (needs_items
+        && set_up.iter().all(stays_in_the_page)
+        && !lab.experiments.chrome.has_a_lent_tab())
+    .then_some(Route { url, set_up, step })
+}
+
+/// Follows `route`, and adds two more items of each kind, so that a filter has something to leave out.
+async fn fill(lab: &mut Lab<'_>, reader: &Subject, route: Route<'_>) -> Tried {
+    lab.restart(route, Some(&Recording::successes())).await?;
+    // A later check that does not call these writers may rightly find the reader empty.
+    let writers = route.set_up.iter().map(|step| step.call.tool.clone());
+    lab.experiments
+        .log()
+        .of(reader)
+        .proof
+        .behaviour
+        .witnesses
+        .extend(writers);
+    let creators = route
+        .set_up
+        .iter()
+        .filter(|step| Vocabulary::Creating.is_in(&stems(&step.call.tool)));
+    for creator in creators.filter_map(|step| lab.experiments.subject(step.tool)) {
+        let mut variants = Vec::from_iter(
+            creator
+                .variants
+                .iter()
+                .filter(|variant| variant.variation != Variation::Nonsense),
+        );
+        variants.sort_by_key(|variant| variant.variation != Variation::Choice);
+        for variant in variants.into_iter().take(2) {
+            if lab.offers(&creator.tool.name) {
+                lab.mark = crate::clock::new_mark();
+                lab.call_aside(creator, &variant.step).await?;
+            }
+        }
+    }
+    Ok(())
+}
+
 /// What shows that the answer is the app's own data, and no constant.
 fn agreement(observed: &Observed, before: &Snapshot) -> Option<&'static str> {
     let mut own = observed
@@ -101,6 +154,23 @@ fn agreement(observed: &Observed, before: &Snapshot) -> Option<&'static str> {
             .filter(|line| line.len() >= 8 && is_telling(line) && occurrences(&text, line) > 0);
         values.extend(lines.take(3).map(str::to_owned));
     }
+    // A page shows 12500 as "12,500".
+    let figures = before.text.replace([',', '\u{a0}', '\u{202f}'], "");
+    let numbers = observed
+        .answer
+        .leaves()
+        .into_iter()
+        .filter(|leaf| leaf.value.is_number())
+        .map(|leaf| leaf.value.to_string());
+    let shown_numbers = numbers
+        .take(40)
+        .filter(|number| {
+            number.len() >= 3
+                && !number.ends_with("00")
+                && !arguments.contains(number)
+                && occurrences(&figures, number) > 0
+        })
+        .count();
     values.retain(|value| !arguments.contains(value.as_str()));
     let is_in = |text: &str| {
         let found = values
@@ -110,7 +180,7 @@ fn agreement(observed: &Observed, before: &Snapshot) -> Option<&'static str> {
         found >= 2 || found == 1 && values.len() <= 3
     };
     let from_the_server = |body: &String| {
-        let sent = super::answer::Answer(
+        let sent = Answer(
             gauge_taxonomy::text::parse_foreign_json(body).unwrap_or_else(|| body.as_str().into()),
         );
         is_in(&sent.text())
@@ -120,7 +190,7 @@ fn agreement(observed: &Observed, before: &Snapshot) -> Option<&'static str> {
     };
     if observed.watched.received.iter().any(from_the_server) {
         Some("Its answer holds what its server sent.")
-    } else if is_in(&before.text) {
+    } else if is_in(&before.text) || shown_numbers >= 2 {
         Some("Its answer agrees with what the page shows.")
     } else if is_in(&before.stored) {
         Some("Its answer agrees with what the page has stored.")

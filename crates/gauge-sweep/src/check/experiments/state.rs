@@ -126,6 +126,11 @@ impl Around {
         {
             return Some("and answers otherwise after a reload".to_owned());
         }
+        if let Some(other) = self.reader_that_has_followed(reading) {
+            return Some(format!(
+                "though `{other}`, which agreed with it on that item, has followed"
+            ));
+        }
         let (was, is) = self.region(index)?;
         // A reader that is asked for another item rightly answers as before.
         let given = leaves(&self.write.call.arguments);
@@ -154,6 +159,29 @@ impl Around {
         let is_about_it = nouns_of(&writer.tool.name).last() == nouns_of(&reading.call.tool).last();
         ((is_about_it || Intent::of(&writer.tool) == Intent::Undoes) && written.iter().any(is_gone))
             .then(|| "though the item is gone from the page".to_owned())
+    }
+
+    /// Another reader in which a text of the named item has changed, and which had the same text there as `stale` still has.
+    fn reader_that_has_followed(&self, stale: &Reading) -> Option<&str> {
+        let call = &self.write.call;
+        let own = Named::by(call, [&stale.before])?.item.as_object()?;
+        let has_followed = |other: &&Reading| {
+            let Some((was, is)) =
+                Named::by(call, [&other.before]).zip(Named::by(call, &other.after))
+            else {
+                return false;
+            };
+            own.iter().any(|(key, value)| {
+                value.as_str().is_some_and(is_telling)
+                    && was.item[key] == *value
+                    && is.item[key].is_string()
+                    && is.item[key] != *value
+            })
+        };
+        self.readings
+            .iter()
+            .find(has_followed)
+            .map(|other| other.call.tool.as_str())
     }
 
     /// Why the page is stale, if it is.

@@ -6,11 +6,14 @@ use gauge_taxonomy::trial::ChangeKind;
 use gauge_taxonomy::words::{Vocabulary, stems};
 use serde_json::Value;
 
-use super::answer::{Answer, as_text, is_telling, leaves, occurrences, steady, without_echoes};
+use super::answer::{
+    Answer, Leaf, as_text, is_telling, leaves, occurrences, steady, without_echoes,
+};
 use super::arguments::{answers_differ, is_exceeded, names, texts_of};
 use super::around_write::{self, Around, Depth};
 use super::crashes::Varied;
-use super::lab::Lab;
+use super::lab::{Lab, Observed, brief};
+use super::wrong_item::Named;
 use super::{Experiments, Round, Tried};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 
@@ -97,7 +100,9 @@ fn comparable<'s>(subject: &'s Subject, first: &Around) -> Vec<&'s Variant> {
     let is_comparable = |variant: &&Variant| {
         let value = value_in(&variant.step, &variant.argument).unwrap_or(&Value::Null);
         // A form often has a text that is only checked, such as a card's number, and a flag that rarely matters.
-        let may_leave_no_trace = value.is_boolean()
+        let is_required = value_in(&subject.step, &variant.argument).is_some()
+            && !is_optional(subject, &variant.argument);
+        let may_leave_no_trace = value.is_boolean() && !is_required
             || variant.variation == Variation::Value && !value.is_number() && !is_the_only_one;
         // A tool that always sends a list's first item has sent the right one so far.
         let may_be_the_first =
@@ -212,19 +217,22 @@ pub(super) async fn compare(
         }
     }
     note_exceeded_ceilings(experiments, subject, &made);
+    note_unapplied_fields(experiments, subject, &made);
     Ok(())
 }
 
+/// True for an argument of the call that worked, which that call could do without.
+fn is_optional(subject: &Subject, argument: &str) -> bool {
+    subject
+        .variants
+        .iter()
+        .any(|variant| variant.variation == Variation::Absent && variant.argument == argument)
+}
+
 fn without_other_options(subject: &Subject, step: &Step, argument: &str) -> Step {
-    let is_optional = |key: &str| {
-        subject
-            .variants
-            .iter()
-            .any(|variant| variant.variation == Variation::Absent && variant.argument == key)
-    };
     let mut step = step.clone();
     if let Some(Value::Object(arguments)) = &mut step.call.example_arguments {
-        arguments.retain(|key, _| key == argument || !is_optional(key));
+        arguments.retain(|key, _| key == argument || !is_optional(subject, key));
     }
     step
 }
@@ -240,7 +248,7 @@ fn differ_for_sure(one: &Around, other: &Around, argument: &str) -> bool {
     has_more_of_its_own(one, other) && has_more_of_its_own(other, one)
 }
 
-async fn write_afresh(
+pub(super) async fn write_afresh(
     lab: &mut Lab<'_>,
     subject: &Subject,
     step: &Step,
@@ -270,7 +278,7 @@ async fn is_kept_in_memory(
                     .map(|leaf| leaf.value.clone()),
             );
         }
-        lab.call(step, &subject.sent, &super::lab::brief()).await?;
+        lab.call(step, &subject.sent, &brief()).await?;
         match lab
             .page()?
             .page
@@ -357,7 +365,7 @@ fn note_exceeded_ceilings(experiments: &Experiments, subject: &Subject, made: &[
     for (around, reading) in
         readings().filter(|(_, reading)| reading.is_unchanged() && shrinks(reading.tool))
     {
-        let is_broken = |leaf: &super::answer::Leaf| {
+        let is_broken = |leaf: &Leaf| {
             let words = stems(leaf.key);
             Vocabulary::Ceiling.is_in(&words)
                 && leaf
@@ -385,6 +393,58 @@ fn note_exceeded_ceilings(experiments: &Experiments, subject: &Subject, made: &[
     }
 }
 
+/// Notes a text for a field of an item that leaves that field as it was, in a reader that follows the tool's other arguments.
+fn note_unapplied_fields(experiments: &Experiments, subject: &Subject, made: &[Around]) {
+    let name = stems(&subject.tool.name);
+    if !Vocabulary::Editing.is_in(&name) || Vocabulary::Creating.is_in(&name) {
+        return;
+    }
+    let follows = |tool: usize| {
+        made.iter()
+            .flat_map(|around| &around.readings)
+            .any(|reading| reading.tool == tool && reading.has_changed())
+    };
+    for around in made.iter().filter(|around| around.write.has_worked()) {
+        let call = &around.write.call;
+        let mut readings = around
+            .readings
+            .iter()
+            .filter(|reading| follows(reading.tool));
+        let unapplied = readings.find_map(|reading| {
+            let (was, is) = (
+                Named::by(call, [&reading.before])?,
+                Named::by(call, &reading.after)?,
+            );
+            let is_unapplied = |given: &Leaf| {
+                let field = &is.item[given.key];
+                let is_new = |text: &str| {
+                    !reading.after.iter().any(|after| after.holds(text))
+                        && !around.page_gained(text)
+                };
+                field.is_string()
+                    && *field == was.item[given.key]
+                    && !given.is_an_id()
+                    && given.telling().is_some_and(is_new)
+            };
+            Some((
+                leaves(&call.arguments).into_iter().find(is_unapplied)?.key,
+                &reading.call.tool,
+            ))
+        });
+        if let Some((argument, reader)) = unapplied {
+            let message = format!(
+                "`{argument}` changes nothing: after {}, `{reader}` still gives the item's old `{argument}`",
+                experiments.say(call)
+            );
+            experiments.log().suspect(
+                subject,
+                argument,
+                Symptom::new(SymptomKind::IgnoredArgument, &subject.tool.name, message),
+            );
+        }
+    }
+}
+
 /// Notes a writer whose answer has a field for an argument, and gives in it the value of an earlier call.
 pub(super) fn note_stale_echoes(
     experiments: &Experiments,
@@ -399,9 +459,8 @@ pub(super) fn note_stale_echoes(
             .filter(|observed| observed.has_worked()),
     );
     for argument in names(variants.iter().map(|varied| varied.variant)) {
-        let sent =
-            |observed: &&super::lab::Observed| observed.call.arguments.get(argument).map(as_text);
-        let echo = |observed: &&super::lab::Observed| {
+        let sent = |observed: &&Observed| observed.call.arguments.get(argument).map(as_text);
+        let echo = |observed: &&Observed| {
             let fields = observed.answer.leaves();
             let field = fields
                 .iter()
@@ -415,7 +474,7 @@ pub(super) fn note_stale_echoes(
                 .filter(|observed| sent(observed).is_some() && sent(observed) != echo(observed)),
         );
         // A value that is put into its usual form, such as "teal" for "Teal", is no other value.
-        let is_another = |observed: &&&super::lab::Observed| {
+        let is_another = |observed: &&&Observed| {
             sent(observed).is_some_and(|text| !observed.answer.holds(&text))
         };
         let is_stuck = echoes.len() == calls.len()

@@ -1,17 +1,17 @@
 //! The experiments on a tool that changes something.
 
 use gauge_cdp::{Instrument, Recording};
-use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::site::SymptomKind;
 use gauge_taxonomy::trial::Cause;
-use gauge_taxonomy::words::{Intent, Vocabulary, stems};
+use gauge_taxonomy::words::Intent;
 
 use super::around_write::{self, Around, Depth, Reading};
 use super::call_log::TextChange;
 use super::crashes::Varied;
 use super::lab::{Lab, Route, brief};
 use super::{
-    Experiments, Round, Tried, arguments, cached, crashes, failures, input, redraw, refusals,
-    results, write_arguments, wrong_item,
+    Experiments, Round, Tried, arguments, cached, crashes, failures, input, no_effect, redraw,
+    refusals, results, write_arguments, wrong_item,
 };
 use crate::check::plan::{Step, Subject, Variant, Variation};
 use crate::clock;
@@ -39,7 +39,6 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     let mark = lab.mark.clone();
     let mut variants = Vec::new();
     let mut redraws = Vec::new();
-    // Each of these experiments needs pages that start alike.
     let has_fresh_pages = subject.stays_in_the_page() && !experiments.chrome.has_a_lent_tab();
     if round == Round::First {
         let instrument = if around.write.watched.keys_read.is_some() {
@@ -80,20 +79,29 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     if round == Round::First {
         input::judge(lab, subject, &around.write, &variants, answers).await?;
         if has_fresh_pages {
-            redraw::confirm(
-                lab,
-                subject,
-                around.step.as_ref().unwrap_or(&subject.step),
-                &redraws,
-            )
-            .await?;
-            cached::try_readers(lab, subject, &around).await?;
-            wrong_item::try_among_others(lab, subject, &around).await?;
+            try_on_fresh_pages(lab, subject, &around, &redraws).await?;
         }
         failures::try_all(lab, subject, answers).await?;
         crashes::confirm(lab, subject, &variants).await?;
     }
     Ok(())
+}
+
+/// The experiments that compare pages which start alike, as those of a tool that writes to a server do not.
+async fn try_on_fresh_pages(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    first: &Around,
+    redraws: &[String],
+) -> Tried {
+    let step = first.step.as_ref().unwrap_or(&subject.step);
+    redraw::confirm(lab, subject, step, redraws).await?;
+    // A write that the page has not followed is compared with those of other tools, which takes a second observation.
+    if first.edits.is_empty() && first.readings.iter().any(Reading::has_changed) {
+        write_arguments::write_afresh(lab, subject, step, None).await?;
+    }
+    cached::try_readers(lab, subject, first).await?;
+    wrong_item::try_among_others(lab, subject, first).await
 }
 
 /// For a tool whose write may not reach the server, or not again.
@@ -252,16 +260,24 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
         .iter()
         .enumerate()
         .max_by_key(|(index, around)| {
+            let has_moved_a_reader = around.readings.iter().any(Reading::has_changed);
+            let size = if around.step.is_some() {
+                around.edits.len()
+            } else {
+                0
+            };
             (
+                has_moved_a_reader,
                 around.has_a_lasting_effect(),
                 around.has_effect(),
+                size,
                 around.has_effect() || *index == 0,
             )
         })
         .map_or(0, |(index, _)| index);
     experiments.judge_state(subject, arounds[best]);
     results::note_odd_page(experiments, subject, arounds[best]);
-    judge_effect(lab, subject, &arounds);
+    no_effect::judge(experiments, subject, &arounds);
     Ok(Some(tried.swap_remove(best)))
 }
 
@@ -285,146 +301,6 @@ fn is_clear(experiments: &Experiments, subject: &Subject, around: &Around) -> bo
         return !has_its_own_reader;
     }
     around.has_a_lasting_effect() && !may_have_nothing_to_undo && !has_its_own_reader
-}
-
-/// Notes a tool of which no write has changed what it should.
-fn judge_effect(lab: &Lab, subject: &Subject, tried: &[&Around]) {
-    let (experiments, name) = (lab.experiments, &subject.tool.name);
-    let Some(last) = tried.last() else { return };
-    if tried.iter().any(|around| {
-        around
-            .readings
-            .iter()
-            .chain(
-                around
-                    .elsewhere
-                    .iter()
-                    .filter(|_| around.empty_reader_elsewhere(subject).is_none()),
-            )
-            .any(Reading::has_changed)
-    }) {
-        return;
-    }
-    let finds_nothing = subject.variants.iter().find(|variant| {
-        let is_sent = |around: &&Around| {
-            Some(&around.write.call.arguments[&variant.argument])
-                == variant
-                    .step
-                    .call
-                    .example_arguments
-                    .as_ref()
-                    .map(|given| &given[&variant.argument])
-        };
-        variant.variation == Variation::Nonsense && tried.iter().any(is_sent)
-    });
-    if let Some(Variant { argument, .. }) = finds_nothing
-        && tried.iter().all(|around| around.has_only_reloaded())
-    {
-        let message = format!(
-            "`{argument}` changes nothing: {} leads to the same page as every other value",
-            experiments.say(&last.write.call)
-        );
-        experiments.log().suspect(
-            subject,
-            argument,
-            Symptom::new(SymptomKind::IgnoredArgument, name, message),
-        );
-        return;
-    }
-    let expecting = tried.iter().rev().find_map(|around| {
-        let reading = around
-            .expecting_reader(subject)
-            .or(around.empty_reader_elsewhere(subject))?;
-        Some((*around, reading))
-    });
-    // Either tool may be the one at fault.
-    if let Some((around, reading)) = expecting
-        && tried.iter().any(|around| around.has_effect())
-    {
-        let reader = &reading.call.tool;
-        let message = format!(
-            "`{reader}` still answers {} after {}, so the reader is stale or the write does not reach its data",
-            experiments.quote(reading.after.as_ref().unwrap_or(&reading.before)),
-            experiments.say(&around.write.call)
-        );
-        let mut symptom = Symptom::new(SymptomKind::StaleReader, reader, message);
-        symptom.tools.push(name.clone());
-        experiments.log().suspect(subject, "", symptom);
-        return;
-    }
-    // A tool that changes only a style is logged in the same way, but one that removes an item leaves a gap in the text.
-    let undoes = Intent::of(&subject.tool) == Intent::Undoes;
-    let may_have_worked = |around: &&Around| {
-        around.has_a_lasting_effect()
-            || around.after.has_unseen_parts
-            || !around.edits.is_empty() && !(undoes && around.is_only_logged())
-    };
-    if tried.iter().any(may_have_worked) {
-        return;
-    }
-    let calls = Vec::from_iter(tried.iter().map(|around| &around.write));
-    let keys = Vec::from_iter(
-        last.write
-            .call
-            .arguments
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(key, _)| key),
-    );
-    let edits = Vocabulary::Editing.is_in(&stems(name));
-    // A handler that stores the state as it was has meant to change it.
-    let stores =
-        calls.iter().all(|observed| observed.watched.has_stored) && !subject.tool.is_a_reader();
-    let computes = !edits
-        && !stores
-        && (last.write.answer.is_data()
-            || keys
-                .iter()
-                .any(|key| arguments::answers_differ(&calls, key)));
-    let has_two_values = calls
-        .iter()
-        .any(|observed| observed.call != last.write.call)
-        || subject.step.call.is_marked();
-    let shows_something = subject.tool.form.is_none()
-        && calls
-            .iter()
-            .any(|observed| !observed.execution.changes.is_empty());
-    // With no known verb it may be a reader, and a toast may be all that `send_alert` is for.
-    let should_write = has_two_values
-        && (edits || stores || Intent::of_name(name) == Some(Intent::Writes) && !shows_something);
-    // There may be nothing to remove, unless a tool of the same thing has just written.
-    let fuller = subject
-        .fuller_set_up
-        .iter()
-        .flat_map(|(_, set_up, _)| set_up);
-    let mut set_up = subject
-        .set_up
-        .iter()
-        .chain(fuller)
-        .filter_map(|step| experiments.subject(step.tool));
-    let has_something_to_undo = set_up
-        .any(|other| !other.only_reads() && around_write::shares_a_noun(other, subject))
-        || !subject.step.call.sources().is_empty()
-            && tried.iter().all(|around| around.is_only_logged());
-    let should_act = expecting.is_some()
-        || if undoes {
-            has_something_to_undo
-        } else {
-            should_write
-        };
-    if should_act && !computes {
-        let message = format!(
-            "{} answers {}, and changes nothing that lasts: not the page, its storage, a request or another tool's answer",
-            experiments.say(&last.write.call),
-            experiments.quote(&last.write.answer)
-        );
-        experiments.log().suspect(
-            subject,
-            "",
-            Symptom::new(SymptomKind::NoEffect, name, message),
-        );
-    }
 }
 
 /// Only the variants that leave little behind reach the server. We answer the writes of the others.

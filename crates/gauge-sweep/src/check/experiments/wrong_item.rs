@@ -1,4 +1,4 @@
-//! Gives a tool the id of one item of a list, and sees whether its answer or its change is about another.
+//! Gives a tool the id or the name of one item of a list, and sees whether its answer or its change is about another.
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::suite::ToolCall;
@@ -10,7 +10,7 @@ use super::around_write::{self, Around, Depth};
 use super::crashes::Varied;
 use super::lab::{Lab, Observed, Route, brief};
 use super::{Experiments, Tried};
-use crate::check::plan::{Step, Subject, Variation};
+use crate::check::plan::{Step, Subject, Variant, Variation};
 
 /// The list that holds the item which a call names.
 pub(super) struct Named<'a> {
@@ -174,10 +174,11 @@ pub(super) fn judge_reader(
     }
 }
 
-/// The innermost items of the lists in `value`, each with the place of its list.
-fn items_in<'v>(value: &'v Value, place: &str, items: &mut Vec<(String, &'v Value)>) {
+/// The items of the lists in `value`, each with the place of its list. A column with an id stands only for its cards, which have ids too.
+fn items_in<'v>(value: &'v Value, place: &str) -> Vec<(String, &'v Value)> {
+    let mut items = Vec::new();
     for (key, field) in value.as_object().into_iter().flatten() {
-        items_in(field, &format!("{place}/{key}"), items);
+        items.extend(items_in(field, &format!("{place}/{key}")));
     }
     for item in value
         .as_array()
@@ -185,27 +186,17 @@ fn items_in<'v>(value: &'v Value, place: &str, items: &mut Vec<(String, &'v Valu
         .flatten()
         .filter(|item| item.is_object())
     {
-        let outer = items.len();
-        items_in(
+        let inner = items_in(
             item,
             &format!("{place}/{}", id_of(item).unwrap_or_default()),
-            items,
         );
-        let holds_lists = item.as_object().is_some_and(|fields| {
-            fields
-                .values()
-                .any(|field| field[0].is_object() || *field == serde_json::json!([]))
-        });
-        if items.len() == outer && !holds_lists
-            || id_of(item).is_some()
-                && items[outer..]
-                    .iter()
-                    .all(|(_, inner)| id_of(inner).is_none())
-        {
-            items.truncate(outer);
+        if inner.iter().any(|(_, inner)| id_of(inner).is_some()) {
+            items.extend(inner);
+        } else {
             items.push((place.to_owned(), item));
         }
     }
+    items
 }
 
 /// The items that a write has changed, added, moved or removed, each with the reader that shows it.
@@ -215,11 +206,7 @@ fn changed_items(around: &Around) -> Vec<(&str, &Value)> {
         let Some(after) = &reading.after else {
             continue;
         };
-        let [before, after] = [&reading.before, after].map(|answer| {
-            let mut items = Vec::new();
-            items_in(&answer.0, "", &mut items);
-            items
-        });
+        let [before, after] = [&reading.before, after].map(|answer| items_in(&answer.0, ""));
         let differing = before
             .iter()
             .filter(|item| !after.contains(item))
@@ -320,6 +307,25 @@ pub(super) async fn try_among_others(
     Ok(())
 }
 
+/// A step that makes another item than `usual` does, whose call is `own`.
+fn step_for_another<'s>(creator: &'s Subject, usual: &'s Step, own: &ToolCall) -> Option<&'s Step> {
+    // It is given another mark.
+    if usual.call.is_marked() {
+        return Some(usual);
+    }
+    let first_text = leaves(&own.arguments)
+        .into_iter()
+        .find(|leaf| leaf.value.is_string());
+    let names_another = |variant: &&Variant| match variant.variation {
+        Variation::Identifier => true,
+        Variation::Choice => first_text
+            .as_ref()
+            .is_some_and(|leaf| leaf.key == variant.argument),
+        _ => false,
+    };
+    Some(&creator.variants.iter().find(names_another)?.step)
+}
+
 /// `creator` is the tool of the set-up's step at `index`.
 async fn write_among_others(
     lab: &mut Lab<'_>,
@@ -339,23 +345,8 @@ async fn write_among_others(
     )
     .await?;
     let own = lab.resolve(creating)?;
-    let mut others = creator.variants.iter().filter(|variant| {
-        let value = &own.arguments[&variant.argument];
-        let is_what_it_names = value.is_string()
-            && leaves(&own.arguments)
-                .iter()
-                .find(|leaf| leaf.value.is_string())
-                .is_some_and(|leaf| leaf.value == value);
-        variant.variation == Variation::Identifier
-            || variant.variation == Variation::Choice && is_what_it_names
-    });
-    let other = if creating.call.is_marked() {
-        creating
-    } else {
-        match others.next() {
-            Some(variant) => &variant.step,
-            None => return Ok(None),
-        }
+    let Some(other) = step_for_another(creator, creating, &own) else {
+        return Ok(None);
     };
     let mark = std::mem::replace(&mut lab.mark, crate::clock::new_mark());
     let decoy = lab.call_aside(creator, other).await;

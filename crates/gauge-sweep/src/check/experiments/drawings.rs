@@ -1,0 +1,96 @@
+//! Compares two writers of the same data. If the page follows one of them, it should follow the other.
+
+use std::collections::BTreeSet;
+
+use gauge_taxonomy::site::{Symptom, SymptomKind};
+
+use super::Experiments;
+use super::answer::{Answer, as_text, steady};
+use super::around_write::Around;
+
+/// What one write has changed in one reader's answer.
+#[derive(Clone)]
+pub(super) struct Drawing {
+    page: String,
+    reader: String,
+    fields: BTreeSet<String>,
+    is_drawn: bool,
+}
+
+pub(super) fn of(around: &Around) -> Vec<Drawing> {
+    let values_of = |answer: &Answer, field: &str| {
+        let own = answer
+            .leaves()
+            .into_iter()
+            .filter(|leaf| leaf.field == field);
+        Vec::from_iter(own.map(|leaf| steady(&as_text(leaf.value))))
+    };
+    let is_drawn = around.has_changed_the_page_for_good() || !around.edits.is_empty();
+    // What a canvas or another route shows cannot be compared.
+    if around.after.has_unseen_parts || around.after.address != around.before.address {
+        return Vec::new();
+    }
+    let mut drawings = Vec::new();
+    for reading in around
+        .readings
+        .iter()
+        .filter(|reading| reading.has_changed())
+    {
+        let Some(after) = &reading.after else {
+            continue;
+        };
+        let mut fields = BTreeSet::from_iter(
+            reading
+                .before
+                .leaves()
+                .into_iter()
+                .chain(after.leaves())
+                .map(|leaf| leaf.field),
+        );
+        fields.retain(|field| values_of(&reading.before, field) != values_of(after, field));
+        // One text holds all that its reader knows, whether the page shows it or not.
+        if !fields.is_empty() && !after.0.is_string() {
+            drawings.push(Drawing {
+                page: around.after.address.clone(),
+                reader: reading.call.tool.clone(),
+                fields,
+                is_drawn,
+            });
+        }
+    }
+    drawings
+}
+
+impl Experiments<'_> {
+    /// Notes each writer that has never been drawn, and has twice changed all that another one was drawn for.
+    pub(super) fn compare_drawings(&self) {
+        let mut log = self.log();
+        let all = Vec::from_iter(self.subjects.iter().map(|subject| {
+            (
+                &subject.tool.name,
+                std::mem::take(&mut log.of(subject).drawings),
+            )
+        }));
+        for (name, own) in all
+            .iter()
+            .filter(|(_, own)| own.iter().all(|drawing| !drawing.is_drawn))
+        {
+            let is_a_model = |theirs: &&Drawing| {
+                let is_alike = |own: &&Drawing| {
+                    (&own.page, &own.reader) == (&theirs.page, &theirs.reader)
+                        && theirs.fields.is_subset(&own.fields)
+                };
+                theirs.is_drawn && own.iter().filter(is_alike).count() >= 2
+            };
+            let model = all
+                .iter()
+                .find_map(|(other, theirs)| Some((other, theirs.iter().find(is_a_model)?)));
+            if let Some((other, Drawing { reader, .. })) = model {
+                let message = format!(
+                    "The page does not follow `{name}`, though it follows `{other}`, which changes the same fields in the answer of `{reader}`"
+                );
+                log.confirm("", Symptom::new(SymptomKind::StalePage, name, message));
+            }
+        }
+    }
+}

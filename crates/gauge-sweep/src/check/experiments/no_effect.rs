@@ -1,0 +1,148 @@
+//! Says what it means when none of a tool's writes has changed a reader's answer.
+
+use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
+
+use super::Experiments;
+use super::arguments::answers_differ;
+use super::around_write::{Around, Reading, shares_a_noun};
+use crate::check::plan::{Subject, Variant, Variation};
+
+/// `tried` are the tool's writes that have worked.
+pub(super) fn judge(experiments: &Experiments, subject: &Subject, tried: &[&Around]) {
+    let name = &subject.tool.name;
+    let has_moved_a_reader = |around: &&Around| {
+        around.readings.iter().any(Reading::has_changed)
+            || around.empty_reader_elsewhere(subject).is_none()
+                && around.elsewhere.iter().any(Reading::has_changed)
+    };
+    let Some(last) = tried.last() else { return };
+    if tried.iter().any(has_moved_a_reader) {
+        return;
+    }
+    if let Some(argument) = search_that_only_reloads(subject, tried) {
+        let message = format!(
+            "`{argument}` changes nothing: {} leads to the same page as every other value",
+            experiments.say(&last.write.call)
+        );
+        experiments.log().suspect(
+            subject,
+            argument,
+            Symptom::new(SymptomKind::IgnoredArgument, name, message),
+        );
+        return;
+    }
+    let expecting = tried.iter().rev().find_map(|around| {
+        let reading = around
+            .expecting_reader(subject)
+            .or(around.empty_reader_elsewhere(subject))?;
+        Some((*around, reading))
+    });
+    // Either tool may be the one at fault.
+    if let Some((around, reading)) = expecting
+        && tried.iter().any(|around| around.has_effect())
+    {
+        let reader = &reading.call.tool;
+        let message = format!(
+            "`{reader}` still answers {} after {}, so the reader is stale or the write does not reach its data",
+            experiments.quote(reading.after.as_ref().unwrap_or(&reading.before)),
+            experiments.say(&around.write.call)
+        );
+        let mut symptom = Symptom::new(SymptomKind::StaleReader, reader, message);
+        symptom.tools.push(name.clone());
+        experiments.log().suspect(subject, "", symptom);
+        return;
+    }
+    let should_act = expecting.is_some() || has_something_to_do(experiments, subject, tried);
+    if should_act
+        && !only_computes(subject, tried)
+        && !tried.iter().any(|around| may_have_worked(subject, around))
+    {
+        let message = format!(
+            "{} answers {}, and changes nothing that lasts: not the page, its storage, a request or another tool's answer",
+            experiments.say(&last.write.call),
+            experiments.quote(&last.write.answer)
+        );
+        experiments.log().suspect(
+            subject,
+            "",
+            Symptom::new(SymptomKind::NoEffect, name, message),
+        );
+    }
+}
+
+/// The argument for which even a text that matches nothing has led to the same page.
+fn search_that_only_reloads<'s>(subject: &'s Subject, tried: &[&Around]) -> Option<&'s str> {
+    let was_sent = |variant: &&Variant| {
+        let value = variant
+            .step
+            .call
+            .example_arguments
+            .as_ref()
+            .map(|given| &given[&variant.argument]);
+        variant.variation == Variation::Nonsense
+            && tried
+                .iter()
+                .any(|around| Some(&around.write.call.arguments[&variant.argument]) == value)
+    };
+    if !tried.iter().all(|around| around.has_only_reloaded()) {
+        return None;
+    }
+    Some(&subject.variants.iter().find(was_sent)?.argument)
+}
+
+fn undoes(subject: &Subject) -> bool {
+    Intent::of(&subject.tool) == Intent::Undoes
+}
+
+fn may_have_worked(subject: &Subject, around: &Around) -> bool {
+    // A tool that changes only a style is logged in the same way, but one that removes an item leaves a gap in the text.
+    let has_removed_nothing = undoes(subject) && around.is_only_logged();
+    around.has_a_lasting_effect()
+        || around.after.has_unseen_parts
+        || !around.edits.is_empty() && !has_removed_nothing
+}
+
+/// True if its name says that it edits, or if it stores the state although that is as it was.
+fn means_to_edit(subject: &Subject, tried: &[&Around]) -> bool {
+    Vocabulary::Editing.is_in(&stems(&subject.tool.name))
+        || !subject.tool.is_a_reader() && tried.iter().all(|around| around.write.watched.has_stored)
+}
+
+fn only_computes(subject: &Subject, tried: &[&Around]) -> bool {
+    let calls = Vec::from_iter(tried.iter().map(|around| &around.write));
+    let last = calls[calls.len() - 1];
+    let mut arguments = last.call.arguments.as_object().into_iter().flatten();
+    !means_to_edit(subject, tried)
+        && (last.answer.is_data() || arguments.any(|(key, _)| answers_differ(&calls, key)))
+}
+
+/// False where it may have been asked for the present state, or to remove what is not there.
+fn has_something_to_do(experiments: &Experiments, subject: &Subject, tried: &[&Around]) -> bool {
+    if undoes(subject) {
+        let fuller = subject
+            .fuller_set_up
+            .iter()
+            .flat_map(|(_, set_up, _)| set_up);
+        let mut set_up = subject
+            .set_up
+            .iter()
+            .chain(fuller)
+            .filter_map(|step| experiments.subject(step.tool));
+        let takes_a_listed_item = !subject.step.call.sources().is_empty();
+        return set_up.any(|other| !other.only_reads() && shares_a_noun(other, subject))
+            || takes_a_listed_item && tried.iter().all(|around| around.is_only_logged());
+    }
+    let has_two_values = subject.step.call.is_marked()
+        || tried
+            .iter()
+            .any(|around| around.write.call != tried[0].write.call);
+    let shows_something = subject.tool.form.is_none()
+        && tried
+            .iter()
+            .any(|around| !around.write.execution.changes.is_empty());
+    // With no known verb it may be a reader, and a toast may be all that `send_alert` is for.
+    has_two_values
+        && (means_to_edit(subject, tried)
+            || Intent::of_name(&subject.tool.name) == Some(Intent::Writes) && !shows_something)
+}
