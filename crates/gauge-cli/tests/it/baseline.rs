@@ -96,6 +96,19 @@ tool("pick_tea", { id: { type: "string" } }, ({ id }) => {
 }
 
 #[test]
+fn one_tool_is_not_held_to_what_it_did_after_other_writers() {
+    let script = r#"
+const notes = [];
+tool("add_note", { text: { type: "string" } }, ({ text }) => (notes.push({ text }), show(text), "OK"));
+tool("clear_notes", {}, () => (notes.splice(0), show(""), "OK"));
+reader("search_notes", { query: { type: "string" } }, ({ query }) => (document.title = query, notes.filter(({ text }) => text.includes(query))));"#;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").exits(0);
+    check_in(&project, script, "--tools clear_notes").exits(0);
+    check_in(&project, script, "--tools search_notes").exits(0);
+}
+
+#[test]
 fn an_update_for_one_tool_leaves_the_other_entries_alone() {
     let project = with_baseline();
     let before = project.json(FILE);

@@ -90,7 +90,7 @@ pub struct Behaviour {
     /// The method and the route of each request to its own server.
     #[serde(skip_serializing_if = "is_default")]
     pub requests: BTreeSet<String>,
-    /// Of a writer, the readers that showed its change. Of a reader, the writers whose change it showed.
+    /// Of a writer, the readers that showed its change, and the writers that gave it something to change. Of a reader, the writers whose change it showed.
     #[serde(skip_serializing_if = "is_default")]
     pub witnesses: BTreeSet<String>,
 }

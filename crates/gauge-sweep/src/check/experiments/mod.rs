@@ -23,6 +23,7 @@ mod redraw;
 mod refusals;
 mod results;
 mod state;
+mod unapplied;
 mod way_back;
 mod write_arguments;
 mod writers;

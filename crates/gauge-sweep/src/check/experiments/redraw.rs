@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use gauge_cdp::{Recording, Snapshot};
+use gauge_cdp::{Consent, Page, Recording, Snapshot};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 
 use super::Tried;
@@ -18,25 +18,45 @@ const MOST_TICKS: usize = 4;
 /// A page may draw itself on a timer that repeats.
 const ONE_TICK: Duration = Duration::from_millis(1200);
 
-/// The drawing functions that change the text of the page that is open, on which the tool has written.
-pub(super) async fn find_suspects(lab: &mut Lab<'_>, subject: &Subject) -> Tried<Vec<String>> {
-    let mut suspects = Vec::new();
-    let page = &lab.page()?.page;
-    let redraws = page.redraws(&subject.tool.name).await?;
-    if redraws.is_empty() {
-        return Ok(suspects);
+/// The drawing functions that change the text of a page on which the tool has written. That page is of no use afterwards.
+/// `needs_a_write` is true if the page that is open has been loaded since the last one.
+pub(super) async fn find_suspects(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    needs_a_write: bool,
+) -> Tried<Vec<String>> {
+    // A page that may write anywhere has channels that no hold can filter.
+    if lab.experiments.limits.consent == Consent::AnyHost {
+        return Ok(Vec::new());
     }
+    if needs_a_write || !lab.offers(&subject.tool.name) {
+        lab.restart(subject.route(), None).await?;
+        lab.call(&subject.step, &subject.sent, &brief()).await?;
+    }
+    // A function that breaks the page has only drawn nothing.
+    let mut suspects = Vec::new();
+    if let Ok(open) = lab.page() {
+        suspects = changing_the_text(&open.page, &subject.tool.name)
+            .await
+            .unwrap_or_default();
+    }
+    lab.close().await;
+    Ok(suspects)
+}
+
+async fn changing_the_text(page: &Page, tool: &str) -> Tried<Vec<String>> {
+    let mut names = Vec::new();
     page.run_timers().await?;
     let mut before = page.text().await?;
-    for name in redraws {
+    for name in page.redraws(tool).await? {
         let has_run = page.redraw(&name).await?;
         let after = page.text().await?;
         if has_run && steady(&after) != steady(&before) {
-            suspects.push(name);
+            names.push(name);
         }
         before = after;
     }
-    Ok(suspects)
+    Ok(names)
 }
 
 pub(super) async fn confirm(
@@ -44,11 +64,11 @@ pub(super) async fn confirm(
     subject: &Subject,
     step: &Step,
     suspects: &[String],
-) -> Tried {
+) {
     let experiments = lab.experiments;
     for name in suspects.iter().take(MOST_CONFIRMED) {
-        if try_alone(lab, subject, step, name).await?.is_some()
-            && let Some((around, line)) = try_alone(lab, subject, step, name).await?
+        if let Ok(Some(_)) = try_alone(lab, subject, step, name).await
+            && let Ok(Some((around, line))) = try_alone(lab, subject, step, name).await
         {
             let message = format!(
                 "The page does not follow {}: it shows {} only once we run its own `{name}`",
@@ -63,7 +83,6 @@ pub(super) async fn confirm(
             break;
         }
     }
-    Ok(())
 }
 
 /// The write and what `name` shows of it, if that function changes nothing before the write, and nothing but the page after it.

@@ -9,8 +9,11 @@ use serde_json::Value;
 use super::Tried;
 use super::answer::{Answer, as_text, leaves, steady, without_echoes};
 use super::around_write::{self, Around, Depth};
+use super::call_log::without_the_log;
 use super::lab::{Lab, Observed, brief};
 use crate::check::plan::{Step, Subject, Variant};
+
+const MOST_CONFIRMED: usize = 2;
 
 /// Makes a wrong call on the page that is open, and notes for the baseline whether it was refused. Gives it if it passed for a success.
 async fn try_wrong_call(
@@ -45,13 +48,17 @@ pub(super) async fn try_reader(lab: &mut Lab<'_>, subject: &Subject, right: &Obs
     Ok(())
 }
 
-/// `first` is a write of the tool that has worked.
-pub(super) async fn try_writer(lab: &mut Lab<'_>, subject: &Subject, first: &Around) -> Tried {
-    if !subject.stays_in_the_page() || !first.has_a_lasting_effect() {
-        return Ok(());
+/// The wrong calls that pass for a success on the page that is open, and do not put their value onto it. `first` is a write that has worked.
+pub(super) async fn find_suspects<'s>(
+    lab: &mut Lab<'_>,
+    subject: &'s Subject,
+    first: &Around,
+) -> Tried<Vec<&'s Variant>> {
+    let mut suspects = Vec::new();
+    if !first.has_a_lasting_effect() {
+        return Ok(suspects);
     }
     let answers = Recording::successes();
-    let mut suspects = Vec::new();
     for wrong in &subject.wrong_calls {
         if !lab.offers(&subject.tool.name) {
             lab.restart(subject.route(), Some(&answers)).await?;
@@ -61,41 +68,25 @@ pub(super) async fn try_writer(lab: &mut Lab<'_>, subject: &Subject, first: &Aro
             .note_tried(subject, "a value that it should refuse");
         lab.answer_writes(&answers)?;
         lab.lasting_snapshot(None).await?;
-        if try_wrong_call(lab, subject, wrong, &first.write)
-            .await?
-            .is_some()
-        {
-            let edits = lab.lasting_snapshot(None).await?.edits;
-            let sent = as_text(
-                &lab.resolve(&wrong.step)
-                    .map_or(Value::Null, |call| call.arguments[&wrong.argument].clone()),
-            );
-            let shown = super::call_log::without_the_log(&edits, &subject.tool.name, &[]);
-            if !shown
-                .iter()
-                .any(|edit| !sent.is_empty() && edit.text.contains(&sent))
-            {
-                suspects.push(wrong);
-            }
+        let Some(observed) = try_wrong_call(lab, subject, wrong, &first.write).await? else {
+            continue;
+        };
+        let edits = without_the_log(
+            &lab.lasting_snapshot(None).await?.edits,
+            &subject.tool.name,
+            &[],
+        );
+        let sent = as_text(&observed.call.arguments[&wrong.argument]);
+        if sent.is_empty() || !edits.iter().any(|edit| edit.text.contains(&sent)) {
+            suspects.push(wrong);
         }
     }
-    for wrong in suspects.into_iter().take(2) {
-        if confirm(
-            lab,
-            subject,
-            wrong,
-            first.step.as_ref().unwrap_or(&subject.step),
-        )
-        .await?
-        {
-            break;
-        }
-    }
-    Ok(())
+    suspects.truncate(MOST_CONFIRMED);
+    Ok(suspects)
 }
 
-/// Makes the wrong call before and after the right one, so that it cannot just have asked for the present state.
-async fn confirm(
+/// Makes the wrong call before and after the right one, so that it cannot just have asked for the present state. True if that has shown a fault.
+pub(super) async fn confirm(
     lab: &mut Lab<'_>,
     subject: &Subject,
     wrong: &Variant,

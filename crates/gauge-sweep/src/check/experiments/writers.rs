@@ -11,13 +11,20 @@ use super::crashes::Varied;
 use super::lab::{Lab, Route, brief};
 use super::{
     Experiments, Round, Tried, arguments, cached, crashes, failures, input, no_effect, redraw,
-    refusals, results, write_arguments, wrong_item,
+    refusals, results, unapplied, write_arguments, wrong_item,
 };
 use crate::check::plan::{Step, Subject, Variant, Variation};
 use crate::clock;
 
 /// Of a tool that leaves a record behind on the server each time.
 const MOST_REAL_VARIANTS: usize = 7;
+
+/// What looked wrong on the page that the variants were tried on, and is to be tried again on a fresh one.
+#[derive(Default)]
+struct Suspects<'s> {
+    wrong_calls: Vec<&'s Variant>,
+    redraws: Vec<String>,
+}
 
 pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Tried {
     let was_held = subject
@@ -38,7 +45,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     let answers = subject.record.has_written().then_some(&around.recording);
     let mark = lab.mark.clone();
     let mut variants = Vec::new();
-    let mut redraws = Vec::new();
+    let mut suspects = Suspects::default();
     let has_fresh_pages = subject.stays_in_the_page() && !experiments.chrome.has_a_lent_tab();
     if round == Round::First {
         let instrument = if around.write.watched.keys_read.is_some() {
@@ -53,19 +60,11 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
             &around.write,
             if around.has_effect() { &[] } else { &variants },
         );
-        write_arguments::note_stale_echoes(experiments, subject, &around, &variants);
+        unapplied::note_stale_echoes(experiments, subject, &around, &variants);
         if has_fresh_pages {
-            if variants.is_empty() && around.reloaded.is_some() || !lab.offers(&subject.tool.name) {
-                lab.restart(subject.route(), None).await?;
-                lab.call(&subject.step, &subject.sent, &brief()).await?;
-            }
-            redraws = redraw::find_suspects(lab, subject)
-                .await
-                .unwrap_or_default();
-            if !redraws.is_empty() {
-                lab.close().await;
-            }
-            refusals::try_writer(lab, subject, &around).await?;
+            suspects.wrong_calls = refusals::find_suspects(lab, subject, &around).await?;
+            let is_as_it_loaded = variants.is_empty() && around.reloaded.is_some();
+            suspects.redraws = redraw::find_suspects(lab, subject, is_as_it_loaded).await?;
         }
         lab.mark = mark;
     }
@@ -79,7 +78,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     if round == Round::First {
         input::judge(lab, subject, &around.write, &variants, answers).await?;
         if has_fresh_pages {
-            try_on_fresh_pages(lab, subject, &around, &redraws).await?;
+            try_on_fresh_pages(lab, subject, &around, &suspects).await?;
         }
         failures::try_all(lab, subject, answers).await?;
         crashes::confirm(lab, subject, &variants).await?;
@@ -92,10 +91,15 @@ async fn try_on_fresh_pages(
     lab: &mut Lab<'_>,
     subject: &Subject,
     first: &Around,
-    redraws: &[String],
+    suspects: &Suspects<'_>,
 ) -> Tried {
     let step = first.step.as_ref().unwrap_or(&subject.step);
-    redraw::confirm(lab, subject, step, redraws).await?;
+    for wrong in &suspects.wrong_calls {
+        if refusals::confirm(lab, subject, wrong, step).await? {
+            break;
+        }
+    }
+    redraw::confirm(lab, subject, step, &suspects.redraws).await;
     // A write that the page has not followed is compared with those of other tools, which takes a second observation.
     if first.edits.is_empty() && first.readings.iter().any(Reading::has_changed) {
         write_arguments::write_afresh(lab, subject, step, None).await?;
@@ -238,14 +242,18 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
                 .changes
                 .insert("text".to_owned());
         }
-        if subject.stays_in_the_page() && !around.has_timers {
+        // A later check that does not call the other writers may rightly see this one change less.
+        if around.step.is_none() {
+            let helpers = route.set_up.iter().map(|step| step.call.tool.clone());
+            let others =
+                helpers.filter(|tool| subject.set_up.iter().all(|step| step.call.tool != *tool));
             experiments
                 .log()
                 .of(subject)
                 .proof
                 .behaviour
-                .parts
-                .extend(around.changed_parts());
+                .witnesses
+                .extend(others);
         }
         tried.push(around);
         if is_clear {
@@ -255,6 +263,19 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
     let arounds = Vec::from_iter(&tried);
     if arounds.is_empty() {
         return Ok(None);
+    }
+    if round == Round::First
+        && subject.stays_in_the_page()
+        && arounds.iter().all(|around| !around.has_timers)
+    {
+        let parts = arounds.iter().flat_map(|around| around.changed_parts());
+        experiments
+            .log()
+            .of(subject)
+            .proof
+            .behaviour
+            .parts
+            .extend(parts);
     }
     let best = arounds
         .iter()
