@@ -333,6 +333,16 @@ fn a_search_of_an_app_that_starts_empty_is_tried_on_items() {
 }
 
 #[test]
+fn a_crash_that_needs_the_added_items_is_found() {
+    let sorted = r#"reader("find_cards", { order: { enum: ["old", "new"] } }, ({ order }) => cards.map((card) => (order === "old" ? card.id : card.title.trim())));"#;
+    assert_found(
+        &format!("{BOARD}{sorted}"),
+        ["card.title.trim()", "card.name.trim()"],
+        "proof/crash",
+    );
+}
+
+#[test]
 fn an_edit_that_leaves_its_field_as_it_was_ignores_that_argument() {
     assert_found(
         BOARD,

@@ -131,6 +131,12 @@ pub(super) fn steady(text: &str) -> String {
     kept
 }
 
+/// The lines of a page's text that have any, each as [`steady`] gives it.
+pub(super) fn steady_lines(text: &str) -> Vec<String> {
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    lines.map(steady).collect()
+}
+
 impl Answer {
     pub(super) fn of(execution: &Execution) -> Self {
         if let Some(text) = execution.output.as_ref().and_then(Value::as_str)

@@ -1,6 +1,5 @@
 //! Gives a reader's argument two values, to see whether it matters.
 
-use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::{Fate, Thrown};
 use gauge_taxonomy::words::{Vocabulary, stems};
 use serde_json::Value;
@@ -92,11 +91,9 @@ pub(super) fn judge_reader(
                 "`{argument}` works the wrong way round in `{}`: {why}",
                 subject.tool.name
             );
-            experiments.log().suspect(
-                subject,
-                argument,
-                Symptom::new(SymptomKind::IgnoredArgument, &subject.tool.name, message),
-            );
+            experiments
+                .log()
+                .suspect_argument(subject, argument, message);
         } else if matters {
             experiments
                 .log()
@@ -115,11 +112,9 @@ pub(super) fn judge_reader(
             if let Some(thrown) = swallowed_by(other) {
                 message += &format!(", after catching {}", experiments.quote(thrown));
             }
-            experiments.log().suspect(
-                subject,
-                argument,
-                Symptom::new(SymptomKind::IgnoredArgument, &subject.tool.name, message),
-            );
+            experiments
+                .log()
+                .suspect_argument(subject, argument, message);
         }
     }
 }

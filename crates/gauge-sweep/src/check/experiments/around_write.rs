@@ -1,14 +1,15 @@
 //! Reads, writes, reads at once, reads again when the page is quiet, reloads, and reads.
 
-use gauge_cdp::{Edit, Instrument, Recording, Snapshot};
+use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::suite::{ExpectedCall, ToolCall};
 use gauge_taxonomy::trial::{ChangeKind, Sent};
 
 use super::Tried;
-use super::answer::{Answer, leaves, occurrences};
-use super::call_log::{TextChange, without_the_log};
-use super::lab::{Lab, Observed, brief};
-use super::state::nouns_of;
+use super::answer::{Answer, leaves};
+use super::around::{Around, Reading};
+use super::call_log::without_the_log;
+use super::lab::{Lab, brief};
+use super::nouns::{nouns_of, shares_a_noun};
 use crate::check::plan::{Step, Subject};
 
 const MOST_READERS: usize = 5;
@@ -20,183 +21,6 @@ pub(super) enum Depth {
     OnThePage,
     /// Through a reload too, and to the readers of other pages.
     Everywhere,
-}
-
-/// One reader's answers around a write.
-#[derive(Debug, Clone)]
-pub(super) struct Reading {
-    pub(super) tool: usize,
-    pub(super) call: ToolCall,
-    pub(super) before: Answer,
-    /// `None` where the reader was gone, or did not work.
-    pub(super) after: Option<Answer>,
-    pub(super) reloaded: Option<Answer>,
-}
-
-impl Reading {
-    pub(super) fn has_changed(&self) -> bool {
-        self.after
-            .as_ref()
-            .is_some_and(|after| !after.is_like(&self.before))
-    }
-
-    pub(super) fn is_unchanged(&self) -> bool {
-        self.after
-            .as_ref()
-            .is_some_and(|after| after.is_like(&self.before))
-    }
-}
-
-/// All that was seen around one write.
-#[derive(Debug, Clone)]
-pub(super) struct Around {
-    pub(super) write: Observed,
-    /// The responses that it and the writes before it got.
-    pub(super) recording: Recording,
-    pub(super) before: Snapshot,
-    pub(super) after: Snapshot,
-    /// The text of the page before its toasts had gone. Those are in neither snapshot.
-    pub(super) text_at_once: String,
-    /// How the page differs once they have, its log of calls aside.
-    pub(super) edits: Vec<Edit>,
-    /// True if the page may have made some of those by itself.
-    pub(super) has_timers: bool,
-    /// False if the page has at most registered the same tools again.
-    pub(super) has_other_tools: bool,
-    pub(super) reloaded: Option<Snapshot>,
-    /// In the order of the snapshots' regions.
-    pub(super) readings: Vec<Reading>,
-    /// Readers of other pages. What they answered before was seen on another load.
-    pub(super) elsewhere: Vec<Reading>,
-    /// Those of the calls that set the page up.
-    pub(super) earlier_answers: Vec<Answer>,
-    /// The writes among those calls that changed nothing on the page.
-    pub(super) silent_writes: Vec<ToolCall>,
-    /// True if no call before the write had changed anything.
-    pub(super) is_on_a_clean_page: bool,
-    /// The step of the write, if it came after the tool's own set-up.
-    pub(super) step: Option<Step>,
-}
-
-impl Around {
-    /// True if the write changed what the user sees.
-    pub(super) fn has_changed_the_page(&self) -> bool {
-        if self.has_only_reloaded() {
-            return false;
-        }
-        let changes = self.write.execution.changes.iter();
-        let mut shown = changes
-            .filter(|change| !change.kind.is_lasting() || change.kind == ChangeKind::Download);
-        // The browser itself fills in and focuses a tool's form.
-        shown.any(|change| !matches!(change.kind, ChangeKind::Form | ChangeKind::Focus))
-            || self.before.text != self.after.text && !self.write.execution.changes.is_empty()
-    }
-
-    /// True if more of the write is left on the page than a toast, or a line in a log.
-    pub(super) fn has_changed_the_page_for_good(&self) -> bool {
-        let is_beyond_the_markup = |kind: &ChangeKind| {
-            use ChangeKind::*;
-            matches!(kind, Canvas | Style | Media | Download | Dialog | Url)
-        };
-        let mut changes = self.write.execution.changes.iter();
-        self.has_changed_the_page()
-            && !self.is_only_logged()
-            && (!self.edits.is_empty()
-                || self.has_other_tools
-                || self.write.execution.navigated
-                || changes.any(|change| is_beyond_the_markup(&change.kind)))
-    }
-
-    /// The ids of the elements whose text the write has changed. An id that is made of the app's data is left out.
-    pub(super) fn changed_parts(&self) -> Vec<String> {
-        let answers = self
-            .readings
-            .iter()
-            .map(|reading| &reading.before)
-            .chain(&self.earlier_answers)
-            .chain([&self.write.answer]);
-        let data = Vec::from_iter(
-            answers
-                .flat_map(Answer::leaves)
-                .chain(leaves(&self.write.call.arguments)),
-        );
-        let is_data = |part: &str| {
-            data.iter().any(|leaf| {
-                leaf.telling()
-                    .is_some_and(|text| occurrences(part, text) > 0)
-            })
-        };
-        let has_other_text = |edit: &&Edit| {
-            !edit.text.is_empty()
-                && !self.edits.iter().any(|other| {
-                    other.is_new != edit.is_new
-                        && other.text == edit.text
-                        && other.part == edit.part
-                })
-        };
-        let parts = std::collections::BTreeSet::from_iter(
-            self.edits
-                .iter()
-                .take(200)
-                .filter(has_other_text)
-                .filter_map(|edit| edit.part.as_deref()),
-        );
-        parts
-            .into_iter()
-            .filter(|part| !is_data(part))
-            .map(|part| format!("#{part}"))
-            .collect()
-    }
-
-    pub(super) fn text_change(&self) -> TextChange {
-        TextChange::of(&self.before.text, &self.after.text, &self.write.call.tool)
-    }
-
-    /// True if all that the user sees of it is a line in the page's log of calls.
-    pub(super) fn is_only_logged(&self) -> bool {
-        let is_of_a_log = |kind: &ChangeKind| {
-            matches!(kind, ChangeKind::Dom | ChangeKind::Scroll) || kind.is_lasting()
-        };
-        self.text_change() == TextChange::OnlyLogged
-            && self
-                .write
-                .execution
-                .changes
-                .iter()
-                .all(|change| is_of_a_log(&change.kind))
-    }
-
-    /// True if it led to a document that reads as the last one did.
-    pub(super) fn has_only_reloaded(&self) -> bool {
-        self.write.execution.navigated && self.before.text == self.after.text
-    }
-
-    /// True if it sent a request, or changed the storage or a reader's answer.
-    pub(super) fn has_kept_something(&self) -> bool {
-        !self.write.watched.sent.is_empty()
-            || self.is_lasting()
-            || self.readings.iter().any(Reading::has_changed)
-    }
-
-    pub(super) fn is_lasting(&self) -> bool {
-        let mut changes = self.write.execution.changes.iter();
-        changes.any(|change| change.kind.is_lasting() && change.kind != ChangeKind::Download)
-    }
-
-    pub(super) fn has_effect(&self) -> bool {
-        self.has_changed_the_page() || self.has_a_lasting_effect()
-    }
-
-    pub(super) fn has_a_lasting_effect(&self) -> bool {
-        self.has_changed_the_page_for_good()
-            || self.has_kept_something()
-            || self.elsewhere.iter().any(Reading::has_changed)
-    }
-
-    /// True if the page shows `text` more often than it did.
-    pub(super) fn page_gained(&self, text: &str) -> bool {
-        occurrences(&self.after.text, text) > occurrences(&self.before.text, text)
-    }
 }
 
 /// Makes the write of `step` on the page that is open, with its readers called around it.
@@ -241,10 +65,7 @@ pub(super) async fn observe(
             .collect();
     }
     // Its timers are run for it, but a request that they would send is held back.
-    let sends_requests = subject
-        .execution()
-        .is_some_and(|execution| !execution.activity.requests.is_empty());
-    instrument.is_brief = depth == Depth::OnThePage && !sends_requests;
+    instrument.is_brief = depth == Depth::OnThePage && subject.sends_nothing();
     let write = lab
         .send(step.tool, call, &subject.sent, &instrument)
         .await?;
@@ -259,12 +80,15 @@ pub(super) async fn observe(
                 .iter()
                 .all(|change| change.kind.is_lasting())
     };
-    let (mut after, mut text_at_once) = (before.clone(), String::new());
-    after.edits.clear();
-    if write.has_worked() {
-        text_at_once = lab.page()?.page.text().await?;
-        after = lab.lasting_snapshot(None).await?;
-    }
+    let (text_at_once, mut after) = if write.has_worked() {
+        (
+            lab.page()?.page.text().await?,
+            lab.lasting_snapshot(None).await?,
+        )
+    } else {
+        before.edits.clear();
+        (String::new(), before.clone())
+    };
     let toasts = after.toasts.clone();
     for snapshot in [&mut before, &mut after] {
         let lines = snapshot
@@ -314,16 +138,13 @@ pub(super) async fn observe(
     if !around.readings.is_empty() && !around.after.edits.is_empty() {
         of_reads = lab.lasting_snapshot(None).await.unwrap_or_default().edits;
     }
-    if let Ok(open) = lab.page() {
-        around.has_timers = open.page.has_timers().await?;
-    }
+
     around.edits = without_the_log(&around.after.edits, &subject.tool.name, &of_reads);
-    experiments
-        .log()
-        .of(subject)
-        .drawings
-        .extend(super::drawings::of(&around));
+
     if depth == Depth::Everywhere {
+        if let Ok(open) = lab.page() {
+            around.has_timers = open.page.has_timers().await?;
+        }
         // What follows is more evidence, which a page that does not load again cannot take away.
         if let Err(why) = follow_further(lab, subject, &mut around).await {
             tracing::debug!(
@@ -383,14 +204,8 @@ fn is_usable(lab: &Lab, reader: &Subject) -> bool {
     reader.only_reads() && reader.works() && !lab.experiments.log().of(reader).is_unsteady
 }
 
-pub(super) fn shares_a_noun(one: &Subject, other: &Subject) -> bool {
-    nouns_of(&one.tool.name)
-        .iter()
-        .any(|noun| nouns_of(&other.tool.name).contains(noun))
-}
-
 /// The readers that are on offer now, those that are named for the same thing first.
-pub(super) fn readers_beside<'a>(lab: &Lab<'a>, writer: &Subject) -> Vec<&'a Subject> {
+fn readers_beside<'a>(lab: &Lab<'a>, writer: &Subject) -> Vec<&'a Subject> {
     let experiments = lab.experiments;
     // A search that filters the page would hide what the write puts there.
     let leaves_the_page = |reader: &Subject| {
@@ -448,7 +263,7 @@ fn readers_elsewhere<'a>(lab: &Lab<'a>, writer: &Subject) -> Vec<&'a Subject> {
 }
 
 /// A reader that takes an id of the same name as the write is asked about the same item.
-pub(super) async fn read_before(
+async fn read_before(
     lab: &mut Lab<'_>,
     reader: &Subject,
     write: &ToolCall,

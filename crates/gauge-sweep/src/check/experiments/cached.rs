@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::Tried;
 use super::answer::{Answer, leaves, steady};
-use super::around_write::{Around, Reading};
+use super::around::{Around, Reading};
 use super::lab::{Lab, brief};
 use crate::check::plan::{Step, Subject};
 
@@ -21,9 +21,12 @@ pub(super) async fn try_readers(lab: &mut Lab<'_>, subject: &Subject, first: &Ar
                 .all(|leaf| leaf.is_an_id())
     };
     let readings = Vec::from_iter(first.readings.iter().filter(can_be_tried));
-    let Some(step) = first.step.as_ref().filter(|_| !readings.is_empty()) else {
+    let Some(step) = &first.step else {
         return Ok(());
     };
+    if readings.is_empty() {
+        return Ok(());
+    }
     let unread = write_and_read(lab, subject, step, &[], &readings).await?;
     for (reading, unread) in readings.into_iter().zip(unread) {
         let Some((unread, after)) = unread.zip(reading.after.as_ref()) else {

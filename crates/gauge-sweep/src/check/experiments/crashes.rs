@@ -6,7 +6,7 @@ use gauge_taxonomy::trial::{Assessment, Call, Cause, Reason};
 
 use super::answer::steady;
 use super::lab::{Lab, Observed};
-use super::{Experiments, Tried};
+use super::{Experiments, Tried, fill};
 use crate::check::plan::{Subject, Variant, Variation};
 
 /// A tool that leads to another page needs a new one for each variant.
@@ -37,7 +37,7 @@ pub(super) async fn try_variants<'s>(
             if restarts > MOST_RESTARTS {
                 break;
             }
-            lab.restart(subject.route(), answers).await?;
+            fill::restart(lab, subject, answers).await?;
         }
         if subject.makes_a_record() {
             lab.mark = crate::clock::new_mark();
@@ -91,7 +91,7 @@ pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varie
     suspects.sort_by_key(|varied| varied.observed.assessment != Assessment::Broken);
     for Varied { variant, .. } in suspects.into_iter().take(MOST_CONFIRMED) {
         lab.mark = crate::clock::new_mark();
-        lab.restart(subject.route(), None).await?;
+        fill::restart(lab, subject, None).await?;
         let again = lab
             .call(&variant.step, &variant.sent, &Instrument::default())
             .await?;

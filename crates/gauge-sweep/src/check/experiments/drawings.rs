@@ -6,7 +6,8 @@ use gauge_taxonomy::site::{Symptom, SymptomKind};
 
 use super::Experiments;
 use super::answer::{Answer, as_text, steady};
-use super::around_write::Around;
+use super::around::Around;
+use crate::check::plan::Subject;
 
 /// What one write has changed in one reader's answer.
 #[derive(Clone)]
@@ -17,7 +18,15 @@ pub(super) struct Drawing {
     is_drawn: bool,
 }
 
-pub(super) fn of(around: &Around) -> Vec<Drawing> {
+pub(super) fn note(experiments: &Experiments, writer: &Subject, around: &Around) {
+    experiments
+        .log()
+        .of(writer)
+        .drawings
+        .extend(drawings_of(around));
+}
+
+fn drawings_of(around: &Around) -> Vec<Drawing> {
     let values_of = |answer: &Answer, field: &str| {
         let own = answer
             .leaves()

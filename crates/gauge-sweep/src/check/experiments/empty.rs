@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::answer::{Answer, Leaf, leaves};
 use super::lab::{Lab, Observed, brief};
-use super::state::nouns_of;
+use super::nouns::nouns_of;
 use super::{Experiments, Tried};
 use crate::check::plan::Subject;
 

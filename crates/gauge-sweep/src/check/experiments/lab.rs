@@ -1,6 +1,9 @@
 //! One page at a time, on which an experiment makes its calls.
 
+use std::collections::BTreeSet;
+
 use gauge_cdp::{Instrument, Recording, Snapshot, Watched};
+use gauge_taxonomy::page::Capture;
 use gauge_taxonomy::suite::{Example, ExpectedCall, ToolCall};
 use gauge_taxonomy::trial::{
     Assessment, Call, CallRecord, Cause, Ending, Execution, Role, Sent, Status, Unmeasured,
@@ -62,6 +65,18 @@ pub(super) struct Lab<'a> {
     is_pristine: bool,
 }
 
+/// The names of a page's tools.
+pub(super) type Names = BTreeSet<String>;
+
+pub(super) fn names_in(capture: &Capture) -> Names {
+    capture
+        .manifest
+        .tools
+        .iter()
+        .map(|tool| tool.name.clone())
+        .collect()
+}
+
 pub(super) fn brief() -> Instrument {
     let mut instrument = Instrument::default();
     instrument.is_brief = true;
@@ -88,6 +103,11 @@ impl<'a> Lab<'a> {
         self.page
             .as_deref_mut()
             .ok_or_else(|| unreachable("no page is open"))
+    }
+
+    /// False in a Playwright test, whose one tab cannot be loaded anew.
+    pub(super) fn has_fresh_pages(&self) -> bool {
+        !self.experiments.chrome.has_a_lent_tab()
     }
 
     pub(super) async fn close(&mut self) {
@@ -143,14 +163,12 @@ impl<'a> Lab<'a> {
             }
             self.go_to(&step.call).await?;
             // The timers of a step that sends nothing are run, and not waited for.
-            let execution = self
+            let sends_nothing = self
                 .experiments
                 .subject(step.tool)
-                .and_then(Subject::execution);
-            let sends_nothing =
-                execution.is_some_and(|execution| execution.activity.requests.is_empty());
+                .is_some_and(Subject::sends_nothing);
             let mut instrument = Instrument::default();
-            instrument.is_brief = sends_nothing && !self.experiments.chrome.has_a_lent_tab();
+            instrument.is_brief = sends_nothing && self.has_fresh_pages();
             let observed = self.call(step, &Sent::default(), &instrument).await?;
             if instrument.is_brief
                 && observed.has_worked()
@@ -191,12 +209,11 @@ impl<'a> Lab<'a> {
         self.made.iter().map(|(_, made)| made)
     }
 
-    pub(super) fn tool_names(&self) -> Vec<String> {
-        let tools = self
-            .page
-            .iter()
-            .flat_map(|page| &page.capture.manifest.tools);
-        tools.map(|tool| tool.name.clone()).collect()
+    pub(super) fn tool_names(&self) -> Names {
+        self.page
+            .as_ref()
+            .map(|page| names_in(&page.capture))
+            .unwrap_or_default()
     }
 
     pub(super) fn offers(&self, tool: &str) -> bool {

@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::answer::{Answer, Leaf};
 use super::behaviour::Calls;
 use super::drawings::Drawing;
-use crate::check::plan::{Made, Subject};
+use super::lab::Route;
+use crate::check::plan::{Made, Step, Subject};
 
 const MOST_EVIDENCE: usize = 3;
 const MOST_ANSWERS: usize = 12;
@@ -84,6 +85,17 @@ impl Log {
         arguments.insert(argument.to_owned());
     }
 
+    /// Notes the writers that `route` calls beyond the tool's own set-up. A later check that does not call them may rightly see less of the tool.
+    pub(super) fn note_helpers(&mut self, subject: &Subject, route: Route) {
+        let is_a_helper = |step: &&Step| subject.set_up.iter().all(|own| own.tool != step.tool);
+        let helpers = route
+            .set_up
+            .iter()
+            .filter(is_a_helper)
+            .map(|step| step.call.tool.clone());
+        self.of(subject).proof.behaviour.witnesses.extend(helpers);
+    }
+
     /// Takes in a call that has worked.
     pub(super) fn note_answer(
         &mut self,
@@ -116,6 +128,12 @@ impl Log {
             symptom.seen_with = Some(subject.tool.name.clone());
         }
         self.add(subject.step.tool, detail, symptom, 1);
+    }
+
+    /// Takes in one observation that `argument` makes no difference.
+    pub(super) fn suspect_argument(&mut self, subject: &Subject, argument: &str, message: String) {
+        let symptom = Symptom::new(SymptomKind::IgnoredArgument, &subject.tool.name, message);
+        self.suspect(subject, argument, symptom);
     }
 
     /// Takes in a symptom that its experiment has seen twice, or has proof of.

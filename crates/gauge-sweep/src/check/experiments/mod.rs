@@ -5,6 +5,7 @@
 
 mod answer;
 mod arguments;
+mod around;
 mod around_write;
 mod behaviour;
 mod cached;
@@ -12,16 +13,21 @@ mod call_log;
 mod crashes;
 mod drawings;
 mod empty;
+mod expected_reader;
 mod failures;
+mod fill;
 mod input;
 mod lab;
 mod log;
 mod navigation;
 mod no_effect;
+mod nouns;
 mod readers;
 mod redraw;
 mod refusals;
 mod results;
+mod stale_page;
+mod stale_reader;
 mod state;
 mod unapplied;
 mod way_back;
@@ -238,6 +244,12 @@ impl Subject {
             .made()
             .filter_map(|made| made.execution.as_ref())
             .any(|execution| execution.has_written())
+    }
+
+    /// True if the call of its trial sent no request.
+    fn sends_nothing(&self) -> bool {
+        self.execution()
+            .is_some_and(|execution| execution.activity.requests.is_empty())
     }
 
     /// True for a reader by its hint or its name, and for a tool with no known verb that changed nothing and gave data.

@@ -6,30 +6,19 @@ use std::time::Duration;
 use gauge_taxonomy::site::{SitePage, Symptom, SymptomKind};
 
 use super::Tried;
-use super::lab::Lab;
+use super::lab::{Lab, Names, names_in};
 use crate::target::Handle;
 
 const MOST_LINKS: usize = 4;
 /// For a view that takes its tools away only after its transition.
 pub(super) const LINGERING: Duration = Duration::from_millis(700);
 
-pub(super) type Names = BTreeSet<String>;
-
 /// What one step of a round trip has shown: a kind of symptom, the tool, and where.
 type Seen = (SymptomKind, String, String);
 
-fn names_on(page: &SitePage) -> Names {
-    page.capture
-        .manifest
-        .tools
-        .iter()
-        .map(|tool| tool.name.clone())
-        .collect()
-}
-
 pub(super) async fn try_all(lab: &mut Lab<'_>, pages: &[SitePage]) -> Tried {
     let links = try_links(lab, pages).await;
-    if pages.is_empty() || lab.experiments.chrome.has_a_lent_tab() {
+    if pages.is_empty() || !lab.has_fresh_pages() {
         return links;
     }
     links.and(super::way_back::try_all(lab).await)
@@ -55,7 +44,7 @@ async fn try_links(lab: &mut Lab<'_>, pages: &[SitePage]) -> Tried {
             .any(|link| link.url == page.capture.url && !link.acts)
     });
     let mut sets = BTreeSet::new();
-    others.retain(|page| sets.insert(names_on(page)));
+    others.retain(|page| sets.insert(names_in(&page.capture)));
     let mut is_fresh = true;
     for other in others.into_iter().take(MOST_LINKS) {
         if !std::mem::take(&mut is_fresh) {
@@ -122,7 +111,7 @@ async fn round_trip(
                 .follow_link(&other.capture.url, page.follow)
                 .await?;
         }
-        let wanted = names_on(to);
+        let wanted = names_in(&to.capture);
         let mut offered = offered_now(page, &[]).await?;
         if page.page.documents_loaded() != documents {
             return Ok(None);
@@ -160,7 +149,7 @@ async fn round_trip(
         let left_over = Vec::from_iter(
             offered
                 .difference(&wanted)
-                .filter(|name| names_on(from).contains(*name))
+                .filter(|name| names_in(&from.capture).contains(*name))
                 .cloned(),
         );
         let lost = Vec::from_iter(wanted.difference(&offered).cloned());
@@ -187,11 +176,5 @@ pub(super) async fn offered_now(
     wanted: &[String],
 ) -> Tried<Names> {
     page.settle_again(wanted).await?;
-    Ok(page
-        .capture
-        .manifest
-        .tools
-        .iter()
-        .map(|tool| tool.name.clone())
-        .collect())
+    Ok(names_in(&page.capture))
 }

@@ -5,7 +5,8 @@ use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
 use super::Experiments;
 use super::arguments::answers_differ;
-use super::around_write::{Around, Reading, shares_a_noun};
+use super::around::{Around, Reading};
+use super::nouns::shares_a_noun;
 use crate::check::plan::{Subject, Variant, Variation};
 
 /// `tried` are the tool's writes that have worked.
@@ -25,11 +26,9 @@ pub(super) fn judge(experiments: &Experiments, subject: &Subject, tried: &[&Arou
             "`{argument}` changes nothing: {} leads to the same page as every other value",
             experiments.say(&last.write.call)
         );
-        experiments.log().suspect(
-            subject,
-            argument,
-            Symptom::new(SymptomKind::IgnoredArgument, name, message),
-        );
+        experiments
+            .log()
+            .suspect_argument(subject, argument, message);
         return;
     }
     let expecting = tried.iter().rev().find_map(|around| {

@@ -1,13 +1,12 @@
 //! The experiments on a tool that only reads.
 
-use gauge_cdp::{Recording, Snapshot};
+use gauge_cdp::Snapshot;
 use gauge_taxonomy::site::SymptomKind;
-use gauge_taxonomy::words::{Vocabulary, stems};
 
 use super::answer::{Answer, is_telling, occurrences};
-use super::lab::{Lab, Observed, Route, brief};
-use super::{Round, Tried, arguments, crashes, empty, input, refusals, results, wrong_item};
-use crate::check::plan::{Step, Subject, Variation};
+use super::lab::{Lab, Observed, brief};
+use super::{Round, Tried, arguments, crashes, empty, fill, input, refusals, results, wrong_item};
+use crate::check::plan::Subject;
 
 pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Tried {
     let experiments = lab.experiments;
@@ -17,8 +16,8 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     if round == Round::Second {
         lab.close().await;
     }
-    match filled_route(lab, subject) {
-        Some(route) => fill(lab, subject, route).await?,
+    match fill::filled_route(lab, subject) {
+        Some(route) => fill::fill(lab, subject, route).await?,
         None => lab.share(subject.route()).await?,
     }
     let before = lab.snapshot(None).await?;
@@ -77,55 +76,6 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         refusals::try_reader(lab, subject, &base).await?;
         input::judge(lab, subject, &base, &variants, None).await?;
         crashes::confirm(lab, subject, &variants).await?;
-    }
-    Ok(())
-}
-
-/// The way to a reader with arguments through the page's writers, if it has found nothing without them.
-fn filled_route<'s>(lab: &Lab, subject: &'s Subject) -> Option<Route<'s>> {
-    let (url, set_up, step) = subject.fuller_set_up.as_ref()?;
-    let stays_in_the_page = |step: &Step| {
-        lab.experiments
-            .subject(step.tool)
-            .is_some_and(Subject::stays_in_the_page)
-    };
-    let needs_items = !subject.variants.is_empty() && Answer::of(subject.execution()?).is_empty();
-    (needs_items
-        && set_up.iter().all(stays_in_the_page)
-        && !lab.experiments.chrome.has_a_lent_tab())
-    .then_some(Route { url, set_up, step })
-}
-
-/// Follows `route`, and adds two more items of each kind, so that a filter has something to leave out.
-async fn fill(lab: &mut Lab<'_>, reader: &Subject, route: Route<'_>) -> Tried {
-    lab.restart(route, Some(&Recording::successes())).await?;
-    // A later check that does not call these writers may rightly find the reader empty.
-    let writers = route.set_up.iter().map(|step| step.call.tool.clone());
-    lab.experiments
-        .log()
-        .of(reader)
-        .proof
-        .behaviour
-        .witnesses
-        .extend(writers);
-    let creators = route
-        .set_up
-        .iter()
-        .filter(|step| Vocabulary::Creating.is_in(&stems(&step.call.tool)));
-    for creator in creators.filter_map(|step| lab.experiments.subject(step.tool)) {
-        let mut variants = Vec::from_iter(
-            creator
-                .variants
-                .iter()
-                .filter(|variant| variant.variation != Variation::Nonsense),
-        );
-        variants.sort_by_key(|variant| variant.variation != Variation::Choice);
-        for variant in variants.into_iter().take(2) {
-            if lab.offers(&creator.tool.name) {
-                lab.mark = crate::clock::new_mark();
-                lab.call_aside(creator, &variant.step).await?;
-            }
-        }
     }
     Ok(())
 }

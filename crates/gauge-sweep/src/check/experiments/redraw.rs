@@ -7,8 +7,9 @@ use gauge_cdp::{Consent, Page, Recording, Snapshot};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 
 use super::Tried;
-use super::answer::steady;
-use super::around_write::{self, Around, Depth};
+use super::answer::{steady, steady_lines};
+use super::around::Around;
+use super::around_write::{self, Depth};
 use super::call_log::names_the_tool;
 use super::lab::{Lab, brief};
 use crate::check::plan::{Step, Subject};
@@ -164,14 +165,7 @@ fn is_like(one: &Snapshot, other: &Snapshot) -> bool {
 /// What `drawn` shows or lacks that the page did neither when it was `fresh` nor once it was `written` to.
 /// A function that only puts the page back as it was shows no such thing.
 fn news_in(drawn: &str, fresh: &str, written: &str, tool: &str) -> Option<String> {
-    let lines_of = |text: &str| {
-        Vec::from_iter(
-            text.lines()
-                .map(|line| steady(line.trim()))
-                .filter(|line| !line.is_empty()),
-        )
-    };
-    let (drawn, fresh, written) = (lines_of(drawn), lines_of(fresh), lines_of(written));
+    let [drawn, fresh, written] = [drawn, fresh, written].map(steady_lines);
     let known: HashSet<_> = fresh.iter().chain(&written).collect();
     let gained = Vec::from_iter(drawn.iter().filter(|line| !known.contains(line)));
     if gained.iter().any(|line| names_the_tool(line, tool)) {

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::Tried;
 use super::answer::{Answer, as_text, leaves, steady, without_echoes};
-use super::around_write::{self, Around, Depth};
+use super::around::Around;
+use super::around_write::{self, Depth};
 use super::call_log::without_the_log;
 use super::lab::{Lab, Observed, brief};
 use crate::check::plan::{Step, Subject, Variant};

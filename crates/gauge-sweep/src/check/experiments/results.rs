@@ -6,7 +6,7 @@ use gauge_taxonomy::trial::{Assessment, Cause, Execution, Fate, Request, Request
 use gauge_taxonomy::words::{self, Vocabulary, stems};
 
 use super::answer::{Answer, Leaf, as_text, occurrences};
-use super::around_write::Around;
+use super::around::Around;
 use super::lab::{Lab, Observed, brief};
 use super::{Experiments, Tried, empty, input};
 use crate::check::plan::Subject;

@@ -6,7 +6,7 @@ use gauge_taxonomy::words::{Vocabulary, stems};
 use super::Experiments;
 use super::answer::{Leaf, as_text, leaves};
 use super::arguments::{is_exceeded, names};
-use super::around_write::Around;
+use super::around::Around;
 use super::crashes::Varied;
 use super::lab::Observed;
 use super::wrong_item::Named;
@@ -52,11 +52,9 @@ pub(super) fn note_exceeded_ceilings(
                 experiments.say(&around.write.call),
                 reading.call.tool
             );
-            experiments.log().suspect(
-                subject,
-                ceiling.key,
-                Symptom::new(SymptomKind::IgnoredArgument, &subject.tool.name, message),
-            );
+            experiments
+                .log()
+                .suspect_argument(subject, ceiling.key, message);
             return;
         }
     }
@@ -105,11 +103,9 @@ pub(super) fn note_unapplied_fields(experiments: &Experiments, subject: &Subject
                 "`{argument}` changes nothing: after {}, `{reader}` still gives the item's old `{argument}`",
                 experiments.say(call)
             );
-            experiments.log().suspect(
-                subject,
-                argument,
-                Symptom::new(SymptomKind::IgnoredArgument, &subject.tool.name, message),
-            );
+            experiments
+                .log()
+                .suspect_argument(subject, argument, message);
         }
     }
 }

@@ -6,8 +6,8 @@ use gauge_taxonomy::words::Harm;
 
 use super::Tried;
 use super::answer::steady;
-use super::lab::{Lab, brief};
-use super::navigation::{LINGERING, Names, offered_now};
+use super::lab::{Lab, Names, brief};
+use super::navigation::{LINGERING, offered_now};
 use crate::check::plan::Subject;
 use crate::check::views::are_siblings;
 
@@ -69,14 +69,8 @@ async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Names> {
         Way::Tab => lab.open(None, None).await?,
         Way::Call(subject) => lab.restart(subject.route(), None).await?,
     }
+    let offered = lab.tool_names();
     let open = lab.page()?;
-    let offered = Names::from_iter(
-        open.capture
-            .manifest
-            .tools
-            .iter()
-            .map(|tool| tool.name.clone()),
-    );
     let view = (open.page.url(), steady(&open.page.text().await?));
     match way {
         Way::Tab => {

@@ -1,16 +1,16 @@
 //! Gives a writer's argument two values, each on a fresh page, to see whether it matters.
 
 use gauge_cdp::{Instrument, Recording};
-use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::ChangeKind;
 use gauge_taxonomy::words::stems;
 use serde_json::Value;
 
 use super::answer::{Answer, is_telling, leaves, occurrences, steady, without_echoes};
 use super::arguments::{answers_differ, names, texts_of};
-use super::around_write::{self, Around, Depth};
+use super::around::Around;
+use super::around_write::{self, Depth};
 use super::lab::{Lab, brief};
-use super::{Experiments, Round, Tried, unapplied};
+use super::{Experiments, Round, Tried, drawings, unapplied};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 
 const MOST_COMPARED: usize = 6;
@@ -126,7 +126,10 @@ pub(super) async fn compare(
     note_arrivals(experiments, subject, first);
     let variants = comparable(subject, first);
     // A write to the server is compared only with others that we have answered.
-    let mut made = Vec::from_iter(answers.is_none().then(|| first.clone()));
+    let mut made = Vec::new();
+    if answers.is_none() {
+        made.push(first.clone());
+    }
     let mut arguments = names(variants.iter().copied());
     // Leaving an optional argument out is its default, which a value may well equal, unless we have made it unique.
     let is_unlike_the_usual_call = |argument: &str| {
@@ -175,7 +178,9 @@ pub(super) async fn compare(
         let mut pair = Vec::new();
         for step in [one, other] {
             if !made.iter().any(|around| around.step.as_ref() == Some(step)) {
-                made.push(write_afresh(lab, subject, step, answers).await?);
+                let around = write_afresh(lab, subject, step, answers).await?;
+                drawings::note(experiments, subject, &around);
+                made.push(around);
             }
             pair.extend(
                 made.iter()
@@ -205,11 +210,9 @@ pub(super) async fn compare(
                 experiments.say(&against.write.call),
                 experiments.say(&varied.write.call)
             );
-            experiments.log().suspect(
-                subject,
-                argument,
-                Symptom::new(SymptomKind::IgnoredArgument, &subject.tool.name, message),
-            );
+            experiments
+                .log()
+                .suspect_argument(subject, argument, message);
         }
     }
     unapplied::note_exceeded_ceilings(experiments, subject, &made);

@@ -5,13 +5,15 @@ use gauge_taxonomy::site::SymptomKind;
 use gauge_taxonomy::trial::Cause;
 use gauge_taxonomy::words::Intent;
 
-use super::around_write::{self, Around, Depth, Reading};
+use super::around::{Around, Reading};
+use super::around_write::{self, Depth};
 use super::call_log::TextChange;
 use super::crashes::Varied;
 use super::lab::{Lab, Route, brief};
+use super::nouns::shares_a_noun;
 use super::{
-    Experiments, Round, Tried, arguments, cached, crashes, failures, input, no_effect, redraw,
-    refusals, results, unapplied, write_arguments, wrong_item,
+    Experiments, Round, Tried, arguments, cached, crashes, drawings, failures, input, no_effect,
+    redraw, refusals, results, unapplied, write_arguments, wrong_item,
 };
 use crate::check::plan::{Step, Subject, Variant, Variation};
 use crate::clock;
@@ -46,7 +48,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     let mark = lab.mark.clone();
     let mut variants = Vec::new();
     let mut suspects = Suspects::default();
-    let has_fresh_pages = subject.stays_in_the_page() && !experiments.chrome.has_a_lent_tab();
+    let has_fresh_pages = subject.stays_in_the_page() && lab.has_fresh_pages();
     if round == Round::First {
         let instrument = if around.write.watched.keys_read.is_some() {
             input::watching()
@@ -102,7 +104,8 @@ async fn try_on_fresh_pages(
     redraw::confirm(lab, subject, step, &suspects.redraws).await;
     // A write that the page has not followed is compared with those of other tools, which takes a second observation.
     if first.edits.is_empty() && first.readings.iter().any(Reading::has_changed) {
-        write_arguments::write_afresh(lab, subject, step, None).await?;
+        let again = write_arguments::write_afresh(lab, subject, step, None).await?;
+        drawings::note(lab.experiments, subject, &again);
     }
     cached::try_readers(lab, subject, first).await?;
     wrong_item::try_among_others(lab, subject, first).await
@@ -242,19 +245,8 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
                 .changes
                 .insert("text".to_owned());
         }
-        // A later check that does not call the other writers may rightly see this one change less.
-        if around.step.is_none() {
-            let helpers = route.set_up.iter().map(|step| step.call.tool.clone());
-            let others =
-                helpers.filter(|tool| subject.set_up.iter().all(|step| step.call.tool != *tool));
-            experiments
-                .log()
-                .of(subject)
-                .proof
-                .behaviour
-                .witnesses
-                .extend(others);
-        }
+        experiments.log().note_helpers(subject, route);
+        drawings::note(experiments, subject, &around);
         tried.push(around);
         if is_clear {
             break;
@@ -314,7 +306,7 @@ fn is_clear(experiments: &Experiments, subject: &Subject, around: &Around) -> bo
         .readings
         .iter()
         .filter_map(|reading| experiments.subject(reading.tool));
-    let has_its_own_reader = readers.any(|reader| around_write::shares_a_noun(reader, subject));
+    let has_its_own_reader = readers.any(|reader| shares_a_noun(reader, subject));
     let may_have_nothing_to_undo =
         Intent::of(&subject.tool) == Intent::Undoes && !around.readings.is_empty();
     // The write may have asked for the present state, or have had nothing to act on.

@@ -6,7 +6,8 @@ use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 use serde_json::Value;
 
 use super::answer::{Answer, as_text, leaves, occurrences};
-use super::around_write::{self, Around, Depth};
+use super::around::Around;
+use super::around_write::{self, Depth};
 use super::crashes::Varied;
 use super::lab::{Lab, Observed, Route, brief};
 use super::{Experiments, Tried};
@@ -256,7 +257,10 @@ pub(super) fn judge_writer(experiments: &Experiments, writer: &Subject, around: 
                     .other_in(item)
                     .is_some_and(|own| undoes || Some(own) == other)
             };
-            other.filter(|_| changed.iter().all(|(_, item)| is_about_it(item)))
+            if !changed.iter().all(|(_, item)| is_about_it(item)) {
+                return;
+            }
+            other
         }
         None if around
             .edits

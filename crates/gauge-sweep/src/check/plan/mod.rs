@@ -10,6 +10,7 @@ mod subjects;
 mod tests;
 mod turns;
 mod variants;
+mod wrong_calls;
 
 use gauge_taxonomy::Hint;
 use gauge_taxonomy::page::{Manifest, Tool};

@@ -16,13 +16,10 @@ use super::{Attempt, Explorer, Known, Step};
 const MOST_CHOICES: usize = 8;
 const MOST_VARIANTS: usize = 24;
 const LARGER_NUMBER: u32 = 50;
-const MOST_WRONG_CALLS: usize = 5;
-/// No item has this number for its id.
-const UNKNOWN_NUMBER: u32 = 987_654;
 /// A larger bound may ask for more work than any agent would.
-const LARGEST_BOUND: f64 = 10_000.0;
+pub(super) const LARGEST_BOUND: f64 = 10_000.0;
 /// A search for this should find nothing.
-const NONSENSE: &str = "zqxjvk";
+pub(super) const NONSENSE: &str = "zqxjvk";
 
 /// How a variant differs from the call that worked.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -98,11 +95,10 @@ impl Explorer {
         plan: &Plan,
         values: &mut Vec<(Variation, Value, Origin)>,
     ) {
-        let Some(present) = plan
-            .arguments
-            .pointer(&slot.pointer())
-            .filter(|_| slot.choices.is_empty())
-        else {
+        if !slot.choices.is_empty() {
+            return;
+        }
+        let Some(present) = plan.arguments.pointer(&slot.pointer()) else {
             return;
         };
         let mut further = Vec::from_iter(
@@ -167,28 +163,6 @@ impl Explorer {
         Some(others)
     }
 
-    pub(super) fn wrong_calls(&self, known: &Known, attempt: &Attempt) -> Vec<Variant> {
-        let offer = &known.offers[attempt.plan.offer];
-        let mut calls = Vec::new();
-        for slot in offer.slots.iter().filter(|slot| slot.choices.is_empty()) {
-            let Some(present) = attempt.plan.arguments.pointer(&slot.pointer()) else {
-                continue;
-            };
-            for value in wrong_values(slot, present) {
-                calls.push(variant(
-                    attempt,
-                    &offer.tool,
-                    slot,
-                    Variation::Nonsense,
-                    value,
-                    Origin::Guessed,
-                ));
-            }
-        }
-        calls.truncate(MOST_WRONG_CALLS);
-        calls
-    }
-
     /// An id in a description most often only shows its format.
     pub(super) fn examples(&self, known: &Known, attempt: &Attempt) -> Vec<Variant> {
         let offer = &known.offers[attempt.plan.offer];
@@ -233,7 +207,7 @@ impl Explorer {
     }
 }
 
-fn variant(
+pub(super) fn variant(
     attempt: &Attempt,
     tool: &Tool,
     slot: &Slot,
@@ -418,29 +392,6 @@ fn own_values(slot: &Slot, plan: &Plan, execution: &Execution) -> Vec<(Variation
     own.take(1)
         .map(|found| (Variation::Value, found.value, Origin::FromPage))
         .collect()
-}
-
-/// `present` is the value that worked, as a case writes it.
-fn wrong_values(slot: &Slot, present: &Value) -> Vec<Value> {
-    let past = |bound: &str, step: i64| {
-        slot.rules[bound]
-            .as_i64()
-            .map(|bound| bound.saturating_add(step))
-    };
-    match slot.kind() {
-        "number" | "integer" if slot.is_identifier() => vec![UNKNOWN_NUMBER.into()],
-        "number" | "integer" => {
-            let largest = LARGEST_BOUND as i64;
-            vec![
-                past("minimum", -1).unwrap_or(-1).into(),
-                past("maximum", 1).unwrap_or(largest).min(largest).into(),
-            ]
-        }
-        _ if Vocabulary::Query.is_in(&slot.key) || !slot.is_required => Vec::new(),
-        _ if present.get("$unique").is_some() && !slot.is_identifier() => vec!["".into()],
-        "string" => vec![NONSENSE.into()],
-        _ => Vec::new(),
-    }
 }
 
 fn bounds(slot: &Slot) -> impl Iterator<Item = Value> {

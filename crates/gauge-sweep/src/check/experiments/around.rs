@@ -1,0 +1,189 @@
+//! All that was seen around one write, and what kind of effect that was.
+
+use std::collections::BTreeSet;
+
+use gauge_cdp::{Edit, Recording, Snapshot};
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::trial::ChangeKind;
+
+use super::answer::{Answer, leaves, occurrences};
+use super::call_log::TextChange;
+use super::lab::Observed;
+use crate::check::plan::Step;
+
+/// One reader's answers around a write.
+#[derive(Debug, Clone)]
+pub(super) struct Reading {
+    pub(super) tool: usize,
+    pub(super) call: ToolCall,
+    pub(super) before: Answer,
+    /// `None` where the reader was gone, or did not work.
+    pub(super) after: Option<Answer>,
+    pub(super) reloaded: Option<Answer>,
+}
+
+impl Reading {
+    pub(super) fn has_changed(&self) -> bool {
+        self.after
+            .as_ref()
+            .is_some_and(|after| !after.is_like(&self.before))
+    }
+
+    pub(super) fn is_unchanged(&self) -> bool {
+        self.after
+            .as_ref()
+            .is_some_and(|after| after.is_like(&self.before))
+    }
+}
+
+/// All that was seen around one write.
+#[derive(Debug, Clone)]
+pub(super) struct Around {
+    pub(super) write: Observed,
+    /// The responses that it and the writes before it got.
+    pub(super) recording: Recording,
+    pub(super) before: Snapshot,
+    pub(super) after: Snapshot,
+    /// The text of the page before its toasts had gone. Those are in neither snapshot.
+    pub(super) text_at_once: String,
+    /// How the page differs once they have, its log of calls aside.
+    pub(super) edits: Vec<Edit>,
+    /// False if the page is known not to have made any of those by itself.
+    pub(super) has_timers: bool,
+    /// False if the page has at most registered the same tools again.
+    pub(super) has_other_tools: bool,
+    pub(super) reloaded: Option<Snapshot>,
+    /// In the order of the snapshots' regions.
+    pub(super) readings: Vec<Reading>,
+    /// Readers of other pages. What they answered before was seen on another load.
+    pub(super) elsewhere: Vec<Reading>,
+    /// Those of the calls that set the page up.
+    pub(super) earlier_answers: Vec<Answer>,
+    /// The writes among those calls that changed nothing on the page.
+    pub(super) silent_writes: Vec<ToolCall>,
+    /// True if no call before the write had changed anything.
+    pub(super) is_on_a_clean_page: bool,
+    /// The step of the write, if it came after the tool's own set-up.
+    pub(super) step: Option<Step>,
+}
+
+impl Around {
+    /// True if the write changed what the user sees.
+    pub(super) fn has_changed_the_page(&self) -> bool {
+        if self.has_only_reloaded() {
+            return false;
+        }
+        let changes = self.write.execution.changes.iter();
+        let mut shown = changes
+            .filter(|change| !change.kind.is_lasting() || change.kind == ChangeKind::Download);
+        // The browser itself fills in and focuses a tool's form.
+        shown.any(|change| !matches!(change.kind, ChangeKind::Form | ChangeKind::Focus))
+            || self.before.text != self.after.text && !self.write.execution.changes.is_empty()
+    }
+
+    /// True if more of the write is left on the page than a toast, or a line in a log.
+    pub(super) fn has_changed_the_page_for_good(&self) -> bool {
+        let is_beyond_the_markup = |kind: &ChangeKind| {
+            use ChangeKind::*;
+            matches!(kind, Canvas | Style | Media | Download | Dialog | Url)
+        };
+        let mut changes = self.write.execution.changes.iter();
+        self.has_changed_the_page()
+            && !self.is_only_logged()
+            && (!self.edits.is_empty()
+                || self.has_other_tools
+                || self.write.execution.navigated
+                || changes.any(|change| is_beyond_the_markup(&change.kind)))
+    }
+
+    /// The ids of the elements whose text the write has changed. An id that is made of the app's data is left out.
+    pub(super) fn changed_parts(&self) -> Vec<String> {
+        let answers = self
+            .readings
+            .iter()
+            .map(|reading| &reading.before)
+            .chain(&self.earlier_answers)
+            .chain([&self.write.answer]);
+        let data = Vec::from_iter(
+            answers
+                .flat_map(Answer::leaves)
+                .chain(leaves(&self.write.call.arguments)),
+        );
+        let is_data = |part: &str| {
+            data.iter().any(|leaf| {
+                leaf.telling()
+                    .is_some_and(|text| occurrences(part, text) > 0)
+            })
+        };
+        let has_other_text = |edit: &&Edit| {
+            !edit.text.is_empty()
+                && !self.edits.iter().any(|other| {
+                    other.is_new != edit.is_new
+                        && other.text == edit.text
+                        && other.part == edit.part
+                })
+        };
+        let parts = BTreeSet::from_iter(
+            self.edits
+                .iter()
+                .take(200)
+                .filter(has_other_text)
+                .filter_map(|edit| edit.part.as_deref()),
+        );
+        parts
+            .into_iter()
+            .filter(|part| !is_data(part))
+            .map(|part| format!("#{part}"))
+            .collect()
+    }
+
+    pub(super) fn text_change(&self) -> TextChange {
+        TextChange::of(&self.before.text, &self.after.text, &self.write.call.tool)
+    }
+
+    /// True if all that the user sees of it is a line in the page's log of calls.
+    pub(super) fn is_only_logged(&self) -> bool {
+        let is_of_a_log = |kind: &ChangeKind| {
+            matches!(kind, ChangeKind::Dom | ChangeKind::Scroll) || kind.is_lasting()
+        };
+        self.text_change() == TextChange::OnlyLogged
+            && self
+                .write
+                .execution
+                .changes
+                .iter()
+                .all(|change| is_of_a_log(&change.kind))
+    }
+
+    /// True if it led to a document that reads as the last one did.
+    pub(super) fn has_only_reloaded(&self) -> bool {
+        self.write.execution.navigated && self.before.text == self.after.text
+    }
+
+    /// True if it sent a request, or changed the storage or a reader's answer.
+    pub(super) fn has_kept_something(&self) -> bool {
+        !self.write.watched.sent.is_empty()
+            || self.is_lasting()
+            || self.readings.iter().any(Reading::has_changed)
+    }
+
+    pub(super) fn is_lasting(&self) -> bool {
+        let mut changes = self.write.execution.changes.iter();
+        changes.any(|change| change.kind.is_lasting() && change.kind != ChangeKind::Download)
+    }
+
+    pub(super) fn has_effect(&self) -> bool {
+        self.has_changed_the_page() || self.has_a_lasting_effect()
+    }
+
+    pub(super) fn has_a_lasting_effect(&self) -> bool {
+        self.has_changed_the_page_for_good()
+            || self.has_kept_something()
+            || self.elsewhere.iter().any(Reading::has_changed)
+    }
+
+    /// True if the page shows `text` more often than it did.
+    pub(super) fn page_gained(&self, text: &str) -> bool {
+        occurrences(&self.after.text, text) > occurrences(&self.before.text, text)
+    }
+}

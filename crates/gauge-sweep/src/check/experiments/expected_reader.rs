@@ -1,0 +1,126 @@
+//! Finds the reader that a write should have changed, going by the names and the fields of both.
+
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
+
+use super::answer::{Answer, Leaf, as_text, leaves};
+use super::around::{Around, Reading};
+use super::nouns::nouns_of;
+use crate::check::plan::Subject;
+
+impl Around {
+    /// True if the server has taken a new record with the very fields of this reader's items, and neither shows it. That needs no name in English.
+    fn should_be_listed_by(&self, reading: &Reading) -> bool {
+        let (arguments, fields) = (leaves(&self.write.call.arguments), reading.before.leaves());
+        let is_a_field = |argument: &Leaf| {
+            !argument.is_an_id()
+                && fields
+                    .iter()
+                    .any(|field| field.is_in_a_list() && field.key == argument.key)
+        };
+        let is_nowhere = |text: &String| !reading.before.holds(text) && !self.page_gained(text);
+        self.write.execution.has_written()
+            && reading.is_unchanged()
+            && leaves(&reading.call.arguments).is_empty()
+            && arguments.len() >= 2
+            && arguments.iter().all(is_a_field)
+            && self.written().iter().any(is_nowhere)
+    }
+
+    /// A reader of another page that is named for what `writer` adds to, and is empty afterwards.
+    pub(super) fn empty_reader_elsewhere(&self, writer: &Subject) -> Option<&Reading> {
+        let name = stems(&writer.tool.name);
+        if !Vocabulary::Creating.is_in(&name)
+            || !Vocabulary::Editing.is_in(&name)
+            || !self.is_lasting()
+        {
+            return None;
+        }
+        let is_empty = |reading: &&Reading| {
+            leaves(&reading.call.arguments).is_empty()
+                && reading.after.as_ref().is_some_and(Answer::is_empty)
+        };
+        self.elsewhere.iter().find(is_empty)
+    }
+
+    /// The reader that is named for what `writer` edits, or has a field for its argument, and that should have changed.
+    pub(super) fn expecting_reader(&self, writer: &Subject) -> Option<&Reading> {
+        let name = stems(&writer.tool.name);
+        if !Vocabulary::Editing.is_in(&name) {
+            return self
+                .readings
+                .iter()
+                .find(|reading| self.should_be_listed_by(reading));
+        }
+        let arguments = leaves(&self.write.call.arguments);
+        let undoes = Intent::of(&writer.tool) == Intent::Undoes;
+        let named = self.named_item();
+        self.readings
+            .iter()
+            .filter(|reading| reading.is_unchanged())
+            .find(|reading| {
+                let answer = &reading.before;
+                if leaves(&reading.call.arguments)
+                    .iter()
+                    .any(|leaf| !leaf.is_an_id())
+                {
+                    return false;
+                }
+                let own_item = named
+                    .as_ref()
+                    .filter(|named| answer.lists().iter().any(|list| list.contains(named.item)));
+                let fields = own_item.map_or_else(
+                    || {
+                        Vec::from_iter(
+                            answer
+                                .leaves()
+                                .into_iter()
+                                .filter(|leaf| !leaf.is_in_a_list()),
+                        )
+                    },
+                    |named| leaves(named.item),
+                );
+                let is_about_it = nouns_of(&reading.call.tool)
+                    .last()
+                    .is_some_and(|noun| nouns_of(&writer.tool.name).contains(noun));
+                let has_other_value = arguments
+                    .iter()
+                    .filter(|argument| !argument.is_an_id())
+                    .any(|argument| {
+                        let names_it = name.contains(&stems(argument.key).concat())
+                            || own_item.is_some()
+                                && is_about_it
+                                && !Vocabulary::Creating.is_in(&name);
+                        names_it
+                            && fields.iter().any(|field| {
+                                field.key == argument.key
+                                    && as_text(field.value).to_lowercase()
+                                        != as_text(argument.value).to_lowercase()
+                            })
+                    });
+                let noun = nouns_of(&writer.tool.name).pop();
+                let mut lists = answer
+                    .0
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .filter(|(_, field)| field.is_array());
+                // `get_graph` has the `nodes` of `add_node`. The `products` of a catalogue are not those of `add_product`.
+                let has_their_list =
+                    answer.is_empty() && lists.any(|(key, _)| stems(key).pop() == noun);
+                let lists_them = noun.is_some()
+                    && (has_their_list
+                        || nouns_of(&reading.call.tool).pop() == noun
+                            && !answer.lists().is_empty());
+                let holds_it = arguments.iter().any(|leaf| {
+                    (leaf.is_an_id() || leaf.telling().is_some())
+                        && answer.holds(&as_text(leaf.value))
+                });
+                let should_change = if undoes {
+                    holds_it || arguments.is_empty() && name.len() == 2 && answer.items() > 0
+                } else {
+                    Vocabulary::Creating.is_in(&name) && !holds_it && !arguments.is_empty()
+                };
+                has_other_value || lists_them && should_change
+            })
+    }
+}

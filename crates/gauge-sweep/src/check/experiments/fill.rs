@@ -1,0 +1,64 @@
+//! Gives a reader items to find, by calling the page's writers before it.
+
+use gauge_cdp::Recording;
+use gauge_taxonomy::words::{Vocabulary, stems};
+
+use super::Tried;
+use super::answer::Answer;
+use super::lab::{Lab, Route};
+use crate::check::plan::{Step, Subject, Variation};
+
+/// Opens a new page for `subject`, which is filled if the tool needs that. With `answers`, we answer its writes.
+pub(super) async fn restart(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    answers: Option<&Recording>,
+) -> Tried {
+    match filled_route(lab, subject) {
+        Some(route) => fill(lab, subject, route).await,
+        None => lab.restart(subject.route(), answers).await,
+    }
+}
+
+/// The way to a reader with arguments through the page's writers, if it has found nothing without them.
+pub(super) fn filled_route<'s>(lab: &Lab, subject: &'s Subject) -> Option<Route<'s>> {
+    let (url, set_up, step) = subject.fuller_set_up.as_ref()?;
+    let stays_in_the_page = |step: &Step| {
+        lab.experiments
+            .subject(step.tool)
+            .is_some_and(Subject::stays_in_the_page)
+    };
+    let needs_items = subject.only_reads()
+        && !subject.variants.is_empty()
+        && Answer::of(subject.execution()?).is_empty();
+    if !needs_items || !set_up.iter().all(stays_in_the_page) || !lab.has_fresh_pages() {
+        return None;
+    }
+    Some(Route { url, set_up, step })
+}
+
+/// Follows `route`, and adds two more items of each kind, so that a filter has something to leave out.
+pub(super) async fn fill(lab: &mut Lab<'_>, reader: &Subject, route: Route<'_>) -> Tried {
+    lab.restart(route, Some(&Recording::successes())).await?;
+    lab.experiments.log().note_helpers(reader, route);
+    let creators = route
+        .set_up
+        .iter()
+        .filter(|step| Vocabulary::Creating.is_in(&stems(&step.call.tool)));
+    for creator in creators.filter_map(|step| lab.experiments.subject(step.tool)) {
+        let mut variants = Vec::from_iter(
+            creator
+                .variants
+                .iter()
+                .filter(|variant| variant.variation != Variation::Nonsense),
+        );
+        variants.sort_by_key(|variant| variant.variation != Variation::Choice);
+        for variant in variants.into_iter().take(2) {
+            if lab.offers(&creator.tool.name) {
+                lab.mark = crate::clock::new_mark();
+                lab.call_aside(creator, &variant.step).await?;
+            }
+        }
+    }
+    Ok(())
+}

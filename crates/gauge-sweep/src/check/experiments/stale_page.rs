@@ -1,0 +1,150 @@
+//! Finds a page that has not followed a write, although a reload, a reader or a later write shows that it should have.
+
+use std::collections::BTreeSet;
+
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::words::{Vocabulary, stems};
+
+use super::answer::{Answer, Leaf, as_text, is_telling, leaves, occurrences, steady_lines};
+use super::around::Around;
+
+impl Around {
+    /// Why the page is stale, if it is.
+    pub(super) fn stale_page(&self) -> Option<String> {
+        let written = self.written();
+        let never_showed = |text: &&String| occurrences(&self.after.text, text) == 0;
+        if let Some(reloaded) = &self.reloaded
+            && written
+                .iter()
+                .filter(never_showed)
+                .any(|text| occurrences(&reloaded.text, text) > 0)
+        {
+            return Some("the page shows it only after a reload".to_owned());
+        }
+        if self.shows_a_new_value_only_after_a_reload() {
+            return Some("the page shows its change only after a reload".to_owned());
+        }
+        for (index, reading) in self
+            .readings
+            .iter()
+            .enumerate()
+            .filter(|(_, reading)| reading.has_changed())
+        {
+            let Some(((was, is), after)) = self.region(index).zip(reading.after.as_ref()) else {
+                continue;
+            };
+            if was == is && self.should_have_shown(was, &reading.before, after) {
+                return Some(format!(
+                    "`{}` answers otherwise, and the part of the page that showed its values is as it was",
+                    reading.call.tool
+                ));
+            }
+        }
+        None
+    }
+
+    /// True if the write has changed no line of the page, and a reload replaces a line that has a reader's old value by one that has its new value.
+    fn shows_a_new_value_only_after_a_reload(&self) -> bool {
+        let Some(reloaded) = self
+            .reloaded
+            .as_ref()
+            .filter(|page| page.address == self.after.address && self.is_on_a_clean_page)
+        else {
+            return false;
+        };
+        let [before, after, reloaded] = [&self.before, &self.after, reloaded]
+            .map(|page| BTreeSet::from_iter(steady_lines(&page.text)));
+        let has_left_the_page_alone = before.is_subset(&after);
+        let (gained, lost) = (
+            Vec::from_iter(reloaded.difference(&after)),
+            Vec::from_iter(before.difference(&reloaded)),
+        );
+        let is_in = |lines: &[&String], leaf: &Leaf| {
+            !leaf.is_an_id()
+                && lines
+                    .iter()
+                    .any(|line| occurrences(line, &as_text(leaf.value)) > 0)
+        };
+        has_left_the_page_alone
+            && self.readings.iter().any(|reading| {
+                let (old, new) = (
+                    reading.before.leaves(),
+                    reading
+                        .after
+                        .as_ref()
+                        .map(Answer::leaves)
+                        .unwrap_or_default(),
+                );
+                old.len() == new.len()
+                    && old
+                        .iter()
+                        .zip(&new)
+                        .any(|(old, new)| old != new && is_in(&lost, old) && is_in(&gained, new))
+            })
+    }
+
+    /// True if a field whose values `region` showed has gained or lost a value, and the page has not followed.
+    fn should_have_shown(&self, region: &str, before: &Answer, after: &Answer) -> bool {
+        let (before, after) = (before.leaves(), after.leaves());
+        let is_shown = |field: &str| {
+            let own = Vec::from_iter(before.iter().filter(|leaf| leaf.field == field));
+            let is_plain = |leaf: &&Leaf| {
+                leaf.telling().is_some()
+                    || leaf.value.is_number() && !self.has_changed_the_page_for_good()
+            };
+            // "Service" is on the page as a part of the label "Auth Service", and not as the kind `service`.
+            let is_within_another = |leaf: &&Leaf| {
+                let mut others = before
+                    .iter()
+                    .filter(|other| other.field != leaf.field)
+                    .filter_map(Leaf::telling);
+                leaf.telling()
+                    .is_some_and(|text| others.any(|other| occurrences(other, text) > 0))
+            };
+            !own.is_empty()
+                && !own.iter().all(is_within_another)
+                && own.iter().all(|leaf| {
+                    !leaf.is_an_id()
+                        && is_plain(leaf)
+                        && occurrences(region, &as_text(leaf.value)) > 0
+                })
+        };
+        let mut gained = after
+            .iter()
+            .filter(|leaf| !before.contains(leaf) && is_shown(&leaf.field));
+        let mut lost = before.iter().filter(|leaf| {
+            !after.contains(leaf) && leaf.telling().is_some() && is_shown(&leaf.field)
+        });
+        // A catalogue shows the items of a cart too, and rightly stays as it is.
+        let shows_only_these = || {
+            region.lines().filter(|line| is_telling(line)).count()
+                <= 3 * before.iter().filter(|leaf| is_shown(&leaf.field)).count()
+        };
+        gained.any(|leaf| {
+            occurrences(region, &as_text(leaf.value)) == 0
+                && !self.page_gained(&as_text(leaf.value))
+                || leaf.value.is_number() && !self.has_changed_the_page_for_good()
+        }) || !self.has_changed_the_page_for_good() && lost.next().is_some() && shows_only_these()
+    }
+
+    /// A write of the set-up that changed nothing on the page, and whose text the page shows only now.
+    pub(super) fn shown_late(&self) -> Option<&ToolCall> {
+        if !Vocabulary::Editing.is_in(&stems(&self.write.call.tool)) {
+            return None;
+        }
+        let own = self.write.call.arguments.to_string();
+        self.silent_writes.iter().find(|call| {
+            let mut texts = leaves(&call.arguments)
+                .into_iter()
+                .filter(|leaf| !leaf.is_an_id());
+            texts.any(|leaf| {
+                leaf.telling().is_some_and(|text| {
+                    !own.contains(text)
+                        && !self.write.answer.holds(text)
+                        && occurrences(&self.before.text, text) == 0
+                        && self.page_gained(text)
+                })
+            })
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! Finds a reader that answers as before a write, although the page, a reload or another reader shows that it should not.
+
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
+
+use super::answer::{is_telling, leaves, occurrences};
+use super::around::{Around, Reading};
+use super::nouns::nouns_of;
+use super::wrong_item::Named;
+use crate::check::plan::Subject;
+
+impl Around {
+    /// Why the reading at `index` is stale, if it is.
+    pub(super) fn stale_reader(&self, writer: &Subject, index: usize) -> Option<String> {
+        let reading = &self.readings[index];
+        let after = reading
+            .after
+            .as_ref()
+            .filter(|after| after.is_like(&reading.before))?;
+        let written = self.written();
+        let lacking = Vec::from_iter(written.iter().filter(|text| !after.holds(text)));
+        if let Some(reloaded) = reading
+            .reloaded
+            .as_ref()
+            .filter(|reloaded| !reloaded.is_like(after))
+            && (self.is_on_a_clean_page
+                && !self
+                    .write
+                    .execution
+                    .has_changed(&gauge_taxonomy::trial::ChangeKind::Url)
+                || lacking.iter().any(|text| reloaded.holds(text)))
+        {
+            return Some("and answers otherwise after a reload".to_owned());
+        }
+        if let Some(other) = self.reader_that_has_followed(reading) {
+            return Some(format!(
+                "though `{other}`, which agreed with it on that item, has followed"
+            ));
+        }
+        let (was, is) = self.region(index)?;
+        // A reader that is asked for another item rightly answers as before.
+        let given = leaves(&self.write.call.arguments);
+        let takes_a_filter = leaves(&reading.call.arguments)
+            .iter()
+            .any(|leaf| !leaf.is_an_id() || given.iter().all(|own| own.value != leaf.value));
+        let edits = Vocabulary::Editing.is_in(&stems(&writer.tool.name))
+            || Intent::of_name(&writer.tool.name).is_none();
+        if takes_a_filter || !edits || self.write.execution.navigated {
+            return None;
+        }
+        if lacking
+            .iter()
+            .any(|text| occurrences(is, text) > occurrences(was, text))
+        {
+            return Some(
+                "though the part of the page that showed its values shows what was written"
+                    .to_owned(),
+            );
+        }
+        let is_gone = |text: &String| {
+            after.holds(text)
+                && occurrences(was, text) > 0
+                && occurrences(&self.after.text, text) == 0
+        };
+        let is_about_it = nouns_of(&writer.tool.name).last() == nouns_of(&reading.call.tool).last();
+        if (is_about_it || Intent::of(&writer.tool) == Intent::Undoes)
+            && written.iter().any(is_gone)
+        {
+            return Some("though the item is gone from the page".to_owned());
+        }
+        None
+    }
+
+    /// Another reader in which a text of the named item has changed, and which had the same text there as `stale` still has.
+    fn reader_that_has_followed(&self, stale: &Reading) -> Option<&str> {
+        let call = &self.write.call;
+        let own = Named::by(call, [&stale.before])?.item.as_object()?;
+        let has_followed = |other: &&Reading| {
+            let Some((was, is)) =
+                Named::by(call, [&other.before]).zip(Named::by(call, &other.after))
+            else {
+                return false;
+            };
+            own.iter().any(|(key, value)| {
+                value.as_str().is_some_and(is_telling)
+                    && was.item[key] == *value
+                    && is.item[key].is_string()
+                    && is.item[key] != *value
+            })
+        };
+        self.readings
+            .iter()
+            .find(has_followed)
+            .map(|other| other.call.tool.as_str())
+    }
+}
