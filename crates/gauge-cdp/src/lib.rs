@@ -22,8 +22,8 @@ pub use launch::{Launch, watch_over};
 pub use login::Login;
 pub use options::{PageOptions, origin_of};
 pub use page::{
-    Edit, EmptiedList, Follow, Instrument, Link, ObservedCall, Page, Recording, Settled, Snapshot,
-    Surroundings, ViewControl, Watched,
+    Edit, EmptiedList, Follow, Instrument, Link, Memory, ObservedCall, Page, Recording, Settled,
+    Snapshot, Surroundings, ViewControl, Watched,
 };
 pub use serve::Server;
 pub use sign_in::SignIn;

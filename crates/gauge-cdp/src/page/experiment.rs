@@ -294,6 +294,17 @@ impl Page {
         self.evaluate("history.back()").await.map(drop)
     }
 
+    /// Jumps to a fragment, as a link to a heading does. Settle the page afterwards.
+    ///
+    /// # Errors
+    /// When the page does not respond.
+    pub async fn jump_to_top(&self) -> Result<()> {
+        self.enter(self.reading_click()).await?;
+        self.evaluate("void (location.hash = 'top')")
+            .await
+            .map(drop)
+    }
+
     /// How many documents it has loaded. A client-side route adds none.
     pub fn documents_loaded(&self) -> u64 {
         self.tab.state().documents

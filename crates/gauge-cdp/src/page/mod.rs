@@ -56,6 +56,7 @@ use tab::Tab;
 pub use experiment::{Edit, EmptiedList, Instrument, Recording, Snapshot, Watched};
 pub use links::{Follow, Link, Surroundings};
 pub use listen::ObservedCall;
+pub use scopes::Memory;
 pub use settle::Settled;
 pub use user::ViewControl;
 

@@ -15,6 +15,16 @@ const SCOPES: &str = "globalThis[Symbol.for('webmcp-gauge scopes')]";
 /// The handler, and the first of the functions that it calls.
 const MOST_FUNCTIONS: usize = 8;
 
+/// What a page holds in its variables.
+#[derive(Debug, Clone, PartialEq, serde::Deserialize)]
+#[non_exhaustive]
+pub struct Memory {
+    /// How often it holds each of the values that were asked about.
+    pub counts: Vec<usize>,
+    /// The same for two pages that hold the same.
+    pub digest: i32,
+}
+
 /// These need [`crate::PageOptions::instruments`], and a tool in the top frame.
 impl Page {
     /// The names of the functions within reach of `tool`'s handler that may draw the page.
@@ -43,21 +53,18 @@ impl Page {
         .await
     }
 
-    /// How often the memory within reach of `tool`'s handler, or of an element, holds each of `values`. `None` if it is too large to tell.
+    /// Reads the memory within reach of `tool`'s handler, or of an element. `None` if it is too large.
     ///
     /// # Errors
     /// When the page does not respond.
-    pub async fn count_in_memory(
-        &self,
-        tool: &str,
-        values: &[Value],
-    ) -> Result<Option<Vec<usize>>> {
+    pub async fn read_memory(&self, tool: &str, values: &[Value]) -> Result<Option<Memory>> {
         self.collect_scopes(tool).await?;
-        let count = format!(
-            "countInMemory({SCOPES}.reachable, {HOOK}?.isAnInput ?? (() => false), {})",
+        let read = format!(
+            "readMemory({SCOPES}.reachable, {HOOK}?.isAnInput ?? (() => false), {}, {})",
+            json!(tool),
             json!(values)
         );
-        self.run_script(MEMORY, count).await
+        self.run_script(MEMORY, read).await
     }
 
     async fn collect_scopes(&self, tool: &str) -> Result<()> {

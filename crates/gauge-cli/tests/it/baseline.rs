@@ -82,7 +82,7 @@ tool("pick_tea", { id: { type: "string" } }, ({ id }) => {
     for (old, loss) in [
         (
             r#"throw new Error("Unknown")"#,
-            "it refused a wrong `id`, and now takes it",
+            "it refused `id` when unknown, and no longer does",
         ),
         (
             r#"drawer.textContent = "One tea""#,

@@ -381,6 +381,209 @@ tool("assign_card", { id: { type: "string" }, owner: { enum: ["Edsger", "Barbara
 }
 
 #[test]
+fn a_tool_that_is_gone_after_a_reload_or_a_jump_is_lost() {
+    let script = r#"
+const life = new AbortController();
+if (!sessionStorage.seen || true) reader("get_hours", {}, () => "9 to 5", life);
+sessionStorage.seen = 1;
+onhashchange = () => {};"#;
+    assert_found(script, [" || true", ""], "proof/tool-lost");
+    assert_found(
+        script,
+        ["() => {};", "() => life.abort();"],
+        "proof/tool-lost",
+    );
+}
+
+/// Each call is logged, and counted beside the log.
+const DOORS: &str = r#"
+document.body.insertAdjacentHTML("beforeend", "<aside><header><b id=calls>0</b></header><ol id=log></ol></aside>");
+const logged = (name) => (log.append(Object.assign(document.createElement("li"), { textContent: name })), calls.textContent++, "OK");
+const doors = { front: "locked", back: "locked" };
+const paint = () => show(JSON.stringify(doors));
+paint();
+tool("set_door", { door: { enum: ["front", "back"] }, state: { enum: ["locked", "open"] } }, ({ door, state }) => {
+  doors[door] = state; paint();
+  return logged("set_door");
+});"#;
+
+#[test]
+fn a_count_of_the_logs_entries_is_no_effect() {
+    assert_found(
+        DOORS,
+        ["doors[door] = state;", "doors[door] == state;"],
+        "proof/no-effect",
+    );
+}
+
+#[test]
+fn two_values_are_compared_in_a_call_that_does_something() {
+    assert_found(
+        DOORS,
+        ["doors[door] =", "doors.front ="],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn an_answer_that_follows_an_argument_does_not_show_that_the_write_does() {
+    let script = r#"{
+const prices = { mint: "3 euros", assam: "4 euros" }, cart = [];
+tool("add_tea", { kind: { enum: ["mint", "assam"] } }, ({ kind }) => (cart.push(prices[kind]), show(`${cart.length} in the cart`), `That is ${prices[kind]}`));
+}"#;
+    assert_found(
+        script,
+        ["push(prices[kind])", "push(prices.mint)"],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn a_form_that_lacks_an_element_is_a_fault_whatever_was_typed() {
+    let script = r#"
+document.body.insertAdjacentHTML("beforeend", "<form toolname=join tooldescription=Joins toolautosubmit><input name=guild required></form><p id=note></p>");
+onsubmit = (event) => {
+  event.preventDefault();
+  document.getElementById("note").textContent.trim();
+  event.respondWith(Promise.resolve(show(event.target.guild.value)));
+};"#;
+    assert_found(script, ["<p id=note></p>", ""], "call/exec-error");
+}
+
+#[test]
+fn a_page_that_shows_another_choice_than_was_asked_for_is_wrong() {
+    let script = r#"
+tool("open_chart", { metric: { enum: ["revenue", "orders"] } }, ({ metric }) => ((document.body.className = metric), show(`Chart of ${metric}`), "OK"));"#;
+    assert_found(script, ["${metric}", "revenue"], "proof/wrong-item");
+}
+
+#[test]
+fn a_reader_that_is_given_a_name_must_answer_about_that_item() {
+    let script = r#"
+const accounts = [{ id: "a-1", name: "Daily Savings" }, { id: "a-2", name: "Holiday Fund" }, { id: "a-3", name: "Pension" }];
+reader("list_accounts", {}, () => accounts);
+reader("get_balance", { account: { type: "string", description: "For example 'Savings', 'Holiday' or 'Pension'" } },
+  ({ account }) => accounts.find(({ name }) => name.includes(account)) ?? { error: "Unknown" });"#;
+    assert_found(
+        script,
+        ["name.includes(", "!name.includes("],
+        "proof/wrong-item",
+    );
+}
+
+#[test]
+fn a_reader_of_the_same_items_as_another_must_follow_with_it() {
+    let script = r#"
+const seed = () => [{ id: "c-1", lane: "open" }, { id: "c-2", lane: "open" }];
+const cards = seed();
+const toast = (value) => { const note = document.body.appendChild(document.createElement("p")); note.append("Read"); setTimeout(() => note.remove(), 3000); return value };
+reader("get_board", {}, () => cards);
+reader("get_lane", { lane: { enum: ["open", "done"] } }, ({ lane }) => toast(cards.filter((card) => card.lane === lane)));
+tool("add_card", {}, () => (cards.push({ id: `c-${cards.length + 1}`, lane: "open" }), "OK"));"#;
+    assert_found(
+        script,
+        ["cards.filter(", "seed().filter("],
+        "proof/stale-reader",
+    );
+}
+
+#[test]
+fn a_reader_of_what_is_shown_must_follow_a_filter() {
+    let script = r#"
+const teas = [{ name: "Sencha", kind: "green" }, { name: "Assam", kind: "black" }, { name: "Ceylon", kind: "black" }];
+let shown = teas;
+const paint = () => (document.querySelector("output").innerHTML = shown.map(({ name }) => `<li>${name}</li>`).join(""));
+paint();
+reader("get_menu", {}, () => teas);
+reader("get_results", {}, () => shown, { description: "Gives the teas that are visible." });
+tool("filter_by_kind", { kind: { enum: ["green", "black"] } }, ({ kind }) => ((shown = teas.filter((tea) => tea.kind === kind)), paint(), "OK"));"#;
+    assert_found(
+        script,
+        ["() => shown,", "() => teas,"],
+        "proof/stale-reader",
+    );
+}
+
+#[test]
+fn a_reader_that_follows_none_of_the_writers_of_its_subject_is_stale() {
+    let script = r##"
+const dots = [0, 0, 0], about = { description: "Changes the grid." }, place = { type: "integer", minimum: 0, maximum: 2 };
+const paint = () => ((document.body.className = dots.join("")), "OK");
+reader("get_grid", {}, () => dots.map((dot) => (dot ? "#" : ".")).join("") + "|");
+tool("set_dot", { place }, ({ place }) => { if (!(place in dots)) throw new Error("Outside"); return (dots[place] = 1), paint() }, about);
+tool("toggle_dots", {}, () => (dots.forEach((dot, index) => (dots[index] = 1 - dot)), paint()), about);"##;
+    assert_found(
+        script,
+        ["() => dots.map(", "() => [].map("],
+        "proof/stale-reader",
+    );
+}
+
+const ORDER: &str = r#"
+let address = null;
+tool("set_address", { street: { type: "string" } }, ({ street }) => { if (!street) throw new Error("Empty"); return (address = street), show(street), "OK" });
+tool("confirm_order", {}, () => {
+  if (!address) throw new Error("Call set_address first");
+  show(`Sent to ${address}`);
+  return "Ordered";
+});"#;
+
+#[test]
+fn success_for_an_order_that_nothing_has_prepared_is_a_hidden_failure() {
+    assert_found(
+        ORDER,
+        [
+            r#"throw new Error("Call set_address first")"#,
+            r#"return "Ordered""#,
+        ],
+        "proof/hidden-failure",
+    );
+}
+
+#[test]
+fn a_tool_that_waits_for_its_set_up_must_then_do_something() {
+    assert_found(
+        ORDER,
+        ["show(`Sent to ${address}`);", ""],
+        "proof/no-effect",
+    );
+}
+
+#[test]
+fn a_tool_that_only_changes_the_memory_is_no_reader() {
+    let report = check_script(
+        r#"
+const pizza = { size: "medium", dough: "classic" };
+reader("get_pizza", {}, () => pizza);
+tool("configure", { doughId: { type: "string", description: "One of thin, stuffed, classic" } }, ({ doughId }) => Object.assign(pizza, { dough: doughId }));"#,
+        "",
+    );
+    assert_eq!(rules_in(&report), [""; 0]);
+    assert_eq!(report["site"]["tools"][0]["status"], "proven");
+    assert_eq!(report["site"]["tools"][1]["status"], "proven");
+}
+
+#[test]
+fn a_crash_on_an_id_that_the_tool_knows_is_a_fault() {
+    let script = r#"
+const films = [{ id: "101", times: ["noon"] }, { id: "102", times: ["dusk"] }];
+reader("query_content", {}, () => ({ results: films }));
+tool("pick", { movie_id: { type: "string" } }, ({ movie_id }) => {
+  const film = films.find(({ id }) => id === movie_id);
+  if (!film) throw new Error("Unknown");
+  return show(film.times.join());
+});"#;
+    assert_found(script, ["film.times", "film.Times"], "proof/crash");
+    let takes_other_ids = script
+        .replace("films.find(", "[].find(")
+        .replace(r#"if (!film) throw new Error("Unknown");"#, "");
+    assert_eq!(
+        rules_in(&check_script(&takes_other_ids, "")),
+        ["call/no-arguments"]
+    );
+}
+
+#[test]
 fn parsing_an_input_that_is_an_object_already_is_a_fault() {
     let script = r#"tool("set_cups", { cups: { type: "integer" } }, (input) => show(`${(input).cups} cups`));"#;
     assert_found(

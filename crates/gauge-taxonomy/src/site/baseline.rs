@@ -78,7 +78,7 @@ pub struct Behaviour {
     /// The arguments that were seen to matter.
     #[serde(skip_serializing_if = "is_default")]
     pub arguments: BTreeSet<String>,
-    /// The arguments for which it refused a value that names nothing, or is out of range.
+    /// The wrong calls that it refused, such as "`id` when unknown".
     #[serde(skip_serializing_if = "is_default")]
     pub refuses: BTreeSet<String>,
     /// `page`, `text` for the text of the page, `storage` or `download`.

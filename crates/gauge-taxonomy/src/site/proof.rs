@@ -54,7 +54,7 @@ pub struct Proof {
     /// The arguments that were given other values, and made no difference.
     #[serde(skip_serializing_if = "is_default")]
     pub idle_arguments: BTreeSet<String>,
-    /// The arguments for which it took a value that names nothing, or is out of range.
+    /// The wrong calls that it took or crashed on, as [`Behaviour::refuses`] words them.
     #[serde(skip_serializing_if = "is_default")]
     pub unchecked_arguments: BTreeSet<String>,
     /// The readers that answered the same before and after its write.

@@ -253,7 +253,12 @@ fn may_come_of_our_values(call: &Call, sent: &Sent) -> bool {
             .as_deref()
             .is_some_and(words::browser_blames_the_page),
     };
-    if is_wrong_for_any_value {
+    // A visitor can type whatever a form accepts. A lookup of a guess gives `undefined`, and one of a missing element `null`.
+    let is_a_form =
+        call.tool.is_some_and(|tool| tool.form.is_some()) && !sent.guesses_an_identifier;
+    let lacks_an_element =
+        thrown.is_some_and(|thrown| thrown.message.contains("properties of null"));
+    if is_wrong_for_any_value || is_a_form && lacks_an_element {
         return false;
     }
     let message = thrown.map_or("", |thrown| &thrown.message);

@@ -40,6 +40,10 @@ pub enum Vocabulary {
     Navigating,
     /// A verb that changes what a reader of the same thing lists: `add`, `delete`.
     Editing,
+    /// A verb that hands over what earlier steps have prepared: `submit`, `checkout`.
+    Committing,
+    /// A word for what the page shows just now: `visible`.
+    Displayed,
     /// An argument that pages through a list or sorts it, and may change nothing in a short one: `limit`.
     Paging,
     /// A field that describes a failure, and so is no data: `message`, `code`.
@@ -91,6 +95,8 @@ impl Vocabulary {
             Self::Editing => {
                 "add create new insert append save update edit set rename move assign toggle complete mark remove delete clear empty"
             }
+            Self::Committing => "submit confirm checkout place purchase buy pay",
+            Self::Displayed => "visible displayed shown filtered",
             Self::Paging => "limit max offset page cursor count size per top sort order direction",
             Self::AboutAnError => {
                 "error message msg reason code status detail description hint stack extension meta warning requestid timestamp ok success"

@@ -27,7 +27,7 @@ function editsSinceLastLook(roots) {
     /** @type {Map<Element, Entry>} */
     const entries = new Map();
     // The browser itself fills in and marks a tool's form.
-    const all = roots.flatMap((root) => [...root.querySelectorAll(":not(script, form[toolname] :is(input, select, textarea))")]);
+    const all = roots.flatMap((root) => [...root.querySelectorAll(":not(script, form[toolname] :is(input, select, option, textarea))")]);
     for (const element of all.slice(0, MOST_ELEMENTS)) {
       const isAField = element.matches("input, textarea, select");
       const own = isAField ? Reflect.get(element, "value") : [...element.childNodes].map((node) => (node instanceof Text ? node.data : "")).join("");

@@ -143,8 +143,8 @@ fn losses(since: &Since, proof: &Proof, status: ToolStatus) -> Vec<String> {
             "`{argument}` mattered, and now makes no difference"
         ));
     }
-    for argument in before.refuses.intersection(&proof.unchecked_arguments) {
-        losses.push(format!("it refused a wrong `{argument}`, and now takes it"));
+    for call in before.refuses.intersection(&proof.unchecked_arguments) {
+        losses.push(format!("it refused {call}, and no longer does"));
     }
     losses.extend(lost_writes(before, proof));
     if proof.may_be_done_already || !since.has_its_witnesses {

@@ -182,6 +182,18 @@ impl Around {
             || self.elsewhere.iter().any(Reading::has_changed)
     }
 
+    /// True if the page holds `text` more often than it did, outside its log of calls, which may echo every argument.
+    pub(super) fn has_drawn(&self, text: &str) -> bool {
+        if self.write.execution.navigated {
+            return self.page_gained(text);
+        }
+        let count = |is_new: bool| -> usize {
+            let edits = self.edits.iter().filter(|edit| edit.is_new == is_new);
+            edits.map(|edit| occurrences(&edit.text, text)).sum()
+        };
+        count(true) > count(false)
+    }
+
     /// True if the page shows `text` more often than it did.
     pub(super) fn page_gained(&self, text: &str) -> bool {
         occurrences(&self.after.text, text) > occurrences(&self.before.text, text)

@@ -1,6 +1,7 @@
 //! Reads, writes, reads at once, reads again when the page is quiet, reloads, and reads.
 
 use gauge_cdp::{Instrument, Recording};
+use gauge_taxonomy::suite::arguments::Slot;
 use gauge_taxonomy::suite::{ExpectedCall, ToolCall};
 use gauge_taxonomy::trial::{ChangeKind, Sent};
 
@@ -11,6 +12,7 @@ use super::call_log::without_the_log;
 use super::lab::{Lab, brief};
 use super::nouns::{nouns_of, shares_a_noun};
 use crate::check::plan::{Step, Subject};
+use crate::target::Handle;
 
 const MOST_READERS: usize = 5;
 const MOST_READERS_ELSEWHERE: usize = 2;
@@ -89,6 +91,10 @@ pub(super) async fn observe(
         before.edits.clear();
         (String::new(), before.clone())
     };
+    // A form that gives way to a word of thanks for a moment is back by now.
+    if write.has_worked() && !write.execution.navigated && lab.tool_names() != tools_before {
+        lab.page()?.settle_again(&[]).await?;
+    }
     let toasts = after.toasts.clone();
     for snapshot in [&mut before, &mut after] {
         let lines = snapshot
@@ -230,7 +236,9 @@ fn readers_beside<'a>(lab: &Lab<'a>, writer: &Subject) -> Vec<&'a Subject> {
                 && keys.all(|key| gauge_taxonomy::words::Vocabulary::Identifier.ends(&key))
     };
     let mut readers = Vec::from_iter(experiments.subjects.iter().filter(|reader| {
-        lab.offers_just(reader) && is_usable(lab, reader) && leaves_the_page(reader)
+        lab.offers_just(reader)
+            && is_usable(lab, reader)
+            && (leaves_the_page(reader) || experiments.log().of(reader).leaves_the_page)
     }));
     readers.sort_by_key(|reader| {
         (
@@ -262,24 +270,27 @@ fn readers_elsewhere<'a>(lab: &Lab<'a>, writer: &Subject) -> Vec<&'a Subject> {
         .collect()
 }
 
-/// A reader that takes an id of the same name as the write is asked about the same item.
+/// A reader that takes an id or a choice of the same name as the write is asked about the same one.
 async fn read_before(
     lab: &mut Lab<'_>,
     reader: &Subject,
     write: &ToolCall,
 ) -> Tried<Option<Reading>> {
     let mut step = reader.step.clone();
-    for id in leaves(&write.arguments)
-        .into_iter()
-        .filter(|leaf| leaf.is_an_id())
-    {
-        if let Some(own) = step
+    let slots = Slot::all_of(&reader.tool);
+    for given in leaves(&write.arguments) {
+        let is_a_choice = slots
+            .iter()
+            .any(|slot| slot.name == given.key && slot.choices.contains(given.value));
+        let own = step
             .call
             .example_arguments
             .as_mut()
-            .and_then(|arguments| arguments.get_mut(id.key))
+            .and_then(|arguments| arguments.get_mut(given.key));
+        if let Some(own) = own
+            && (given.is_an_id() || is_a_choice)
         {
-            *own = id.value.clone();
+            *own = given.value.clone();
         }
     }
     let Ok(call) = lab.resolve(&step) else {

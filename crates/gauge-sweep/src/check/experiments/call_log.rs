@@ -56,11 +56,23 @@ pub(super) fn without_the_log(edits: &[Edit], tool: &str, of_reads: &[Edit]) -> 
         .iter()
         .filter(|edit| names_the_tool(&edit.markup, tool));
     let logs = Vec::from_iter(named.chain(of_reads).map(|edit| &edit.place));
+    let is_of_the_log = |edit: &Edit| {
+        logs.iter()
+            .any(|log| edit.place == **log || counts_its_entries(edit, log))
+    };
     edits
         .iter()
-        .filter(|edit| !logs.contains(&&edit.place))
+        .filter(|edit| !is_of_the_log(edit))
         .cloned()
         .collect()
+}
+
+/// True for a whole number in the same panel as the log at the place `log`. The body is no panel.
+fn counts_its_entries(edit: &Edit, log: &str) -> bool {
+    let panel = log.rsplit_once('/').map_or("", |(panel, _)| panel);
+    panel.contains('/')
+        && edit.place.starts_with(&format!("{panel}/"))
+        && edit.text.parse::<u32>().is_ok()
 }
 
 /// The positions of the lines that `lines` has more often than `others`.

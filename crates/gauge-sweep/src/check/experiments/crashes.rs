@@ -2,10 +2,12 @@
 
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
-use gauge_taxonomy::trial::{Assessment, Call, Cause, Reason};
+use gauge_taxonomy::trial::{Assessment, Call, Cause, Reason, Sent, Thrown};
 
-use super::answer::steady;
-use super::lab::{Lab, Observed};
+use serde_json::Value;
+
+use super::answer::{as_text, leaves, steady};
+use super::lab::{Lab, Observed, brief};
 use super::{Experiments, Tried, fill};
 use crate::check::plan::{Subject, Variant, Variation};
 
@@ -119,6 +121,81 @@ pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varie
         }
     }
     Ok(())
+}
+
+/// The engine error that a call has failed with, if it has.
+pub(super) fn engine_error(observed: &Observed) -> Option<&Thrown> {
+    let thrown = Call::new(&observed.call, None, &observed.execution).exception()?;
+    if thrown.is_engine_error() && !observed.has_worked() {
+        Some(thrown)
+    } else {
+        None
+    }
+}
+
+/// For a tool that has `crashed` on values from other tools' results, which we were not sure were meant for it.
+/// They were, if it does not crash there for an id of the same form that names nothing.
+pub(super) async fn confirm_with_unknown_id(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    crashed: &Observed,
+    answers: &Recording,
+) -> Tried {
+    let is_from_a_result = |name: &String| {
+        subject
+            .step
+            .argument(name)
+            .is_some_and(|value| value.get("$from").is_some())
+    };
+    let given = leaves(&crashed.call.arguments);
+    let ids = Vec::from_iter(
+        given
+            .iter()
+            .filter(|leaf| leaf.is_an_id() && crashed.call.arguments.get(leaf.key).is_some()),
+    );
+    let Some(thrown) = engine_error(crashed) else {
+        return Ok(());
+    };
+    if ids.is_empty() || !subject.sent.made_up.iter().all(is_from_a_result) {
+        return Ok(());
+    }
+    for id in ids {
+        let mut call = crashed.call.clone();
+        call.arguments[id.key] = unknown_id_like(id.value);
+        let unknown = lab
+            .send(subject.step.tool, call, &subject.sent, &brief())
+            .await?;
+        if unknown.has_worked()
+            || engine_error(&unknown).is_some_and(|other| other.message == thrown.message)
+        {
+            return Ok(());
+        }
+    }
+    lab.restart(subject.route(), Some(answers)).await?;
+    let again = lab
+        .call(&subject.step, &Sent::default(), &Instrument::default())
+        .await?;
+    if let Some((detail, symptom)) =
+        lab.experiments
+            .crash(subject, &again, "on an id that it knows")
+    {
+        lab.experiments.log().confirm(&detail, symptom);
+    }
+    Ok(())
+}
+
+/// It has the same length and the same kinds of character, so that it passes a test of its format.
+fn unknown_id_like(id: &Value) -> Value {
+    let text = as_text(id);
+    let other = if text.contains(|letter: char| letter.is_ascii_digit()) {
+        text.replace(|letter: char| letter.is_ascii_digit(), "9")
+    } else {
+        text.replace(|letter: char| "aeiou".contains(letter), "q")
+    };
+    match other.parse::<u64>() {
+        Ok(number) if id.is_number() => number.into(),
+        _ => other.into(),
+    }
 }
 
 fn is_a_deliberate_error(observed: &Observed) -> bool {

@@ -2,6 +2,8 @@
 
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
+use serde_json::Value;
+
 use super::answer::{Answer, Leaf, as_text, leaves};
 use super::around::{Around, Reading};
 use super::nouns::nouns_of;
@@ -24,6 +26,28 @@ impl Around {
             && arguments.len() >= 2
             && arguments.iter().all(is_a_field)
             && self.written().iter().any(is_nowhere)
+    }
+
+    /// True if `writer` removes the item that it names, and `reading` still has that item unchanged, in a list that is named for such items.
+    pub(super) fn still_lists_the_item(&self, writer: &Subject, reading: &Reading) -> bool {
+        let (Some(named), Some(after)) = (self.named_item(), &reading.after) else {
+            return false;
+        };
+        let noun = nouns_of(&writer.tool.name).pop();
+        let is_their_list = |key: &str, field: &Value| {
+            stems(key).pop() == noun
+                && field
+                    .as_array()
+                    .is_some_and(|list| list.contains(named.item))
+        };
+        let verb = stems(&writer.tool.name)
+            .into_iter()
+            .next()
+            .unwrap_or_default();
+        let mut fields = after.0.as_object().into_iter().flatten();
+        ["delete", "remove"].contains(&verb.as_str())
+            && nouns_of(&writer.tool.name).len() == 1
+            && fields.any(|(key, field)| is_their_list(key, field))
     }
 
     /// A reader of another page that is named for what `writer` adds to, and is empty afterwards.
@@ -120,7 +144,9 @@ impl Around {
                 } else {
                     Vocabulary::Creating.is_in(&name) && !holds_it && !arguments.is_empty()
                 };
-                has_other_value || lists_them && should_change
+                has_other_value
+                    || lists_them && should_change
+                    || self.still_lists_the_item(writer, reading)
             })
     }
 }

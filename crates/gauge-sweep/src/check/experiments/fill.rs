@@ -6,7 +6,7 @@ use gauge_taxonomy::words::{Vocabulary, stems};
 use super::Tried;
 use super::answer::Answer;
 use super::lab::{Lab, Route};
-use crate::check::plan::{Step, Subject, Variation};
+use crate::check::plan::{Subject, Variation};
 
 /// Opens a new page for `subject`, which is filled if the tool needs that. With `answers`, we answer its writes.
 pub(super) async fn restart(
@@ -23,18 +23,14 @@ pub(super) async fn restart(
 /// The way to a reader with arguments through the page's writers, if it has found nothing without them.
 pub(super) fn filled_route<'s>(lab: &Lab, subject: &'s Subject) -> Option<Route<'s>> {
     let (url, set_up, step) = subject.fuller_set_up.as_ref()?;
-    let stays_in_the_page = |step: &Step| {
-        lab.experiments
-            .subject(step.tool)
-            .is_some_and(Subject::stays_in_the_page)
-    };
+    let route = Route { url, set_up, step };
     let needs_items = subject.only_reads()
         && !subject.variants.is_empty()
         && Answer::of(subject.execution()?).is_empty();
-    if !needs_items || !set_up.iter().all(stays_in_the_page) || !lab.has_fresh_pages() {
+    if !needs_items || !lab.experiments.stays_in_the_page(route) || !lab.has_fresh_pages() {
         return None;
     }
-    Some(Route { url, set_up, step })
+    Some(route)
 }
 
 /// Follows `route`, and adds two more items of each kind, so that a filter has something to leave out.

@@ -31,6 +31,10 @@ pub(super) struct Notes {
     pub(super) calls: Calls,
     /// Whether the same call gives another answer each time, as a clock does.
     pub(super) is_unsteady: bool,
+    /// True for a reader whose call leaves nothing on the page but a line in a log.
+    pub(super) leaves_the_page: bool,
+    /// True for a writer that has had a lasting effect which no reader showed.
+    pub(super) is_seen_by_no_reader: bool,
     /// Why it should have had something to give, if it never has.
     pub(super) should_not_be_empty: Option<String>,
     /// Of a writer, each change of a reader's answer, and whether the page followed.

@@ -16,9 +16,12 @@ mod empty;
 mod expected_reader;
 mod failures;
 mod fill;
+mod hidden_writers;
 mod input;
+mod items;
 mod lab;
 mod log;
+mod memory;
 mod navigation;
 mod no_effect;
 mod nouns;
@@ -47,7 +50,7 @@ use gauge_taxonomy::trial::Unmeasured;
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
 use self::answer::Answer;
-use self::lab::Lab;
+use self::lab::{Lab, Route};
 use self::log::{Log, Outcome};
 use super::plan::Subject;
 use crate::chrome::{Chrome, Limits, locked};
@@ -102,7 +105,8 @@ impl<'a> Experiments<'a> {
     }
 
     /// `report` is told how many tasks have ended, and how many there are.
-    pub(super) async fn run(&self, pages: &[SitePage], report: &(dyn Fn(usize, usize) + Sync)) {
+    pub(super) async fn run(&mut self, pages: &[SitePage], report: &(dyn Fn(usize, usize) + Sync)) {
+        self.mark_hidden_writers().await;
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         let mut in_the_page = Vec::new();
         let mut on_the_server = Vec::new();
@@ -135,6 +139,18 @@ impl<'a> Experiments<'a> {
             while running.next().await.is_some() {
                 ended += 1;
                 report(ended, all);
+            }
+        }
+    }
+
+    async fn mark_hidden_writers(&mut self) {
+        for index in 0..self.subjects.len() {
+            let subject = &self.subjects[index];
+            let mut lab = Lab::new(self);
+            if lab.has_fresh_pages() && hidden_writers::may_be_one(subject, &self.subjects) {
+                let is_one = Box::pin(hidden_writers::is_one(&mut lab, subject)).await;
+                lab.close().await;
+                self.subjects[index].is_a_hidden_writer = is_one.unwrap_or(false);
             }
         }
     }
@@ -186,6 +202,7 @@ impl<'a> Experiments<'a> {
 
     pub(super) fn finish(self) -> Outcome {
         self.note_empty_readers();
+        self.note_constant_readers();
         self.compare_drawings();
         self.compare_results();
         let log = std::mem::take(&mut *self.log());
@@ -200,6 +217,14 @@ impl<'a> Experiments<'a> {
         self.subjects
             .iter()
             .find(|subject| subject.step.tool == tool)
+    }
+
+    /// True if no call on the way to a tool writes to a server.
+    fn stays_in_the_page(&self, route: Route) -> bool {
+        route.set_up.iter().all(|step| {
+            self.subject(step.tool)
+                .is_some_and(Subject::stays_in_the_page)
+        })
     }
 
     /// A call, as a report may show it.
@@ -265,7 +290,8 @@ impl Subject {
             // A hint of `"false"` is true to the browser.
             return !edits || execution.changes.is_empty();
         }
-        if execution.has_written() || execution.held_request().is_some() {
+        if self.is_a_hidden_writer || execution.has_written() || execution.held_request().is_some()
+        {
             return false;
         }
         let gives_data = Answer::of(execution).is_data();

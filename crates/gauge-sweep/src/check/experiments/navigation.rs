@@ -28,7 +28,7 @@ async fn try_links(lab: &mut Lab<'_>, pages: &[SitePage]) -> Tried {
     let Some((home, others)) = pages.split_first() else {
         return Ok(());
     };
-    let mut others = Vec::from_iter(
+    let others = Vec::from_iter(
         others
             .iter()
             .filter(|page| page.after.is_none() && page.url != home.url),
@@ -38,27 +38,34 @@ async fn try_links(lab: &mut Lab<'_>, pages: &[SitePage]) -> Tried {
     }
     lab.open(None, None).await?;
     let links = lab.page()?.page.surroundings().await?.links;
-    others.retain(|page| {
+    let link_to = |page: &SitePage| {
         links
             .iter()
-            .any(|link| link.url == page.capture.url && !link.acts)
-    });
+            .find(|link| is_the_same_address(&link.url, &page.capture.url) && !link.acts)
+    };
     let mut sets = BTreeSet::new();
-    others.retain(|page| sets.insert(names_in(&page.capture)));
+    let mut linked = Vec::from_iter(
+        others
+            .into_iter()
+            .filter_map(|page| Some((page, &link_to(page)?.url))),
+    );
+    linked.retain(|(page, _)| sets.insert(names_in(&page.capture)));
     let mut is_fresh = true;
-    for other in others.into_iter().take(MOST_LINKS) {
+    for (other, link) in linked.into_iter().take(MOST_LINKS) {
         if !std::mem::take(&mut is_fresh) {
             lab.open(None, None).await?;
         }
         // A site whose first link loads a document has no client-side routes to lose tools on.
-        let Some(first) = round_trip(lab, home, other).await? else {
+        let Some(first) = round_trip(lab, home, other, link).await? else {
             return Ok(());
         };
         if first.is_empty() {
             continue;
         }
         lab.open(None, None).await?;
-        let second = round_trip(lab, home, other).await?.unwrap_or_default();
+        let second = round_trip(lab, home, other, link)
+            .await?
+            .unwrap_or_default();
         for (kind, tool, step) in first.iter().filter(|seen| second.contains(seen)) {
             let step = lab.experiments.address(step);
             let message = match kind {
@@ -80,11 +87,17 @@ async fn try_links(lab: &mut Lab<'_>, pages: &[SitePage]) -> Tried {
     Ok(())
 }
 
-/// Goes to `other`, back, and there again. `None` if the link loads a document.
+/// A server adds a slash to the address of a folder, and a client-side router does not.
+fn is_the_same_address(one: &str, other: &str) -> bool {
+    one.trim_end_matches('/') == other.trim_end_matches('/')
+}
+
+/// Goes to `other` by `link`, back, and there again. `None` if the link loads a document.
 async fn round_trip(
     lab: &mut Lab<'_>,
     home: &SitePage,
     other: &SitePage,
+    link: &str,
 ) -> Tried<Option<Vec<Seen>>> {
     let page = lab.page()?;
     let documents = page.page.documents_loaded();
@@ -107,9 +120,7 @@ async fn round_trip(
         if index == 1 {
             page.page.go_back().await?;
         } else {
-            page.page
-                .follow_link(&other.capture.url, page.follow)
-                .await?;
+            page.page.follow_link(link, page.follow).await?;
         }
         let wanted = names_in(&to.capture);
         let mut offered = offered_now(page, &[]).await?;
@@ -126,7 +137,7 @@ async fn round_trip(
             .await?;
         }
         // A view may wait for a request that our click was not allowed to send.
-        if page.page.url() != to.capture.url
+        if !is_the_same_address(&page.page.url(), &to.capture.url)
             || page
                 .page
                 .load()

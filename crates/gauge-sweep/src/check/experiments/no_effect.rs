@@ -118,6 +118,9 @@ fn only_computes(subject: &Subject, tried: &[&Around]) -> bool {
 
 /// False where it may have been asked for the present state, or to remove what is not there.
 fn has_something_to_do(experiments: &Experiments, subject: &Subject, tried: &[&Around]) -> bool {
+    if subject.needs_a_set_up {
+        return true;
+    }
     if undoes(subject) {
         let fuller = subject
             .fuller_set_up

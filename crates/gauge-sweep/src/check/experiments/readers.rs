@@ -4,6 +4,7 @@ use gauge_cdp::Snapshot;
 use gauge_taxonomy::site::SymptomKind;
 
 use super::answer::{Answer, is_telling, occurrences};
+use super::call_log::without_the_log;
 use super::lab::{Lab, Observed, brief};
 use super::{Round, Tried, arguments, crashes, empty, fill, input, refusals, results, wrong_item};
 use crate::check::plan::Subject;
@@ -26,10 +27,16 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         return Ok(());
     }
     experiments.note_call(subject, &base);
-    let sources = wrong_item::sources(lab);
+    let sources = wrong_item::sources(lab, subject);
     if !base.execution.exceptions.is_empty() && lab.offers(&subject.tool.name) {
         let after = lab.snapshot(None).await?;
         results::note_error_on_page(experiments, subject, &base, [&before.text, &after.text]);
+    }
+    if !base.execution.changes.is_empty() && lab.offers(&subject.tool.name) {
+        let after = lab.lasting_snapshot(None).await?;
+        let is_as_it_was = after.address == before.address
+            && without_the_log(&after.edits, &subject.tool.name, &[]).is_empty();
+        experiments.log().of(subject).leaves_the_page = is_as_it_was;
     }
     if let Some(sentence) = agreement(&base, &before) {
         experiments

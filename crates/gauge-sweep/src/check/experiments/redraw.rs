@@ -168,7 +168,14 @@ fn news_in(drawn: &str, fresh: &str, written: &str, tool: &str) -> Option<String
     let [drawn, fresh, written] = [drawn, fresh, written].map(steady_lines);
     let known: HashSet<_> = fresh.iter().chain(&written).collect();
     let gained = Vec::from_iter(drawn.iter().filter(|line| !known.contains(line)));
-    if gained.iter().any(|line| names_the_tool(line, tool)) {
+    // It has only drawn the log of calls.
+    let entries = |lines: &[String]| {
+        lines
+            .iter()
+            .filter(|line| names_the_tool(line, tool))
+            .count()
+    };
+    if entries(&drawn) > entries(&written) {
         return None;
     }
     let count =

@@ -2,17 +2,17 @@
 
 use gauge_cdp::Recording;
 use gauge_taxonomy::site::{Symptom, SymptomKind};
-use gauge_taxonomy::trial::{Assessment, Cause};
-use gauge_taxonomy::words::Intent;
+use gauge_taxonomy::trial::Assessment;
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 use serde_json::Value;
 
-use super::Tried;
 use super::answer::{Answer, as_text, leaves, steady, without_echoes};
 use super::around::Around;
 use super::around_write::{self, Depth};
 use super::call_log::without_the_log;
 use super::lab::{Lab, Observed, brief};
-use crate::check::plan::{Step, Subject, Variant};
+use super::{Experiments, Tried, crashes};
+use crate::check::plan::{Flaw, Step, Subject, Variant, WrongCall};
 
 const MOST_CONFIRMED: usize = 2;
 
@@ -20,33 +20,95 @@ const MOST_CONFIRMED: usize = 2;
 async fn try_wrong_call(
     lab: &mut Lab<'_>,
     subject: &Subject,
-    wrong: &Variant,
+    wrong: &WrongCall,
     right: &Observed,
 ) -> Tried<Option<Observed>> {
-    let observed = match lab.call(&wrong.step, &wrong.sent, &brief()).await {
-        Err(why) if why.kind == Cause::NoArguments => return Ok(None),
-        observed => observed?,
+    let Variant {
+        argument,
+        step,
+        sent,
+        ..
+    } = &wrong.variant;
+    // Only a call that fits the schema can be resolved, so any other value goes in afterwards.
+    let Ok(mut call) = lab.resolve(if wrong.fits_the_schema {
+        step
+    } else {
+        &subject.step
+    }) else {
+        return Ok(None);
     };
+    if !wrong.fits_the_schema {
+        call.arguments[argument] = step.argument(argument).cloned().unwrap_or_default();
+    }
+    let observed = lab.send(step.tool, call, sent, &brief()).await?;
     let mut log = lab.experiments.log();
     let proof = &mut log.of(subject).proof;
-    if observed.assessment == Assessment::Refused && observed.ending.is_ok() {
-        proof.behaviour.refuses.insert(wrong.argument.clone());
-    } else if observed.assessment == Assessment::Works && claims_success(&observed, right) {
-        proof.unchecked_arguments.insert(wrong.argument.clone());
+    if crashes::engine_error(&observed).is_some() {
+        proof.unchecked_arguments.insert(wrong.to_string());
+    } else if observed.has_worked() && claims_success(&observed, right) {
+        proof.unchecked_arguments.insert(wrong.to_string());
         return Ok(Some(observed));
+    } else if observed.ending.is_ok()
+        && (observed.assessment == Assessment::Refused
+            || declines_in_words(subject, &observed, right))
+    {
+        proof.behaviour.refuses.insert(wrong.to_string());
     }
     Ok(None)
 }
 
-/// A reader is right to find nothing, so only a baseline judges what it makes of an unknown id.
+/// True if a writer has answered otherwise than on success, in whatever language, and has changed nothing.
+fn declines_in_words(subject: &Subject, wrong: &Observed, right: &Observed) -> bool {
+    !subject.only_reads()
+        && wrong.has_worked()
+        && wrong.execution.changes.is_empty()
+        && !right.execution.changes.is_empty()
+}
+
+/// A reader is right to find nothing, so only a baseline judges what it makes of a wrong value.
 pub(super) async fn try_reader(lab: &mut Lab<'_>, subject: &Subject, right: &Observed) -> Tried {
-    let is_an_id = |wrong: &&Variant| wrong.sent.guesses_an_identifier;
-    if let Some(wrong) = subject.wrong_calls.iter().find(is_an_id)
-        && lab.offers(&subject.tool.name)
-    {
-        try_wrong_call(lab, subject, wrong, right).await?;
+    for wrong in &subject.wrong_calls {
+        // What a search finds depends on the data.
+        if wrong.flaw != Flaw::NoMatch
+            && wrong.flaw != Flaw::TooHigh
+            && lab.offers(&subject.tool.name)
+        {
+            try_wrong_call(lab, subject, wrong, right).await?;
+        }
     }
     Ok(())
+}
+
+/// Notes what a writer makes of a call that no other has prepared, such as an order with an empty cart. `tried` are its writes that have worked.
+pub(super) fn judge_without_set_up(
+    experiments: &Experiments,
+    subject: &Subject,
+    tried: &[&Around],
+) {
+    const TOO_EARLY: &str = "a call that no other has prepared";
+    if !subject.stays_in_the_page() || !subject.sends_nothing() {
+        return;
+    }
+    let mut log = experiments.log();
+    let proof = &mut log.of(subject).proof;
+    if subject.needs_a_set_up {
+        proof.behaviour.refuses.insert(TOO_EARLY.to_owned());
+    }
+    let Some(early) = tried.iter().find(|around| around.is_on_a_clean_page) else {
+        return;
+    };
+    proof.unchecked_arguments.insert(TOO_EARLY.to_owned());
+    let is_the_real_one = |later: &&Around| {
+        later.step.is_none()
+            && later.has_a_lasting_effect()
+            && claims_success(&early.write, &later.write)
+    };
+    if Vocabulary::Committing.is_in(&stems(&subject.tool.name))
+        && !early.has_a_lasting_effect()
+        && tried.iter().any(is_the_real_one)
+    {
+        log.suspect(subject, "", hidden_failure(experiments, &early.write));
+    }
 }
 
 /// The wrong calls that pass for a success on the page that is open, and do not put their value onto it. `first` is a write that has worked.
@@ -54,7 +116,7 @@ pub(super) async fn find_suspects<'s>(
     lab: &mut Lab<'_>,
     subject: &'s Subject,
     first: &Around,
-) -> Tried<Vec<&'s Variant>> {
+) -> Tried<Vec<&'s WrongCall>> {
     let mut suspects = Vec::new();
     if !first.has_a_lasting_effect() {
         return Ok(suspects);
@@ -72,12 +134,17 @@ pub(super) async fn find_suspects<'s>(
         let Some(observed) = try_wrong_call(lab, subject, wrong, &first.write).await? else {
             continue;
         };
+        // A search that leads to its match has failed if there is none.
+        let may_find_nothing = wrong.flaw == Flaw::NoMatch && !first.write.execution.navigated;
+        if !wrong.fits_the_schema || may_find_nothing || !lab.offers(&subject.tool.name) {
+            continue;
+        }
         let edits = without_the_log(
             &lab.lasting_snapshot(None).await?.edits,
             &subject.tool.name,
             &[],
         );
-        let sent = as_text(&observed.call.arguments[&wrong.argument]);
+        let sent = as_text(&observed.call.arguments[&wrong.variant.argument]);
         if sent.is_empty() || !edits.iter().any(|edit| edit.text.contains(&sent)) {
             suspects.push(wrong);
         }
@@ -90,14 +157,14 @@ pub(super) async fn find_suspects<'s>(
 pub(super) async fn confirm(
     lab: &mut Lab<'_>,
     subject: &Subject,
-    wrong: &Variant,
+    wrong: &WrongCall,
     right: &Step,
 ) -> Tried<bool> {
     let experiments = lab.experiments;
     lab.restart(subject.route(), Some(&Recording::successes()))
         .await?;
     let mut arounds = Vec::new();
-    for step in [&wrong.step, right, &wrong.step] {
+    for step in [&wrong.variant.step, right, &wrong.variant.step] {
         // The right call may lead to a page that lacks the tool.
         if !lab.offers(&subject.tool.name) {
             lab.restart(subject.route(), Some(&Recording::successes()))
@@ -118,15 +185,21 @@ pub(super) async fn confirm(
     if only_says_done || !claims_success(wrong, right) {
         return Ok(false);
     }
+    experiments
+        .log()
+        .confirm("", hidden_failure(experiments, wrong));
+    Ok(true)
+}
+
+fn hidden_failure(experiments: &Experiments, failed: &Observed) -> Symptom {
     let message = format!(
         "{} changes nothing, and answers {} as on success",
-        experiments.say(&wrong.call),
-        experiments.quote(&wrong.answer)
+        experiments.say(&failed.call),
+        experiments.quote(&failed.answer)
     );
-    let mut symptom = Symptom::new(SymptomKind::HiddenFailure, &subject.tool.name, message);
+    let mut symptom = Symptom::new(SymptomKind::HiddenFailure, &failed.call.tool, message);
     symptom.fix = Some("throw, or return an error, when the call cannot be carried out".to_owned());
-    experiments.log().confirm("", symptom);
-    Ok(true)
+    symptom
 }
 
 fn claims_success(wrong: &Observed, right: &Observed) -> bool {

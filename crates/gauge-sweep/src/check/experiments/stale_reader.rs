@@ -1,16 +1,21 @@
 //! Finds a reader that answers as before a write, although the page, a reload or another reader shows that it should not.
 
-use gauge_taxonomy::words::{Intent, Vocabulary, stems};
+use gauge_taxonomy::words::{Intent, Vocabulary, stems, words};
 
-use super::answer::{is_telling, leaves, occurrences};
+use super::answer::{Leaf, is_telling, leaves, occurrences};
 use super::around::{Around, Reading};
+use super::items::{Named, ids_by_list};
 use super::nouns::nouns_of;
-use super::wrong_item::Named;
 use crate::check::plan::Subject;
 
 impl Around {
     /// Why the reading at `index` is stale, if it is.
-    pub(super) fn stale_reader(&self, writer: &Subject, index: usize) -> Option<String> {
+    pub(super) fn stale_reader(
+        &self,
+        writer: &Subject,
+        reader: &Subject,
+        index: usize,
+    ) -> Option<String> {
         let reading = &self.readings[index];
         let after = reading
             .after
@@ -36,12 +41,23 @@ impl Around {
                 "though `{other}`, which agreed with it on that item, has followed"
             ));
         }
+        if let Some(other) = self.reader_of_the_same_list(reading) {
+            return Some(format!(
+                "though `{other}`, which listed the same items, has followed"
+            ));
+        }
         let (was, is) = self.region(index)?;
+        if self.has_filtered_out_its_items(reader, reading, was) {
+            return Some(
+                "though it should give what the page shows, and its items are gone from there"
+                    .to_owned(),
+            );
+        }
         // A reader that is asked for another item rightly answers as before.
         let given = leaves(&self.write.call.arguments);
         let takes_a_filter = leaves(&reading.call.arguments)
             .iter()
-            .any(|leaf| !leaf.is_an_id() || given.iter().all(|own| own.value != leaf.value));
+            .any(|leaf| given.iter().all(|own| own.value != leaf.value));
         let edits = Vocabulary::Editing.is_in(&stems(&writer.tool.name))
             || Intent::of_name(&writer.tool.name).is_none();
         if takes_a_filter || !edits || self.write.execution.navigated {
@@ -68,6 +84,66 @@ impl Around {
             return Some("though the item is gone from the page".to_owned());
         }
         None
+    }
+
+    /// True if `reader` says that it gives what is shown, and a filter has taken a name of its items off the part of the page that `was`.
+    fn has_filtered_out_its_items(&self, reader: &Subject, reading: &Reading, was: &str) -> bool {
+        let gives_what_is_shown =
+            Vocabulary::Displayed.is_in(&words(&reader.tool.first_sentence()));
+        let filters = stems(&self.write.call.tool)
+            .iter()
+            .any(|word| word == "filter");
+        let fields = reading.before.leaves();
+        let texts = fields
+            .iter()
+            .filter(|leaf| leaf.is_in_a_list())
+            .filter_map(Leaf::telling);
+        let is_gone = |text: &&str| occurrences(was, text) > occurrences(&self.after.text, text);
+        gives_what_is_shown
+            && filters
+            && !self.write.execution.navigated
+            && texts.filter(is_gone).count() >= 2
+    }
+
+    /// Another reader that had a list of the very items of one of `stale`, and in which that list has gained or lost an item.
+    fn reader_of_the_same_list(&self, stale: &Reading) -> Option<&str> {
+        // A filter rightly changes the list of one reader and not that of another.
+        let adds_or_removes = Vocabulary::Editing.is_in(&stems(&self.write.call.tool))
+            && !stems(&self.write.call.tool)
+                .iter()
+                .any(|verb| ["set", "update", "clear"].contains(&verb.as_str()));
+        if !adds_or_removes
+            || leaves(&stale.call.arguments)
+                .iter()
+                .any(|leaf| leaf.value.is_number())
+        {
+            return None;
+        }
+        let own = ids_by_list(&stale.before);
+        let given = leaves(&stale.call.arguments);
+        let is_asked_for = |place: &str| {
+            given
+                .iter()
+                .any(|leaf| place.split('/').any(|step| leaf.value == step))
+        };
+        let has_followed = |other: &&Reading| {
+            let Some(after) = other.after.as_ref().map(ids_by_list) else {
+                return false;
+            };
+            let before = ids_by_list(&other.before);
+            let mut lists = before.iter();
+            lists.any(|(place, ids)| {
+                (ids.len() >= 2 || is_asked_for(place))
+                    && !ids.is_empty()
+                    && own.values().any(|own| own == ids)
+                    && after.get(place) != Some(ids)
+                    && after.values().all(|later| later != ids)
+            })
+        };
+        self.readings
+            .iter()
+            .find(has_followed)
+            .map(|other| other.call.tool.as_str())
     }
 
     /// Another reader in which a text of the named item has changed, and which had the same text there as `stale` still has.

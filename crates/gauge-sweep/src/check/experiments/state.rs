@@ -2,10 +2,13 @@
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 
+use gauge_taxonomy::words::{Vocabulary, stems};
+
 use super::Experiments;
 use super::answer::{leaves, occurrences};
 use super::around::{Around, Reading};
-use super::wrong_item::Named;
+use super::items::Named;
+use super::nouns::nouns_of;
 use crate::check::plan::Subject;
 
 impl Around {
@@ -105,6 +108,12 @@ impl Experiments<'_> {
                     .insert(reader.tool.name.clone());
             }
         }
+        log.of(writer).is_seen_by_no_reader = around.has_changed_the_page_for_good()
+            && !around
+                .readings
+                .iter()
+                .chain(&around.elsewhere)
+                .any(Reading::has_changed);
         let unmoved = around
             .readings
             .iter()
@@ -115,7 +124,10 @@ impl Experiments<'_> {
             .extend(unmoved.map(|reading| reading.call.tool.clone()));
         for (index, reading) in around.readings.iter().enumerate() {
             let reader = &reading.call.tool;
-            if let Some(why) = around.stale_reader(writer, index) {
+            let stale = self
+                .subject(reading.tool)
+                .and_then(|reader| around.stale_reader(writer, reader, index));
+            if let Some(why) = stale {
                 let message = format!(
                     "`{reader}` still answers {} after {write}, {why}",
                     self.quote(&reading.before)
@@ -161,5 +173,42 @@ impl Experiments<'_> {
         }
         drop(log);
         super::wrong_item::judge_writer(self, writer, around);
+    }
+
+    /// Notes a reader that nothing has shown to work, beside two writers that no reader follows, one of which speaks of the same thing.
+    pub(super) fn note_constant_readers(&self) {
+        let mut log = self.log();
+        for reader in self
+            .subjects
+            .iter()
+            .filter(|reader| reader.only_reads() && reader.variants.is_empty())
+        {
+            let Some(noun) = nouns_of(&reader.tool.name).pop() else {
+                continue;
+            };
+            let is_unseen = |writer: &&Subject| {
+                let notes = log.of(writer);
+                notes.is_seen_by_no_reader
+                    && notes.proof.unmoved_readers.contains(&reader.tool.name)
+                    && Vocabulary::Editing.is_in(&stems(&writer.tool.name))
+            };
+            let writers = Vec::from_iter(self.subjects.iter().filter(is_unseen));
+            let has_its_subject = writers
+                .iter()
+                .any(|writer| stems(&writer.tool.first_sentence()).contains(&noun));
+            if let [one, other, ..] = writers[..]
+                && has_its_subject
+                && log.of(reader).proof.evidence.is_empty()
+            {
+                let message = format!(
+                    "`{}` always gives the same answer, although `{}` and `{}` change what it is named for",
+                    reader.tool.name, one.tool.name, other.tool.name
+                );
+                log.confirm(
+                    "",
+                    Symptom::new(SymptomKind::StaleReader, &reader.tool.name, message),
+                );
+            }
+        }
     }
 }

@@ -8,8 +8,8 @@ use super::answer::{Leaf, as_text, leaves};
 use super::arguments::{is_exceeded, names};
 use super::around::Around;
 use super::crashes::Varied;
+use super::items::Named;
 use super::lab::Observed;
-use super::wrong_item::Named;
 use crate::check::plan::Subject;
 
 /// Notes a ceiling such as `maxPrice` that the items of a reader exceed, although that reader follows the tool's other arguments.
@@ -31,16 +31,17 @@ pub(super) fn note_exceeded_ceilings(
                     .is_some_and(|after| after.items() < reading.before.items())
         })
     };
-    for (around, reading) in
-        readings().filter(|(_, reading)| reading.is_unchanged() && shrinks(reading.tool))
-    {
+    for (around, reading) in readings().filter(|(_, reading)| shrinks(reading.tool)) {
         let is_broken = |leaf: &Leaf| {
             let words = stems(leaf.key);
             Vocabulary::Ceiling.is_in(&words)
-                && leaf
-                    .value
-                    .as_f64()
-                    .is_some_and(|limit| limit > 0.0 && is_exceeded(&reading.before, &words, limit))
+                && leaf.value.as_f64().is_some_and(|limit| {
+                    limit > 0.0
+                        && reading
+                            .after
+                            .iter()
+                            .any(|after| is_exceeded(after, &words, limit))
+                })
         };
         if let Some(ceiling) = leaves(&around.write.call.arguments)
             .into_iter()
@@ -85,8 +86,7 @@ pub(super) fn note_unapplied_fields(experiments: &Experiments, subject: &Subject
             let is_unapplied = |given: &Leaf| {
                 let field = &is.item[given.key];
                 let is_new = |text: &str| {
-                    !reading.after.iter().any(|after| after.holds(text))
-                        && !around.page_gained(text)
+                    !reading.after.iter().any(|after| after.holds(text)) && !around.has_drawn(text)
                 };
                 field.is_string()
                     && *field == was.item[given.key]

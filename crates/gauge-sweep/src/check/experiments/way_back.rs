@@ -1,4 +1,4 @@
-//! Leaves a view by a tab or by a tool's call, comes back to it, and sees whether it has its tools again.
+//! Leaves a view by a tab, a fragment, a reload or a tool's call, comes back to it, and sees whether it has its tools again.
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::ChangeKind;
@@ -18,6 +18,9 @@ const MOST_CALLS: usize = 2;
 enum Way<'a> {
     /// The first control of the start page that opens a view, if that closes another, as a tab does.
     Tab,
+    /// A jump to a fragment of the start page.
+    Fragment,
+    Reload,
     /// A call that leads to another route of the document.
     Call(&'a Subject),
 }
@@ -42,19 +45,35 @@ pub(super) async fn try_all(lab: &mut Lab<'_>) -> Tried {
         .filter(leads_away)
         .take(MOST_CALLS)
         .map(Way::Call);
-    for way in Vec::from_iter([Way::Tab].into_iter().chain(calls)) {
-        let first = lost_on(lab, way).await?;
+    let ways = Vec::from_iter(
+        [Way::Fragment, Way::Reload, Way::Tab]
+            .into_iter()
+            .chain(calls),
+    );
+    let mut is_at_the_start = false;
+    for way in ways {
+        if !is_at_the_start || matches!(way, Way::Call(_)) {
+            start(lab, way).await?;
+        }
+        let Some(first) = lost_on(lab, way).await? else {
+            is_at_the_start = false;
+            continue;
+        };
+        is_at_the_start = first.is_empty();
         if first.is_empty() {
             continue;
         }
+        start(lab, way).await?;
+        let second = lost_on(lab, way).await?.unwrap_or_default();
         let step = match way {
             Way::Tab => "opening another tab and then its own again".to_owned(),
+            Way::Fragment => "a jump to `#top` and back".to_owned(),
+            Way::Reload => "a reload".to_owned(),
             Way::Call(subject) => format!("going back from where `{}` leads", subject.tool.name),
         };
-        for tool in lost_on(lab, way).await?.intersection(&first) {
-            let message = format!(
-                "`{tool}` is gone after {step}, although the page is as it was when it offered it"
-            );
+        for tool in second.intersection(&first) {
+            let message =
+                format!("`{tool}` is gone after {step}, on a page that offered it before");
             let mut symptom = Symptom::new(SymptomKind::ToolLost, tool, message);
             symptom.cause = Some(step.clone());
             experiments.log().confirm("", symptom);
@@ -63,23 +82,37 @@ pub(super) async fn try_all(lab: &mut Lab<'_>) -> Tried {
     Ok(())
 }
 
-/// The tools that a view lacks on the way back. A view that reads otherwise then may rightly have others, and so has lost none.
-async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Names> {
+async fn start(lab: &mut Lab<'_>, way: Way<'_>) -> Tried {
     match way {
-        Way::Tab => lab.open(None, None).await?,
-        Way::Call(subject) => lab.restart(subject.route(), None).await?,
+        Way::Call(subject) => lab.restart(subject.route(), None).await,
+        _ => lab.open(None, None).await,
     }
+}
+
+/// The tools that a view lacks on the way back. `None` if it reads otherwise then, and so may rightly have others.
+async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Option<Names>> {
     let offered = lab.tool_names();
     let open = lab.page()?;
     let view = (open.page.url(), steady(&open.page.text().await?));
     match way {
+        // The fragment of such a page is its route.
+        Way::Fragment if view.0.contains('#') => return Ok(Some(Names::new())),
+        Way::Fragment => {
+            open.page.jump_to_top().await?;
+            offered_now(open, &[]).await?;
+            open.page.go_back().await?;
+        }
+        Way::Reload => {
+            open.page.reload().await?;
+            open.capture = open.page.settle_reloaded().await?;
+        }
         Way::Tab => {
             let closed = open.page.view_controls().await?;
             let Some(other) = closed
                 .iter()
                 .find(|control| Harm::of_label(&control.label) == Harm::None)
             else {
-                return Ok(Names::new());
+                return Ok(None);
             };
             open.page.open_view(&other.selector).await?;
             offered_now(open, &[]).await?;
@@ -89,7 +122,7 @@ async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Names> {
                     && closed.iter().all(|known| known.selector != selector)
             };
             let Some(own) = now.find(|control| was_selected(&control.selector)) else {
-                return Ok(Names::new());
+                return Ok(None);
             };
             open.page.open_view(&own.selector).await?;
         }
@@ -112,8 +145,13 @@ async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Names> {
         .requests
         .iter()
         .any(|request| request.held_back && !request.is_in_passing());
-    if is_held || view != (open.page.url(), steady(&open.page.text().await?)) {
-        lost.clear();
+    // A page that has lost every tool may well say so.
+    let is_bare = matches!(way, Way::Reload) && lost == offered;
+    if is_held
+        || view.0 != open.page.url()
+        || view.1 != steady(&open.page.text().await?) && !is_bare
+    {
+        return Ok(None);
     }
-    Ok(lost)
+    Ok(Some(lost))
 }

@@ -1,15 +1,17 @@
 //! Gives a writer's argument two values, each on a fresh page, to see whether it matters.
 
 use gauge_cdp::{Instrument, Recording};
+use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::ChangeKind;
-use gauge_taxonomy::words::stems;
+use gauge_taxonomy::words::{Intent, stems};
 use serde_json::Value;
 
 use super::answer::{Answer, is_telling, leaves, occurrences, steady, without_echoes};
 use super::arguments::{answers_differ, names, texts_of};
 use super::around::Around;
 use super::around_write::{self, Depth};
-use super::lab::{Lab, brief};
+use super::lab::Lab;
+use super::memory::Memories;
 use super::{Experiments, Round, Tried, drawings, unapplied};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 
@@ -39,7 +41,7 @@ fn is_seen(around: &Around, argument: &str) -> bool {
         return false;
     };
     if !around.has_kept_something() {
-        return around.page_gained(text);
+        return around.has_drawn(text);
     }
     let before = String::from_iter(
         around
@@ -57,7 +59,10 @@ fn has_a_field(around: &Around, argument: &str) -> bool {
         .iter()
         .filter(|reading| reading.has_changed())
         .filter_map(|reading| reading.after.as_ref());
-    let mut fields = changed.flat_map(Answer::leaves);
+    let named = around.named_item();
+    let mut fields = changed
+        .flat_map(Answer::leaves)
+        .chain(named.iter().flat_map(|named| leaves(named.item)));
     let mut kept = around
         .write
         .watched
@@ -66,10 +71,6 @@ fn has_a_field(around: &Around, argument: &str) -> bool {
         .chain([&around.after.stored]);
     fields.any(|leaf| stems(leaf.key) == stems(argument))
         || around.is_lasting() && kept.any(|text| text.contains(&format!("\"{argument}\":")))
-}
-
-fn value_in<'s>(step: &'s Step, argument: &str) -> Option<&'s Value> {
-    step.call.example_arguments.as_ref()?.get(argument)
 }
 
 /// Notes for the baseline which texts of `first` have arrived. A text that the app held already would not be seen to.
@@ -94,15 +95,18 @@ fn note_arrivals(experiments: &Experiments, subject: &Subject, first: &Around) {
 fn comparable<'s>(subject: &'s Subject, first: &Around) -> Vec<&'s Variant> {
     let is_the_only_one = leaves(&first.write.call.arguments).len() <= 1;
     let is_comparable = |variant: &&Variant| {
-        let value = value_in(&variant.step, &variant.argument).unwrap_or(&Value::Null);
-        let is_required = value_in(&subject.step, &variant.argument).is_some()
+        let value = variant
+            .step
+            .argument(&variant.argument)
+            .unwrap_or(&Value::Null);
+        let is_required = subject.step.argument(&variant.argument).is_some()
             && !is_optional(subject, &variant.argument);
         // A form often has a text that is only checked, such as a card's number, and a flag that rarely matters.
         let may_leave_no_trace = value.is_boolean() && !is_required
             || variant.variation == Variation::Value && !value.is_number() && !is_the_only_one;
-        // A tool that always sends a list's first item has sent the right one so far.
-        let may_be_the_first =
-            variant.variation == Variation::Identifier && !subject.stays_in_the_page();
+        // A tool that always takes the first item or choice has taken the right one so far.
+        let may_be_the_first = variant.variation == Variation::Choice
+            || variant.variation == Variation::Identifier && !subject.stays_in_the_page();
         let is_a_value = matches!(
             variant.variation,
             Variation::Choice | Variation::Value | Variation::Identifier | Variation::Bound
@@ -135,8 +139,8 @@ pub(super) async fn compare(
     let is_unlike_the_usual_call = |argument: &str| {
         let mut values = variants
             .iter()
-            .filter_map(|variant| value_in(&variant.step, argument));
-        value_in(&subject.step, argument).is_some()
+            .filter_map(|variant| variant.step.argument(argument));
+        subject.step.argument(argument).is_some()
             || values
                 .next()
                 .is_some_and(|value| value.to_string().contains("$unique"))
@@ -191,7 +195,14 @@ pub(super) async fn compare(
         let [against, varied] = &pair[..] else {
             continue;
         };
-        let is_idle = is_ignored(argument, against, varied);
+        let mut is_idle = is_ignored(argument, against, varied);
+        if is_idle && answers_differ(&[&against.write, &varied.write], argument) {
+            // The page may not show what the answer tells, as a cart's badge does not show its items.
+            is_idle = only_reports(subject, against)
+                && Memories::after(lab, subject, argument, [one, other], answers)
+                    .await?
+                    .is_some_and(|memories| memories.are_the_same());
+        }
         if against.write.has_worked()
             && varied.write.has_worked()
             && subject.stays_in_the_page()
@@ -199,11 +210,31 @@ pub(super) async fn compare(
         {
             experiments.log().note_argument(subject, argument, !is_idle);
         }
+        if !is_idle
+            && shows_the_other_value(argument, against, varied)
+            && shows_the_other_value(
+                argument,
+                against,
+                &write_afresh(lab, subject, other, answers).await?,
+            )
+        {
+            let message = format!(
+                "{} shows {} on the page, and not what it was asked for",
+                experiments.say(&varied.write.call),
+                experiments.quote(&against.write.call.arguments[argument])
+            );
+            experiments.log().confirm(
+                "",
+                Symptom::new(SymptomKind::WrongItem, &subject.tool.name, message),
+            );
+        }
         // Another page of the app may yet use a value that it has kept.
         let is_excused = is_idle
             && round == Round::Second
             && !has_a_field(against, argument)
-            && is_kept_in_memory(lab, subject, argument, [one, other], answers).await?;
+            && Memories::after(lab, subject, argument, [one, other], answers)
+                .await?
+                .is_none_or(|memories| memories.hold_their_values());
         if is_idle && !is_excused {
             let message = format!(
                 "`{argument}` changes nothing: {} and {} leave the same requests, storage and answers of other tools behind",
@@ -257,38 +288,33 @@ pub(super) async fn write_afresh(
     around_write::observe(lab, subject, step, Instrument::default(), Depth::OnThePage).await
 }
 
-/// True if the app's memory holds each of two values more often after the write that sent it, or if that cannot be told.
-async fn is_kept_in_memory(
-    lab: &mut Lab<'_>,
-    subject: &Subject,
-    argument: &str,
-    steps: [&Step; 2],
-    answers: Option<&Recording>,
-) -> Tried<bool> {
-    let mut counts = Vec::new();
-    for step in steps {
-        lab.restart(subject.route(), answers).await?;
-        let mut values = Vec::new();
-        for step in steps {
-            let call = lab.resolve(step)?;
-            values.extend(
-                leaves(&call.arguments[argument])
-                    .first()
-                    .map(|leaf| leaf.value.clone()),
-            );
-        }
-        lab.call(step, &subject.sent, &brief()).await?;
-        match lab
-            .page()?
-            .page
-            .count_in_memory(&subject.tool.name, &values)
-            .await?
-        {
-            Some(counted) if counted.len() == 2 => counts.push(counted),
-            _ => return Ok(true),
-        }
-    }
-    Ok(counts[0][0] > counts[1][0] && counts[1][1] > counts[0][1])
+/// True if the tool is there to change the page, and its answer only reports on that.
+fn only_reports(subject: &Subject, write: &Around) -> bool {
+    let is_named_for_writing =
+        Intent::of_name(&subject.tool.name).is_some_and(|intent| intent != Intent::Reads);
+    subject.stays_in_the_page()
+        && !write.edits.is_empty()
+        && !subject.tool.is_a_reader()
+        && (is_named_for_writing || !write.write.answer.is_data())
+}
+
+/// True if both writes have put the same text onto the page, which has the value of `one` and not that of `other`.
+fn shows_the_other_value(argument: &str, one: &Around, other: &Around) -> bool {
+    let values = [one, other].map(|around| {
+        around.write.call.arguments[argument]
+            .as_str()
+            .filter(|text| is_telling(text))
+    });
+    let [Some(first), Some(second)] = values else {
+        return false;
+    };
+    let has_kept_its_own = is_seen(other, argument);
+    other.write.has_worked()
+        && one.has_drawn(first)
+        && other.has_drawn(first)
+        && !other.has_drawn(second)
+        && !has_kept_its_own
+        && !other.write.call.arguments.to_string().contains(first)
 }
 
 fn edits_of(around: &Around) -> String {
@@ -299,6 +325,7 @@ fn edits_of(around: &Around) -> String {
     Vec::from_iter(edits.chain([around.after.address.clone()])).join("\n")
 }
 
+/// True if two values have left the same page and the same data behind, whatever the tool has answered.
 fn is_ignored(argument: &str, one: &Around, other: &Around) -> bool {
     let calls = [&one.write, &other.write];
     let has_changed = |kind: ChangeKind| {
@@ -321,7 +348,6 @@ fn is_ignored(argument: &str, one: &Around, other: &Around) -> bool {
         || one.after.has_unseen_parts && one.edits.is_empty() && !one.has_kept_something()
         || keeps_it_elsewhere
         || is_out_of_sight
-        || answers_differ(&calls, argument)
         || steady(&kept_by(one)) != steady(&kept_by(other))
     {
         return false;

@@ -1,5 +1,7 @@
 //! The experiments on a tool that changes something.
 
+use std::collections::{HashSet, VecDeque};
+
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::SymptomKind;
 use gauge_taxonomy::trial::Cause;
@@ -15,16 +17,17 @@ use super::{
     Experiments, Round, Tried, arguments, cached, crashes, drawings, failures, input, no_effect,
     redraw, refusals, results, unapplied, write_arguments, wrong_item,
 };
-use crate::check::plan::{Step, Subject, Variant, Variation};
+use crate::check::plan::{Step, Subject, Variant, Variation, WrongCall};
 use crate::clock;
 
 /// Of a tool that leaves a record behind on the server each time.
 const MOST_REAL_VARIANTS: usize = 7;
+const MOST_OTHER_CHOICES: usize = 2;
 
 /// What looked wrong on the page that the variants were tried on, and is to be tried again on a fresh one.
 #[derive(Default)]
 struct Suspects<'s> {
-    wrong_calls: Vec<&'s Variant>,
+    wrong_calls: Vec<&'s WrongCall>,
     redraws: Vec<String>,
 }
 
@@ -41,9 +44,10 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         return results::try_refused_tool(lab, subject).await;
     }
     let experiments = lab.experiments;
-    let Some(around) = find_effect(lab, subject, round).await? else {
+    let Some((around, subject)) = find_effect(lab, subject, round).await? else {
         return Ok(());
     };
+    let subject = &subject;
     let answers = subject.record.has_written().then_some(&around.recording);
     let mark = lab.mark.clone();
     let mut variants = Vec::new();
@@ -177,6 +181,17 @@ fn writes_to_try(subject: &Subject, round: Round) -> Vec<(Route<'_>, &Step)> {
         writes.extend(another_value.map(|variant| (subject.route(), &variant.step)));
     }
     if !is_on_the_server {
+        // Which argument has the present state for its value is not known.
+        let mut arguments =
+            HashSet::<&String>::from_iter(others.first().map(|variant| &variant.argument));
+        let choices = others.iter().filter(|variant| {
+            variant.variation == Variation::Choice && arguments.insert(&variant.argument)
+        });
+        for variant in choices.take(MOST_OTHER_CHOICES) {
+            if writes.iter().all(|(_, step)| **step != variant.step) {
+                writes.push((subject.route(), &variant.step));
+            }
+        }
         let searches = subject
             .variants
             .iter()
@@ -192,8 +207,12 @@ fn writes_to_try(subject: &Subject, round: Round) -> Vec<(Route<'_>, &Step)> {
     writes
 }
 
-/// The write that showed most. `None` if no write worked.
-async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Tried<Option<Around>> {
+/// The write that showed most, and the tool with the call that further experiments start from. `None` if no write worked.
+async fn find_effect(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    round: Round,
+) -> Tried<Option<(Around, Subject)>> {
     let experiments = lab.experiments;
     experiments.log().note_tried(
         subject,
@@ -202,7 +221,8 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
     let mut instrument = Instrument::default();
     instrument.watches_input = round == Round::First;
     let mut tried: Vec<Around> = Vec::new();
-    let mut writes = std::collections::VecDeque::from(writes_to_try(subject, round));
+    let mut ways = Vec::new();
+    let mut writes = VecDeque::from(writes_to_try(subject, round));
     while let Some((route, step)) = writes.pop_front() {
         lab.mark = clock::new_mark();
         lab.restart(route, None).await?;
@@ -248,6 +268,7 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
         experiments.log().note_helpers(subject, route);
         drawings::note(experiments, subject, &around);
         tried.push(around);
+        ways.push((route, step));
         if is_clear {
             break;
         }
@@ -291,7 +312,22 @@ async fn find_effect(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Trie
     experiments.judge_state(subject, arounds[best]);
     results::note_odd_page(experiments, subject, arounds[best]);
     no_effect::judge(experiments, subject, &arounds);
-    Ok(Some(tried.swap_remove(best)))
+    refusals::judge_without_set_up(experiments, subject, &arounds);
+    // Values cannot be told apart by a call that does nothing.
+    let (route, step) = ways[best];
+    let starts_anew = subject.stays_in_the_page()
+        && !tried[0].has_a_lasting_effect()
+        && tried[best].has_a_lasting_effect()
+        && experiments.stays_in_the_page(route);
+    let mut around = tried.swap_remove(best);
+    if !starts_anew {
+        return Ok(Some((around, subject.clone())));
+    }
+    around.step = Some(step.clone());
+    Ok(Some((
+        around,
+        subject.rebased(route.url, route.set_up, step),
+    )))
 }
 
 /// True if no other write of this tool could show more.

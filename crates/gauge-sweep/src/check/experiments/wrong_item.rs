@@ -5,131 +5,29 @@ use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 use serde_json::Value;
 
-use super::answer::{Answer, as_text, leaves, occurrences};
+use super::answer::{Answer, leaves, occurrences};
 use super::around::Around;
 use super::around_write::{self, Depth};
 use super::crashes::Varied;
+use super::items::{Named, items_in};
 use super::lab::{Lab, Observed, Route, brief};
 use super::{Experiments, Tried};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 
-/// The list that holds the item which a call names.
-pub(super) struct Named<'a> {
-    pub(super) id: String,
-    pub(super) item: &'a Value,
-    list: &'a [Value],
-}
-
-impl<'a> Named<'a> {
-    /// The first item that the call names by its id, or, for an edit, by its name.
-    pub(super) fn by(
-        call: &ToolCall,
-        answers: impl IntoIterator<Item = &'a Answer>,
-    ) -> Option<Self> {
-        let mut lists = Vec::from_iter(answers.into_iter().flat_map(Answer::lists));
-        lists.sort_by_key(|list| std::cmp::Reverse(list.len()));
-        let arguments = leaves(&call.arguments);
-        let ids = Vec::from_iter(arguments.iter().filter(|leaf| leaf.is_an_id()));
-        let is_an_edit = Vocabulary::Editing.is_in(&stems(&call.tool));
-        let value = match (&ids[..], &arguments[..]) {
-            ([id], _) => id.value,
-            ([], [first, ..]) if is_an_edit => first.value,
-            _ => return None,
-        };
-        let id = as_text(value);
-        let is_named = |item: &&Value| {
-            let mut names = leaves(item)
-                .into_iter()
-                .filter(|leaf| !leaf.is_in_a_list() && Vocabulary::Name.ends(&stems(leaf.key)));
-            if ids.is_empty() {
-                names.any(|leaf| leaf.value == value)
-            } else {
-                id_of(item).as_ref() == Some(&id)
-            }
-        };
-        lists.into_iter().find_map(|list| {
-            Some(Self {
-                id: id.clone(),
-                item: list.iter().find(is_named)?,
-                list,
-            })
-        })
-    }
-
-    /// The texts that only `item` has in its list, its id aside.
-    pub(super) fn names_of(&self, item: &Value) -> Vec<String> {
-        let others = Vec::from_iter(
-            self.list
-                .iter()
-                .filter(|other| *other != item)
-                .map(Value::to_string),
-        )
-        .concat();
-        let own = leaves(item)
-            .into_iter()
-            .filter(|leaf| !leaf.is_an_id() && !leaf.is_in_a_list());
-        own.filter_map(|leaf| leaf.telling().map(str::to_owned))
-            .filter(|text| occurrences(&others, text) == 0)
-            .collect()
-    }
-
-    /// The one other item that `value` is about, if it is not about the named one. An echo of the id does not count.
-    fn other_in(&self, value: &Value) -> Option<&'a Value> {
-        let answer = Answer(value.clone());
-        let ids = Vec::from_iter(
-            leaves(value)
-                .into_iter()
-                .filter(|leaf| leaf.is_an_id())
-                .map(|leaf| as_text(leaf.value)),
-        );
-        let is_named = |item: &Value| self.names_of(item).iter().any(|name| answer.holds(name));
-        // A small number is the id of anything.
-        let has_id_of = |item: &Value| {
-            id_of(item).is_some_and(|id| {
-                ids.contains(&id) && (id.parse::<u32>().is_err() || self.is_of_this_list(value))
-            })
-        };
-        if is_named(self.item) {
-            return None;
-        }
-        let others = Vec::from_iter(self.list.iter().filter(|item| {
-            *item != self.item && (is_named(item) || has_id_of(item) && !ids.contains(&self.id))
-        }));
-        if let [other] = others[..] {
-            Some(other)
-        } else {
-            None
-        }
-    }
-
-    fn is_of_this_list(&self, value: &Value) -> bool {
-        let keys = |item: &Value| {
-            item.as_object()
-                .map(|fields| Vec::from_iter(fields.keys().cloned()))
-        };
-        keys(value) == keys(self.item)
-    }
-}
-
-/// The first field of an item that is named as an id.
-fn id_of(item: &Value) -> Option<String> {
-    let ids = Vec::from_iter(
-        leaves(item)
-            .into_iter()
-            .filter(|leaf| leaf.is_an_id() && leaf.field.matches('/').count() == 1),
-    );
-    let id = ids.iter().find(|leaf| leaf.key == "id").or(ids.first())?;
-    Some(as_text(id.value))
-}
-
-/// The answers of the calls before the last one on this page.
-pub(super) fn sources(lab: &Lab) -> Vec<Answer> {
+/// The answers of the calls before the last one on this page, and those that the other readers gave in their trials.
+pub(super) fn sources(lab: &Lab, subject: &Subject) -> Vec<Answer> {
     let mut answers = Vec::from_iter(
         lab.calls()
             .filter_map(|made| made.execution.as_ref())
             .map(Answer::of),
     );
     answers.pop();
+    let others = lab
+        .experiments
+        .subjects
+        .iter()
+        .filter(|other| other.step.tool != subject.step.tool && other.only_reads());
+    answers.extend(others.filter_map(Subject::execution).map(Answer::of));
     answers
 }
 
@@ -141,9 +39,12 @@ pub(super) fn judge_reader(
     base: &Observed,
     variants: &[Varied],
 ) {
-    let others = variants
-        .iter()
-        .filter(|varied| varied.variant.variation == Variation::Identifier);
+    let others = variants.iter().filter(|varied| {
+        matches!(
+            varied.variant.variation,
+            Variation::Identifier | Variation::Value | Variation::Further
+        )
+    });
     let mut wrong = Vec::new();
     for observed in [base]
         .into_iter()
@@ -173,31 +74,6 @@ pub(super) fn judge_reader(
             Symptom::new(SymptomKind::WrongItem, &subject.tool.name, message),
         );
     }
-}
-
-/// The items of the lists in `value`, each with the place of its list. A column with an id stands only for its cards, which have ids too.
-fn items_in<'v>(value: &'v Value, place: &str) -> Vec<(String, &'v Value)> {
-    let mut items = Vec::new();
-    for (key, field) in value.as_object().into_iter().flatten() {
-        items.extend(items_in(field, &format!("{place}/{key}")));
-    }
-    for item in value
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter(|item| item.is_object())
-    {
-        let inner = items_in(
-            item,
-            &format!("{place}/{}", id_of(item).unwrap_or_default()),
-        );
-        if inner.iter().any(|(_, inner)| id_of(inner).is_some()) {
-            items.extend(inner);
-        } else {
-            items.push((place.to_owned(), item));
-        }
-    }
-    items
 }
 
 /// The items that a write has changed, added, moved or removed, each with the reader that shows it.
@@ -235,6 +111,22 @@ pub(super) fn judge_writer(experiments: &Experiments, writer: &Subject, around: 
     let Some(named) = around.named_item() else {
         return;
     };
+    let mut readings = around.readings.iter();
+    if let Some(reading) = readings
+        .find(|reading| reading.has_changed() && around.still_lists_the_item(writer, reading))
+    {
+        let message = format!(
+            "{} changes the answer of `{}`, which still lists that item",
+            experiments.say(&around.write.call),
+            reading.call.tool
+        );
+        experiments.log().suspect(
+            writer,
+            "",
+            Symptom::new(SymptomKind::WrongItem, &writer.tool.name, message),
+        );
+        return;
+    }
     let changed = changed_items(around);
     let on_the_page = edited_text(around);
     let is_named_in = |value: &Value| {
@@ -322,7 +214,7 @@ fn step_for_another<'s>(creator: &'s Subject, usual: &'s Step, own: &ToolCall) -
         .find(|leaf| leaf.value.is_string());
     let names_another = |variant: &&Variant| match variant.variation {
         Variation::Identifier => true,
-        Variation::Choice => first_text
+        Variation::Choice | Variation::Value => first_text
             .as_ref()
             .is_some_and(|leaf| leaf.key == variant.argument),
         _ => false,

@@ -29,6 +29,7 @@ const WEAKEST_FOR_AN_OWN_RECORD: u8 = 50;
 const BESIDE_A_FREE_VALUE: u8 = 45;
 const ANOTHER_FREE_NUMBER: u8 = 44;
 const IN_THE_TOOLS_DESCRIPTION: u8 = 42;
+const FAINT_MATCH: u8 = 35;
 const INFORMED_GUESS: u8 = 36;
 const GUESS: u8 = 30;
 const ANOTHER_GUESS: u8 = 25;
@@ -256,6 +257,12 @@ fn from_source(
         };
         // After a source's first sure value, another source's is the better second try.
         let penalty = 6 * sure_so_far.min(3) + 3 * u8::from(written.is_some());
+        // A tool that is named in the description does not have a value for every field of a form.
+        let bonus = if likeness <= FAINT_MATCH && tool.form.is_some() && !slot.is_identifier() {
+            0
+        } else {
+            bonus
+        };
         let score = (likeness + bonus).saturating_sub(penalty);
         let Some(mut candidate) = Candidate::literal(slot, &found.value, origin, score) else {
             continue;
@@ -440,7 +447,7 @@ fn likeness(slot: &Slot, subject: &[Vec<String>; 2], found: &Found) -> u8 {
         ),
         (last.is_some() && last == slot.key.last(), 40),
         (is_an_id && slot.is_identifier(), 38),
-        (is_a_name && !slot.is_identifier(), 35),
+        (is_a_name && !slot.is_identifier(), FAINT_MATCH),
     ];
     rules
         .iter()

@@ -19,7 +19,9 @@ use gauge_taxonomy::site::Options;
 use gauge_taxonomy::suite::arguments::{Slot, any};
 use gauge_taxonomy::suite::{Case, Expectation};
 use gauge_taxonomy::trial::values::{Found, ShownValue};
-use gauge_taxonomy::trial::{Assessment, Cause, Origin, Request, Sent, TrialRecord, Unmeasured};
+use gauge_taxonomy::trial::{
+    Assessment, Cause, Origin, Reason, Request, Sent, TrialRecord, Unmeasured,
+};
 use gauge_taxonomy::words::Intent;
 use serde_json::Value;
 
@@ -29,6 +31,7 @@ use route::Plan;
 pub(super) use subjects::{Step, Subject};
 use turns::Turn;
 pub(super) use variants::{Variant, Variation};
+pub(super) use wrong_calls::{Flaw, WrongCall};
 
 const MOST_OFFERS: usize = 6;
 /// Tools that each bring on another would never end.
@@ -174,7 +177,19 @@ impl Known {
             } else {
                 tried.assessment
             };
-            (rank, tried.assessment, std::cmp::Reverse(origin))
+            // A call that has crashed got further than one that was turned away.
+            let has_crashed = tried.assessment == Assessment::Refused
+                && tried
+                    .record
+                    .ending
+                    .as_ref()
+                    .is_ok_and(|verdict| verdict.rule == Some(Reason::EngineError));
+            (
+                rank,
+                tried.assessment,
+                std::cmp::Reverse(origin),
+                has_crashed,
+            )
         };
         self.tried.iter().rev().max_by_key(worth)
     }

@@ -3,16 +3,35 @@
 use gauge_taxonomy::page::Tool;
 use gauge_taxonomy::suite::ExpectedCall;
 use gauge_taxonomy::trial::{Assessment, Execution, Origin, Sent, Status, TrialRecord};
-use gauge_taxonomy::words::Intent;
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
+use serde_json::Value;
 
 use super::route::Plan;
-use super::{Attempt, Explorer, Known, Tried, Variant, Variation};
+use super::{Attempt, Explorer, Known, Tried, Variant, Variation, WrongCall};
 
 /// One call, as a case writes it.
 #[derive(Debug, Clone, PartialEq)]
 pub(in crate::check) struct Step {
     pub(in crate::check) tool: usize,
     pub(in crate::check) call: ExpectedCall,
+}
+
+impl Step {
+    pub(in crate::check) fn argument(&self, name: &str) -> Option<&Value> {
+        self.call.example_arguments.as_ref()?.get(name)
+    }
+
+    /// This call, with `name` as `other` gives it or leaves it out.
+    fn with_argument_of(&self, other: &Self, name: &str) -> Self {
+        let mut step = self.clone();
+        if let Some(Value::Object(arguments)) = &mut step.call.example_arguments {
+            match other.argument(name) {
+                Some(value) => arguments.insert(name.to_owned(), value.clone()),
+                None => arguments.remove(name),
+            };
+        }
+        step
+    }
 }
 
 /// A tool that has run.
@@ -34,7 +53,11 @@ pub(in crate::check) struct Subject {
     /// The calls that send an example of its own description.
     pub(in crate::check) examples: Vec<Variant>,
     /// The calls that a careful tool would refuse, as they name nothing or are out of range.
-    pub(in crate::check) wrong_calls: Vec<Variant>,
+    pub(in crate::check) wrong_calls: Vec<WrongCall>,
+    /// True if the same call was refused until other tools had been called.
+    pub(in crate::check) needs_a_set_up: bool,
+    /// True if an experiment has shown that it changes what a reader answers, although it looked like one.
+    pub(in crate::check) is_a_hidden_writer: bool,
     /// The other tools of its view.
     pub(in crate::check) neighbours: Vec<usize>,
     /// The address of its page.
@@ -65,6 +88,38 @@ impl Subject {
                 && variant.sent.origin != Origin::Guessed
         });
         self.record.has_written() && !is_marked && !(has_other_values && self.may_write_again)
+    }
+
+    /// The same tool with another way to it and another call, from which its variants then differ.
+    pub(in crate::check) fn rebased(
+        &self,
+        url: &Option<String>,
+        set_up: &[Step],
+        step: &Step,
+    ) -> Self {
+        let mut subject = Self {
+            url: url.clone(),
+            set_up: set_up.to_vec(),
+            step: step.clone(),
+            fuller_set_up: None,
+            ..self.clone()
+        };
+        for variant in &mut subject.variants {
+            // The new call is one of the variants, whose place the old call takes.
+            let own = if variant.step.call.example_arguments == step.call.example_arguments {
+                &self.step
+            } else {
+                &variant.step
+            };
+            variant.step = step.with_argument_of(own, &variant.argument);
+        }
+        for WrongCall { variant, .. } in &mut subject.wrong_calls {
+            variant.step = step.with_argument_of(&variant.step, &variant.argument);
+        }
+        subject
+            .variants
+            .retain(|variant| variant.step.call.example_arguments != step.call.example_arguments);
+        subject
     }
 
     pub(in crate::check) fn execution(&self) -> Option<&Execution> {
@@ -112,7 +167,12 @@ impl Explorer {
         let mut fuller = plan.clone();
         let mut helpers = self.set_ups(plan.tool);
         helpers.retain(|other| !plan.needs.contains(other) && self.may_be_called_again(*other));
+        let creator = helpers
+            .iter()
+            .copied()
+            .find(|other| Vocabulary::Creating.is_in(&stems(&self.tools[*other].name)));
         helpers.truncate(3);
+        helpers.extend(creator.filter(|creator| !helpers.contains(creator)));
         helpers.sort_unstable();
         fuller.needs.splice(0..0, helpers);
         let view = &self.views[known.offers[plan.offer].view];
@@ -123,6 +183,11 @@ impl Explorer {
                 .into_iter()
                 .flat_map(|execution| execution.activity.writes()),
         );
+        let is_refused_alone = |other: &Tried| {
+            other.assessment == Assessment::Refused
+                && other.attempt.set_up.is_empty()
+                && other.attempt.plan.arguments == plan.arguments
+        };
         Subject {
             case,
             tool: tool.clone(),
@@ -130,6 +195,8 @@ impl Explorer {
             variants: self.variants(known, attempt, tried.record.execution()),
             examples: self.examples(known, attempt),
             wrong_calls: self.wrong_calls(known, attempt),
+            needs_a_set_up: !attempt.set_up.is_empty() && known.tried.iter().any(is_refused_alone),
+            is_a_hidden_writer: false,
             neighbours: view
                 .tools
                 .iter()

@@ -11,7 +11,7 @@ use super::attempts::Choice;
 use super::candidates::Candidate;
 use super::own_records::Takes;
 use super::route::Plan;
-use super::{Attempt, Explorer, Known, Step};
+use super::{Attempt, Explorer, Known, Offer, Step};
 
 const MOST_CHOICES: usize = 8;
 const MOST_VARIANTS: usize = 24;
@@ -60,6 +60,16 @@ impl Explorer {
             let (candidates, takes) = known.candidates(offer, slot, &mut supply);
             let mut values = other_values(slot, &attempt.plan, &candidates, takes);
             self.add_further_values(slot, &attempt.plan, &mut values);
+            if repeats_its_items_text(slot, &attempt.plan, offer) {
+                values.insert(
+                    0,
+                    (
+                        Variation::Value,
+                        json!({ "$unique": "Another text" }),
+                        Origin::Free,
+                    ),
+                );
+            }
             if let Some(execution) = execution
                 && known.intent == Intent::Reads
             {
@@ -235,6 +245,20 @@ pub(super) fn variant(
         },
         sent,
     }
+}
+
+/// True for an edit that is given an item's id, and for its name or its text the one that it has already.
+fn repeats_its_items_text(slot: &Slot, plan: &Plan, offer: &Offer) -> bool {
+    let is_from_a_result = plan
+        .arguments
+        .pointer(&slot.pointer())
+        .is_some_and(|value| value.get("$from").is_some());
+    let is_a_text = Vocabulary::Name.ends(&slot.key) || Vocabulary::Prose.ends(&slot.key);
+    Intent::of(&offer.tool) == Intent::Writes
+        && offer.slots.iter().any(Slot::is_identifier)
+        && is_from_a_result
+        && is_a_text
+        && slot.key.len() == 1
 }
 
 /// The values for `slot` that differ from the one in `plan`.

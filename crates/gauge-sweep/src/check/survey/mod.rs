@@ -204,7 +204,7 @@ impl Survey {
                 ..progress
             }))
         };
-        let experiments = Experiments::new(
+        let mut experiments = Experiments::new(
             &self.chrome,
             self.walk.limits,
             &self.settings,

@@ -1,0 +1,185 @@
+//! The items in a tool's answer, and which of them a call names.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::words::{Vocabulary, stems};
+use serde_json::Value;
+
+use super::answer::{Answer, Leaf, as_text, is_telling, leaves, occurrences};
+
+/// The list that holds the item which a call names.
+pub(super) struct Named<'a> {
+    pub(super) id: String,
+    pub(super) item: &'a Value,
+    list: &'a [Value],
+    /// The call's arguments, which may name other items too.
+    given: Vec<String>,
+}
+
+impl<'a> Named<'a> {
+    /// The first item that the call names by its id, or by its name.
+    pub(super) fn by(
+        call: &ToolCall,
+        answers: impl IntoIterator<Item = &'a Answer>,
+    ) -> Option<Self> {
+        let mut lists = Vec::from_iter(answers.into_iter().flat_map(Answer::lists));
+        lists.sort_by_key(|list| std::cmp::Reverse(list.len()));
+        let arguments = leaves(&call.arguments);
+        let ids = Vec::from_iter(arguments.iter().filter(|leaf| leaf.is_an_id()));
+        let given = Vec::from_iter(arguments.iter().map(|leaf| as_text(leaf.value)));
+        let naming = if ids.is_empty() {
+            arguments.first()?
+        } else {
+            ids[0]
+        };
+        let id = as_text(naming.value);
+        let by_id = |list: &'a [Value]| {
+            list.iter()
+                .find(|item| naming.is_an_id() && id_of(item).as_ref() == Some(&id))
+        };
+        let by_name = |list: &'a [Value]| item_called(list, naming.value.as_str()?);
+        let (item, list) = lists
+            .iter()
+            .find_map(|list| Some((by_id(list)?, *list)))
+            .or_else(|| lists.iter().find_map(|list| Some((by_name(list)?, *list))))?;
+        Some(Self {
+            id: id_of(item).unwrap_or(id),
+            item,
+            list,
+            given,
+        })
+    }
+
+    /// The texts that only `item` has in its list, its id aside.
+    pub(super) fn names_of(&self, item: &Value) -> Vec<String> {
+        let others = Vec::from_iter(
+            self.list
+                .iter()
+                .filter(|other| *other != item)
+                .map(Value::to_string),
+        )
+        .concat();
+        let own = leaves(item)
+            .into_iter()
+            .filter(|leaf| !leaf.is_an_id() && !leaf.is_in_a_list());
+        own.filter_map(|leaf| leaf.telling().map(str::to_owned))
+            .filter(|text| occurrences(&others, text) == 0)
+            .collect()
+    }
+
+    /// The one other item that `value` is about, if it is not about the named one. An echo of the id does not count.
+    pub(super) fn other_in(&self, value: &Value) -> Option<&'a Value> {
+        let answer = Answer(value.clone());
+        let ids = Vec::from_iter(
+            leaves(value)
+                .into_iter()
+                .filter(|leaf| leaf.is_an_id())
+                .map(|leaf| as_text(leaf.value)),
+        );
+        let is_named = |item: &Value| self.names_of(item).iter().any(|name| answer.holds(name));
+        // A small number is the id of anything.
+        let has_id_of = |item: &Value| {
+            id_of(item).is_some_and(|id| {
+                ids.contains(&id) && (id.parse::<u32>().is_err() || self.is_of_this_list(value))
+            })
+        };
+        let is_given = |item: &Value| {
+            id_of(item)
+                .into_iter()
+                .chain(self.names_of(item))
+                .any(|text| text.parse::<u32>().is_err() && self.given.contains(&text))
+        };
+        if is_named(self.item) {
+            return None;
+        }
+        let others = Vec::from_iter(self.list.iter().filter(|item| {
+            *item != self.item
+                && !is_given(item)
+                && (is_named(item) || has_id_of(item) && !ids.contains(&self.id))
+        }));
+        if let [other] = others[..] {
+            Some(other)
+        } else {
+            None
+        }
+    }
+
+    fn is_of_this_list(&self, value: &Value) -> bool {
+        let keys = |item: &Value| {
+            item.as_object()
+                .map(|fields| Vec::from_iter(fields.keys().cloned()))
+        };
+        keys(value) == keys(self.item)
+    }
+}
+
+/// The first field of an item that is named as an id.
+fn id_of(item: &Value) -> Option<String> {
+    let ids = Vec::from_iter(
+        leaves(item)
+            .into_iter()
+            .filter(|leaf| leaf.is_an_id() && leaf.field.matches('/').count() == 1),
+    );
+    let id = ids.iter().find(|leaf| leaf.key == "id").or(ids.first())?;
+    Some(as_text(id.value))
+}
+
+/// The items of the lists in `value`, each with the place of its list. A column stands only for its cards, if those have ids.
+pub(super) fn items_in<'v>(value: &'v Value, place: &str) -> Vec<(String, &'v Value)> {
+    let mut items = Vec::new();
+    for (key, field) in value.as_object().into_iter().flatten() {
+        items.extend(items_in(field, &format!("{place}/{key}")));
+    }
+    for item in value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|item| item.is_object())
+    {
+        let first_text = || {
+            item.as_object()?
+                .values()
+                .find_map(Value::as_str)
+                .map(str::to_owned)
+        };
+        let name = id_of(item).or_else(first_text).unwrap_or_default();
+        let inner = items_in(item, &format!("{place}/{name}"));
+        if inner.iter().any(|(_, inner)| id_of(inner).is_some()) {
+            items.extend(inner);
+        } else {
+            items.push((place.to_owned(), item));
+        }
+    }
+    items
+}
+
+/// The ids in each list of an answer, by the place of the list.
+pub(super) fn ids_by_list(answer: &Answer) -> BTreeMap<String, BTreeSet<String>> {
+    let mut lists: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for (place, item) in items_in(&answer.0, "") {
+        lists.entry(place).or_default().extend(id_of(item));
+    }
+    lists
+}
+
+/// The one item of `list` that has `text` for its name, or else within its name.
+fn item_called<'a>(list: &'a [Value], text: &str) -> Option<&'a Value> {
+    let only_one = |fits: &dyn Fn(&str) -> bool| {
+        let is_its_name = |leaf: &Leaf| {
+            !leaf.is_in_a_list()
+                && Vocabulary::Name.ends(&stems(leaf.key))
+                && leaf.value.as_str().is_some_and(fits)
+        };
+        match Vec::from_iter(
+            list.iter()
+                .filter(|item| leaves(item).iter().any(is_its_name)),
+        )[..]
+        {
+            [item] => Some(item),
+            _ => None,
+        }
+    };
+    only_one(&|name| name == text)
+        .or_else(|| only_one(&|name| is_telling(text) && occurrences(name, text) > 0))
+}

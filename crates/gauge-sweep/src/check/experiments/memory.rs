@@ -1,0 +1,54 @@
+//! Makes two writes, each on a fresh page, and compares what the app then holds in its variables.
+
+use gauge_cdp::{Memory, Recording};
+
+use super::Tried;
+use super::answer::leaves;
+use super::lab::{Lab, brief};
+use crate::check::plan::{Step, Subject};
+
+/// What each of two values of an argument has left in the memory.
+pub(super) struct Memories([Memory; 2]);
+
+impl Memories {
+    /// `None` if the memory is too large to read.
+    pub(super) async fn after(
+        lab: &mut Lab<'_>,
+        subject: &Subject,
+        argument: &str,
+        steps: [&Step; 2],
+        answers: Option<&Recording>,
+    ) -> Tried<Option<Self>> {
+        let mut memories = Vec::new();
+        for step in steps {
+            lab.restart(subject.route(), answers).await?;
+            let mut values = Vec::new();
+            for step in steps {
+                let call = lab.resolve(step)?;
+                values.extend(
+                    leaves(&call.arguments[argument])
+                        .first()
+                        .map(|leaf| leaf.value.clone()),
+                );
+            }
+            lab.call(step, &subject.sent, &brief()).await?;
+            let memory = lab
+                .page()?
+                .page
+                .read_memory(&subject.tool.name, &values)
+                .await?;
+            memories.extend(memory.filter(|memory| memory.counts.len() == 2));
+        }
+        Ok(memories.try_into().ok().map(Self))
+    }
+
+    /// True if each value is held more often after the write that sent it.
+    pub(super) fn hold_their_values(&self) -> bool {
+        let [one, other] = &self.0;
+        one.counts[0] > other.counts[0] && other.counts[1] > one.counts[1]
+    }
+
+    pub(super) fn are_the_same(&self) -> bool {
+        self.0[0].digest == self.0[1].digest
+    }
+}
