@@ -53,6 +53,8 @@ pub struct Watched {
     pub emptied_list: Option<EmptiedList>,
     /// Whether it wrote to local or session storage, if only what was there.
     pub has_stored: bool,
+    /// Whether it waited until we had accepted a dialog or a modal in the user's place.
+    pub has_asked_the_user: bool,
     /// Whether it read anything of its second argument.
     pub used_options: bool,
     /// What JSON loses of its result, such as "`result.price` is a promise".
@@ -171,6 +173,7 @@ impl Page {
         });
         self.enter(Stage::Call).await?;
         self.evaluate(&format!("{HOOK}?.arm({orders})")).await?;
+        self.tab.state().has_accepted = false;
         self.watch.is_brief = instrument.is_brief;
         self.watch.cancels_after = instrument.cancels.map(|(after, _)| after);
         let execution = self.invoke(call, None).await;
@@ -187,6 +190,7 @@ impl Page {
             .await
             .unwrap_or_default();
         let mut watched: Watched = serde_json::from_value(seen).unwrap_or_default();
+        watched.has_asked_the_user = self.tab.state().has_accepted;
         self.add_traffic(&mut watched, cancelled_at);
         Ok((execution, watched))
     }

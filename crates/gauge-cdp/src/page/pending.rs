@@ -68,6 +68,7 @@ impl Page {
                     if accepts_left > 0 && self.accept_modal().await {
                         accepts_left -= 1;
                         self.tab.state().accepted_after = Some(started.elapsed());
+                        self.tab.state().has_accepted = true;
                         shown_at = None;
                         continue;
                     }

@@ -89,6 +89,8 @@ pub(super) struct State {
     pub(super) cancelled_at: Option<Instant>,
     /// How long the call had been pending when we last accepted its modal.
     pub(super) accepted_after: Option<std::time::Duration>,
+    /// Whether we have accepted a dialog or a modal since this was last cleared.
+    pub(super) has_accepted: bool,
     /// Calls by any client, kept only while somebody listens for them.
     pub(super) invocations: Option<Vec<Invocation>>,
     pub(super) responses: HashMap<String, Response>,
@@ -254,6 +256,7 @@ impl State {
                 );
                 let is_a_question = params["type"] == "confirm" || params["type"] == "prompt";
                 if is_a_question && self.accepts_dialogs {
+                    self.has_accepted = true;
                     return;
                 }
                 if is_a_question {

@@ -65,6 +65,35 @@ fn what_is_new_comes_first_and_compare_gives_the_same_answer() {
 }
 
 #[test]
+fn a_lost_question_and_a_lost_guard_are_losses() {
+    let script = r#"
+const sizes = { small: "S", large: "L" };
+tool("pick_size", { size: { enum: ["small", "large"] } }, ({ size }) => {
+  if (!sizes[size]) throw new Error("Unknown");
+  if (confirm("Sure?")) show(sizes[size].trim());
+  return "OK";
+});"#;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").exits(0);
+    for (old, new, loss) in [
+        (
+            r#"confirm("Sure?")"#,
+            "confirm",
+            "it waited for the user to confirm, and no longer does",
+        ),
+        (
+            r#"throw new Error("Unknown")"#,
+            "",
+            "it refused `size` when not in its enum, and no longer does",
+        ),
+    ] {
+        check_in(&project, &script.replace(old, new), "")
+            .exits(1)
+            .mentions(loss);
+    }
+}
+
+#[test]
 fn a_lost_refusal_and_a_part_that_is_no_longer_drawn_are_losses() {
     let script = r#"
 document.body.insertAdjacentHTML("beforeend", "<p id=badge></p><p id=drawer hidden></p>");

@@ -397,7 +397,7 @@ onhashchange = () => {};"#;
 
 /// Each call is logged, and counted beside the log.
 const DOORS: &str = r#"
-document.body.insertAdjacentHTML("beforeend", "<aside><header><b id=calls>0</b></header><ol id=log></ol></aside>");
+document.body.insertAdjacentHTML("beforeend", "<p>Line</p>".repeat(8) + "<aside><header><b id=calls>0</b></header><ol id=log></ol></aside>");
 const logged = (name) => (log.append(Object.assign(document.createElement("li"), { textContent: name })), calls.textContent++, "OK");
 const doors = { front: "locked", back: "locked" };
 const paint = () => show(JSON.stringify(doors));
@@ -580,6 +580,34 @@ tool("pick", { movie_id: { type: "string" } }, ({ movie_id }) => {
     assert_eq!(
         rules_in(&check_script(&takes_other_ids, "")),
         ["call/no-arguments"]
+    );
+}
+
+const NOTES: &str = r#"
+const notes = [], text = { type: "string" }, paint = () => show(notes.map(({ name }) => name).join(", "));
+const named = (name) => notes.find((note) => note.name === name);
+reader("list_notes", {}, () => (notes.length ? [...notes] : []));
+tool("add_note", { text }, ({ text }) => { if (!text) throw new Error("Empty"); return notes.push({ name: text }), paint(), { name: text } });"#;
+
+#[test]
+fn a_reader_that_keeps_its_first_item_is_stale() {
+    assert_found(
+        NOTES,
+        ["[...notes]", "(window.kept ??= [...notes])"],
+        "proof/stale-reader",
+    );
+}
+
+#[test]
+fn a_rename_is_given_a_name_that_its_item_lacks() {
+    let rename = r#"tool("update_note", { old_name: text, new_name: text }, ({ old_name, new_name }) => {
+  if (!named(old_name) || !new_name) return "No such note";
+  return (named(old_name).name = new_name), paint(), "Renamed";
+});"#;
+    assert_found(
+        &format!("{NOTES}{rename}"),
+        ["No such note", "Renamed"],
+        "proof/hidden-failure",
     );
 }
 

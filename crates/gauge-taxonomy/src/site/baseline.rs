@@ -81,7 +81,7 @@ pub struct Behaviour {
     /// The wrong calls that it refused, such as "`id` when unknown".
     #[serde(skip_serializing_if = "is_default")]
     pub refuses: BTreeSet<String>,
-    /// `page`, `text` for the text of the page, `storage` or `download`.
+    /// `page`, `text` for the text of the page, `storage`, `download`, or `question` for a dialog or a modal that it waited for.
     #[serde(skip_serializing_if = "is_default")]
     pub changes: BTreeSet<String>,
     /// The parts of the page whose text it changed, each by its id, such as `#cart`.

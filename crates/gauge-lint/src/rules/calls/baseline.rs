@@ -70,7 +70,7 @@ reader("get_hours", {}, () => ({ hours: "9 to 5" }));"#,
 static BEHAVIOUR_LOST: RuleInfo = RuleInfo {
     id: "baseline/behaviour-lost",
     severity: Severity::Error,
-    summary: "A result is now empty or lacks a field, an argument no longer matters, a wrong value is no longer refused, a write is no longer sent, the page or a reader no longer follows it, or the tool is no longer proven.",
+    summary: "A result is now empty or lacks a field, an argument no longer matters, a wrong call is no longer refused, the user is no longer asked, a write is no longer sent, the page or a reader no longer follows it, or the tool is no longer proven.",
     evidence: "No rule can know that a field should be there, but the baseline shows that it was.",
     fix: "restore what the tool did, or update the baseline if the change is meant",
     check: Check::Baseline(
@@ -160,6 +160,7 @@ fn losses(since: &Since, proof: &Proof, status: ToolStatus) -> Vec<String> {
         losses.push(match *change {
             "text" if lost.contains(&"page") => continue,
             "text" => "it changed the page's text, and no longer does".to_owned(),
+            "question" => "it waited for the user to confirm, and no longer does".to_owned(),
             "download" => "it began a download, and no longer does".to_owned(),
             other => format!("it changed the {other}, and no longer does"),
         });

@@ -1,11 +1,13 @@
-//! Writes and then reads, with and without a read before the write. A reader that keeps its first answer gives two results.
+//! Finds a reader that keeps an answer: it gives another with no read before a write, or lists a first new item and not a second.
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::words::{Vocabulary, stems};
 use serde_json::Value;
 
 use super::Tried;
 use super::answer::{Answer, leaves, steady};
 use super::around::{Around, Reading};
+use super::around_write::{self, Depth};
 use super::lab::{Lab, brief};
 use crate::check::plan::{Step, Subject};
 
@@ -58,6 +60,67 @@ pub(super) async fn try_readers(lab: &mut Lab<'_>, subject: &Subject, first: &Ar
             symptom.seen_with = Some(subject.tool.name.clone());
             experiments.log().confirm("", symptom);
         }
+    }
+    Ok(())
+}
+
+/// For a tool that makes a record with a text of ours, which a list has shown after the `first` write.
+pub(super) async fn try_second_write(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    first: &Around,
+) -> Tried {
+    let experiments = lab.experiments;
+    let is_a_list = |reading: &Reading| {
+        reading.after.as_ref().is_some_and(|after| {
+            after.items() > reading.before.items()
+                || stems(&reading.call.tool).iter().any(|word| word == "list")
+        })
+    };
+    let was_empty_and_followed = |reading: &Reading| {
+        reading.before.items() == 0 && reading.has_changed() && is_a_list(reading)
+    };
+    if !subject.makes_a_record()
+        || !Vocabulary::Creating.is_in(&stems(&subject.tool.name))
+        || !first.readings.iter().any(was_empty_and_followed)
+    {
+        return Ok(());
+    }
+    for _ in 0..2 {
+        let mut arounds = Vec::new();
+        lab.restart(subject.route(), None).await?;
+        for _ in 0..2 {
+            lab.mark = crate::clock::new_mark();
+            arounds.push(
+                around_write::observe(lab, subject, &subject.step, brief(), Depth::OnThePage)
+                    .await?,
+            );
+        }
+        let has_followed = |tool: usize| {
+            arounds[0]
+                .readings
+                .iter()
+                .any(|reading| reading.tool == tool && was_empty_and_followed(reading))
+        };
+        let second = &arounds[1];
+        let stale = second
+            .readings
+            .iter()
+            .find(|reading| reading.is_unchanged() && has_followed(reading.tool));
+        let (Some(stale), true) = (stale, second.has_drawn(&lab.mark)) else {
+            break;
+        };
+        let message = format!(
+            "`{}` lists a first new item, and still answers {} after {}",
+            stale.call.tool,
+            experiments.quote(&stale.before),
+            experiments.say(&second.write.call)
+        );
+        experiments.log().suspect(
+            subject,
+            "",
+            Symptom::new(SymptomKind::StaleReader, &stale.call.tool, message),
+        );
     }
     Ok(())
 }

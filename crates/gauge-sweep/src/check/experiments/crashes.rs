@@ -70,7 +70,7 @@ pub(super) async fn try_variants<'s>(
 
 impl Subject {
     /// True if each call stores a text of its own, which a second one could not have too.
-    fn makes_a_record(&self) -> bool {
+    pub(super) fn makes_a_record(&self) -> bool {
         self.step.call.is_marked() && self.set_up.iter().all(|step| !step.call.is_marked())
     }
 }

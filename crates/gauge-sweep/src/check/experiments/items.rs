@@ -29,22 +29,20 @@ impl<'a> Named<'a> {
         let ids = Vec::from_iter(arguments.iter().filter(|leaf| leaf.is_an_id()));
         let given = Vec::from_iter(arguments.iter().map(|leaf| as_text(leaf.value)));
         let naming = if ids.is_empty() {
-            arguments.first()?
+            Vec::from_iter(arguments.first())
         } else {
-            ids[0]
+            ids
         };
-        let id = as_text(naming.value);
-        let by_id = |list: &'a [Value]| {
-            list.iter()
-                .find(|item| naming.is_an_id() && id_of(item).as_ref() == Some(&id))
+        let in_a_list = |find: &dyn Fn(&'a [Value], &Leaf) -> Option<&'a Value>| {
+            let mut pairs = naming
+                .iter()
+                .flat_map(|leaf| lists.iter().map(move |list| (*leaf, *list)));
+            pairs.find_map(|(leaf, list)| Some((leaf, find(list, leaf)?, list)))
         };
-        let by_name = |list: &'a [Value]| item_called(list, naming.value.as_str()?);
-        let (item, list) = lists
-            .iter()
-            .find_map(|list| Some((by_id(list)?, *list)))
-            .or_else(|| lists.iter().find_map(|list| Some((by_name(list)?, *list))))?;
+        let (leaf, item, list) = in_a_list(&item_with_id)
+            .or_else(|| in_a_list(&|list, leaf| item_called(list, leaf.value.as_str()?)))?;
         Some(Self {
-            id: id_of(item).unwrap_or(id),
+            id: id_of(item).unwrap_or_else(|| as_text(leaf.value)),
             item,
             list,
             given,
@@ -161,6 +159,12 @@ pub(super) fn ids_by_list(answer: &Answer) -> BTreeMap<String, BTreeSet<String>>
         lists.entry(place).or_default().extend(id_of(item));
     }
     lists
+}
+
+fn item_with_id<'a>(list: &'a [Value], argument: &Leaf) -> Option<&'a Value> {
+    let id = as_text(argument.value);
+    list.iter()
+        .find(|item| argument.is_an_id() && id_of(item).as_ref() == Some(&id))
 }
 
 /// The one item of `list` that has `text` for its name, or else within its name.

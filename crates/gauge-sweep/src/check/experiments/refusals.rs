@@ -4,9 +4,8 @@ use gauge_cdp::Recording;
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::Assessment;
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
-use serde_json::Value;
 
-use super::answer::{Answer, as_text, leaves, steady, without_echoes};
+use super::answer::{Answer, Leaf, as_text, leaves, steady, without_echoes};
 use super::around::Around;
 use super::around_write::{self, Depth};
 use super::call_log::without_the_log;
@@ -15,6 +14,8 @@ use super::{Experiments, Tried, crashes};
 use crate::check::plan::{Flaw, Step, Subject, Variant, WrongCall};
 
 const MOST_CONFIRMED: usize = 2;
+/// Tells these findings from the one for a write that we have made fail.
+const WRONG_CALL: &str = "a wrong call";
 
 /// Makes a wrong call on the page that is open, and notes for the baseline whether it was refused. Gives it if it passed for a success.
 async fn try_wrong_call(
@@ -45,7 +46,7 @@ async fn try_wrong_call(
     let proof = &mut log.of(subject).proof;
     if crashes::engine_error(&observed).is_some() {
         proof.unchecked_arguments.insert(wrong.to_string());
-    } else if observed.has_worked() && claims_success(&observed, right) {
+    } else if observed.has_worked() && has_the_words_of(&observed, right) {
         proof.unchecked_arguments.insert(wrong.to_string());
         return Ok(Some(observed));
     } else if observed.ending.is_ok()
@@ -107,7 +108,11 @@ pub(super) fn judge_without_set_up(
         && !early.has_a_lasting_effect()
         && tried.iter().any(is_the_real_one)
     {
-        log.suspect(subject, "", hidden_failure(experiments, &early.write));
+        log.suspect(
+            subject,
+            WRONG_CALL,
+            hidden_failure(experiments, &early.write),
+        );
     }
 }
 
@@ -187,7 +192,7 @@ pub(super) async fn confirm(
     }
     experiments
         .log()
-        .confirm("", hidden_failure(experiments, wrong));
+        .confirm(WRONG_CALL, hidden_failure(experiments, wrong));
     Ok(true)
 }
 
@@ -203,6 +208,11 @@ fn hidden_failure(experiments: &Experiments, failed: &Observed) -> Symptom {
 }
 
 fn claims_success(wrong: &Observed, right: &Observed) -> bool {
+    has_the_words_of(wrong, right) && !has_a_new_zero(&wrong.answer, &right.answer)
+}
+
+/// True if `wrong` says nothing that `right` does not, but for its numbers, which may only tell of another state.
+fn has_the_words_of(wrong: &Observed, right: &Observed) -> bool {
     let given = [wrong, right]
         .into_iter()
         .flat_map(|observed| leaves(&observed.call.arguments));
@@ -210,19 +220,14 @@ fn claims_success(wrong: &Observed, right: &Observed) -> bool {
     says_no_more_than(&wrong.answer, &right.answer, &given)
 }
 
-/// A refusal in any language has a word, a `false` or a 0 that the success lacks. `given` are the arguments, which both may echo.
+/// A refusal in any language has a word or a `false` that the success lacks. `given` are the arguments, which both may echo.
 fn says_no_more_than(answer: &Answer, success: &Answer, given: &[String]) -> bool {
-    let is_a_denial = |value: &Value| *value == false || *value == 0;
-    let successes = success.leaves();
-    let denies = answer.leaves().iter().any(|leaf| {
-        is_a_denial(leaf.value)
-            && !leaf.is_in_a_list()
-            && !successes.contains(leaf)
-            && !is_a_total(leaf.key)
-    });
+    if has_new_field(answer, success, |leaf| *leaf.value == false) {
+        return false;
+    }
     if ["ok", "success"].iter().any(|key| answer.0[key] == true) || answer.0["status"] == "success"
     {
-        return !denies;
+        return true;
     }
     let words_of = |answer: &Answer| {
         let text = steady(&without_echoes(&answer.to_string(), given));
@@ -233,8 +238,21 @@ fn says_no_more_than(answer: &Answer, success: &Answer, given: &[String]) -> boo
     };
     let (words, known) = (words_of(answer), words_of(success));
     let is_new = |word: &String| !known.contains(word) && word != "undefined";
-    let has_a_new_zero = answer.0.is_string() && answer.holds("0") && !success.holds("0");
-    !words.is_empty() && !words.iter().any(is_new) && !denies && !has_a_new_zero
+    !words.is_empty() && !words.iter().any(is_new)
+}
+
+fn has_a_new_zero(answer: &Answer, success: &Answer) -> bool {
+    has_new_field(answer, success, |leaf| {
+        *leaf.value == 0 && !is_a_total(leaf.key)
+    }) || answer.0.is_string() && answer.holds("0") && !success.holds("0")
+}
+
+fn has_new_field(answer: &Answer, success: &Answer, is_it: impl Fn(&Leaf) -> bool) -> bool {
+    let successes = success.leaves();
+    answer
+        .leaves()
+        .iter()
+        .any(|leaf| is_it(leaf) && !leaf.is_in_a_list() && !successes.contains(leaf))
 }
 
 /// A cart's `total` of 0 says nothing of this call, while `removed: 0` does.
@@ -274,8 +292,9 @@ mod tests {
             (json!(""), json!("Added"), false),
         ] {
             let given = ["x-9".to_owned(), "g-1".to_owned()];
+            let (answer, success) = (Answer(answer), Answer(success));
             assert_eq!(
-                says_no_more_than(&Answer(answer.clone()), &Answer(success), &given),
+                says_no_more_than(&answer, &success, &given) && !has_a_new_zero(&answer, &success),
                 is_a_claim,
                 "{answer}"
             );

@@ -362,7 +362,8 @@ fn is_ignored(argument: &str, one: &Around, other: &Around) -> bool {
         let is_only_echoed =
             one.write.answer != other.write.answer || one.text_at_once != other.text_at_once;
         let has_done_something = one.has_a_lasting_effect()
-            || !is_only_echoed && (one.has_effect() || one.write.answer.is_data());
+            || !is_only_echoed
+                && (one.has_effect() && !one.is_only_logged() || one.write.answer.is_data());
         return has_done_something
             && (!has_changed(ChangeKind::Scroll) || one.has_kept_something());
     }

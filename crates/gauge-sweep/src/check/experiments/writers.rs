@@ -112,7 +112,8 @@ async fn try_on_fresh_pages(
         drawings::note(lab.experiments, subject, &again);
     }
     cached::try_readers(lab, subject, first).await?;
-    wrong_item::try_among_others(lab, subject, first).await
+    wrong_item::try_among_others(lab, subject, first).await?;
+    cached::try_second_write(lab, subject, first).await
 }
 
 /// For a tool whose write may not reach the server, or not again.
@@ -256,15 +257,7 @@ async fn find_effect(
             ],
         );
         let is_clear = is_clear(experiments, subject, &around);
-        if around.text_change() == TextChange::Real && around.has_changed_the_page_for_good() {
-            experiments
-                .log()
-                .of(subject)
-                .proof
-                .behaviour
-                .changes
-                .insert("text".to_owned());
-        }
+        note_changes(experiments, subject, &around);
         experiments.log().note_helpers(subject, route);
         drawings::note(experiments, subject, &around);
         tried.push(around);
@@ -328,6 +321,18 @@ async fn find_effect(
         around,
         subject.rebased(route.url, route.set_up, step),
     )))
+}
+
+/// Notes for the baseline the kinds of change that only an experiment can see.
+fn note_changes(experiments: &Experiments, subject: &Subject, around: &Around) {
+    let mut log = experiments.log();
+    let changes = &mut log.of(subject).proof.behaviour.changes;
+    if around.text_change() == TextChange::Real && around.has_changed_the_page_for_good() {
+        changes.insert("text".to_owned());
+    }
+    if around.write.watched.has_asked_the_user {
+        changes.insert("question".to_owned());
+    }
 }
 
 /// True if no other write of this tool could show more.

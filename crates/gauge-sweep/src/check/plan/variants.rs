@@ -247,18 +247,19 @@ pub(super) fn variant(
     }
 }
 
-/// True for an edit that is given an item's id, and for its name or its text the one that it has already.
+/// True for an edit that is given, for the new name or text of an item, the one that the item has already.
 fn repeats_its_items_text(slot: &Slot, plan: &Plan, offer: &Offer) -> bool {
     let is_from_a_result = plan
         .arguments
         .pointer(&slot.pointer())
         .is_some_and(|value| value.get("$from").is_some());
     let is_a_text = Vocabulary::Name.ends(&slot.key) || Vocabulary::Prose.ends(&slot.key);
-    Intent::of(&offer.tool) == Intent::Writes
-        && offer.slots.iter().any(Slot::is_identifier)
-        && is_from_a_result
-        && is_a_text
-        && slot.key.len() == 1
+    let is_the_new_one = match &slot.key[..] {
+        [_] => offer.slots.iter().any(Slot::is_identifier),
+        [first, ..] => first == "new",
+        [] => false,
+    };
+    Intent::of(&offer.tool) == Intent::Writes && is_from_a_result && is_a_text && is_the_new_one
 }
 
 /// The values for `slot` that differ from the one in `plan`.

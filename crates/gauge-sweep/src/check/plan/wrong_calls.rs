@@ -57,7 +57,10 @@ impl Explorer {
                 continue;
             };
             for (flaw, value) in wrong_values(slot, present) {
-                let fits_the_schema = slot.fits(&value);
+                let is_free_text = ["minLength", "pattern", "format"]
+                    .iter()
+                    .all(|keyword| slot.rules[keyword].is_null());
+                let fits_the_schema = slot.fits(&value) || flaw == Flaw::Empty && is_free_text;
                 // The rest of a nested argument may refer to other calls.
                 if !fits_the_schema && slot.path.len() > 1 {
                     continue;
@@ -92,7 +95,9 @@ fn wrong_values(slot: &Slot, present: &Value) -> Vec<(Flaw, Value)> {
     };
     let largest = LARGEST_BOUND as i64;
     match slot.kind() {
-        "string" if !slot.choices.is_empty() => vec![(Flaw::NotInTheEnum, NONSENSE.into())],
+        _ if slot.choices.iter().any(Value::is_string) => {
+            vec![(Flaw::NotInTheEnum, NONSENSE.into())]
+        }
         _ if !slot.choices.is_empty() => Vec::new(),
         "number" | "integer" if slot.is_identifier() => {
             vec![(Flaw::Unknown, UNKNOWN_NUMBER.into())]
