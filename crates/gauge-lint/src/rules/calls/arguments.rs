@@ -17,7 +17,7 @@ pub(super) const RULES: &[&RuleInfo] = &[
 static CRASH: RuleInfo = RuleInfo {
     id: "proof/crash",
     severity: Severity::Error,
-    summary: "A call fails with another value of an `enum`, at a bound, with or without an optional argument, or after another tool has written. The failure has recurred on a fresh page.",
+    summary: "A call fails with another value of an `enum`, at a bound, with or without an optional argument, after another tool has written, or on an id that it tells from an unknown one. The failure has recurred on a fresh page.",
     evidence: "Agents send whatever the schema allows, in whatever state the app is in.",
     fix: "correct the code that threw, or narrow the schema",
     check: Check::Symptom(
@@ -95,7 +95,7 @@ reader("list_teas", { kind: { enum: ["green", "black"] } }, ({ kind }) => teas.f
 static WRONG_ITEM: RuleInfo = RuleInfo {
     id: "proof/wrong-item",
     severity: Severity::Warning,
-    summary: "Given the id or the name of one item of a list, the tool answers about another, or changes another.",
+    summary: "Given the id or the name of one item of a list, the tool answers about another, or changes another. Or the page shows another value of an `enum` than was sent.",
     evidence: "The agent acts on the wrong record, and cannot tell.",
     fix: "look the item up by its id, and not by its position",
     check: Check::Symptom(

@@ -20,7 +20,7 @@ pub(super) const RULES: &[&RuleInfo] = &[
 static HIDDEN_FAILURE: RuleInfo = RuleInfo {
     id: "proof/hidden-failure",
     severity: Severity::Warning,
-    summary: "The tool answers as on success when we answer its write with a 500, when we make its only storage write throw, or when it does nothing because an id names nothing or a value is out of range.",
+    summary: "The tool answers as on success when we answer its write with a 500, when we make its only storage write throw, or when it does nothing because an id names nothing, a value is out of range, or no call has prepared what it submits.",
     evidence: "On the day that the server fails, the agent tells its user that the work is done.",
     fix: "await the response, check `response.ok`, and throw when it fails",
     check: Check::Symptom(
@@ -113,7 +113,7 @@ reader("list_teas", {}, async (input, { signal } = {}) => (await fetch("/works",
 static TOOL_LOST: RuleInfo = RuleInfo {
     id: "proof/tool-lost",
     severity: Severity::Error,
-    summary: "After a link, a tab or a call, and the way back with no reload, a tool is gone that a fresh load of that address offers.",
+    summary: "After a link, a tab, a jump to a fragment or a call and the way back, or after a reload, a tool is gone that a fresh load of that address offers.",
     evidence: "Users and agents move about an app without reloading it.",
     fix: "register a view's tools each time that it is shown",
     check: Check::Symptom(

@@ -60,9 +60,12 @@ fn has_a_field(around: &Around, argument: &str) -> bool {
         .filter(|reading| reading.has_changed())
         .filter_map(|reading| reading.after.as_ref());
     let named = around.named_item();
-    let mut fields = changed
-        .flat_map(Answer::leaves)
-        .chain(named.iter().flat_map(|named| leaves(named.item)));
+    let mut fields = changed.flat_map(Answer::leaves).chain(
+        named
+            .iter()
+            .flat_map(|named| leaves(named.item))
+            .filter(|leaf| !leaf.is_in_a_list()),
+    );
     let mut kept = around
         .write
         .watched
@@ -228,13 +231,16 @@ pub(super) async fn compare(
                 Symptom::new(SymptomKind::WrongItem, &subject.tool.name, message),
             );
         }
-        // Another page of the app may yet use a value that it has kept.
+        // Another page of the app may yet use a value that it has kept. A small number is in too many places to be counted.
+        let is_a_number = against.write.call.arguments[argument].is_number();
         let is_excused = is_idle
             && round == Round::Second
             && !has_a_field(against, argument)
             && Memories::after(lab, subject, argument, [one, other], answers)
                 .await?
-                .is_none_or(|memories| memories.hold_their_values());
+                .is_none_or(|memories| {
+                    memories.hold_their_values() || is_a_number && !memories.are_the_same()
+                });
         if is_idle && !is_excused {
             let message = format!(
                 "`{argument}` changes nothing: {} and {} leave the same requests, storage and answers of other tools behind",
