@@ -611,6 +611,28 @@ fn a_rename_is_given_a_name_that_its_item_lacks() {
     );
 }
 
+const ROWS: &str = r#"
+const rows = [{ day: "2020-01-02", kind: "food" }, { day: "2020-01-03", kind: "rent" }], optional = { default: undefined };
+tool("filter_rows", { from: { type: "string", format: "date", ...optional }, kind: { enum: ["food", "rent"], ...optional } }, ({ from = "", kind }) => {
+  const matches = rows.filter((row) => row.day >= from && (!kind || row.kind === kind));
+  return show(`Marked ${matches.map(({ day }) => day)}`), { rows: matches };
+}, { description: "Highlights each row that matches." });
+tool("clear_highlights", {}, () => (show(""), "OK"));"#;
+
+#[test]
+fn a_filter_that_matches_nothing_does_not_hide_another() {
+    assert_found(
+        ROWS,
+        [" && (!kind || row.kind === kind)", ""],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn a_tool_must_undo_what_another_says_that_it_does() {
+    assert_found(ROWS, [r#"show(""), "#, ""], "proof/no-effect");
+}
+
 #[test]
 fn parsing_an_input_that_is_an_object_already_is_a_fault() {
     let script = r#"tool("set_cups", { cups: { type: "integer" } }, (input) => show(`${(input).cups} cups`));"#;

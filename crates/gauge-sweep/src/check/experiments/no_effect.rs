@@ -1,12 +1,13 @@
 //! Says what it means when none of a tool's writes has changed a reader's answer.
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::trial::ChangeKind;
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
 use super::Experiments;
 use super::arguments::answers_differ;
 use super::around::{Around, Reading};
-use super::nouns::shares_a_noun;
+use super::nouns::{shares_a_noun, speaks_of};
 use crate::check::plan::{Subject, Variant, Variation};
 
 /// `tried` are the tool's writes that have worked.
@@ -131,9 +132,17 @@ fn has_something_to_do(experiments: &Experiments, subject: &Subject, tried: &[&A
             .iter()
             .chain(fuller)
             .filter_map(|step| experiments.subject(step.tool));
+        let has_changed_the_page = |other: &Subject| {
+            other
+                .execution()
+                .is_some_and(|execution| execution.has_changed(&ChangeKind::Dom))
+        };
         let takes_a_listed_item = !subject.step.call.sources().is_empty();
-        return set_up.any(|other| !other.only_reads() && shares_a_noun(other, subject))
-            || takes_a_listed_item && tried.iter().all(|around| around.is_only_logged());
+        return set_up.any(|other| {
+            !other.only_reads()
+                && (shares_a_noun(other, subject)
+                    || speaks_of(&other.tool, &subject.tool.name) && has_changed_the_page(other))
+        }) || takes_a_listed_item && tried.iter().all(|around| around.is_only_logged());
     }
     let has_two_values = subject.step.call.is_marked()
         || tried

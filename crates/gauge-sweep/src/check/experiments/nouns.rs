@@ -1,5 +1,6 @@
 //! What a tool is about, going by its name.
 
+use gauge_taxonomy::page::Tool;
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
 use crate::check::plan::Subject;
@@ -28,4 +29,11 @@ pub(super) fn shares_a_noun(one: &Subject, other: &Subject) -> bool {
     nouns_of(&one.tool.name)
         .iter()
         .any(|noun| nouns_of(&other.tool.name).contains(noun))
+}
+
+/// True if the first sentence of `tool`'s description has the main noun of `name`.
+pub(super) fn speaks_of(tool: &Tool, name: &str) -> bool {
+    nouns_of(name)
+        .pop()
+        .is_some_and(|noun| stems(&tool.first_sentence()).contains(&noun))
 }

@@ -8,7 +8,7 @@ use super::Experiments;
 use super::answer::{leaves, occurrences};
 use super::around::{Around, Reading};
 use super::items::Named;
-use super::nouns::nouns_of;
+use super::nouns::speaks_of;
 use crate::check::plan::Subject;
 
 impl Around {
@@ -183,9 +183,6 @@ impl Experiments<'_> {
             .iter()
             .filter(|reader| reader.only_reads() && reader.variants.is_empty())
         {
-            let Some(noun) = nouns_of(&reader.tool.name).pop() else {
-                continue;
-            };
             let is_unseen = |writer: &&Subject| {
                 let notes = log.of(writer);
                 notes.is_seen_by_no_reader
@@ -195,7 +192,7 @@ impl Experiments<'_> {
             let writers = Vec::from_iter(self.subjects.iter().filter(is_unseen));
             let has_its_subject = writers
                 .iter()
-                .any(|writer| stems(&writer.tool.first_sentence()).contains(&noun));
+                .any(|writer| speaks_of(&writer.tool, &reader.tool.name));
             if let [one, other, ..] = writers[..]
                 && has_its_subject
                 && log.of(reader).proof.evidence.is_empty()

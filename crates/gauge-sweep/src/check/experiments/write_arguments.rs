@@ -347,11 +347,16 @@ fn is_ignored(argument: &str, one: &Around, other: &Around) -> bool {
     ]
     .into_iter()
     .any(has_changed);
+    let have_found_nothing = calls
+        .iter()
+        .all(|observed| !observed.answer.lists().is_empty() && observed.answer.is_empty())
+        && !one.has_kept_something();
     let keeps_it_elsewhere =
         has_changed(ChangeKind::Storage) && one.after.stored == one.before.stored;
     if !calls.iter().all(|observed| observed.has_worked())
         || one.write.call.arguments[argument] == other.write.call.arguments[argument]
         || one.after.has_unseen_parts && one.edits.is_empty() && !one.has_kept_something()
+        || have_found_nothing
         || keeps_it_elsewhere
         || is_out_of_sight
         || steady(&kept_by(one)) != steady(&kept_by(other))

@@ -5,8 +5,9 @@ use std::collections::{HashSet, VecDeque};
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::SymptomKind;
 use gauge_taxonomy::trial::Cause;
-use gauge_taxonomy::words::Intent;
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
+use super::answer::Answer;
 use super::around::{Around, Reading};
 use super::around_write::{self, Depth};
 use super::call_log::TextChange;
@@ -44,6 +45,8 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         return results::try_refused_tool(lab, subject).await;
     }
     let experiments = lab.experiments;
+    let widened = without_its_filter(subject);
+    let subject = widened.as_ref().unwrap_or(subject);
     let Some((around, subject)) = find_effect(lab, subject, round).await? else {
         return Ok(());
     };
@@ -90,6 +93,21 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         crashes::confirm(lab, subject, &variants).await?;
     }
     Ok(())
+}
+
+/// The tool without the optional argument that we gave it, if that has left nothing for its other arguments to filter.
+fn without_its_filter(subject: &Subject) -> Option<Subject> {
+    let absent = subject
+        .variants
+        .iter()
+        .find(|variant| variant.variation == Variation::Absent)?;
+    let answer = Answer::of(subject.execution()?);
+    let is_a_filter =
+        subject.stays_in_the_page() && !Vocabulary::Editing.is_in(&stems(&subject.tool.name));
+    if !is_a_filter || answer.lists().is_empty() || !answer.is_empty() {
+        return None;
+    }
+    Some(subject.rebased(&subject.url, &subject.set_up, &absent.step))
 }
 
 /// The experiments that compare pages which start alike, as those of a tool that writes to a server do not.
