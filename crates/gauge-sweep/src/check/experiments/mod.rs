@@ -32,6 +32,7 @@ mod results;
 mod stale_page;
 mod stale_reader;
 mod state;
+mod traces;
 mod unapplied;
 mod way_back;
 mod write_arguments;

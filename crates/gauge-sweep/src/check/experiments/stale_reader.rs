@@ -108,19 +108,17 @@ impl Around {
     /// Another reader that had a list of the very items of one of `stale`, and in which that list has gained or lost an item.
     fn reader_of_the_same_list(&self, stale: &Reading) -> Option<&str> {
         // A filter rightly changes the list of one reader and not that of another.
-        let adds_or_removes = Vocabulary::Editing.is_in(&stems(&self.write.call.tool))
-            && !stems(&self.write.call.tool)
-                .iter()
-                .any(|verb| ["set", "update", "clear"].contains(&verb.as_str()));
-        if !adds_or_removes
-            || leaves(&stale.call.arguments)
-                .iter()
-                .any(|leaf| leaf.value.is_number())
-        {
+        let name = stems(&self.write.call.tool);
+        let may_set_a_filter = name
+            .iter()
+            .any(|verb| ["set", "update", "clear"].contains(&verb.as_str()));
+        let adds_or_removes = Vocabulary::Editing.is_in(&name) && !may_set_a_filter;
+        let given = leaves(&stale.call.arguments);
+        // A number may be a limit, which a new item lies past.
+        if !adds_or_removes || given.iter().any(|leaf| leaf.value.is_number()) {
             return None;
         }
         let own = ids_by_list(&stale.before);
-        let given = leaves(&stale.call.arguments);
         let is_asked_for = |place: &str| {
             given
                 .iter()

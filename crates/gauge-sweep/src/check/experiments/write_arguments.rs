@@ -2,79 +2,20 @@
 
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
-use gauge_taxonomy::trial::ChangeKind;
-use gauge_taxonomy::words::{Intent, stems};
+use gauge_taxonomy::words::Intent;
 use serde_json::Value;
 
-use super::answer::{Answer, is_telling, leaves, occurrences, steady, without_echoes};
-use super::arguments::{answers_differ, names, texts_of};
+use super::answer::{is_telling, leaves, occurrences};
+use super::arguments::{answers_differ, names};
 use super::around::Around;
 use super::around_write::{self, Depth};
 use super::lab::Lab;
 use super::memory::Memories;
+use super::traces::{differ_for_sure, has_a_field, is_ignored, is_seen, shows_the_other_value};
 use super::{Experiments, Round, Tried, drawings, unapplied};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 
 const MOST_COMPARED: usize = 6;
-
-/// What a write has left where the app keeps its data, as text.
-fn kept_by(around: &Around) -> String {
-    let answers = around
-        .readings
-        .iter()
-        .filter_map(|reading| reading.after.as_ref())
-        .map(Answer::text);
-    let sent = around.write.watched.sent.iter().map(|sent| {
-        percent_encoding::percent_decode_str(&sent.replace('+', " "))
-            .decode_utf8_lossy()
-            .into_owned()
-    });
-    Vec::from_iter(answers.chain(sent).chain([around.after.stored.clone()])).join("\n")
-}
-
-/// True if the text that a write gave `argument` has turned up in the app's data, or on the page where it keeps none.
-fn is_seen(around: &Around, argument: &str) -> bool {
-    let Some(text) = around.write.call.arguments[argument]
-        .as_str()
-        .filter(|text| is_telling(text))
-    else {
-        return false;
-    };
-    if !around.has_kept_something() {
-        return around.has_drawn(text);
-    }
-    let before = String::from_iter(
-        around
-            .readings
-            .iter()
-            .map(|reading| reading.before.text() + "\n"),
-    ) + &around.before.stored;
-    occurrences(&kept_by(around), text) > occurrences(&before, text)
-}
-
-/// True if what a write has kept has a field that is named for `argument`.
-fn has_a_field(around: &Around, argument: &str) -> bool {
-    let changed = around
-        .readings
-        .iter()
-        .filter(|reading| reading.has_changed())
-        .filter_map(|reading| reading.after.as_ref());
-    let named = around.named_item();
-    let mut fields = changed.flat_map(Answer::leaves).chain(
-        named
-            .iter()
-            .flat_map(|named| leaves(named.item))
-            .filter(|leaf| !leaf.is_in_a_list()),
-    );
-    let mut kept = around
-        .write
-        .watched
-        .sent
-        .iter()
-        .chain([&around.after.stored]);
-    fields.any(|leaf| stems(leaf.key) == stems(argument))
-        || around.is_lasting() && kept.any(|text| text.contains(&format!("\"{argument}\":")))
-}
 
 /// Notes for the baseline which texts of `first` have arrived. A text that the app held already would not be seen to.
 fn note_arrivals(experiments: &Experiments, subject: &Subject, first: &Around) {
@@ -198,62 +139,92 @@ pub(super) async fn compare(
         let [against, varied] = &pair[..] else {
             continue;
         };
-        let mut is_idle = is_ignored(argument, against, varied);
-        if is_idle && answers_differ(&[&against.write, &varied.write], argument) {
-            // The page may not show what the answer tells, as a cart's badge does not show its items.
-            is_idle = only_reports(subject, against)
-                && Memories::after(lab, subject, argument, [one, other], answers)
-                    .await?
-                    .is_some_and(|memories| memories.are_the_same());
-        }
-        if against.write.has_worked()
-            && varied.write.has_worked()
-            && subject.stays_in_the_page()
-            && (is_idle || differ_for_sure(against, varied, argument))
-        {
-            experiments.log().note_argument(subject, argument, !is_idle);
-        }
-        if !is_idle
-            && shows_the_other_value(argument, against, varied)
-            && shows_the_other_value(
-                argument,
-                against,
-                &write_afresh(lab, subject, other, answers).await?,
-            )
-        {
-            let message = format!(
-                "{} shows {} on the page, and not what it was asked for",
-                experiments.say(&varied.write.call),
-                experiments.quote(&against.write.call.arguments[argument])
-            );
-            experiments.log().confirm(
-                "",
-                Symptom::new(SymptomKind::WrongItem, &subject.tool.name, message),
-            );
-        }
-        // Another page of the app may yet use a value that it has kept. A small number is in too many places to be counted.
-        let is_a_number = against.write.call.arguments[argument].is_number();
-        let is_excused = is_idle
-            && round == Round::Second
-            && !has_a_field(against, argument)
-            && Memories::after(lab, subject, argument, [one, other], answers)
-                .await?
-                .is_none_or(|memories| {
-                    memories.hold_their_values() || is_a_number && !memories.are_the_same()
-                });
-        if is_idle && !is_excused {
-            let message = format!(
-                "`{argument}` changes nothing: {} and {} leave the same requests, storage and answers of other tools behind",
-                experiments.say(&against.write.call),
-                experiments.say(&varied.write.call)
-            );
-            experiments
-                .log()
-                .suspect_argument(subject, argument, message);
-        }
+        let pair = Pair {
+            argument,
+            steps: [one, other],
+            writes: [against, varied],
+        };
+        judge_pair(lab, subject, &pair, round, answers).await?;
     }
     unapplied::note_exceeded_ceilings(experiments, subject, &made);
     unapplied::note_unapplied_fields(experiments, subject, &made);
+    Ok(())
+}
+
+/// Two writes that differ in one argument.
+struct Pair<'a> {
+    argument: &'a str,
+    steps: [&'a Step; 2],
+    writes: [&'a Around; 2],
+}
+
+/// Notes whether the argument matters, and makes the further writes that it takes to be sure.
+async fn judge_pair(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    pair: &Pair<'_>,
+    round: Round,
+    answers: Option<&Recording>,
+) -> Tried {
+    let experiments = lab.experiments;
+    let Pair {
+        argument,
+        steps,
+        writes: [against, varied],
+    } = *pair;
+    let mut is_idle = is_ignored(argument, against, varied);
+    if is_idle && answers_differ(&[&against.write, &varied.write], argument) {
+        // The page may not show what the answer tells, as a cart's badge does not show its items.
+        is_idle = only_reports(subject, against)
+            && Memories::after(lab, subject, argument, steps, answers)
+                .await?
+                .is_some_and(|memories| memories.are_the_same());
+    }
+    if against.write.has_worked()
+        && varied.write.has_worked()
+        && subject.stays_in_the_page()
+        && (is_idle || differ_for_sure(against, varied, argument))
+    {
+        experiments.log().note_argument(subject, argument, !is_idle);
+    }
+    if !is_idle
+        && shows_the_other_value(argument, against, varied)
+        && shows_the_other_value(
+            argument,
+            against,
+            &write_afresh(lab, subject, steps[1], answers).await?,
+        )
+    {
+        let message = format!(
+            "{} shows {} on the page, and not what it was asked for",
+            experiments.say(&varied.write.call),
+            experiments.quote(&against.write.call.arguments[argument])
+        );
+        experiments.log().confirm(
+            "",
+            Symptom::new(SymptomKind::WrongItem, &subject.tool.name, message),
+        );
+    }
+    // Another page of the app may yet use a value that it has kept. A small number is in too many places to be counted.
+    let is_a_number = against.write.call.arguments[argument].is_number();
+    let is_excused = is_idle
+        && round == Round::Second
+        && !has_a_field(against, argument)
+        && Memories::after(lab, subject, argument, steps, answers)
+            .await?
+            .is_none_or(|memories| {
+                memories.hold_their_values() || is_a_number && !memories.are_the_same()
+            });
+    if is_idle && !is_excused {
+        let message = format!(
+            "`{argument}` changes nothing: {} and {} leave the same requests, storage and answers of other tools behind",
+            experiments.say(&against.write.call),
+            experiments.say(&varied.write.call)
+        );
+        experiments
+            .log()
+            .suspect_argument(subject, argument, message);
+    }
     Ok(())
 }
 
@@ -271,17 +242,6 @@ fn without_other_options(subject: &Subject, step: &Step, argument: &str) -> Step
         arguments.retain(|key, _| key == argument || !is_optional(subject, key));
     }
     step
-}
-
-/// True if each write has left its own value on the page or in the app's data, which no timestamp could feign.
-fn differ_for_sure(one: &Around, other: &Around, argument: &str) -> bool {
-    let left = |around: &Around| kept_by(around) + &edits_of(around);
-    let has_more_of_its_own = |own: &Around, rival: &Around| {
-        texts_of(&[&own.write], argument).iter().any(|text| {
-            is_telling(text) && occurrences(&left(own), text) > occurrences(&left(rival), text)
-        })
-    };
-    has_more_of_its_own(one, other) && has_more_of_its_own(other, one)
 }
 
 pub(super) async fn write_afresh(
@@ -302,84 +262,4 @@ fn only_reports(subject: &Subject, write: &Around) -> bool {
         && !write.edits.is_empty()
         && !subject.tool.is_a_reader()
         && (is_named_for_writing || !write.write.answer.is_data())
-}
-
-/// True if both writes have put the same text onto the page, which has the value of `one` and not that of `other`.
-fn shows_the_other_value(argument: &str, one: &Around, other: &Around) -> bool {
-    let values = [one, other].map(|around| {
-        around.write.call.arguments[argument]
-            .as_str()
-            .filter(|text| is_telling(text))
-    });
-    let [Some(first), Some(second)] = values else {
-        return false;
-    };
-    let has_kept_its_own = is_seen(other, argument);
-    other.write.has_worked()
-        && one.has_drawn(first)
-        && other.has_drawn(first)
-        && !other.has_drawn(second)
-        && !has_kept_its_own
-        && !other.write.call.arguments.to_string().contains(first)
-}
-
-fn edits_of(around: &Around) -> String {
-    let edits = around
-        .edits
-        .iter()
-        .map(|edit| format!("{} {}", edit.is_new, edit.markup));
-    Vec::from_iter(edits.chain([around.after.address.clone()])).join("\n")
-}
-
-/// True if two values have left the same page and the same data behind, whatever the tool has answered.
-fn is_ignored(argument: &str, one: &Around, other: &Around) -> bool {
-    let calls = [&one.write, &other.write];
-    let has_changed = |kind: ChangeKind| {
-        calls
-            .iter()
-            .any(|observed| observed.execution.has_changed(&kind))
-    };
-    let is_out_of_sight = [
-        ChangeKind::Canvas,
-        ChangeKind::Style,
-        ChangeKind::Media,
-        ChangeKind::Download,
-    ]
-    .into_iter()
-    .any(has_changed);
-    let have_found_nothing = calls
-        .iter()
-        .all(|observed| !observed.answer.lists().is_empty() && observed.answer.is_empty())
-        && !one.has_kept_something();
-    let keeps_it_elsewhere =
-        has_changed(ChangeKind::Storage) && one.after.stored == one.before.stored;
-    if !calls.iter().all(|observed| observed.has_worked())
-        || one.write.call.arguments[argument] == other.write.call.arguments[argument]
-        || one.after.has_unseen_parts && one.edits.is_empty() && !one.has_kept_something()
-        || have_found_nothing
-        || keeps_it_elsewhere
-        || is_out_of_sight
-        || steady(&kept_by(one)) != steady(&kept_by(other))
-    {
-        return false;
-    }
-    let is_the_same_page = if one.write.execution.navigated {
-        steady(&one.after.markup) == steady(&other.after.markup)
-    } else {
-        steady(&edits_of(one)) == steady(&edits_of(other))
-    };
-    if is_the_same_page {
-        // An echo in a toast may be all that a tool is for.
-        let is_only_echoed =
-            one.write.answer != other.write.answer || one.text_at_once != other.text_at_once;
-        let has_done_something = one.has_a_lasting_effect()
-            || !is_only_echoed
-                && (one.has_effect() && !one.is_only_logged() || one.write.answer.is_data());
-        return has_done_something
-            && (!has_changed(ChangeKind::Scroll) || one.has_kept_something());
-    }
-    // The page may only echo it, while the data that has a field for it stays the same.
-    let values = texts_of(&calls, argument);
-    let bare = |around: &Around| steady(&without_echoes(&around.after.text, &values));
-    has_a_field(one, argument) && bare(one) == bare(other)
 }

@@ -329,6 +329,7 @@ async fn find_effect(
     let starts_anew = subject.stays_in_the_page()
         && !tried[0].has_a_lasting_effect()
         && tried[best].has_a_lasting_effect()
+        && !tried[best].write.execution.has_written()
         && experiments.stays_in_the_page(route);
     let mut around = tried.swap_remove(best);
     if !starts_anew {
