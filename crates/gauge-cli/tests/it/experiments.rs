@@ -634,6 +634,53 @@ fn a_tool_must_undo_what_another_says_that_it_does() {
 }
 
 #[test]
+fn a_crash_that_takes_a_second_call_is_found() {
+    let script = r#"
+const cart = new Map();
+tool("add_tea", { kind: { enum: ["mint", "assam"] } }, ({ kind }) => {
+  const line = cart.get(kind);
+  if (line) line.cups += 1; else cart.set(kind, { cups: 1 });
+  return show(JSON.stringify([...cart]));
+});"#;
+    assert_found(script, ["line.cups +=", "item.cups +="], "proof/crash");
+}
+
+const FLIGHTS: &str = r#"
+const flights = ["Oslo", "Rome", "Riga"].map((city) => ({ id: crypto.randomUUID(), destination: city }));
+reader("list_flights", { to: { type: "string", description: "For example 'Oslo' or 'Rome'", default: undefined } },
+  ({ to }) => flights.filter(({ destination }) => !to || destination === to));
+tool("show_flights", { flightIds: { type: "array", items: { type: "string" } } }, ({ flightIds }) => {
+  show(flights.filter(({ id }) => flightIds.includes(id)).map(({ destination }) => destination).join());
+  return { shown: flightIds.length, flightIds };
+});"#;
+
+#[test]
+fn a_filter_is_told_by_its_values_where_no_field_has_its_name() {
+    assert_found(
+        FLIGHTS,
+        ["destination === to", "destination"],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn each_id_of_a_call_is_given_another_value() {
+    let script = r#"
+const trains = [{ id: "t-1", classes: [{ id: "t-1-low", name: "Economy" }, { id: "t-1-top", name: "First" }] }, { id: "t-2", classes: [{ id: "t-1-low", name: "Economy" }] }];
+reader("list_trains", {}, () => trains);
+tool("book", { train_id: { type: "string" }, class_id: { type: "string" } }, ({ train_id, class_id }) => {
+  const train = trains.find(({ id }) => id === train_id), seat = train?.classes.find(({ id }) => id === class_id);
+  if (!seat) throw new Error("Unknown");
+  return show(`${train.id} in ${seat.id}`), "OK";
+});"#;
+    assert_found(
+        script,
+        ["${seat.id}", "${train.classes[0].id}"],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
 fn parsing_an_input_that_is_an_object_already_is_a_fault() {
     let script = r#"tool("set_cups", { cups: { type: "integer" } }, (input) => show(`${(input).cups} cups`));"#;
     assert_found(

@@ -5,7 +5,7 @@ use gauge_taxonomy::words::{Vocabulary, stems};
 use serde_json::Value;
 
 use super::Experiments;
-use super::answer::{Answer, as_text, leaves, steady, without_echoes};
+use super::answer::{Answer, Leaf, as_text, is_telling, leaves, steady, without_echoes};
 use super::crashes::Varied;
 use super::lab::Observed;
 use crate::check::plan::{Subject, Variant, Variation};
@@ -229,13 +229,29 @@ fn should_have_differed(argument: &str, base: &Observed, tried: &[&Varied]) -> b
         && fields.iter().any(|leaf| leaf.value != fields[0].value);
     if items >= 2
         && (has(Variation::Nonsense)
+            || has_only_some_with(answer, &values)
+                && !Vocabulary::Paging.is_in(&words)
+                && base.call.arguments.get(argument).is_none()
             || has_other_kinds && (values[0].is_string() || has(Variation::Choice)))
     {
         return true;
     }
     let sent = |observed: &Observed| steady(&observed.watched.sent.concat());
     let only_echoes = calls.iter().any(|observed| observed.answer != *answer) && !answer.is_data();
-    let moves_the_page = items == 0 && tried.iter().any(|varied| varied.markup.is_some());
+    let is_given = |leaf: &Leaf| {
+        calls.iter().any(|observed| {
+            leaves(&observed.call.arguments)
+                .iter()
+                .any(|given| given.value == leaf.value)
+        })
+    };
+    let lists_nothing_else = answer
+        .leaves()
+        .iter()
+        .filter(|leaf| leaf.is_in_a_list())
+        .all(is_given);
+    let moves_the_page = (items == 0 || !answer.lists().is_empty() && lists_nothing_else)
+        && tried.iter().any(|varied| varied.markup.is_some());
     if values.len() < 2
         || only_echoes
         || moves_the_page
@@ -261,6 +277,27 @@ fn should_have_differed(argument: &str, base: &Observed, tried: &[&Varied]) -> b
     }
 }
 
+/// True if two of `values` are each a text of some items of the answer's list, and not of the others.
+fn has_only_some_with(answer: &Answer, values: &[&Value]) -> bool {
+    let lists = answer.lists();
+    let Some(items) = lists.first() else {
+        return false;
+    };
+    values
+        .iter()
+        .filter_map(|value| value.as_str())
+        .filter(|text| {
+            let has_it = |item: &&Value| {
+                leaves(item)
+                    .iter()
+                    .any(|leaf| !leaf.is_an_id() && leaf.value == *text)
+            };
+            is_telling(text) && (1..items.len()).contains(&items.iter().filter(has_it).count())
+        })
+        .count()
+        >= 2
+}
+
 /// True if `values` are dates, and the answer has several days after the last of them.
 fn is_past_each(answer: &Answer, values: &[&Value]) -> bool {
     let day_of = |text: &str| text.get(..10)?.parse::<jiff::civil::Date>().ok();
@@ -278,9 +315,8 @@ fn is_past_each(answer: &Answer, values: &[&Value]) -> bool {
 
 /// True if a list is longer than the `limit` that was asked for, or has an item over a ceiling such as `maxPrice`.
 pub(super) fn is_exceeded(answer: &Answer, words: &[String], limit: f64) -> bool {
-    let is_over = |leaf: &super::answer::Leaf| {
-        stems(leaf.key).last() == words.last() && leaf.value.as_f64() > Some(limit)
-    };
+    let is_over =
+        |leaf: &Leaf| stems(leaf.key).last() == words.last() && leaf.value.as_f64() > Some(limit);
     words == ["limit"] && answer.items() as f64 > limit
         || words.len() > 1
             && Vocabulary::Ceiling.is_in(words)

@@ -4,12 +4,13 @@ use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::{Assessment, Call, Cause, Reason, Sent, Thrown};
 
+use gauge_taxonomy::words::Intent;
 use serde_json::Value;
 
 use super::answer::{as_text, leaves, steady};
 use super::lab::{Lab, Observed, brief};
 use super::{Experiments, Tried, fill};
-use crate::check::plan::{Subject, Variant, Variation};
+use crate::check::plan::{Step, Subject, Variant, Variation};
 
 /// A tool that leads to another page needs a new one for each variant.
 const MOST_RESTARTS: usize = 8;
@@ -91,7 +92,10 @@ pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varie
     };
     let mut suspects = Vec::from_iter(tried.iter().filter(is_suspect));
     suspects.sort_by_key(|varied| varied.observed.assessment != Assessment::Broken);
-    for Varied { variant, .. } in suspects.into_iter().take(MOST_CONFIRMED) {
+    for Varied {
+        variant, observed, ..
+    } in suspects.into_iter().take(MOST_CONFIRMED)
+    {
         lab.mark = crate::clock::new_mark();
         fill::restart(lab, subject, None).await?;
         let again = lab
@@ -107,6 +111,8 @@ pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varie
         };
         if let Some((detail, symptom)) = experiments.crash(subject, &again, &circumstance) {
             experiments.log().confirm(&detail, symptom);
+        } else if observed.assessment == Assessment::Broken && again.has_worked() {
+            confirm_after_a_call(lab, subject, &variant.step, &variant.sent).await?;
         } else if is_a_deliberate_error(&again) {
             let message = format!(
                 "{} is refused, while other values of `{}` work: {}",
@@ -119,6 +125,54 @@ pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varie
                 Symptom::new(SymptomKind::RefusedValue, &subject.tool.name, message),
             );
         }
+    }
+    Ok(())
+}
+
+/// Makes a writer's call twice on the page that is open, as a second call often takes a branch of its own.
+pub(super) async fn try_twice(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
+    for _ in 0..2 {
+        if !lab.offers(&subject.tool.name) {
+            break;
+        }
+        match lab.call_aside(subject, &subject.step).await {
+            Ok(observed) if observed.assessment == Assessment::Broken => {
+                return confirm_after_a_call(lab, subject, &subject.step, &subject.sent).await;
+            }
+            Err(why) if why.kind != Cause::NoArguments => return Err(why),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// For a call that has failed among others: makes it again on a fresh page, after the call that is known to work.
+async fn confirm_after_a_call(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    step: &Step,
+    sent: &Sent,
+) -> Tried {
+    if !subject.stays_in_the_page() || !lab.has_fresh_pages() {
+        return Ok(());
+    }
+    fill::restart(lab, subject, None).await?;
+    let first = lab
+        .call(&subject.step, &subject.sent, &Instrument::default())
+        .await?;
+    if !first.has_worked() || !lab.offers(&subject.tool.name) {
+        return Ok(());
+    }
+    let second = lab.call(step, sent, &Instrument::default()).await?;
+    let experiments = lab.experiments;
+    let circumstance = format!("after {}", experiments.say(&first.call));
+    // A second call may rightly do nothing, and one that removes an item names an unknown one.
+    let has_removed_it = Intent::of(&subject.tool) == Intent::Undoes;
+    if let Some((detail, symptom)) = experiments.crash(subject, &second, &circumstance)
+        && engine_error(&second)
+            .is_some_and(|thrown| !has_removed_it || thrown.class == "ReferenceError")
+    {
+        experiments.log().confirm(&detail, symptom);
     }
     Ok(())
 }

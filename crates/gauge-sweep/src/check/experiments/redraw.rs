@@ -20,17 +20,12 @@ const MOST_TICKS: usize = 4;
 const ONE_TICK: Duration = Duration::from_millis(1200);
 
 /// The drawing functions that change the text of a page on which the tool has written. That page is of no use afterwards.
-/// `needs_a_write` is true if the page that is open has been loaded since the last one.
-pub(super) async fn find_suspects(
-    lab: &mut Lab<'_>,
-    subject: &Subject,
-    needs_a_write: bool,
-) -> Tried<Vec<String>> {
+pub(super) async fn find_suspects(lab: &mut Lab<'_>, subject: &Subject) -> Tried<Vec<String>> {
     // A page that may write anywhere has channels that no hold can filter.
     if lab.experiments.limits.consent == Consent::AnyHost {
         return Ok(Vec::new());
     }
-    if needs_a_write || !lab.offers(&subject.tool.name) {
+    if !lab.offers(&subject.tool.name) {
         lab.restart(subject.route(), None).await?;
         lab.call(&subject.step, &subject.sent, &brief()).await?;
     }

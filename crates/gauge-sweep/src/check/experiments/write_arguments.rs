@@ -48,9 +48,13 @@ fn comparable<'s>(subject: &'s Subject, first: &Around) -> Vec<&'s Variant> {
         // A form often has a text that is only checked, such as a card's number, and a flag that rarely matters.
         let may_leave_no_trace = value.is_boolean() && !is_required
             || variant.variation == Variation::Value && !value.is_number() && !is_the_only_one;
+        let has_the_usual_value = first.step.as_ref().is_some_and(|step| {
+            step.argument(&variant.argument) == subject.step.argument(&variant.argument)
+        });
         // A tool that always takes the first item or choice has taken the right one so far.
         let may_be_the_first = variant.variation == Variation::Choice
-            || variant.variation == Variation::Identifier && !subject.stays_in_the_page();
+            || variant.variation == Variation::Identifier
+                && (!subject.stays_in_the_page() || has_the_usual_value);
         let is_a_value = matches!(
             variant.variation,
             Variation::Choice | Variation::Value | Variation::Identifier | Variation::Bound

@@ -71,9 +71,9 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         );
         unapplied::note_stale_echoes(experiments, subject, &around, &variants);
         if has_fresh_pages {
+            crashes::try_twice(lab, subject).await?;
             suspects.wrong_calls = refusals::find_suspects(lab, subject, &around).await?;
-            let is_as_it_loaded = variants.is_empty() && around.reloaded.is_some();
-            suspects.redraws = redraw::find_suspects(lab, subject, is_as_it_loaded).await?;
+            suspects.redraws = redraw::find_suspects(lab, subject).await?;
         }
         lab.mark = mark;
     }
