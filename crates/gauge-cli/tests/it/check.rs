@@ -77,7 +77,7 @@ fn values_come_from_results_pages_and_refusals_and_init_writes_them_to_be_replay
         "basket/index.html",
         page(
             "",
-            "tool('order_seeds', () => (need(localStorage.seed, 'Pick a seed first'), 'Ordered'))",
+            "tool('order_seeds', () => (need(localStorage.seed, 'Pick a seed first'), localStorage.order = localStorage.seed, 'Ordered'))",
         ),
     );
     let report = project

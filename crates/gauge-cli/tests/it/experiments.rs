@@ -681,6 +681,15 @@ tool("book", { train_id: { type: "string" }, class_id: { type: "string" } }, ({ 
 }
 
 #[test]
+fn a_new_item_is_not_taken_for_an_older_one_with_a_like_name() {
+    let script = r#"
+const todos = [{ id: "t-1", title: "Buy milk", state: "done" }, { id: "t-2", title: "Call Ada", state: "open" }];
+reader("list_todos", {}, () => todos);
+tool("add_todo", { title: { type: "string", examples: ["milk"] } }, ({ title }) => (todos.push({ id: `t-${todos.length + 1}`, title, state: "open" }), "OK"));"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}
+
+#[test]
 fn parsing_an_input_that_is_an_object_already_is_a_fault() {
     let script = r#"tool("set_cups", { cups: { type: "integer" } }, (input) => show(`${(input).cups} cups`));"#;
     assert_found(

@@ -56,7 +56,7 @@ pub struct Proof {
     pub idle_arguments: BTreeSet<String>,
     /// The wrong calls that it took or crashed on, as [`Behaviour::refuses`] words them.
     #[serde(skip_serializing_if = "is_default")]
-    pub unchecked_arguments: BTreeSet<String>,
+    pub unrefused_calls: BTreeSet<String>,
     /// The readers that answered the same before and after its write.
     #[serde(skip_serializing_if = "is_default")]
     pub unmoved_readers: BTreeSet<String>,

@@ -143,7 +143,7 @@ fn losses(since: &Since, proof: &Proof, status: ToolStatus) -> Vec<String> {
             "`{argument}` mattered, and now makes no difference"
         ));
     }
-    for call in before.refuses.intersection(&proof.unchecked_arguments) {
+    for call in before.refuses.intersection(&proof.unrefused_calls) {
         losses.push(format!("it refused {call}, and no longer does"));
     }
     losses.extend(lost_writes(before, proof));

@@ -15,6 +15,8 @@ pub(super) struct Named<'a> {
     list: &'a [Value],
     /// The call's arguments, which may name other items too.
     given: Vec<String>,
+    /// The text by which the call names the item, if that is not its id.
+    name: Option<String>,
 }
 
 impl<'a> Named<'a> {
@@ -41,8 +43,12 @@ impl<'a> Named<'a> {
         };
         let (leaf, item, list) = in_a_list(&item_with_id)
             .or_else(|| in_a_list(&|list, leaf| item_called(list, leaf.value.as_str()?)))?;
+        let id = id_of(item).unwrap_or_else(|| as_text(leaf.value));
+        let mut name = Some(as_text(leaf.value));
+        name.take_if(|name| *name == id && leaf.is_an_id());
         Some(Self {
-            id: id_of(item).unwrap_or_else(|| as_text(leaf.value)),
+            id,
+            name,
             item,
             list,
             given,
@@ -88,7 +94,8 @@ impl<'a> Named<'a> {
                 .chain(self.names_of(item))
                 .any(|text| text.parse::<u32>().is_err() && self.given.contains(&text))
         };
-        if is_named(self.item) {
+        // A new item may have a text that is part of an older one's name.
+        if is_named(self.item) || self.name.as_ref().is_some_and(|name| answer.holds(name)) {
             return None;
         }
         let others = Vec::from_iter(self.list.iter().filter(|item| {

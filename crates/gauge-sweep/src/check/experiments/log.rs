@@ -218,7 +218,7 @@ impl Log {
             proof
                 .behaviour
                 .refuses
-                .retain(|argument| !proof.unchecked_arguments.contains(argument));
+                .retain(|argument| !proof.unrefused_calls.contains(argument));
             proof.may_be_done_already = subject.may_be_done_already();
             proof.evidence.sort();
             proof.evidence.truncate(MOST_EVIDENCE);

@@ -45,9 +45,9 @@ async fn try_wrong_call(
     let mut log = lab.experiments.log();
     let proof = &mut log.of(subject).proof;
     if crashes::engine_error(&observed).is_some() {
-        proof.unchecked_arguments.insert(wrong.to_string());
+        proof.unrefused_calls.insert(wrong.to_string());
     } else if observed.has_worked() && has_the_words_of(&observed, right) {
-        proof.unchecked_arguments.insert(wrong.to_string());
+        proof.unrefused_calls.insert(wrong.to_string());
         return Ok(Some(observed));
     } else if observed.ending.is_ok()
         && (observed.assessment == Assessment::Refused
@@ -98,7 +98,7 @@ pub(super) fn judge_without_set_up(
     let Some(early) = tried.iter().find(|around| around.is_on_a_clean_page) else {
         return;
     };
-    proof.unchecked_arguments.insert(TOO_EARLY.to_owned());
+    proof.unrefused_calls.insert(TOO_EARLY.to_owned());
     let is_the_real_one = |later: &&Around| {
         later.step.is_none()
             && later.has_a_lasting_effect()
