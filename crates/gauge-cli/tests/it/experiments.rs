@@ -573,7 +573,18 @@ tool("pick", { movie_id: { type: "string" } }, ({ movie_id }) => {
   if (!film) throw new Error("Unknown");
   return show(film.times.join());
 });"#;
-    assert_found(script, ["film.times", "film.Times"], "proof/crash");
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+    let broken = script.replace("film.times", "film.Times");
+    assert_eq!(
+        rules_in(&check_script(&broken, "")),
+        ["proof/crash", "call/no-arguments"]
+    );
+    crate::rule_examples::check_in(
+        &crate::support::Project::new(),
+        &broken,
+        "--disable proof/crash",
+    )
+    .exits(2);
     let takes_other_ids = script
         .replace("films.find(", "[].find(")
         .replace(r#"if (!film) throw new Error("Unknown");"#, "");

@@ -1,7 +1,6 @@
 //! Tools of which a check cannot tell whether they work.
 
 use gauge_taxonomy::Hint;
-use gauge_taxonomy::site::SymptomKind;
 use gauge_taxonomy::trial::Cause;
 
 use crate::check::{CheckedTool, Remark};
@@ -20,12 +19,8 @@ const NO_VERDICT: &str = "A check passes only what it has seen work.";
 
 /// `fix` is the start of the advice, which always ends in leaving the tool out.
 fn not_measured(checked: &CheckedTool, is_it: impl Fn(&Cause) -> bool, fix: &str) -> Vec<Remark> {
-    let mut symptoms = checked.check.site.symptoms.iter();
-    let has_crashed = symptoms.any(|symptom| {
-        symptom.kind == SymptomKind::Crash && symptom.tools.contains(&checked.tool.name)
-    });
     match &checked.record.ending {
-        Err(failure) if is_it(&failure.kind) && !has_crashed => {
+        Err(failure) if is_it(&failure.kind) => {
             let message = format!(
                 "`{}` is not measured: {}",
                 checked.tool.name,
