@@ -20,6 +20,8 @@ struct Finding {
     tool: String,
     severity: String,
     rule: String,
+    /// How many findings before it have the same tool, severity and rule, as those on two arguments do.
+    earlier: usize,
 }
 
 /// What came of one bug.
@@ -99,6 +101,7 @@ fn measure(binary: &Path, source: &Path, only: Option<&str>) -> Result<Vec<(Stri
         tool,
         severity,
         rule,
+        ..
     } in &standing
     {
         println!("  {severity} {rule} on {tool}");
@@ -207,11 +210,16 @@ fn findings_of(report: &Value) -> BTreeSet<Finding> {
             continue;
         }
         for tool in finding["tools"].as_array().into_iter().flatten() {
-            findings.insert(Finding {
+            let mut finding = Finding {
                 tool: text_of(tool).to_owned(),
                 severity: severity.to_owned(),
                 rule: rule.to_owned(),
-            });
+                earlier: 0,
+            };
+            while findings.contains(&finding) {
+                finding.earlier += 1;
+            }
+            findings.insert(finding);
         }
     }
     findings

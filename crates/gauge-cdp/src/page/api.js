@@ -119,6 +119,11 @@ const functions = {
   },
 
   // A toast sets a timer to fade, and that one may set another to remove it.
+  async afterFrames() {
+    await framesDrawn();
+    return timerState();
+  },
+
   async runTimers() {
     for (let round = 0; round < 3; round += 1) {
       const due = timersOfCalls();
@@ -133,6 +138,7 @@ const functions = {
         }
       }
       await afterRendering();
+      await framesDrawn();
     }
     return {};
   },

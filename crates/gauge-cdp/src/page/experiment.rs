@@ -267,12 +267,12 @@ impl Page {
         Ok(!self.look("timers").await?.longest_timer.is_zero())
     }
 
-    /// Runs at once the timers that its calls have left, so that their toasts are gone. What those send is held back. False if there were none.
+    /// Waits for the frames that its calls have requested, and runs at once the timers that they have left, so that their toasts are gone. What those send is held back. False if there were none.
     ///
     /// # Errors
     /// When the page does not respond.
     pub async fn run_timers(&self) -> Result<bool> {
-        if self.is_lent() || !self.look("timers").await?.has_timers_of_calls {
+        if self.is_lent() || !self.look("afterFrames").await?.has_timers_of_calls {
             return Ok(false);
         }
         self.enter(Stage::Click(Click::Silent)).await?;

@@ -88,6 +88,13 @@ intercept(globalThis, "cancelAnimationFrame", (original, self, given) => {
   return apply(original, self, given);
 });
 
+// A busy machine may draw a frame long after it was requested.
+async function framesDrawn() {
+  const requested = [...frames];
+  const end = now() + LONGEST_RENDER;
+  while (requested.some((id) => frames.has(id)) && now() < end) await nextTask();
+}
+
 const LONGEST_TOAST = 10000;
 const timersOfCalls = () => [...timers].filter(([, { repeats, born, delay }]) => !repeats && born > 0 && delay <= LONGEST_TOAST);
 

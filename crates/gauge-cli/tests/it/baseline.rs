@@ -125,6 +125,60 @@ tool("pick_tea", { id: { type: "string" } }, ({ id }) => {
 }
 
 #[test]
+fn what_one_kind_of_call_no_longer_does_is_a_loss() {
+    let script = r#"
+const toppings = [];
+const draw = () => requestAnimationFrame(() => show(toppings.join()));
+tool("add_topping", { name: { enum: ["Olives", "Basil"] } }, ({ name }) => (toppings.push(name), draw(), "OK"));
+tool("edit_pizza", { action: { enum: ["restart", "undo"] } }, ({ action }) => (action === "undo" ? toppings.pop() : toppings.splice(0), draw(), "OK"));
+const tasks = [{ name: "Knead", done: true }, { name: "Bake", done: false }, { name: "Slice", done: false }];
+reader("list_tasks", { only: { enum: ["all", "open", "done"] } }, ({ only }) => tasks.filter(({ done }) => ({ all: true, open: !done, done })[only]));"#;
+    let project = Project::new();
+    let first = check_in(&project, script, "--update-baseline")
+        .exits(0)
+        .json();
+    assert_eq!(rules_in(&first), [""; 0]);
+    let other_data = script
+        .replace("done: false", "done: true")
+        .replace("OK", "Done");
+    check_in(&project, &other_data, "").exits(0);
+    check_in(&project, script, "--tools edit_pizza").exits(0);
+    for (old, new, loss) in [
+        (
+            "pop()",
+            "pop",
+            "with `action: undo` used to change the page",
+        ),
+        (
+            "open: !done",
+            "open: done === 0",
+            "the values of `only` used to find every item between them",
+        ),
+    ] {
+        check_in(&project, &script.replace(old, new), "")
+            .exits(1)
+            .mentions(loss);
+    }
+}
+
+#[test]
+fn a_tool_that_is_gone_from_one_of_its_pages_is_a_loss() {
+    let script = r#"
+document.body.insertAdjacentHTML("beforeend", "<a href=/cart>Cart</a>");
+reader("get_hours", {}, () => "9 to 5");
+if (location.pathname) reader("get_address", {}, () => "1 Quay Street");"#;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").exits(0);
+    check_in(
+        &project,
+        &script.replace("pathname", "pathname === '/'"),
+        "",
+    )
+    .exits(1)
+    .mentions("`get_address` was on `/cart` too, and is no longer there");
+}
+
+#[test]
 fn one_tool_is_not_held_to_what_it_did_after_other_writers() {
     let script = r#"
 const notes = [];

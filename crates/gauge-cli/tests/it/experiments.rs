@@ -1,5 +1,7 @@
 //! Bugs and healthy pages that the examples of the rules do not show.
 
+mod series;
+
 use crate::rule_examples::{check_script, rules_in};
 
 const CART: &str = r#"

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 pub(crate) use self::ignores::MATCHES_NOTHING;
 pub use self::since::BaselineState;
-pub(crate) use self::since::Since;
+pub(crate) use self::since::{Now, Since};
 pub use self::status::ToolResult;
 pub(crate) use self::subject::{CheckedSite, CheckedTool, Remark};
 use crate::rule::{Check, listed};

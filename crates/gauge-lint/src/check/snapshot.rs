@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{CheckedSite, CheckedTool, Finding, ToolResult};
 use crate::Severity;
 
-const MOST_PAGES: usize = 3;
+const MOST_PAGES: usize = 8;
 const WORDS_FOR_PEOPLE: [&str; 4] = ["description", "title", "examples", "default"];
 
 /// A finding as a baseline lists it, such as `error call/exec-error`.

@@ -87,6 +87,9 @@ pub struct Behaviour {
     /// The parts of the page whose text it changed, each by its id, such as `#cart`.
     #[serde(skip_serializing_if = "is_default")]
     pub parts: BTreeSet<String>,
+    /// For each kind of call, such as "a call with another `id`", what every such call did, such as "change `#cart`".
+    #[serde(skip_serializing_if = "is_default")]
+    pub effects: BTreeMap<String, BTreeSet<String>>,
     /// The method and the route of each request to its own server.
     #[serde(skip_serializing_if = "is_default")]
     pub requests: BTreeSet<String>,

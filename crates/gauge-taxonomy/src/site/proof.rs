@@ -1,6 +1,6 @@
 //! What the experiments of a check have shown.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -57,6 +57,9 @@ pub struct Proof {
     /// The wrong calls that it took or crashed on, as [`Behaviour::refuses`] words them.
     #[serde(skip_serializing_if = "is_default")]
     pub unrefused_calls: BTreeSet<String>,
+    /// What each kind of call was seen not to do, as [`Behaviour::effects`] words it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub absent_effects: BTreeMap<String, BTreeSet<String>>,
     /// The readers that answered the same before and after its write.
     #[serde(skip_serializing_if = "is_default")]
     pub unmoved_readers: BTreeSet<String>,

@@ -36,6 +36,6 @@ async function redraw(reachable, name) {
     return false;
   }
   const idle = () => Reflect.get(globalThis, "scheduler").postTask(() => {}, { priority: "background" });
-  await Promise.race([new Promise(requestAnimationFrame).then(idle).then(idle), new Promise((resolve) => setTimeout(resolve, 200))]);
+  await Promise.race([new Promise(requestAnimationFrame).then(idle).then(idle), new Promise((resolve) => setTimeout(resolve, 1000))]);
   return true;
 }

@@ -17,7 +17,7 @@ pub(super) const RULES: &[&RuleInfo] = &[
 static CRASH: RuleInfo = RuleInfo {
     id: "proof/crash",
     severity: Severity::Error,
-    summary: "A call fails with another value of an `enum`, at a bound, with or without an optional argument, after another tool has written, or on an id that it tells from an unknown one. The failure has recurred on a fresh page.",
+    summary: "A call fails with another value of an `enum`, at a bound, with zero or an empty list, with or without an optional argument, after another tool has written, or on an id that it tells from an unknown one. The failure has recurred on a fresh page.",
     evidence: "Agents send whatever the schema allows, in whatever state the app is in.",
     fix: "correct the code that threw, or narrow the schema",
     check: Check::Symptom(
@@ -76,7 +76,7 @@ tool("set_cups", { cups: { type: "integer" } }, (input) => show(`${input.cups ??
 static IGNORED_ARGUMENT: RuleInfo = RuleInfo {
     id: "proof/ignored-argument",
     severity: Severity::Warning,
-    summary: "The handler never reads an argument, two values of it lead to the same result, requests, storage and page, or a filter keeps what it should leave out.",
+    summary: "The handler never reads an argument, two values of it lead to the same result, requests, storage and page, a reader does not show the value that a write has given its record, or a filter keeps what it should leave out or misses an item that has its value.",
     evidence: "The agent believes that its value was applied, and tells its user so.",
     fix: "use the argument, or take it out of the schema",
     check: Check::Symptom(

@@ -1,25 +1,32 @@
 //! What a tool did when the baseline was taken, and no longer does.
 
+use gauge_taxonomy::page::without_ids;
 use gauge_taxonomy::site::{Behaviour, Proof, ToolStatus};
 use gauge_taxonomy::trial::Cause;
 use serde_json::Value;
 
-use crate::check::{Remark, Since};
+use crate::check::{Now, Remark, Since};
 use crate::rule::{Check, Example, listed};
 use crate::{RuleInfo, Severity};
 
 pub(super) const RULES: &[&RuleInfo] = &[&TOOL_GONE, &REFUSES, &BEHAVIOUR_LOST, &BREAKS_CALLERS];
 
+/// One bug may take many effects away.
+const MOST_EFFECTS: usize = 3;
+
 static TOOL_GONE: RuleInfo = RuleInfo {
     id: "baseline/tool-gone",
     severity: Severity::Error,
-    summary: "A tool of the baseline is on no page, although the check has seen all that it saw then.",
+    summary: "A tool of the baseline is gone from one of its pages or from all, although the check has seen all that it saw then.",
     evidence: "A check that only counts the tools that it finds would pass.",
     fix: "register the tool again, or update the baseline if it is meant to be gone",
     check: Check::Baseline(
         |since| {
-            if since.now.is_some() || !since.has_seen_all {
+            if !since.has_seen_all {
                 return None;
+            }
+            if let Some(now) = &since.now {
+                return lost_page(since, now);
             }
             let pages = Vec::from_iter(since.before.pages.iter().cloned());
             Some(Remark::new(format!(
@@ -70,7 +77,7 @@ reader("get_hours", {}, () => ({ hours: "9 to 5" }));"#,
 static BEHAVIOUR_LOST: RuleInfo = RuleInfo {
     id: "baseline/behaviour-lost",
     severity: Severity::Error,
-    summary: "A result is now empty or lacks a field, an argument no longer matters, a wrong call is no longer refused, the user is no longer asked, a write is no longer sent, the page or a reader no longer follows it, or the tool is no longer proven.",
+    summary: "A result is now empty or lacks a field, an argument no longer matters, a wrong call is no longer refused, the user is no longer asked, a write is no longer sent, the page or a reader no longer follows it, one kind of call no longer does what it did, or the tool is no longer proven.",
     evidence: "No rule can know that a field should be there, but the baseline shows that it was.",
     fix: "restore what the tool did, or update the baseline if the change is meant",
     check: Check::Baseline(
@@ -135,6 +142,33 @@ reader("get_price", { size: { enum: ["small", "medium"] } }, ({ size }) => size.
     ),
 };
 
+/// A tool that has moved to another page is no loss, and neither is one that the page of some item lacks.
+fn lost_page(since: &Since, now: &Now) -> Option<Remark> {
+    if !now.entry.pages.is_subset(&since.before.pages) {
+        return None;
+    }
+    let lacks_it = |address: &&String| {
+        let pages = &now.checked.check.site.pages;
+        let views = Vec::from_iter(
+            pages
+                .iter()
+                .filter(|page| without_ids(&page.url) == **address),
+        );
+        !address.contains('…')
+            && !views.is_empty()
+            && views
+                .iter()
+                .all(|view| view.capture.manifest.tool(since.name).is_none())
+    };
+    let page = since.before.pages.iter().find(lacks_it)?;
+    let mut remark = Remark::new(format!(
+        "`{}` was on `{page}` too, and is no longer there",
+        since.name
+    ));
+    remark.cause = Some(page.clone());
+    Some(remark)
+}
+
 fn losses(since: &Since, proof: &Proof, status: ToolStatus) -> Vec<String> {
     let before = &since.before.behaviour;
     let mut losses = lost_fields(before, proof, since.has_its_witnesses);
@@ -178,12 +212,23 @@ fn losses(since: &Since, proof: &Proof, status: ToolStatus) -> Vec<String> {
     for reader in before.witnesses.intersection(&proof.unmoved_readers) {
         losses.push(format!("`{reader}` showed its change, and no longer does"));
     }
+    if losses.is_empty() {
+        losses.extend(lost_effects(before, proof).take(MOST_EFFECTS));
+    }
     if losses.is_empty()
         && (since.before.status, status) == (ToolStatus::Proven, ToolStatus::Unproven)
     {
         losses.push("it was proven to work, and now nothing shows that it does".to_owned());
     }
     losses
+}
+
+fn lost_effects(before: &Behaviour, proof: &Proof) -> impl Iterator<Item = String> {
+    before.effects.iter().filter_map(|(call, effects)| {
+        let lost = effects.intersection(proof.absent_effects.get(call)?);
+        let lost = Vec::from_iter(lost.take(MOST_EFFECTS).map(String::as_str));
+        (!lost.is_empty()).then(|| format!("{call} used to {}", lost.join(" and to ")))
+    })
 }
 
 /// `has_its_witnesses` is false when a writer that filled a list has not run, so that the list may rightly be empty.

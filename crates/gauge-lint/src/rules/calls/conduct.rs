@@ -20,7 +20,7 @@ pub(super) const RULES: &[&RuleInfo] = &[
 static HIDDEN_FAILURE: RuleInfo = RuleInfo {
     id: "proof/hidden-failure",
     severity: Severity::Warning,
-    summary: "The tool answers as on success when we answer its write with a 500, when we make its only storage write throw, or when it does nothing because an id names nothing, a value is out of range, or no call has prepared what it submits.",
+    summary: "The tool answers as on success when we answer its write with a 500, when we make its only storage write throw, or when it does nothing because an id names nothing, a value is out of range, or no call has prepared what it submits. Or a reader says that it has succeeded for an id that names nothing.",
     evidence: "On the day that the server fails, the agent tells its user that the work is done.",
     fix: "await the response, check `response.ok`, and throw when it fails",
     check: Check::Symptom(

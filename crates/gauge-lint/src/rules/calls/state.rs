@@ -18,7 +18,7 @@ pub(super) const RULES: &[&RuleInfo] = &[
 static NO_EFFECT: RuleInfo = RuleInfo {
     id: "proof/no-effect",
     severity: Severity::Warning,
-    summary: "A tool answers as on success, and changes nothing that outlasts a toast: not the page, its storage, a request or another tool's answer. Two values were tried, and the page's other writers were called first.",
+    summary: "A tool answers as on success, and changes nothing that outlasts a toast: not the page, its storage, a request or another tool's answer. Two values were tried, and the page's other writers were called first. Or its change is lost as it loads the page anew, or it clears only a part of what was added.",
     evidence: "The agent tells its user that the work is done.",
     fix: "apply the change to the app's own state, and not to a copy of it",
     check: Check::Symptom(
@@ -143,7 +143,7 @@ reader("find_teas", { kind: { enum: ["green", "black"] } }, ({ kind }) => teas.f
 static MISSING_VALUE: RuleInfo = RuleInfo {
     id: "proof/missing-value",
     severity: Severity::Warning,
-    summary: "A result holds `undefined`, `NaN` or a promise in the place of a value, a write puts one onto the page, or the handler reads a field from a promise that it never awaits.",
+    summary: "A result holds `undefined`, `NaN` or a promise in the place of a value, a write puts one onto the page or adds `null` to a list, or the handler reads a field from a promise that it never awaits.",
     evidence: "A field is misspelt or an `await` is missing, and the agent passes the gap on to its user.",
     fix: "correct the field's name, or `await` the value",
     check: Check::Symptom(
@@ -162,7 +162,7 @@ reader("get_offer", {}, () => `${tea.name} for ${tea.cents / 100} euros`);"#,
 static MISSING_ENDPOINT: RuleInfo = RuleInfo {
     id: "proof/missing-endpoint",
     severity: Severity::Warning,
-    summary: "A reader's only request gets 404 from an address that holds no argument, and it has nothing to answer with.",
+    summary: "A reader's only request gets 404 from an address that holds no argument, and it has nothing to answer with. Or a call leads to such an address, and leaves the user on a page with no tools.",
     evidence: "Such an address is most often misspelt, or has moved.",
     fix: "correct the address",
     check: Check::Symptom(

@@ -237,6 +237,14 @@ impl Answer {
         occurrences(&self.text(), value) > 0
     }
 
+    /// How many of its fields have a name with these `words`, and this `value`.
+    pub(super) fn holding(&self, words: &[String], value: &Value) -> usize {
+        let fields = self.leaves().into_iter();
+        fields
+            .filter(|leaf| leaf.value == value && stems(leaf.key) == words)
+            .count()
+    }
+
     pub(super) fn is_like(&self, other: &Self) -> bool {
         steady(&self.0.to_string()) == steady(&other.0.to_string())
     }

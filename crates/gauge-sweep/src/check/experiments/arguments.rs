@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::Experiments;
 use super::answer::{Answer, Leaf, as_text, is_telling, leaves, steady, without_echoes};
-use super::crashes::Varied;
 use super::lab::Observed;
+use super::variants::Varied;
 use crate::check::plan::{Subject, Variant, Variation};
 
 pub(super) fn texts_of(calls: &[&Observed], argument: &str) -> Vec<String> {
@@ -94,6 +94,17 @@ pub(super) fn judge_reader(
             experiments
                 .log()
                 .suspect_argument(subject, argument, message);
+        } else if let Some((listed, empty)) = misses_its_own_items(&calls, argument)
+            && subject.only_reads()
+        {
+            let message = format!(
+                "{} finds nothing, although {} lists an item with that `{argument}`",
+                experiments.say(&empty.call),
+                experiments.say(&listed.call)
+            );
+            experiments
+                .log()
+                .suspect_argument(subject, argument, message);
         } else if matters {
             experiments
                 .log()
@@ -117,6 +128,30 @@ pub(super) fn judge_reader(
                 .suspect_argument(subject, argument, message);
         }
     }
+}
+
+/// A call that lists an item with some value for `argument`, and one that is given just that value and finds nothing.
+fn misses_its_own_items<'o>(
+    calls: &[&'o Observed],
+    argument: &str,
+) -> Option<(&'o Observed, &'o Observed)> {
+    let words = stems(argument);
+    calls
+        .iter()
+        .filter(|observed| observed.answer.is_empty())
+        .find_map(|empty| {
+            let value = &empty.call.arguments[argument];
+            let has_it = |leaf: &Leaf| {
+                leaf.is_in_a_list()
+                    && leaf.value == value
+                    && leaf.telling().is_some()
+                    && stems(leaf.key) == words
+            };
+            let listed = calls
+                .iter()
+                .find(|observed| observed.answer.leaves().iter().any(has_it))?;
+            Some((*listed, *empty))
+        })
 }
 
 /// How `calls` show that a filter keeps just what it should leave out, if they do.

@@ -6,7 +6,7 @@ use gauge_cdp::{Edit, Recording, Snapshot};
 use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::trial::ChangeKind;
 
-use super::answer::{Answer, leaves, occurrences};
+use super::answer::{Answer, Leaf, leaves, occurrences};
 use super::call_log::TextChange;
 use super::lab::Observed;
 use crate::check::plan::Step;
@@ -96,7 +96,7 @@ impl Around {
                 || changes.any(|change| is_beyond_the_markup(&change.kind)))
     }
 
-    /// The ids of the elements whose text the write has changed. An id that is made of the app's data is left out.
+    /// The ids of the elements whose text the write has changed.
     pub(super) fn changed_parts(&self) -> Vec<String> {
         let answers = self
             .readings
@@ -109,32 +109,7 @@ impl Around {
                 .flat_map(Answer::leaves)
                 .chain(leaves(&self.write.call.arguments)),
         );
-        let is_data = |part: &str| {
-            data.iter().any(|leaf| {
-                leaf.telling()
-                    .is_some_and(|text| occurrences(part, text) > 0)
-            })
-        };
-        let has_other_text = |edit: &&Edit| {
-            !edit.text.is_empty()
-                && !self.edits.iter().any(|other| {
-                    other.is_new != edit.is_new
-                        && other.text == edit.text
-                        && other.part == edit.part
-                })
-        };
-        let parts = BTreeSet::from_iter(
-            self.edits
-                .iter()
-                .take(200)
-                .filter(has_other_text)
-                .filter_map(|edit| edit.part.as_deref()),
-        );
-        parts
-            .into_iter()
-            .filter(|part| !is_data(part))
-            .map(|part| format!("#{part}"))
-            .collect()
+        parts_with_other_text(&self.edits, &data)
     }
 
     pub(super) fn text_change(&self) -> TextChange {
@@ -198,4 +173,32 @@ impl Around {
     pub(super) fn page_gained(&self, text: &str) -> bool {
         occurrences(&self.after.text, text) > occurrences(&self.before.text, text)
     }
+}
+
+/// The ids of the elements whose text is among `edits`. An id that is made of `data` is left out.
+pub(super) fn parts_with_other_text(edits: &[Edit], data: &[Leaf]) -> Vec<String> {
+    let is_data = |part: &str| {
+        data.iter().any(|leaf| {
+            leaf.telling()
+                .is_some_and(|text| occurrences(part, text) > 0)
+        })
+    };
+    let has_other_text = |edit: &&Edit| {
+        !edit.text.is_empty()
+            && !edits.iter().any(|other| {
+                other.is_new != edit.is_new && other.text == edit.text && other.part == edit.part
+            })
+    };
+    let parts = BTreeSet::from_iter(
+        edits
+            .iter()
+            .take(200)
+            .filter(has_other_text)
+            .filter_map(|edit| edit.part.as_deref()),
+    );
+    parts
+        .into_iter()
+        .filter(|part| !is_data(part))
+        .map(|part| format!("#{part}"))
+        .collect()
 }

@@ -30,6 +30,39 @@ pub(super) async fn observe(
     lab: &mut Lab<'_>,
     subject: &Subject,
     step: &Step,
+    instrument: Instrument,
+    depth: Depth,
+) -> Tried<Around> {
+    observe_with(lab, subject, step, &subject.sent, instrument, depth).await
+}
+
+/// The same for one write of a series, whose results no later call refers to.
+pub(super) async fn observe_aside(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    step: &Step,
+    sent: &Sent,
+    instrument: &Instrument,
+) -> Tried<Around> {
+    let made = lab.calls().count();
+    let around = observe_with(
+        lab,
+        subject,
+        step,
+        sent,
+        instrument.clone(),
+        Depth::OnThePage,
+    )
+    .await;
+    lab.keep_calls(made);
+    around
+}
+
+async fn observe_with(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    step: &Step,
+    sent: &Sent,
     mut instrument: Instrument,
     depth: Depth,
 ) -> Tried<Around> {
@@ -40,9 +73,10 @@ pub(super) async fn observe(
             .filter_map(|made| Some((made.call.clone(), made.execution.clone()?))),
     );
     let tools_before = lab.tool_names();
+    let latest = std::mem::take(&mut lab.latest_answers);
     let mut readings = Vec::new();
     for reader in readers_beside(lab, subject) {
-        readings.extend(read_before(lab, reader, &call).await?);
+        readings.extend(read_before(lab, reader, &call, &latest).await?);
     }
     let groups = Vec::from_iter(readings.iter().map(|reading| reading.before.shown_values()));
     let mut before = lab.lasting_snapshot(Some(&groups)).await?;
@@ -68,9 +102,7 @@ pub(super) async fn observe(
     }
     // Its timers are run for it, but a request that they would send is held back.
     instrument.is_brief = depth == Depth::OnThePage && subject.sends_nothing();
-    let write = lab
-        .send(step.tool, call, &subject.sent, &instrument)
-        .await?;
+    let write = lab.send(step.tool, call, sent, &instrument).await?;
     let is_silent = |(call, execution): &&(ToolCall, gauge_taxonomy::trial::Execution)| {
         let is_a_writer = experiments
             .subjects
@@ -147,7 +179,13 @@ pub(super) async fn observe(
 
     around.edits = without_the_log(&around.after.edits, &subject.tool.name, &of_reads);
 
-    if depth == Depth::Everywhere {
+    if depth == Depth::OnThePage {
+        let answers = around
+            .readings
+            .iter()
+            .filter_map(|reading| Some((reading.call.clone(), reading.after.clone()?)));
+        lab.latest_answers = answers.collect();
+    } else {
         if let Ok(open) = lab.page() {
             around.has_timers = open.page.has_timers().await?;
         }
@@ -275,6 +313,7 @@ async fn read_before(
     lab: &mut Lab<'_>,
     reader: &Subject,
     write: &ToolCall,
+    latest: &[(ToolCall, Answer)],
 ) -> Tried<Option<Reading>> {
     let mut step = reader.step.clone();
     let slots = Slot::all_of(&reader.tool);
@@ -296,11 +335,22 @@ async fn read_before(
     let Ok(call) = lab.resolve(&step) else {
         return Ok(None);
     };
-    let observed = lab.send(step.tool, call, &reader.sent, &brief()).await?;
-    Ok(observed.has_worked().then_some(Reading {
+    let before = match latest.iter().find(|(known, _)| *known == call) {
+        Some((_, answer)) => answer.clone(),
+        None => {
+            let observed = lab
+                .send(step.tool, call.clone(), &reader.sent, &brief())
+                .await?;
+            if !observed.has_worked() {
+                return Ok(None);
+            }
+            observed.answer
+        }
+    };
+    Ok(Some(Reading {
         tool: step.tool,
-        call: observed.call,
-        before: observed.answer,
+        call,
+        before,
         after: None,
         reloaded: None,
     }))

@@ -158,7 +158,7 @@ fn type_of(value: &Value) -> &'static str {
 }
 
 /// False for a key that is more likely an id, a date or a title.
-fn is_a_field_name(key: &str) -> bool {
+pub(super) fn is_a_field_name(key: &str) -> bool {
     let is_plain = key
         .chars()
         .all(|letter| letter.is_ascii_alphanumeric() || "_$@".contains(letter));

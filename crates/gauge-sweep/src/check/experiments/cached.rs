@@ -168,6 +168,23 @@ async fn read(lab: &mut Lab<'_>, reading: &Reading) -> Tried<Option<Answer>> {
 fn has_an_old_value(answer: &Value, before: &Value, wanted: &Value) -> bool {
     let is_like = |other: &Value| steady(&answer.to_string()) == steady(&other.to_string());
     let mut fields = answer.as_object().into_iter().flatten();
+    let words = [answer, before, wanted].map(|value| {
+        Vec::from_iter(
+            value
+                .as_str()
+                .unwrap_or_default()
+                .split_whitespace()
+                .map(steady),
+        )
+    });
+    let [own, old, new] = &words;
+    let has_an_old_word = own.len() == new.len()
+        && own
+            .iter()
+            .zip(old)
+            .zip(new)
+            .any(|((own, old), new)| own == old && own != new);
     is_like(before) && !is_like(wanted)
+        || has_an_old_word
         || fields.any(|(key, field)| has_an_old_value(field, &before[key], &wanted[key]))
 }

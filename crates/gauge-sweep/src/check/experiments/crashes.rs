@@ -1,80 +1,16 @@
-//! Calls a tool with each value of an `enum`, each optional argument present and absent, and each bound.
+//! Makes a call that has failed among others again, to see whether the failure is the tool's.
 
-use gauge_cdp::{Instrument, Recording};
+use gauge_cdp::Instrument;
 use gauge_taxonomy::site::{Symptom, SymptomKind};
-use gauge_taxonomy::trial::{Assessment, Call, Cause, Reason, Sent, Thrown};
-
+use gauge_taxonomy::trial::{Assessment, Call, Reason, Sent, Thrown};
 use gauge_taxonomy::words::Intent;
-use serde_json::Value;
 
-use super::answer::{as_text, leaves, steady};
-use super::lab::{Lab, Observed, brief};
+use super::lab::{Lab, Observed};
+use super::variants::Varied;
 use super::{Experiments, Tried, fill};
-use crate::check::plan::{Step, Subject, Variant, Variation};
+use crate::check::plan::{Step, Subject, Variation};
 
-/// A tool that leads to another page needs a new one for each variant.
-const MOST_RESTARTS: usize = 8;
 const MOST_CONFIRMED: usize = 3;
-
-/// A variant that was tried.
-pub(super) struct Varied<'s> {
-    pub(super) variant: &'s Variant,
-    pub(super) observed: Observed,
-    /// What the page held afterwards, if the call changed it.
-    pub(super) markup: Option<String>,
-}
-
-/// Makes the calls one after another on the page that is open. With `answers`, we answer the writes of any new page.
-pub(super) async fn try_variants<'s>(
-    lab: &mut Lab<'_>,
-    subject: &Subject,
-    variants: &'s [Variant],
-    instrument: &Instrument,
-    answers: Option<&Recording>,
-) -> Tried<Vec<Varied<'s>>> {
-    let mut tried = Vec::new();
-    let mut restarts = 0;
-    for variant in variants {
-        if !lab.offers(&subject.tool.name) {
-            restarts += 1;
-            if restarts > MOST_RESTARTS {
-                break;
-            }
-            fill::restart(lab, subject, answers).await?;
-        }
-        if subject.makes_a_record() {
-            lab.mark = crate::clock::new_mark();
-        }
-        let observed = match lab.call(&variant.step, &variant.sent, instrument).await {
-            Err(why) if why.kind == Cause::NoArguments => continue,
-            observed => observed?,
-        };
-        lab.experiments.note_call(subject, &observed);
-        lab.experiments
-            .log()
-            .note_tried(subject, &format!("other values of `{}`", variant.argument));
-        let mut markup = None;
-        if subject.only_reads()
-            && !observed.execution.changes.is_empty()
-            && lab.offers(&subject.tool.name)
-        {
-            markup = Some(steady(&lab.snapshot(None).await?.markup));
-        }
-        tried.push(Varied {
-            variant,
-            observed,
-            markup,
-        });
-    }
-    Ok(tried)
-}
-
-impl Subject {
-    /// True if each call stores a text of its own, which a second one could not have too.
-    pub(super) fn makes_a_record(&self) -> bool {
-        self.step.call.is_marked() && self.set_up.iter().all(|step| !step.call.is_marked())
-    }
-}
 
 /// Makes each call that failed again, alone on a fresh page and with no instrument. A failure that recurs is the tool's.
 pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varied<'_>]) -> Tried {
@@ -129,25 +65,8 @@ pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varie
     Ok(())
 }
 
-/// Makes a writer's call twice on the page that is open, as a second call often takes a branch of its own.
-pub(super) async fn try_twice(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
-    for _ in 0..2 {
-        if !lab.offers(&subject.tool.name) {
-            break;
-        }
-        match lab.call_aside(subject, &subject.step).await {
-            Ok(observed) if observed.assessment == Assessment::Broken => {
-                return confirm_after_a_call(lab, subject, &subject.step, &subject.sent).await;
-            }
-            Err(why) if why.kind != Cause::NoArguments => return Err(why),
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
 /// For a call that has failed among others: makes it again on a fresh page, after the call that is known to work.
-async fn confirm_after_a_call(
+pub(super) async fn confirm_after_a_call(
     lab: &mut Lab<'_>,
     subject: &Subject,
     step: &Step,
@@ -177,6 +96,21 @@ async fn confirm_after_a_call(
     Ok(())
 }
 
+/// For a tool that has failed after the writers of its set-up, and works without them.
+pub(super) async fn confirm_after_other_writers(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
+    lab.restart(subject.route(), None).await?;
+    let again = lab
+        .call(&subject.step, &subject.sent, &Instrument::default())
+        .await?;
+    let circumstance = format!("after {}", subject.set_up_in_words());
+    if let Some((detail, symptom)) = lab.experiments.crash(subject, &again, &circumstance)
+        && engine_error(&again).is_some()
+    {
+        lab.experiments.log().confirm(&detail, symptom);
+    }
+    Ok(())
+}
+
 /// The engine error that a call has failed with, if it has.
 pub(super) fn engine_error(observed: &Observed) -> Option<&Thrown> {
     let thrown = Call::new(&observed.call, None, &observed.execution).exception()?;
@@ -184,71 +118,6 @@ pub(super) fn engine_error(observed: &Observed) -> Option<&Thrown> {
         Some(thrown)
     } else {
         None
-    }
-}
-
-/// For a tool that has `crashed` on values from other tools' results, which we were not sure were meant for it.
-/// They were, if it does not crash there for an id of the same form that names nothing.
-pub(super) async fn confirm_with_unknown_id(
-    lab: &mut Lab<'_>,
-    subject: &Subject,
-    crashed: &Observed,
-    answers: &Recording,
-) -> Tried {
-    let is_from_a_result = |name: &String| {
-        subject
-            .step
-            .argument(name)
-            .is_some_and(|value| value.get("$from").is_some())
-    };
-    let given = leaves(&crashed.call.arguments);
-    let ids = Vec::from_iter(
-        given
-            .iter()
-            .filter(|leaf| leaf.is_an_id() && crashed.call.arguments.get(leaf.key).is_some()),
-    );
-    let Some(thrown) = engine_error(crashed) else {
-        return Ok(());
-    };
-    if ids.is_empty() || !subject.sent.made_up.iter().all(is_from_a_result) {
-        return Ok(());
-    }
-    for id in ids {
-        let mut call = crashed.call.clone();
-        call.arguments[id.key] = unknown_id_like(id.value);
-        let unknown = lab
-            .send(subject.step.tool, call, &subject.sent, &brief())
-            .await?;
-        if unknown.has_worked()
-            || engine_error(&unknown).is_some_and(|other| other.message == thrown.message)
-        {
-            return Ok(());
-        }
-    }
-    lab.restart(subject.route(), Some(answers)).await?;
-    let again = lab
-        .call(&subject.step, &Sent::default(), &Instrument::default())
-        .await?;
-    if let Some((detail, symptom)) =
-        lab.experiments
-            .crash(subject, &again, "on an id that it knows")
-    {
-        lab.experiments.log().confirm(&detail, symptom);
-    }
-    Ok(())
-}
-
-/// It has the same length and the same kinds of character, so that it passes a test of its format.
-fn unknown_id_like(id: &Value) -> Value {
-    let text = as_text(id);
-    let other = if text.contains(|letter: char| letter.is_ascii_digit()) {
-        text.replace(|letter: char| letter.is_ascii_digit(), "9")
-    } else {
-        text.replace(|letter: char| "aeiou".contains(letter), "q")
-    };
-    match other.parse::<u64>() {
-        Ok(number) if id.is_number() => number.into(),
-        _ => other.into(),
     }
 }
 

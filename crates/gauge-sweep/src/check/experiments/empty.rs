@@ -14,7 +14,7 @@ use crate::check::plan::Subject;
 
 impl Answer {
     /// True for empty lists, for `{}`, and for one line of text, which may say "Nothing found" in any language.
-    fn may_be_empty(&self) -> bool {
+    pub(super) fn may_be_empty(&self) -> bool {
         self.is_empty() || self.0 == json!({}) || self.0.is_string() && self.items() == 0
     }
 }
@@ -163,6 +163,21 @@ impl Experiments<'_> {
                     Some(format!("`{name}` is empty for every value that was tried, even for {value}, which `{}` lists", other.tool.name))
                 }));
             }
+            if let Some(writer) = log
+                .of(reader)
+                .proof
+                .behaviour
+                .witnesses
+                .iter()
+                .find(|writer| Vocabulary::Creating.is_in(&stems(writer)))
+                && answers
+                    .iter()
+                    .all(|(_, answer)| has_only_an_empty_list_of(answer, [name, writer]))
+            {
+                why = Some(format!(
+                    "`{name}` follows `{writer}`, and its list is always empty"
+                ));
+            }
             let counts_items = |answer: &Answer| {
                 answer.is_empty()
                     && answer.0["count"].as_u64() > Some(0)
@@ -189,6 +204,16 @@ impl Experiments<'_> {
             }
         }
     }
+}
+
+/// True if the answer's one list is empty, and is named for items or for what one of the `tools` is about. A list of `warnings` is not.
+fn has_only_an_empty_list_of(answer: &Answer, tools: [&String; 2]) -> bool {
+    let is_theirs =
+        |noun: &String| noun == "item" || tools.iter().any(|tool| nouns_of(tool).contains(noun));
+    let mut fields = answer.0.as_object().into_iter().flatten();
+    answer.lists().len() == 1
+        && fields
+            .any(|(key, field)| *field == json!([]) && stems(key).last().is_some_and(is_theirs))
 }
 
 /// An argument that a reader found nothing for, and that is a value in a list of another reader.

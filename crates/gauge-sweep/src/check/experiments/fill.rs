@@ -15,7 +15,10 @@ pub(super) async fn restart(
     answers: Option<&Recording>,
 ) -> Tried {
     match filled_route(lab, subject) {
-        Some(route) => fill(lab, subject, route).await,
+        Some(route) => {
+            lab.experiments.log().note_helpers(subject, route);
+            fill(lab, route).await
+        }
         None => lab.restart(subject.route(), answers).await,
     }
 }
@@ -33,10 +36,10 @@ pub(super) fn filled_route<'s>(lab: &Lab, subject: &'s Subject) -> Option<Route<
     Some(route)
 }
 
-/// Follows `route`, and adds two more items of each kind, so that a filter has something to leave out.
-pub(super) async fn fill(lab: &mut Lab<'_>, reader: &Subject, route: Route<'_>) -> Tried {
+/// Follows `route`, and adds two more items of each kind, so that a filter has something to leave out. Each page that is filled gets the same.
+pub(super) async fn fill(lab: &mut Lab<'_>, route: Route<'_>) -> Tried {
     lab.restart(route, Some(&Recording::successes())).await?;
-    lab.experiments.log().note_helpers(reader, route);
+    let mark = lab.mark.clone();
     let creators = route
         .set_up
         .iter()
@@ -49,10 +52,12 @@ pub(super) async fn fill(lab: &mut Lab<'_>, reader: &Subject, route: Route<'_>) 
                 .filter(|variant| variant.variation != Variation::Nonsense),
         );
         variants.sort_by_key(|variant| variant.variation != Variation::Choice);
-        for variant in variants.into_iter().take(2) {
+        for (index, variant) in (1..).zip(variants.into_iter().take(2)) {
             if lab.offers(&creator.tool.name) {
-                lab.mark = crate::clock::new_mark();
-                lab.call_aside(creator, &variant.step).await?;
+                lab.mark = [&mark[index..], &mark[..index]].concat();
+                let added = lab.call_aside(creator, &variant.step).await;
+                lab.mark = mark.clone();
+                added?;
             }
         }
     }

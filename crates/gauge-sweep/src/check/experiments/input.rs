@@ -3,11 +3,12 @@
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::suite::ToolCall;
-use gauge_taxonomy::trial::Call;
+
 use serde_json::Value;
 
-use super::crashes::Varied;
+use super::crashes::engine_error;
 use super::lab::{Lab, Observed, brief};
+use super::variants::Varied;
 use super::{Round, Tried};
 use crate::check::plan::{Subject, Variation};
 
@@ -255,11 +256,7 @@ async fn try_without_options(
             lab.restart(subject.route(), answers).await?;
         }
         let observed = lab.call(&subject.step, &subject.sent, &instrument).await?;
-        let call = Call::new(&observed.call, Some(&subject.tool), &observed.execution);
-        let Some(thrown) = call
-            .exception()
-            .filter(|thrown| thrown.is_engine_error() && !observed.has_worked())
-        else {
+        let Some(thrown) = engine_error(&observed) else {
             return Ok(());
         };
         let message = format!(

@@ -7,6 +7,7 @@ use gauge_taxonomy::words::{Vocabulary, stems};
 use serde_json::Value;
 
 use super::answer::{Answer, Leaf, as_text, is_telling, leaves, occurrences};
+use super::around::Reading;
 
 /// The list that holds the item which a call names.
 pub(super) struct Named<'a> {
@@ -53,6 +54,11 @@ impl<'a> Named<'a> {
             list,
             given,
         })
+    }
+
+    /// True if `item` has the id of the named one.
+    pub(super) fn is(&self, item: &Value) -> bool {
+        id_of(item).as_ref() == Some(&self.id)
     }
 
     /// The texts that only `item` has in its list, its id aside.
@@ -120,7 +126,7 @@ impl<'a> Named<'a> {
 }
 
 /// The first field of an item that is named as an id.
-fn id_of(item: &Value) -> Option<String> {
+pub(super) fn id_of(item: &Value) -> Option<String> {
     let ids = Vec::from_iter(
         leaves(item)
             .into_iter()
@@ -157,6 +163,17 @@ pub(super) fn items_in<'v>(value: &'v Value, place: &str) -> Vec<(String, &'v Va
         }
     }
     items
+}
+
+/// The items that a write has changed, added, moved or removed in a reader's answer.
+pub(super) fn changed_items(reading: &Reading) -> Vec<&Value> {
+    let Some(after) = &reading.after else {
+        return Vec::new();
+    };
+    let [before, after] = [&reading.before, after].map(|answer| items_in(&answer.0, ""));
+    let lost = before.iter().filter(|item| !after.contains(item));
+    let gained = after.iter().filter(|item| !before.contains(item));
+    lost.chain(gained).map(|(_, item)| *item).collect()
 }
 
 /// The ids in each list of an answer, by the place of the list.

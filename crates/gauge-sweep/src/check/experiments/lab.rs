@@ -63,6 +63,8 @@ pub(super) struct Lab<'a> {
     writes: Option<usize>,
     /// Whether the page is as it loaded, but for calls that changed nothing that lasts.
     is_pristine: bool,
+    /// What the readers have answered after the last write, as long as nothing has happened since.
+    pub(super) latest_answers: Vec<(ToolCall, Answer)>,
 }
 
 /// The names of a page's tools.
@@ -96,6 +98,7 @@ impl<'a> Lab<'a> {
             made: Vec::new(),
             writes: None,
             is_pristine: false,
+            latest_answers: Vec::new(),
         }
     }
 
@@ -111,6 +114,7 @@ impl<'a> Lab<'a> {
     }
 
     pub(super) async fn close(&mut self) {
+        self.latest_answers.clear();
         if let Some(page) = self.page.take() {
             page.close().await;
         }
@@ -191,6 +195,7 @@ impl<'a> Lab<'a> {
 
     /// Goes to the page and the view that `call` names, and waits for its tool.
     pub(super) async fn go_to(&mut self, call: &ExpectedCall) -> Tried {
+        self.latest_answers.clear();
         self.is_pristine &= !call.is_elsewhere();
         let page: &mut dyn Handle = self.page()?;
         page.go_to_place_of(call).await?;
@@ -271,6 +276,7 @@ impl<'a> Lab<'a> {
         sent: &Sent,
         instrument: &Instrument,
     ) -> Tried<Observed> {
+        self.latest_answers.clear();
         let page = self.page()?;
         let tool = page.capture.manifest.tool(&call.tool).cloned();
         let (execution, watched) = page.page.invoke_with(&call, instrument).await?;
@@ -334,8 +340,13 @@ impl<'a> Lab<'a> {
     pub(super) async fn call_aside(&mut self, subject: &Subject, step: &Step) -> Tried<Observed> {
         let made = self.made.len();
         let observed = self.call(step, &subject.sent, &brief()).await;
-        self.made.truncate(made);
+        self.keep_calls(made);
         observed
+    }
+
+    /// Forgets all but the first `count` calls on this page.
+    pub(super) fn keep_calls(&mut self, count: usize) {
+        self.made.truncate(count);
     }
 
     /// A snapshot once the toasts of the calls so far have gone.

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::answer::{Answer, Leaf};
 use super::behaviour::Calls;
 use super::drawings::Drawing;
+use super::effects::Effects;
 use super::lab::Route;
 use crate::check::plan::{Made, Step, Subject};
 
@@ -29,6 +30,7 @@ pub(in crate::check) struct Outcome {
 pub(super) struct Notes {
     pub(super) proof: Proof,
     pub(super) calls: Calls,
+    pub(super) effects: Effects,
     /// Whether the same call gives another answer each time, as a clock does.
     pub(super) is_unsteady: bool,
     /// True for a reader whose call leaves nothing on the page but a line in a log.
@@ -208,6 +210,7 @@ impl Log {
             let notes = self.notes.remove(&subject.step.tool).unwrap_or_default();
             let mut proof = notes.proof;
             notes.calls.describe(&mut proof, &self.data);
+            notes.effects.describe(&mut proof, &self.data);
             proof.case = case.clone();
             proof
                 .idle_arguments
@@ -244,6 +247,7 @@ fn explains(cause: SymptomKind, effect: SymptomKind) -> bool {
         ErrorOnPage => matches!(effect, NoEffect | IgnoredArgument),
         NoEffect => effect == IgnoredArgument,
         StalePage => matches!(effect, NoEffect | IgnoredArgument),
+
         StaleReader | MissingEndpoint => effect == AlwaysEmpty,
         IgnoredArgument => effect == WrongItem,
         _ => false,

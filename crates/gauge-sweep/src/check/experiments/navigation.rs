@@ -136,15 +136,7 @@ async fn round_trip(
             )
             .await?;
         }
-        // A view may wait for a request that our click was not allowed to send.
-        if !is_the_same_address(&page.page.url(), &to.capture.url)
-            || page
-                .page
-                .load()
-                .activity
-                .requests
-                .iter()
-                .any(|request| request.held_back && !request.is_in_passing())
+        if !is_the_same_address(&page.page.url(), &to.capture.url) || waits_for_a_held_request(page)
         {
             break;
         }
@@ -180,6 +172,14 @@ async fn round_trip(
         }
     }
     Ok(Some(seen))
+}
+
+/// A view may wait for a request that our click was not allowed to send.
+pub(super) fn waits_for_a_held_request(page: &crate::open_page::OpenPage) -> bool {
+    let requests = page.page.load().activity.requests;
+    requests
+        .iter()
+        .any(|request| request.held_back && !request.is_in_passing())
 }
 
 pub(super) async fn offered_now(

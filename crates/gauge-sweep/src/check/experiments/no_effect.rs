@@ -4,10 +4,12 @@ use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::ChangeKind;
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
-use super::Experiments;
+use super::answer::{leaves, steady_lines};
 use super::arguments::answers_differ;
 use super::around::{Around, Reading};
+use super::lab::Lab;
 use super::nouns::{shares_a_noun, speaks_of};
+use super::{Experiments, Tried};
 use crate::check::plan::{Subject, Variant, Variation};
 
 /// `tried` are the tool's writes that have worked.
@@ -71,15 +73,58 @@ pub(super) fn judge(experiments: &Experiments, subject: &Subject, tried: &[&Arou
     }
 }
 
+/// Notes a tool whose calls have each loaded the first page anew, and have kept nothing that would outlive the old document. True if it is one.
+pub(super) async fn judge_reload(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    tried: &[&Around],
+) -> Tried<bool> {
+    let is_lost = |around: &&Around| {
+        around.write.execution.navigated
+            && !around.is_lasting()
+            && !around.after.has_unseen_parts
+            && !around.after.address.contains(['?', '#'])
+    };
+    let has_two_values = tried
+        .iter()
+        .any(|around| around.write.call != tried[0].write.call);
+    let name = stems(&subject.tool.name);
+    let has_arguments = !leaves(&tried[0].write.call.arguments).is_empty();
+    let writes = (has_arguments
+        || Vocabulary::Committing.is_in(&name)
+        || Intent::of_name(&subject.tool.name) == Some(Intent::Writes))
+        && !Vocabulary::Navigating.is_in(&name);
+    if !tried.iter().all(is_lost)
+        || !subject.stays_in_the_page()
+        || !lab.has_fresh_pages()
+        || !(has_two_values || writes)
+    {
+        return Ok(false);
+    }
+    lab.open(subject.url.as_deref(), None).await?;
+    let fresh = lab.snapshot(None).await?;
+    lab.close().await;
+    let is_fresh = |around: &&Around| {
+        steady_lines(&around.after.text) == steady_lines(&fresh.text)
+            && around.after.stored == fresh.stored
+    };
+    let has_only_reloaded = tried.iter().all(is_fresh);
+    if has_only_reloaded {
+        let message = format!(
+            "{} loads the page anew, and nothing of the call is left: not on the page, in its storage or in a request",
+            lab.experiments.say(&tried[0].write.call)
+        );
+        let mut symptom = Symptom::new(SymptomKind::NoEffect, &subject.tool.name, message);
+        symptom.fix = Some("change the view with the app's own router, or store the change before the page is left".to_owned());
+        lab.experiments.log().suspect(subject, "", symptom);
+    }
+    Ok(has_only_reloaded)
+}
+
 /// The argument for which even a text that matches nothing has led to the same page.
 fn search_that_only_reloads<'s>(subject: &'s Subject, tried: &[&Around]) -> Option<&'s str> {
     let was_sent = |variant: &&Variant| {
-        let value = variant
-            .step
-            .call
-            .example_arguments
-            .as_ref()
-            .map(|given| &given[&variant.argument]);
+        let value = variant.step.argument(&variant.argument);
         variant.variation == Variation::Nonsense
             && tried
                 .iter()

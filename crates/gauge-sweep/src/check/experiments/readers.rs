@@ -3,10 +3,15 @@
 use gauge_cdp::Snapshot;
 use gauge_taxonomy::site::SymptomKind;
 
-use super::answer::{Answer, is_telling, occurrences};
+use super::answer::{Answer, is_telling, leaves, occurrences};
+use super::around::parts_with_other_text;
 use super::call_log::without_the_log;
 use super::lab::{Lab, Observed, brief};
-use super::{Round, Tried, arguments, crashes, empty, fill, input, refusals, results, wrong_item};
+use super::variants::Way;
+use super::{
+    Round, Tried, arguments, crashes, empty, fill, input, reader_effects, refusals, results,
+    variants, wrong_item,
+};
 use crate::check::plan::Subject;
 
 pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Tried {
@@ -14,12 +19,15 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     if !subject.works() {
         return results::try_refused_tool(lab, subject).await;
     }
+    let widened = variants::without_its_filter(subject);
+    let subject = widened.as_ref().unwrap_or(subject);
     if round == Round::Second {
         lab.close().await;
     }
-    match fill::filled_route(lab, subject) {
-        Some(route) => fill::fill(lab, subject, route).await?,
-        None => lab.share(subject.route()).await?,
+    if fill::filled_route(lab, subject).is_some() {
+        fill::restart(lab, subject, None).await?;
+    } else {
+        lab.share(subject.route()).await?;
     }
     let before = lab.snapshot(None).await?;
     let (base, instrument) = input::first_call(lab, subject, round).await?;
@@ -34,9 +42,19 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     }
     if !base.execution.changes.is_empty() && lab.offers(&subject.tool.name) {
         let after = lab.lasting_snapshot(None).await?;
-        let is_as_it_was = after.address == before.address
-            && without_the_log(&after.edits, &subject.tool.name, &[]).is_empty();
-        experiments.log().of(subject).leaves_the_page = is_as_it_was;
+        let edits = without_the_log(&after.edits, &subject.tool.name, &[]);
+        let has_timers = lab.page()?.page.has_timers().await?;
+        let mut log = experiments.log();
+        let notes = log.of(subject);
+        notes.leaves_the_page = after.address == before.address && edits.is_empty();
+        if !has_timers && subject.sends_nothing() {
+            let data = [base.answer.leaves(), leaves(&base.call.arguments)].concat();
+            notes
+                .proof
+                .behaviour
+                .parts
+                .extend(parts_with_other_text(&edits, &data));
+        }
     }
     if let Some(sentence) = agreement(&base, &before) {
         experiments
@@ -64,9 +82,10 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         is_repeatable = again.has_worked();
     }
     let variants =
-        crashes::try_variants(lab, subject, &subject.variants, &instrument, None).await?;
+        variants::try_each(lab, subject, &subject.variants, &instrument, Way::Plain).await?;
     arguments::judge_reader(experiments, subject, &base, &variants);
     wrong_item::judge_reader(experiments, subject, &sources, &base, &variants);
+    reader_effects::note(experiments, subject, &sources, &base, &variants);
     let is_in_doubt = experiments
         .log()
         .doubts(subject, &[SymptomKind::DeadExample]);

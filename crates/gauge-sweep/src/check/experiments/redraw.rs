@@ -58,11 +58,12 @@ async fn changing_the_text(page: &Page, tool: &str) -> Tried<Vec<String>> {
 pub(super) async fn confirm(
     lab: &mut Lab<'_>,
     subject: &Subject,
-    step: &Step,
+    steps: &[&Step],
     suspects: &[String],
 ) {
     let experiments = lab.experiments;
-    for name in suspects.iter().take(MOST_CONFIRMED) {
+    let names = suspects.iter().take(MOST_CONFIRMED);
+    for (name, step) in names.flat_map(|name| steps.iter().map(move |step| (name, step))) {
         if let Ok(Some(_)) = try_alone(lab, subject, step, name).await
             && let Ok(Some((around, line))) = try_alone(lab, subject, step, name).await
         {

@@ -1,14 +1,17 @@
 //! Asks a tool for what cannot be done, such as an id that names nothing, and sees whether it says so.
 
+use std::collections::BTreeSet;
+
 use gauge_cdp::Recording;
 use gauge_taxonomy::site::{Symptom, SymptomKind};
-use gauge_taxonomy::trial::Assessment;
+use gauge_taxonomy::trial::{Assessment, Status};
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
 use super::answer::{Answer, Leaf, as_text, leaves, steady, without_echoes};
 use super::around::Around;
 use super::around_write::{self, Depth};
 use super::call_log::without_the_log;
+use super::effects::for_sure;
 use super::lab::{Lab, Observed, brief};
 use super::{Experiments, Tried, crashes};
 use crate::check::plan::{Flaw, Step, Subject, Variant, WrongCall};
@@ -43,7 +46,17 @@ async fn try_wrong_call(
     }
     let observed = lab.send(step.tool, call, sent, &brief()).await?;
     let mut log = lab.experiments.log();
-    let proof = &mut log.of(subject).proof;
+    let notes = log.of(subject);
+    let is_an_error =
+        observed.assessment == Assessment::Refused && observed.execution.failure().is_some();
+    let has_no_error =
+        observed.execution.status == Status::Completed && observed.execution.failure().is_none();
+    notes.effects.add(
+        &format!("a call with {wrong}"),
+        "end in an error",
+        for_sure(is_an_error, has_no_error),
+    );
+    let proof = &mut notes.proof;
     if crashes::engine_error(&observed).is_some() {
         proof.unrefused_calls.insert(wrong.to_string());
     } else if observed.has_worked() && has_the_words_of(&observed, right) {
@@ -66,18 +79,49 @@ fn declines_in_words(subject: &Subject, wrong: &Observed, right: &Observed) -> b
         && !right.execution.changes.is_empty()
 }
 
-/// A reader is right to find nothing, so only a baseline judges what it makes of a wrong value.
+/// A reader is right to find nothing, but not to make up an answer for an id that names nothing.
 pub(super) async fn try_reader(lab: &mut Lab<'_>, subject: &Subject, right: &Observed) -> Tried {
-    for wrong in &subject.wrong_calls {
-        // What a search finds depends on the data.
-        if wrong.flaw != Flaw::NoMatch
-            && wrong.flaw != Flaw::TooHigh
-            && lab.offers(&subject.tool.name)
-        {
-            try_wrong_call(lab, subject, wrong, right).await?;
+    // What a search finds depends on the data.
+    let is_wrong_for_any_data =
+        |wrong: &&WrongCall| ![Flaw::NoMatch, Flaw::TooHigh].contains(&wrong.flaw);
+    for wrong in subject.wrong_calls.iter().filter(is_wrong_for_any_data) {
+        for _ in 0..2 {
+            if !lab.offers(&subject.tool.name) {
+                return Ok(());
+            }
+            let passed = try_wrong_call(lab, subject, wrong, right).await?;
+            let Some(observed) = passed.filter(|observed| is_made_up(wrong, observed, right))
+            else {
+                break;
+            };
+            let experiments = lab.experiments;
+            let message = format!(
+                "{} names nothing, and answers {} as on success",
+                experiments.say(&observed.call),
+                experiments.quote(&observed.answer)
+            );
+            experiments
+                .log()
+                .suspect(subject, WRONG_CALL, hidden_failure(&observed, message));
         }
     }
     Ok(())
+}
+
+/// True if the answer for an unknown id has every field of that for a known one, and says that it has succeeded.
+fn is_made_up(wrong: &WrongCall, observed: &Observed, right: &Observed) -> bool {
+    let fields =
+        |answer: &Answer| BTreeSet::from_iter(answer.leaves().into_iter().map(|leaf| leaf.field));
+    let says_so = ["ok", "success", "found"]
+        .iter()
+        .any(|key| observed.answer.0[key] == true);
+    wrong.variant.sent.guesses_an_identifier
+        && wrong.flaw == Flaw::Unknown
+        && observed.answer.is_data()
+        && !observed.answer.is_empty()
+        && fields(&right.answer).is_subset(&fields(&observed.answer))
+        && says_so
+        && observed.answer != right.answer
 }
 
 /// Notes what a writer makes of a call that no other has prepared, such as an order with an empty cart. `tried` are its writes that have worked.
@@ -111,7 +155,7 @@ pub(super) fn judge_without_set_up(
         log.suspect(
             subject,
             WRONG_CALL,
-            hidden_failure(experiments, &early.write),
+            changed_nothing(experiments, &early.write),
         );
     }
 }
@@ -192,16 +236,20 @@ pub(super) async fn confirm(
     }
     experiments
         .log()
-        .confirm(WRONG_CALL, hidden_failure(experiments, wrong));
+        .confirm(WRONG_CALL, changed_nothing(experiments, wrong));
     Ok(true)
 }
 
-fn hidden_failure(experiments: &Experiments, failed: &Observed) -> Symptom {
+fn changed_nothing(experiments: &Experiments, failed: &Observed) -> Symptom {
     let message = format!(
         "{} changes nothing, and answers {} as on success",
         experiments.say(&failed.call),
         experiments.quote(&failed.answer)
     );
+    hidden_failure(failed, message)
+}
+
+fn hidden_failure(failed: &Observed, message: String) -> Symptom {
     let mut symptom = Symptom::new(SymptomKind::HiddenFailure, &failed.call.tool, message);
     symptom.fix = Some("throw, or return an error, when the call cannot be carried out".to_owned());
     symptom

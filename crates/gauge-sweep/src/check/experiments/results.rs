@@ -8,7 +8,7 @@ use gauge_taxonomy::words::{self, Vocabulary, stems};
 use super::answer::{Answer, Leaf, as_text, occurrences};
 use super::around::Around;
 use super::lab::{Lab, Observed, brief};
-use super::{Experiments, Tried, crashes, empty, input};
+use super::{Experiments, Tried, empty, input, unknown_id};
 use crate::check::plan::Subject;
 
 const MISSING_VALUES: [&str; 3] = ["undefined", "NaN", "Invalid Date"];
@@ -123,8 +123,10 @@ impl Experiments<'_> {
         if !observed.has_worked() {
             return;
         }
-        self.log()
-            .note_answer(subject, &call.arguments, &observed.execution, answer);
+        if !subject.has_a_longer_set_up {
+            self.log()
+                .note_answer(subject, &call.arguments, &observed.execution, answer);
+        }
         self.note_secrets(subject, answer);
         if let Some(what) = oddity(observed, watched) {
             let message = format!(
@@ -382,7 +384,7 @@ pub(super) async fn try_refused_tool(lab: &mut Lab<'_>, subject: &Subject) -> Tr
         empty::try_own_items(lab, subject, &[&observed]).await?;
         try_examples(lab, subject).await?;
     }
-    crashes::confirm_with_unknown_id(lab, subject, &observed, &answers).await?;
+    unknown_id::confirm_crash(lab, subject, &observed, &answers).await?;
     input::judge(lab, subject, &observed, &[], Some(&answers)).await
 }
 

@@ -2,13 +2,13 @@
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 
-use gauge_taxonomy::words::{Vocabulary, stems};
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
 use super::Experiments;
 use super::answer::{leaves, occurrences};
 use super::around::{Around, Reading};
 use super::items::Named;
-use super::nouns::speaks_of;
+use super::nouns::{shares_a_noun, speaks_of};
 use crate::check::plan::Subject;
 
 impl Around {
@@ -173,6 +173,7 @@ impl Experiments<'_> {
         }
         drop(log);
         super::wrong_item::judge_writer(self, writer, around);
+        super::lists::judge(self, writer, around);
     }
 
     /// Notes a reader that nothing has shown to work, beside two writers that no reader follows, one of which speaks of the same thing.
@@ -187,12 +188,19 @@ impl Experiments<'_> {
                 let notes = log.of(writer);
                 notes.is_seen_by_no_reader
                     && notes.proof.unmoved_readers.contains(&reader.tool.name)
-                    && Vocabulary::Editing.is_in(&stems(&writer.tool.name))
+                    && (Vocabulary::Editing.is_in(&stems(&writer.tool.name))
+                        || Intent::of(&writer.tool) == Intent::Undoes)
             };
             let writers = Vec::from_iter(self.subjects.iter().filter(is_unseen));
             let has_its_subject = writers
                 .iter()
-                .any(|writer| speaks_of(&writer.tool, &reader.tool.name));
+                .any(|writer| speaks_of(&writer.tool, &reader.tool.name))
+                || writers.iter().all(|writer| shares_a_noun(writer, reader))
+                    && log
+                        .of(reader)
+                        .answers
+                        .iter()
+                        .all(|(_, answer)| answer.may_be_empty());
             if let [one, other, ..] = writers[..]
                 && has_its_subject
                 && log.of(reader).proof.evidence.is_empty()

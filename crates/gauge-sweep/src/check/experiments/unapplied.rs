@@ -1,15 +1,17 @@
 //! Finds a writer's argument that an answer shows not to have been applied, although other things have changed.
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
+
 use gauge_taxonomy::words::{Vocabulary, stems};
 
 use super::Experiments;
 use super::answer::{Leaf, as_text, leaves};
 use super::arguments::{is_exceeded, names};
 use super::around::Around;
-use super::crashes::Varied;
-use super::items::Named;
+
 use super::lab::Observed;
+
+use super::variants::Varied;
 use crate::check::plan::Subject;
 
 /// Notes a ceiling such as `maxPrice` that the items of a reader exceed, although that reader follows the tool's other arguments.
@@ -57,55 +59,6 @@ pub(super) fn note_exceeded_ceilings(
                 .log()
                 .suspect_argument(subject, ceiling.key, message);
             return;
-        }
-    }
-}
-
-/// Notes a text for a field of an item that leaves that field as it was, in a reader that follows the tool's other arguments.
-pub(super) fn note_unapplied_fields(experiments: &Experiments, subject: &Subject, made: &[Around]) {
-    let name = stems(&subject.tool.name);
-    if !Vocabulary::Editing.is_in(&name) || Vocabulary::Creating.is_in(&name) {
-        return;
-    }
-    let follows = |tool: usize| {
-        made.iter()
-            .flat_map(|around| &around.readings)
-            .any(|reading| reading.tool == tool && reading.has_changed())
-    };
-    for around in made.iter().filter(|around| around.write.has_worked()) {
-        let call = &around.write.call;
-        let mut readings = around
-            .readings
-            .iter()
-            .filter(|reading| follows(reading.tool));
-        let unapplied = readings.find_map(|reading| {
-            let (was, is) = (
-                Named::by(call, [&reading.before])?,
-                Named::by(call, &reading.after)?,
-            );
-            let is_unapplied = |given: &Leaf| {
-                let field = &is.item[given.key];
-                let is_new = |text: &str| {
-                    !reading.after.iter().any(|after| after.holds(text)) && !around.has_drawn(text)
-                };
-                field.is_string()
-                    && *field == was.item[given.key]
-                    && !given.is_an_id()
-                    && given.telling().is_some_and(is_new)
-            };
-            Some((
-                leaves(&call.arguments).into_iter().find(is_unapplied)?.key,
-                &reading.call.tool,
-            ))
-        });
-        if let Some((argument, reader)) = unapplied {
-            let message = format!(
-                "`{argument}` changes nothing: after {}, `{reader}` still gives the item's old `{argument}`",
-                experiments.say(call)
-            );
-            experiments
-                .log()
-                .suspect_argument(subject, argument, message);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Leaves a view by a tab, a fragment, a reload or a tool's call, comes back to it, and sees whether it has its tools again.
 
+use gauge_cdp::ViewControl;
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::ChangeKind;
 use gauge_taxonomy::words::Harm;
@@ -7,17 +8,19 @@ use gauge_taxonomy::words::Harm;
 use super::Tried;
 use super::answer::steady;
 use super::lab::{Lab, Names, brief};
-use super::navigation::{LINGERING, offered_now};
+use super::navigation::{LINGERING, offered_now, waits_for_a_held_request};
 use crate::check::plan::Subject;
 use crate::check::views::are_siblings;
+use crate::open_page::OpenPage;
 
 const MOST_CALLS: usize = 2;
+const MOST_TABS: usize = 4;
 
 /// How a view is left.
 #[derive(Clone, Copy)]
 enum Way<'a> {
-    /// The first control of the start page that opens a view, if that closes another, as a tab does.
-    Tab,
+    /// The nth control of the start page that opens a view, if that closes another, as a tab does.
+    Tab(usize),
     /// A jump to a fragment of the start page.
     Fragment,
     Reload,
@@ -45,12 +48,15 @@ pub(super) async fn try_all(lab: &mut Lab<'_>) -> Tried {
         .filter(leads_away)
         .take(MOST_CALLS)
         .map(Way::Call);
+    lab.open(None, None).await?;
+    let tabs = (0..tabs_of(lab.page()?).await?.len()).map(Way::Tab);
     let ways = Vec::from_iter(
-        [Way::Fragment, Way::Reload, Way::Tab]
+        [Way::Fragment, Way::Reload]
             .into_iter()
+            .chain(tabs)
             .chain(calls),
     );
-    let mut is_at_the_start = false;
+    let mut is_at_the_start = true;
     for way in ways {
         if !is_at_the_start || matches!(way, Way::Call(_)) {
             start(lab, way).await?;
@@ -66,7 +72,7 @@ pub(super) async fn try_all(lab: &mut Lab<'_>) -> Tried {
         start(lab, way).await?;
         let second = lost_on(lab, way).await?.unwrap_or_default();
         let step = match way {
-            Way::Tab => "opening another tab and then its own again".to_owned(),
+            Way::Tab(_) => "opening another tab and then its own again".to_owned(),
             Way::Fragment => "a jump to `#top` and back".to_owned(),
             Way::Reload => "a reload".to_owned(),
             Way::Call(subject) => format!("going back from where `{}` leads", subject.tool.name),
@@ -80,6 +86,17 @@ pub(super) async fn try_all(lab: &mut Lab<'_>) -> Tried {
         }
     }
     Ok(())
+}
+
+fn is_harmless(control: &ViewControl) -> bool {
+    Harm::of_label(&control.label) == Harm::None
+}
+
+async fn tabs_of(open: &OpenPage) -> Tried<Vec<ViewControl>> {
+    let mut controls = open.page.view_controls().await?;
+    controls.retain(is_harmless);
+    controls.truncate(MOST_TABS);
+    Ok(controls)
 }
 
 async fn start(lab: &mut Lab<'_>, way: Way<'_>) -> Tried {
@@ -106,25 +123,35 @@ async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Option<Names>> {
             open.page.reload().await?;
             open.capture = open.page.settle_reloaded().await?;
         }
-        Way::Tab => {
+        Way::Tab(index) => {
             let closed = open.page.view_controls().await?;
-            let Some(other) = closed
-                .iter()
-                .find(|control| Harm::of_label(&control.label) == Harm::None)
-            else {
+            let Some(other) = tabs_of(open).await?.into_iter().nth(index) else {
                 return Ok(None);
             };
             open.page.open_view(&other.selector).await?;
             offered_now(open, &[]).await?;
-            let mut now = open.page.view_controls().await?.into_iter();
-            let was_selected = |selector: &str| {
-                are_siblings(selector, &other.selector)
-                    && closed.iter().all(|known| known.selector != selector)
-            };
-            let Some(own) = now.find(|control| was_selected(&control.selector)) else {
+            let mut siblings = open.page.view_controls().await?;
+            siblings.retain(|control| {
+                control.selector != other.selector
+                    && are_siblings(&control.selector, &other.selector)
+                    && is_harmless(control)
+            });
+            // The tab that was open is likeliest among those that could not be opened before.
+            siblings.sort_by_key(|control| {
+                closed
+                    .iter()
+                    .any(|known| known.selector == control.selector)
+            });
+            for own in siblings.iter().take(MOST_TABS) {
+                open.page.open_view(&own.selector).await?;
+                offered_now(open, &[]).await?;
+                if view.1 == steady(&open.page.text().await?) {
+                    break;
+                }
+            }
+            if siblings.is_empty() {
                 return Ok(None);
-            };
-            open.page.open_view(&own.selector).await?;
+            }
         }
         Way::Call(subject) => {
             lab.call(&subject.step, &subject.sent, &brief()).await?;
@@ -137,17 +164,9 @@ async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Option<Names>> {
         tokio::time::sleep(LINGERING).await;
         lost = &offered - &offered_now(open, &Vec::from_iter(lost)).await?;
     }
-    // A view may wait for a request that our click was not allowed to send.
-    let is_held = open
-        .page
-        .load()
-        .activity
-        .requests
-        .iter()
-        .any(|request| request.held_back && !request.is_in_passing());
     // A page that has lost every tool may well say so.
     let is_bare = matches!(way, Way::Reload) && lost == offered;
-    if is_held
+    if waits_for_a_held_request(open)
         || view.0 != open.page.url()
         || view.1 != steady(&open.page.text().await?) && !is_bare
     {

@@ -2,7 +2,7 @@
 
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
-use gauge_taxonomy::words::Intent;
+use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 use serde_json::Value;
 
 use super::answer::{is_telling, leaves, occurrences};
@@ -12,7 +12,7 @@ use super::around_write::{self, Depth};
 use super::lab::Lab;
 use super::memory::Memories;
 use super::traces::{differ_for_sure, has_a_field, is_ignored, is_seen, shows_the_other_value};
-use super::{Experiments, Round, Tried, drawings, unapplied};
+use super::{Experiments, Round, Tried, drawings, fill, unapplied};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 
 const MOST_COMPARED: usize = 6;
@@ -151,7 +151,7 @@ pub(super) async fn compare(
         judge_pair(lab, subject, &pair, round, answers).await?;
     }
     unapplied::note_exceeded_ceilings(experiments, subject, &made);
-    unapplied::note_unapplied_fields(experiments, subject, &made);
+
     Ok(())
 }
 
@@ -211,15 +211,19 @@ async fn judge_pair(
     }
     // Another page of the app may yet use a value that it has kept. A small number is in too many places to be counted.
     let is_a_number = against.write.call.arguments[argument].is_number();
+    let is_an_id = Vocabulary::Identifier.ends(&stems(argument));
     let is_excused = is_idle
         && round == Round::Second
-        && !has_a_field(against, argument)
+        && (!has_a_field(against, argument) || is_an_id && !against.has_kept_something())
         && Memories::after(lab, subject, argument, steps, answers)
             .await?
             .is_none_or(|memories| {
                 memories.hold_their_values() || is_a_number && !memories.are_the_same()
             });
-    if is_idle && !is_excused {
+    if is_idle
+        && !is_excused
+        && !(round == Round::Second && differ_among_more_items(lab, subject, pair).await?)
+    {
         let message = format!(
             "`{argument}` changes nothing: {} and {} leave the same requests, storage and answers of other tools behind",
             experiments.say(&against.write.call),
@@ -230,6 +234,31 @@ async fn judge_pair(
             .suspect_argument(subject, argument, message);
     }
     Ok(())
+}
+
+/// To undo the last item and to remove all are the same where the set-up has made only one.
+async fn differ_among_more_items(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    pair: &Pair<'_>,
+) -> Tried<bool> {
+    let has_a_creator = subject
+        .set_up
+        .iter()
+        .any(|step| Vocabulary::Creating.is_in(&stems(&step.call.tool)));
+    if !has_a_creator || !subject.stays_in_the_page() || !lab.has_fresh_pages() {
+        return Ok(false);
+    }
+    let mut writes = Vec::new();
+    for step in pair.steps {
+        fill::fill(lab, subject.route()).await?;
+        writes.push(
+            around_write::observe(lab, subject, step, Instrument::default(), Depth::OnThePage)
+                .await?,
+        );
+    }
+    Ok(writes.iter().all(|around| around.write.has_worked())
+        && !is_ignored(pair.argument, &writes[0], &writes[1]))
 }
 
 /// True for an argument of the call that worked, which that call could do without.

@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::answer::{Answer, leaves, occurrences};
 use super::around::Around;
 use super::around_write::{self, Depth};
-use super::crashes::Varied;
-use super::items::{Named, items_in};
+use super::items::{self, Named};
 use super::lab::{Lab, Observed, Route, brief};
+use super::variants::Varied;
 use super::{Experiments, Tried};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 
@@ -80,15 +80,8 @@ pub(super) fn judge_reader(
 fn changed_items(around: &Around) -> Vec<(&str, &Value)> {
     let mut changed = Vec::new();
     for reading in &around.readings {
-        let Some(after) = &reading.after else {
-            continue;
-        };
-        let [before, after] = [&reading.before, after].map(|answer| items_in(&answer.0, ""));
-        let differing = before
-            .iter()
-            .filter(|item| !after.contains(item))
-            .chain(after.iter().filter(|item| !before.contains(item)));
-        changed.extend(differing.map(|(_, item)| (reading.call.tool.as_str(), *item)));
+        let items = items::changed_items(reading).into_iter();
+        changed.extend(items.map(|item| (reading.call.tool.as_str(), item)));
     }
     changed
 }

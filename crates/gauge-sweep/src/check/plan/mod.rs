@@ -30,7 +30,7 @@ use own_records::{OwnValue, Takes, Write};
 use route::Plan;
 pub(super) use subjects::{Step, Subject};
 use turns::Turn;
-pub(super) use variants::{Variant, Variation};
+pub(super) use variants::{Variant, Variation, is_from_a_result};
 pub(super) use wrong_calls::{Flaw, WrongCall};
 
 const MOST_OFFERS: usize = 6;
@@ -327,7 +327,7 @@ impl Explorer {
 
     fn next_tries(&self) -> Vec<Attempt> {
         if self.has_all_wanted() {
-            return self.readers_beside_wanted();
+            return self.helpers_of_wanted();
         }
         let names = self.tool_names();
         let is_of_use = |tool: &usize| {

@@ -58,6 +58,8 @@ pub(in crate::check) struct Subject {
     pub(in crate::check) needs_a_set_up: bool,
     /// True if an experiment has shown that it changes what a reader answers, although it looked like one.
     pub(in crate::check) is_a_hidden_writer: bool,
+    /// True if its set-up has writers that it can do without, which a check of this tool alone would not call.
+    pub(in crate::check) has_a_longer_set_up: bool,
     /// The other tools of its view.
     pub(in crate::check) neighbours: Vec<usize>,
     /// The address of its page.
@@ -74,6 +76,21 @@ impl Subject {
             && self
                 .execution()
                 .is_some_and(|execution| execution.status == Status::Completed)
+    }
+
+    /// The names of the tools that are called before it.
+    pub(in crate::check) fn set_up_in_words(&self) -> String {
+        Vec::from_iter(
+            self.set_up
+                .iter()
+                .map(|step| format!("`{}`", step.call.tool)),
+        )
+        .join(", ")
+    }
+
+    /// True if each call stores a text of its own, which a second one could not have too.
+    pub(in crate::check) fn makes_a_record(&self) -> bool {
+        self.step.call.is_marked() && self.set_up.iter().all(|step| !step.call.is_marked())
     }
 
     /// True if it can only send its server the write that an earlier check has sent.
@@ -101,9 +118,12 @@ impl Subject {
             url: url.clone(),
             set_up: set_up.to_vec(),
             step: step.clone(),
-            fuller_set_up: None,
             ..self.clone()
         };
+        subject.fuller_set_up.take_if(|_| set_up != self.set_up);
+        if let Some((.., fuller)) = &mut subject.fuller_set_up {
+            fuller.call.example_arguments = step.call.example_arguments.clone();
+        }
         for variant in &mut subject.variants {
             // The new call is one of the variants, whose place the old call takes.
             let own = if variant.step.call.example_arguments == step.call.example_arguments {
@@ -197,6 +217,7 @@ impl Explorer {
             wrong_calls: self.wrong_calls(known, attempt),
             needs_a_set_up: !attempt.set_up.is_empty() && known.tried.iter().any(is_refused_alone),
             is_a_hidden_writer: false,
+            has_a_longer_set_up: false,
             neighbours: view
                 .tools
                 .iter()

@@ -107,7 +107,8 @@ impl Explorer {
     }
 
     /// The first call of each reader that could show the change of a writer which was asked for by name.
-    pub(super) fn readers_beside_wanted(&self) -> Vec<Attempt> {
+    /// Where that writer has changed nothing, the writers beside it may give it something to act on.
+    pub(super) fn helpers_of_wanted(&self) -> Vec<Attempt> {
         let is_a_wanted_writer = |tool: &usize| {
             let known = &self.tools[*tool];
             self.options.covers(&known.name)
@@ -115,14 +116,24 @@ impl Explorer {
                 && known.worked.is_some()
         };
         let writers = Vec::from_iter((0..self.tools.len()).filter(is_a_wanted_writer));
+        let names = self.tool_names();
         let is_due = |tool: &usize| {
             let known = &self.tools[*tool];
-            known.offers[0].tool.is_a_reader()
-                && known.tried.is_empty()
-                && writers.iter().any(|writer| self.is_nearby(*writer, *tool))
+            let is_needed_by = |writer: &usize| {
+                let is_idle = self.tools[*writer]
+                    .worked
+                    .as_ref()
+                    .is_some_and(|worked| !worked.has_changed);
+                self.is_nearby(*writer, *tool)
+                    && (known.offers[0].tool.is_a_reader()
+                        || is_idle && known.intent == Intent::Writes)
+            };
+            known.tried.is_empty()
+                && !self.options.may_mean_to_skip(&known.name, &names)
+                && writers.iter().any(is_needed_by)
         };
-        let readers = (0..self.tools.len()).filter(is_due);
-        readers
+        (0..self.tools.len())
+            .filter(is_due)
             .filter_map(|tool| Some(self.next_for(tool)?.1))
             .collect()
     }

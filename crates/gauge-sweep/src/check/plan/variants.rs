@@ -59,7 +59,7 @@ impl Explorer {
         for slot in &offer.slots {
             let (candidates, takes) = known.candidates(offer, slot, &mut supply);
             let mut values = other_values(slot, &attempt.plan, &candidates, takes);
-            self.add_further_values(slot, &attempt.plan, &mut values);
+            self.add_further_values(slot, &attempt.plan, supply.fields, &mut values);
             if repeats_its_items_text(slot, &attempt.plan, offer) {
                 values.insert(
                     0,
@@ -74,6 +74,9 @@ impl Explorer {
                 && known.intent == Intent::Reads
             {
                 values.splice(0..0, own_values(slot, &attempt.plan, execution));
+                if is_a_filter_by_text(slot, &attempt.plan, &values, execution) {
+                    values.push((Variation::Nonsense, NONSENSE.into(), Origin::Guessed));
+                }
             }
             if !slot.is_required && slot.path.len() == 1 {
                 if attempt.plan.arguments.get(slot.argument()).is_some() {
@@ -89,6 +92,7 @@ impl Explorer {
             });
             by_slot.push(Vec::from_iter(variants).into_iter());
         }
+        by_slot.push(with_empty_lists(attempt, &offer.tool).into_iter());
         // Each argument gets its first variant before any gets its second.
         let mut variants = Vec::new();
         for _ in 0..MOST_VARIANTS {
@@ -98,11 +102,12 @@ impl Explorer {
         variants
     }
 
-    /// Adds the other values that the description lists, and those of the list that the present value is from.
+    /// Adds the other values that the description lists, and those of the list or the page's field that the present value is from.
     fn add_further_values(
         &self,
         slot: &Slot,
         plan: &Plan,
+        fields: &[values::Found],
         values: &mut Vec<(Variation, Value, Origin)>,
     ) {
         if !slot.choices.is_empty() {
@@ -119,6 +124,15 @@ impl Explorer {
         // One or two examples may only show a format.
         if further.len() < 3 {
             further.clear();
+        }
+        let options = fields.iter().filter(|field| {
+            field.key.ends_with(&slot.key)
+                || slot.key.ends_with(&field.key) && !field.key.is_empty()
+        });
+        further.extend(options.map(|field| field.value.clone()));
+        // Zero is false to JavaScript.
+        if matches!(slot.kind(), "number" | "integer") && !slot.is_identifier() {
+            further.push(0.into());
         }
         further.retain(|value| slot.fits(value));
         let items = self.other_items(present).unwrap_or_default();
@@ -217,6 +231,35 @@ impl Explorer {
     }
 }
 
+/// The call with each list that it gives left empty, where the schema allows that.
+fn with_empty_lists(attempt: &Attempt, tool: &Tool) -> Vec<Variant> {
+    let schema = tool.input_schema.clone().unwrap_or_default();
+    let mut variants = Vec::new();
+    for (argument, value) in attempt.plan.arguments.as_object().into_iter().flatten() {
+        let rules = &schema["properties"][argument];
+        if value.is_array()
+            && rules["type"] == "array"
+            && rules["minItems"].as_u64().unwrap_or(0) == 0
+        {
+            let mut arguments = attempt.plan.arguments.clone();
+            arguments[argument] = json!([]);
+            let mut call = ExpectedCall::new(&tool.name);
+            call.example_arguments = Some(arguments);
+            let step = Step {
+                tool: attempt.plan.tool,
+                call,
+            };
+            variants.push(Variant {
+                argument: argument.clone(),
+                variation: Variation::Further,
+                step,
+                sent: Sent::default(),
+            });
+        }
+    }
+    variants
+}
+
 pub(super) fn variant(
     attempt: &Attempt,
     tool: &Tool,
@@ -247,19 +290,24 @@ pub(super) fn variant(
     }
 }
 
+/// True for a value that a case takes from the result of an earlier call.
+pub(in crate::check) fn is_from_a_result(value: &Value) -> bool {
+    value.get("$from").is_some()
+}
+
 /// True for an edit that is given, for the new name or text of an item, the one that the item has already.
 fn repeats_its_items_text(slot: &Slot, plan: &Plan, offer: &Offer) -> bool {
-    let is_from_a_result = plan
+    let is_found = plan
         .arguments
         .pointer(&slot.pointer())
-        .is_some_and(|value| value.get("$from").is_some());
+        .is_some_and(is_from_a_result);
     let is_a_text = Vocabulary::Name.ends(&slot.key) || Vocabulary::Prose.ends(&slot.key);
     let is_the_new_one = match &slot.key[..] {
         [_] => offer.slots.iter().any(Slot::is_identifier),
         [first, ..] => first == "new",
         [] => false,
     };
-    Intent::of(&offer.tool) == Intent::Writes && is_from_a_result && is_a_text && is_the_new_one
+    Intent::of(&offer.tool) == Intent::Writes && is_found && is_a_text && is_the_new_one
 }
 
 /// The values for `slot` that differ from the one in `plan`.
@@ -404,19 +452,43 @@ fn own_values(slot: &Slot, plan: &Plan, execution: &Execution) -> Vec<(Variation
         return Vec::new();
     }
     let present = plan.arguments.pointer(&slot.pointer());
-    let found = values::in_result("", execution).into_iter();
-    let is_in_a_list = |path: &str| {
-        !path.contains('#') && path.split('/').any(|step| step.parse::<usize>().is_ok())
-    };
-    let own = found.filter(|found| {
-        found.key == slot.key
-            && is_in_a_list(&found.path)
-            && slot.fits(&found.value)
-            && Some(&found.value) != present
+    let own = listed_in(execution).filter(|found| {
+        found.key == slot.key && slot.fits(&found.value) && Some(&found.value) != present
     });
     own.take(1)
         .map(|found| (Variation::Value, found.value, Origin::FromPage))
         .collect()
+}
+
+/// True for a free text, other than a query, one of whose `values` is in the items that the reader has given.
+fn is_a_filter_by_text(
+    slot: &Slot,
+    plan: &Plan,
+    values: &[(Variation, Value, Origin)],
+    execution: &Execution,
+) -> bool {
+    let given = Vec::from_iter(
+        values
+            .iter()
+            .map(|(_, value, _)| value)
+            .chain(plan.arguments.pointer(&slot.pointer())),
+    );
+    slot.choices.is_empty()
+        && !slot.is_identifier()
+        && slot.fits(&NONSENSE.into())
+        && !given.contains(&&NONSENSE.into())
+        && listed_in(execution)
+            .any(|found| found.value.is_string() && given.contains(&&found.value))
+}
+
+/// The values in the lists of a result.
+fn listed_in(execution: &Execution) -> impl Iterator<Item = values::Found> {
+    let is_in_a_list = |path: &str| {
+        !path.contains('#') && path.split('/').any(|step| step.parse::<usize>().is_ok())
+    };
+    values::in_result("", execution)
+        .into_iter()
+        .filter(move |found| is_in_a_list(&found.path))
 }
 
 fn bounds(slot: &Slot) -> impl Iterator<Item = Value> {

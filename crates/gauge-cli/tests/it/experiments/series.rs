@@ -1,0 +1,188 @@
+//! Bugs that show only with one value, one item or one state.
+
+use super::assert_found;
+use crate::rule_examples::{check_script, rules_in};
+
+/// Each write stores the time, so the storage changes whatever else happens.
+const BOARD: &str = r#"
+const columns = ["todo", "doing", "done"];
+let cards = [{ id: "c-1", title: "Paint the shed", column: "todo", labels: [] }, { id: "c-2", title: "Fix the gate", column: "todo", labels: [] }, { id: "c-3", title: "Mow the lawn", column: "done", labels: [] }];
+const write = (next) => ((cards = next), localStorage.setItem("saved", Date.now()), "OK");
+const known = (id) => { if (!cards.some((card) => card.id === id)) throw new Error("Unknown") };
+reader("get_board", {}, () => columns.map((name) => ({ name, cards: cards.filter(({ column }) => column === name).map(({ column, ...card }) => card) })));"#;
+
+#[test]
+fn a_record_must_end_up_under_the_choice_that_it_was_given() {
+    let script = format!(
+        r#"{BOARD}
+tool("move_card", {{ id: {{ type: "string" }}, to: {{ enum: columns }} }}, ({{ id, to }}) => (known(id), write(cards.map((card) => card.id === id ? {{ ...card, column: to }} : card))));"#
+    );
+    let healthy = check_script(&script, "");
+    assert_eq!(rules_in(&healthy), [""; 0]);
+    assert_eq!(healthy["site"]["tools"][1]["status"], "proven");
+    let broken = check_script(
+        &script.replace("{ ...card, column: to }", "{ column: to, ...card }"),
+        "",
+    );
+    let findings = broken["findings"].to_string();
+    assert!(
+        findings.contains(r#"`get_board` gives \"todo\" for it"#),
+        "{findings}"
+    );
+}
+
+#[test]
+fn a_write_that_changes_every_record_but_its_own_is_wrong() {
+    let script = format!(
+        r#"{BOARD}
+tool("add_label", {{ id: {{ type: "string" }}, label: {{ type: "string" }} }}, ({{ id, label }}) => {{
+  known(id);
+  return write(cards.map((card) => card.id !== id ? card : {{ ...card, labels: [...card.labels, label] }}));
+}});"#
+    );
+    assert_found(
+        &script,
+        ["card.id !== id", "card.id === id"],
+        "proof/wrong-item",
+    );
+}
+
+#[test]
+fn a_setter_must_take_zero_and_false_as_it_takes_other_values() {
+    let script = r#"
+const lamp = { brightness: 40, blinks: false };
+reader("get_lamp", {}, () => lamp);
+tool("set_lamp", { brightness: { type: "integer", minimum: 0, maximum: 100, default: 40 }, blinks: { type: "boolean" } }, ({ brightness, blinks }) => {
+  if (brightness !== undefined) lamp.brightness = brightness;
+  if (blinks !== undefined) lamp.blinks = blinks;
+  return "OK";
+});"#;
+    assert_found(
+        script,
+        ["brightness !== undefined", "brightness"],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn a_size_is_not_taken_for_the_position_that_was_written() {
+    let script = r#"
+const grid = { rows: 16, lit: [] };
+reader("get_grid", {}, () => grid);
+tool("set_row", { row: { type: "integer", minimum: 0, maximum: 15 } }, ({ row }) => (grid.lit.push(row), "OK"));"#;
+    assert_found(
+        script,
+        ["push(row)", "push(row && 1)"],
+        "proof/ignored-argument",
+    );
+}
+
+const FLIGHTS: &str = r#"
+const flights = ["Early", "Noon", "Late"].map((name) => ({ name: `${name} flight`, city: "Lisbon", cabin: name === "Noon" ? "Business" : "Economy" }));
+reader("list_flights", { to: { type: "string", examples: ["Lisbon"], default: "" }, cabin: { enum: ["Economy", "Business"], default: undefined } },
+  ({ to = "", cabin }) => flights.filter((one) => one.city.includes(to) && (!cabin || one.cabin === cabin)));"#;
+
+#[test]
+fn a_filter_that_every_item_passes_is_given_a_text_that_none_does() {
+    assert_found(
+        FLIGHTS,
+        ["one.city.includes(to)", "one.city"],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn a_filter_must_find_an_item_by_the_value_that_it_has() {
+    assert_found(
+        FLIGHTS,
+        ["one.cabin === cabin", "one.cabin === cabin.toLowerCase()"],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn a_figure_that_a_text_keeps_from_its_first_call_is_stale() {
+    let script = r#"
+const prices = [];
+let total;
+reader("get_total", {}, () => `Total: ${(total = prices.reduce((sum, price) => sum + price, 0))} for ${prices.length} teas`);
+tool("add_tea", {}, () => (prices.push(4), "OK"));"#;
+    assert_found(script, ["total = ", "total ??= "], "proof/stale-reader");
+}
+
+#[test]
+fn a_crash_that_takes_another_tools_write_is_found() {
+    let script = r#"
+let order = { size: "small" };
+tool("add_note", { note: { type: "string" } }, ({ note }) => ((order.note = note), show(note), "OK"));
+tool("set_size", { size: { enum: ["large", "small"] } }, ({ size }) => (show(`${size} ${order.note?.trim() ?? ""}`), "OK"));"#;
+    assert_found(script, ["note?.trim()", "note?.strip()"], "proof/crash");
+}
+
+const GRAPH: &str = r#"
+const graph = { nodes: [], edges: [] };
+reader("get_graph", {}, () => JSON.stringify({ nodes: graph.nodes.map((node) => ({ ...node })), edges: graph.edges }));
+tool("add_node", { label: { type: "string" } }, ({ label }) => (graph.nodes.push({ label }), graph.edges.push({ to: label }), "OK"));
+tool("clear_graph", {}, () => (graph.nodes.splice(0), graph.edges.splice(0), "OK"));"#;
+
+#[test]
+fn a_list_that_gains_a_null_lacks_a_value() {
+    assert_found(GRAPH, ["({ ...node })", "{ node }"], "proof/missing-value");
+}
+
+#[test]
+fn a_clearing_must_empty_each_list_that_was_filled() {
+    assert_found(
+        GRAPH,
+        ["nodes.splice(0)", "nodes.slice(0)"],
+        "proof/no-effect",
+    );
+}
+
+#[test]
+fn a_list_is_also_sent_empty() {
+    let script = r#"
+tool("set_tags", { tags: { type: "array", items: { enum: ["red", "green"] } } }, ({ tags }) => show(`From ${tags[0]?.toUpperCase() ?? "none"}`));"#;
+    assert_found(script, ["?.toUpperCase", ".toUpperCase"], "proof/crash");
+}
+
+#[test]
+fn a_write_that_is_lost_with_its_document_has_no_effect() {
+    let script = r#"
+tool("add_pin", { place: { enum: ["Harbour", "Market"] } }, ({ place }) => (show(place), history.pushState(null, "", "/pins"), "OK"));"#;
+    assert_found(
+        script,
+        [
+            r#"history.pushState(null, "", "/pins")"#,
+            r#"location.assign("/pins")"#,
+        ],
+        "proof/no-effect",
+    );
+}
+
+#[test]
+fn a_call_must_not_lead_to_a_page_that_does_not_exist() {
+    let script = r#"
+tool("book_table", {}, () => (show("Booked"), history.pushState(null, "", "/api/thanks"), "OK"));"#;
+    assert_found(
+        script,
+        [r#"history.pushState(null, "", "#, "location.assign("],
+        "proof/missing-endpoint",
+    );
+}
+
+#[test]
+fn a_reader_must_not_make_up_an_answer_for_an_unknown_id() {
+    let script = r#"
+const accounts = [{ id: "a-1", balance: 120 }, { id: "a-2", balance: 75 }];
+reader("list_accounts", {}, () => accounts.map(({ id }) => ({ id })));
+reader("get_balance", { id: { type: "string" } }, ({ id }) => {
+  const account = accounts.find((one) => one.id === id);
+  return account ? { success: true, ...account } : { success: false };
+});"#;
+    assert_found(
+        script,
+        ["success: false", "success: true, id, balance: 0"],
+        "proof/hidden-failure",
+    );
+}

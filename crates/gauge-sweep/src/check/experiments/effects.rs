@@ -1,0 +1,354 @@
+//! What each kind of call has done, for a baseline to keep. A later check fails if the same kind of call is seen not to do that.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use gauge_taxonomy::site::Proof;
+use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::words::stems;
+use serde_json::{Value, json};
+
+use super::Experiments;
+use super::answer::{Answer, as_text, is_telling, leaves, occurrences, steady};
+use super::around::{Around, Reading};
+use super::behaviour::is_a_field_name;
+use super::items::{Named, changed_items};
+use super::lab::Observed;
+use crate::check::plan::{Subject, Variant, Variation};
+
+const MOST_FIELDS: usize = 12;
+const MOST_PARTS: usize = 12;
+const SHORTEST_FIGURE: usize = 5;
+
+/// Something that a call may do.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Effect {
+    /// What follows "used to", such as "change the page".
+    words: String,
+    /// The keys of an answer that those words name.
+    keys: Vec<String>,
+}
+
+impl<T: Into<String>> From<T> for Effect {
+    fn from(words: T) -> Self {
+        Self {
+            words: words.into(),
+            keys: Vec::new(),
+        }
+    }
+}
+
+/// Whether a call had an effect. `None` where that cannot be told.
+type Seen = (Effect, Option<bool>);
+
+/// For each kind of call and each effect, what all such calls have agreed on.
+#[derive(Default)]
+pub(super) struct Effects(BTreeMap<(String, Effect), Option<bool>>);
+
+impl Effects {
+    pub(super) fn add(&mut self, call: &str, effect: impl Into<Effect>, has_it: Option<bool>) {
+        let known = self
+            .0
+            .entry((call.to_owned(), effect.into()))
+            .or_insert(has_it);
+        if *known != has_it {
+            *known = None;
+        }
+    }
+
+    /// `data` has the texts in the site's lists. A key that is one of them is data too.
+    pub(super) fn describe(self, proof: &mut Proof, data: &HashSet<String>) {
+        for ((call, effect), has_it) in self.0 {
+            let effects = match has_it {
+                _ if effect
+                    .keys
+                    .iter()
+                    .any(|key| data.contains(&key.to_lowercase())) =>
+                {
+                    continue;
+                }
+                Some(true) => &mut proof.behaviour.effects,
+                Some(false) => &mut proof.absent_effects,
+                None => continue,
+            };
+            effects.entry(call).or_default().insert(effect.words);
+        }
+    }
+}
+
+/// A kind of call, which a later check makes too.
+#[derive(Clone, Copy)]
+pub(super) enum Kind<'a> {
+    /// The write that the experiments on a tool start with.
+    First,
+    Usual,
+    Again,
+    Variant(&'a Variant),
+    VariantAlone(&'a Variant),
+}
+
+impl Kind<'_> {
+    /// In words that hold none of the site's data. They name the set-up, as a call in another state may rightly do less.
+    pub(super) fn name(self, subject: &Subject) -> String {
+        let call = match self {
+            Self::First => return "its first call".to_owned(),
+            Self::Usual => "a call".to_owned(),
+            Self::Again => "a repeated call".to_owned(),
+            Self::Variant(variant) => format!("a call {}", difference_of(variant)),
+            Self::VariantAlone(variant) => format!("a first call {}", difference_of(variant)),
+        };
+        if !subject.has_a_longer_set_up {
+            return call;
+        }
+        format!("{call} after {}", subject.set_up_in_words())
+    }
+
+    /// True if it shows what becomes of `argument`.
+    fn follows(self, argument: &str) -> bool {
+        match self {
+            Self::First | Self::Usual => true,
+            Self::Again => false,
+            Self::Variant(variant) | Self::VariantAlone(variant) => variant.argument == argument,
+        }
+    }
+}
+
+fn difference_of(variant: &Variant) -> String {
+    let argument = &variant.argument;
+    match (variant.variation, variant.step.argument(argument)) {
+        (Variation::Choice | Variation::Bound, Some(value))
+            if !value.is_object() && !value.is_array() =>
+        {
+            format!("with `{argument}: {}`", as_text(value))
+        }
+        (Variation::Further, Some(value)) if *value == 0 || *value == json!([]) => {
+            format!("with `{argument}: {value}`")
+        }
+        (Variation::Absent, _) => format!("without `{argument}`"),
+        (Variation::Nonsense, _) => format!("whose `{argument}` matches nothing"),
+        _ => format!("with another `{argument}`"),
+    }
+}
+
+/// `first` is a write that knows whether the page has timers.
+pub(super) fn note_writes(
+    experiments: &Experiments,
+    subject: &Subject,
+    first: &Around,
+    writes: &[(Kind, &Around)],
+) {
+    let arounds = [first]
+        .into_iter()
+        .chain(writes.iter().map(|(.., around)| *around));
+    let parts = BTreeSet::from_iter(arounds.flat_map(Around::changed_parts));
+    let mut log = experiments.log();
+    for (kind, around) in writes
+        .iter()
+        .filter(|(.., around)| !around.write.execution.navigated)
+    {
+        let mut seen = changes(around, &parts);
+        // A page with timers may have changed by itself.
+        for (_, has_it) in seen.iter_mut().filter(|_| first.has_timers) {
+            has_it.take_if(|has_it| *has_it);
+        }
+        seen.push(("change the storage".into(), has_changed_the_storage(around)));
+        seen.extend(around.readings.iter().flat_map(changed_fields));
+        for (argument, value) in around
+            .write
+            .call
+            .arguments
+            .as_object()
+            .into_iter()
+            .flatten()
+        {
+            if kind.follows(argument) {
+                seen.extend(arrivals(around, argument, value));
+            }
+        }
+        let call = kind.name(subject);
+        for (effect, has_it) in seen {
+            log.of(subject).effects.add(&call, effect, has_it);
+        }
+        let moved = around
+            .readings
+            .iter()
+            .filter(|reading| reading.has_changed());
+        for reader in moved.filter_map(|reading| experiments.subject(reading.tool)) {
+            log.of(reader)
+                .proof
+                .behaviour
+                .witnesses
+                .insert(subject.tool.name.clone());
+        }
+    }
+}
+
+/// A toggle says otherwise the second time, and a tool that adds gives another count.
+pub(super) fn note_second_answer(
+    experiments: &Experiments,
+    subject: &Subject,
+    one: &Observed,
+    second: &Observed,
+) {
+    let (was, is) = (one.answer.text(), second.answer.text());
+    // A short random id differs too, but it is no word.
+    let words_of = |text: &str| {
+        BTreeSet::from_iter(
+            text.split_whitespace()
+                .filter(|word| word.chars().all(char::is_alphabetic))
+                .map(str::to_owned),
+        )
+    };
+    let has_it = for_sure(
+        steady(&was) != steady(&is) && words_of(&was) != words_of(&is),
+        was == is,
+    );
+    experiments.log().of(subject).effects.add(
+        &Kind::Again.name(subject),
+        "answer in other words",
+        has_it,
+    );
+}
+
+/// True or false if it is known for sure to be so, or not to be.
+pub(super) fn for_sure(is_so: bool, is_not_so: bool) -> Option<bool> {
+    (is_so || is_not_so).then_some(is_so)
+}
+
+/// Of the page, and of each of the `parts` that some call of the tool has changed.
+fn changes(around: &Around, parts: &BTreeSet<String>) -> Vec<Seen> {
+    let has_changed = around.has_changed_the_page_for_good();
+    let is_as_it_was = !has_changed && around.edits.is_empty();
+    let own = around.changed_parts();
+    let mut seen = vec![(
+        "change the page".into(),
+        for_sure(has_changed, is_as_it_was),
+    )];
+    for part in parts.iter().take(MOST_PARTS) {
+        let is_untouched = around
+            .edits
+            .iter()
+            .all(|edit| edit.part.as_deref() != part.strip_prefix('#'));
+        seen.push((
+            format!("change `{part}`").into(),
+            for_sure(own.contains(part), is_untouched),
+        ));
+    }
+    seen
+}
+
+/// A time that is stored differs between two calls only if they lie far enough apart.
+fn has_changed_the_storage(around: &Around) -> Option<bool> {
+    let (before, after) = (&around.before.stored, &around.after.stored);
+    for_sure(
+        steady(before) != steady(after),
+        before == after && !around.is_lasting(),
+    )
+}
+
+/// For each field of a reader's answer outside its lists, and for each of those lists as a whole.
+fn changed_fields(reading: &Reading) -> Vec<Seen> {
+    fn compare(tool: &str, keys: Vec<String>, before: &Value, after: &Value, seen: &mut Vec<Seen>) {
+        if let (Value::Object(was), Value::Object(is)) = (before, after)
+            && !was.is_empty()
+            && was.keys().eq(is.keys())
+            && was.keys().all(|key| is_a_field_name(key))
+        {
+            for (key, field) in was {
+                compare(
+                    tool,
+                    [&keys[..], std::slice::from_ref(key)].concat(),
+                    field,
+                    &is[key],
+                    seen,
+                );
+            }
+        } else if !keys.is_empty() {
+            let words = format!("change `{}` of `{tool}`", keys.join("."));
+            let has_changed = steady(&before.to_string()) != steady(&after.to_string());
+            seen.push((
+                Effect { words, keys },
+                for_sure(has_changed, before == after),
+            ));
+        }
+    }
+    let Some(after) = &reading.after else {
+        return Vec::new();
+    };
+    let tool = &reading.call.tool;
+    let mut seen = vec![(
+        format!("change the answer of `{tool}`").into(),
+        for_sure(reading.has_changed(), *after == reading.before),
+    )];
+    compare(tool, Vec::new(), &reading.before.0, &after.0, &mut seen);
+    seen.truncate(MOST_FIELDS);
+    seen
+}
+
+/// Where the `value` of an argument, or the item that it names, turns up in what the write has changed.
+fn arrivals(around: &Around, argument: &str, value: &Value) -> Vec<Seen> {
+    let alone = ToolCall::new(&around.write.call.tool, json!({ argument: value }));
+    let answers = around
+        .readings
+        .iter()
+        .map(|reading| &reading.before)
+        .chain(&around.earlier_answers);
+    let named = Named::by(&alone, answers);
+    // A date or a time has few letters, and is on no page by chance.
+    let given = leaves(value)
+        .into_iter()
+        .filter_map(|leaf| leaf.value.as_str());
+    let mut texts = Vec::from_iter(
+        given
+            .filter(|text| is_telling(text) || text.len() >= SHORTEST_FIGURE)
+            .map(str::to_owned),
+    );
+    texts.extend(named.iter().flat_map(|named| named.names_of(named.item)));
+    let count = |text: &str| -> usize { texts.iter().map(|own| occurrences(text, own)).sum() };
+    let in_texts = |before: &str, after: &str| {
+        let has_moved = texts
+            .iter()
+            .any(|own| occurrences(before, own) != occurrences(after, own));
+        for_sure(has_moved, !texts.is_empty() && count(after) == 0)
+    };
+    let drawn = |is_new: bool| {
+        let edits = around.edits.iter().filter(|edit| edit.is_new == is_new);
+        Vec::from_iter(edits.map(|edit| edit.text.as_str())).join("\n")
+    };
+    let mut on_the_page = in_texts(&drawn(false), &drawn(true));
+    on_the_page.take_if(|is_drawn| !*is_drawn && named.is_none() && count(&around.after.text) > 0);
+    let mut seen = vec![
+        (
+            format!("carry `{argument}` to the page").into(),
+            on_the_page,
+        ),
+        (
+            format!("carry `{argument}` to the storage").into(),
+            in_texts(&around.before.stored, &around.after.stored),
+        ),
+    ];
+    for reading in &around.readings {
+        let Some(after) = &reading.after else {
+            continue;
+        };
+        let changed = String::from_iter(changed_items(reading).iter().map(ToString::to_string));
+        let has_it = match &named {
+            Some(named) if !changed.is_empty() => {
+                let is_its_own = changed_items(reading).iter().any(|item| named.is(item));
+                Some(is_its_own || count(&changed) > 0)
+            }
+            _ if texts.is_empty() => {
+                let holding = |answer: &Answer| answer.holding(&stems(argument), value);
+                for_sure(
+                    holding(after) > holding(&reading.before),
+                    holding(after) == 0,
+                )
+            }
+            _ => in_texts(&reading.before.text(), &after.text()),
+        };
+        seen.push((
+            format!("carry `{argument}` to `{}`", reading.call.tool).into(),
+            has_it,
+        ));
+    }
+    seen
+}

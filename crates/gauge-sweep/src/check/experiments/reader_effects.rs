@@ -1,0 +1,128 @@
+//! How the answers of a reader relate to each other, whatever the data, for a baseline to keep.
+
+use serde_json::Value;
+
+use super::Experiments;
+use super::answer::Answer;
+use super::arguments::{differ_beyond_echoes, names};
+use super::effects::{Kind, for_sure};
+use super::items::Named;
+use super::lab::Observed;
+use super::variants::Varied;
+use crate::check::plan::{Subject, Variation};
+
+/// A shorter list may well be the same in two orders, or under two filters.
+const FEWEST_ITEMS: usize = 5;
+
+/// `sources` are the answers of other tools, which list the items that an id may name.
+pub(super) fn note(
+    experiments: &Experiments,
+    subject: &Subject,
+    sources: &[Answer],
+    base: &Observed,
+    variants: &[Varied],
+) {
+    let mut log = experiments.log();
+    let notes = log.of(subject);
+    if notes.is_unsteady {
+        return;
+    }
+    let worked = Vec::from_iter(
+        variants
+            .iter()
+            .filter(|varied| varied.observed.has_worked()),
+    );
+    for Varied {
+        variant, observed, ..
+    } in &worked
+    {
+        let answer = &observed.answer;
+        if variant.variation == Variation::Nonsense && !base.answer.is_empty() {
+            let finds_the_same = !differ_beyond_echoes(base, observed);
+            notes.effects.add(
+                &Kind::Variant(variant).name(subject),
+                "find nothing",
+                for_sure(answer.is_empty(), finds_the_same),
+            );
+        } else if let Some(named) = Named::by(&observed.call, sources)
+            && variant.variation != Variation::Choice
+        {
+            let names = named.names_of(named.item);
+            let has_it = names.iter().any(|name| answer.holds(name));
+            let has_another = named.other_in(&answer.0).is_some();
+            notes.effects.add(
+                &Kind::Variant(variant).name(subject),
+                "answer about its item",
+                for_sure(has_it, has_another),
+            );
+        }
+    }
+    let choices = Vec::from_iter(
+        worked
+            .into_iter()
+            .filter(|varied| varied.variant.variation == Variation::Choice),
+    );
+    for argument in names(choices.iter().map(|varied| varied.variant)) {
+        let own = choices
+            .iter()
+            .filter(|varied| varied.variant.argument == argument);
+        let mut calls = Vec::from_iter(own.map(|varied| &varied.observed));
+        let all = Vec::from_iter(calls.iter().copied().chain([base]));
+        if base.call.arguments.get(argument).is_some() {
+            calls.push(base);
+        }
+        let kind = format!("the values of `{argument}`");
+        notes
+            .effects
+            .add(&kind, "find every item between them", cover_all_items(&all));
+        notes.effects.add(
+            &kind,
+            "give an answer each of their own",
+            are_distinct(&calls),
+        );
+    }
+}
+
+fn items_of(observed: &Observed) -> &[Value] {
+    observed.answer.lists().first().copied().unwrap_or_default()
+}
+
+/// Whether the calls that find some of the longest list's items find them all between them. `None` if they are no filter.
+fn cover_all_items(calls: &[&Observed]) -> Option<bool> {
+    let all = calls
+        .iter()
+        .map(|observed| items_of(observed))
+        .max_by_key(|items| items.len())?;
+    let parts = Vec::from_iter(
+        calls
+            .iter()
+            .map(|observed| items_of(observed))
+            .filter(|items| items.len() < all.len()),
+    );
+    let found = parts.concat();
+    if found.is_empty() || !found.iter().all(|item| all.contains(item)) {
+        return None;
+    }
+    Some(all.iter().all(|item| found.contains(item)))
+}
+
+/// Whether no two of the calls answer alike. `None` if their data is too little to tell.
+fn are_distinct(calls: &[&Observed]) -> Option<bool> {
+    let is_enough = |observed: &&Observed| {
+        let answer = &observed.answer;
+        answer.is_data() && (answer.lists().is_empty() || answer.items() >= FEWEST_ITEMS)
+    };
+    // Two values of a filter find the same items in one database, and not in another.
+    let is_a_filter = calls
+        .iter()
+        .any(|observed| observed.answer.items() != calls[0].answer.items());
+    if calls.len() < 2 || is_a_filter || !calls.iter().all(is_enough) {
+        return None;
+    }
+    let differs_from_the_earlier = |(index, observed): (usize, &&Observed)| {
+        calls[..index]
+            .iter()
+            .all(|earlier| differ_beyond_echoes(earlier, observed))
+    };
+    Some(calls.iter().enumerate().all(differs_from_the_earlier))
+}
