@@ -186,3 +186,66 @@ reader("get_balance", { id: { type: "string" } }, ({ id }) => {
         "proof/hidden-failure",
     );
 }
+
+#[test]
+fn a_field_that_a_form_keeps_does_not_make_another_matter() {
+    let script = r#"
+const inns = [["Thai", "cheap"], ["Greek", "dear"], ["Thai", "dear"]].map(([food, price], index) => ({ name: `Inn ${index}`, food, price }));
+const choose = (name, values) => `<select name=${name}><option>any${values.map((value) => `<option>${value}`).join("")}</select>`;
+document.body.insertAdjacentHTML("beforeend", `<form toolname=search_inns tooldescription="Searches the inns" toolautosubmit>${choose("food", ["Thai", "Greek"])}${choose("price", ["cheap", "dear"])}<button>Go</button></form>`);
+onsubmit = (event) => {
+  event.preventDefault();
+  const given = new FormData(event.target), fits = (value, wanted) => ["any", null, value].includes(wanted);
+  event.respondWith(Promise.resolve(inns.filter((inn) => fits(inn.food, given.get("food")) && fits(inn.price, given.get("price")))));
+};"#;
+    assert_found(
+        script,
+        [r#"get("price")"#, r#"get("cost")"#],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn two_ids_of_one_call_are_given_two_values() {
+    let script = r#"
+const shop = { id: "s-1", menu: [{ id: "d-1", name: "Soup" }, { id: "d-2", name: "Stew" }] };
+reader("get_shop_menu", {}, () => ({ menu: shop.menu }));
+tool("order_dish", { shopId: { type: "string" }, menuItemId: { type: "string" } }, ({ shopId, menuItemId }) => {
+  if (shopId !== shop.id) return { error: `Shop not found: ${shopId}. Available IDs: s-1, s-2` };
+  const dish = shop.menu.find(({ id }) => id === menuItemId);
+  return dish ? show(dish.name) : { error: `Item not found: ${menuItemId}. Available IDs: d-1, d-2` };
+});"#;
+    assert_eq!(
+        check_script(script, "")["site"]["tools"][1]["status"],
+        "proven"
+    );
+}
+
+#[test]
+fn a_list_whose_buttons_call_a_namesake_of_the_tool_is_no_log() {
+    let script = r#"
+let todos = [{ id: "t-1", title: "Sweep" }, { id: "t-2", title: "Dust" }];
+const paint = () => (document.querySelector("output").innerHTML = todos.map(({ id, title }) => `<p>${title}<button onclick="deleteTodo('${id}')">x</button></p>`).join(""));
+paint();
+reader("listTodos", {}, () => todos);
+tool("addTodo", { title: { type: "string" } }, ({ title }) => (todos.push({ id: `n-${todos.length}`, title }), paint(), "OK"));
+tool("deleteTodo", { id: { type: "string" } }, ({ id }) => ((todos = todos.filter((todo) => todo.id !== id)), paint(), "OK"));"#;
+    assert_found(
+        script,
+        ["!== id)), paint(),", "!== id)),"],
+        "proof/stale-page",
+    );
+}
+
+#[test]
+fn an_argument_that_another_overrules_is_not_unread() {
+    let script = r#"
+const teas = ["Mint", "Sencha", "Assam"];
+tool("show_tea", { index: { type: "integer", minimum: 0, maximum: 2, default: undefined }, name: { enum: teas, default: undefined } },
+  (input) => show(teas[input.index] ?? input.name ?? "None"));"#;
+    assert_found(
+        script,
+        ["input.name", "input.title"],
+        "proof/misnamed-argument",
+    );
+}

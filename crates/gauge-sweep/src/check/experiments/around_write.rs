@@ -15,6 +15,7 @@ use crate::check::plan::{Step, Subject};
 use crate::target::Handle;
 
 const MOST_READERS: usize = 5;
+const MOST_READERS_IN_A_SERIES: usize = 2;
 const MOST_READERS_ELSEWHERE: usize = 2;
 
 /// How far a write is followed.
@@ -33,18 +34,39 @@ pub(super) async fn observe(
     instrument: Instrument,
     depth: Depth,
 ) -> Tried<Around> {
-    observe_with(lab, subject, step, &subject.sent, instrument, depth).await
+    let readers = readers_beside(lab, subject);
+    observe_with(
+        lab,
+        subject,
+        step,
+        &subject.sent,
+        instrument,
+        depth,
+        readers,
+    )
+    .await
 }
 
-/// The same for one write of a series, whose results no later call refers to.
+/// The same for one write of a series, whose results no later call refers to. Where some readers have followed the `first` write, the others are not called.
 pub(super) async fn observe_aside(
     lab: &mut Lab<'_>,
     subject: &Subject,
+    first: &Around,
     step: &Step,
     sent: &Sent,
     instrument: &Instrument,
 ) -> Tried<Around> {
     let made = lab.calls().count();
+    let moved = Vec::from_iter(
+        first
+            .readings
+            .iter()
+            .filter(|reading| reading.has_changed())
+            .map(|reading| reading.tool),
+    );
+    let mut readers = readers_beside(lab, subject);
+    readers.retain(|reader| moved.is_empty() || moved.contains(&reader.step.tool));
+    readers.truncate(MOST_READERS_IN_A_SERIES);
     let around = observe_with(
         lab,
         subject,
@@ -52,6 +74,7 @@ pub(super) async fn observe_aside(
         sent,
         instrument.clone(),
         Depth::OnThePage,
+        readers,
     )
     .await;
     lab.keep_calls(made);
@@ -65,6 +88,7 @@ async fn observe_with(
     sent: &Sent,
     mut instrument: Instrument,
     depth: Depth,
+    readers: Vec<&Subject>,
 ) -> Tried<Around> {
     let experiments = lab.experiments;
     let call = lab.resolve(step)?;
@@ -75,7 +99,7 @@ async fn observe_with(
     let tools_before = lab.tool_names();
     let latest = std::mem::take(&mut lab.latest_answers);
     let mut readings = Vec::new();
-    for reader in readers_beside(lab, subject) {
+    for reader in readers {
         readings.extend(read_before(lab, reader, &call, &latest).await?);
     }
     let groups = Vec::from_iter(readings.iter().map(|reading| reading.before.shown_values()));

@@ -52,9 +52,12 @@ pub(super) fn names_the_tool(text: &str, tool: &str) -> bool {
 
 /// Leaves out the places that now name `tool`, and those that a mere read has changed too.
 pub(super) fn without_the_log(edits: &[Edit], tool: &str, of_reads: &[Edit]) -> Vec<Edit> {
-    let named = edits
-        .iter()
-        .filter(|edit| names_the_tool(&edit.markup, tool));
+    // A button's `onclick` may call a function that has the tool's name.
+    let is_an_entry = |edit: &&Edit| {
+        names_the_tool(&edit.text, tool)
+            || names_the_tool(&edit.markup, tool) && !edit.markup.contains(&format!("{tool}("))
+    };
+    let named = edits.iter().filter(is_an_entry);
     let logs = Vec::from_iter(named.chain(of_reads).map(|edit| &edit.place));
     let is_of_the_log = |edit: &Edit| {
         logs.iter()

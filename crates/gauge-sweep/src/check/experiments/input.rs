@@ -189,6 +189,20 @@ async fn judge_unread(
             return Ok(());
         }
     }
+    // Of several ways to name an item, a handler may read only the first that it is given.
+    let alone = with_only(&fullest, key, subject);
+    if alone != fullest {
+        if !lab.offers(&subject.tool.name) {
+            return Ok(());
+        }
+        if has_read(
+            &lab.send(subject.step.tool, alone, &subject.sent, &watching())
+                .await?,
+            key,
+        ) {
+            return Ok(());
+        }
+    }
     let experiments = lab.experiments;
     let name = &subject.tool.name;
     for other in undeclared(subject, &first) {
@@ -238,6 +252,21 @@ async fn judge_unread(
 fn with(call: &ToolCall, key: &str, value: &Value) -> ToolCall {
     let mut call = call.clone();
     call.arguments[key] = value.clone();
+    call
+}
+
+/// `call` with no optional argument but `key`.
+fn with_only(call: &ToolCall, key: &str, subject: &Subject) -> ToolCall {
+    let schema = subject.tool.input_schema.clone().unwrap_or_default();
+    let is_required = |name: &str| {
+        schema["required"]
+            .as_array()
+            .is_some_and(|names| names.contains(&name.into()))
+    };
+    let mut call = call.clone();
+    if let Some(arguments) = call.arguments.as_object_mut() {
+        arguments.retain(|name, _| name == key || is_required(name));
+    }
     call
 }
 

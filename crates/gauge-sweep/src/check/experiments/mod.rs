@@ -18,7 +18,6 @@ mod expected_reader;
 mod failures;
 mod fill;
 mod first_write;
-mod hidden_writers;
 mod input;
 mod items;
 mod lab;
@@ -31,6 +30,7 @@ mod no_effect;
 mod nouns;
 mod read_back;
 mod reader_effects;
+mod reader_or_writer;
 mod readers;
 mod records;
 mod redraw;
@@ -117,7 +117,7 @@ impl<'a> Experiments<'a> {
 
     /// `report` is told how many tasks have ended, and how many there are.
     pub(super) async fn run(&mut self, pages: &[SitePage], report: &(dyn Fn(usize, usize) + Sync)) {
-        self.mark_hidden_writers().await;
+        self.tell_readers_from_writers().await;
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         let mut in_the_page = Vec::new();
         let mut on_the_server = Vec::new();
@@ -154,15 +154,21 @@ impl<'a> Experiments<'a> {
         }
     }
 
-    async fn mark_hidden_writers(&mut self) {
-        for index in 0..self.subjects.len() {
-            let subject = &self.subjects[index];
-            let mut lab = Lab::new(self);
-            if lab.has_fresh_pages() && hidden_writers::may_be_one(subject, &self.subjects) {
-                let is_one = Box::pin(hidden_writers::is_one(&mut lab, subject)).await;
-                lab.close().await;
-                self.subjects[index].is_a_hidden_writer = is_one.unwrap_or(false);
-            }
+    async fn tell_readers_from_writers(&mut self) {
+        let experiments = &*self;
+        let tried = Vec::from_iter(self.subjects.iter().map(|subject| async move {
+            let mut lab = Lab::new(experiments);
+            let reads = Box::pin(reader_or_writer::correct(&mut lab, subject)).await;
+            lab.close().await;
+            reads.unwrap_or_default()
+        }));
+        let at_once = self.settings.concurrency as usize;
+        let corrections: Vec<_> = futures_util::stream::iter(tried)
+            .buffered(at_once)
+            .collect()
+            .await;
+        for (subject, reads) in self.subjects.iter_mut().zip(corrections) {
+            subject.is_shown_to_read = reads;
         }
     }
 
@@ -294,6 +300,9 @@ impl Subject {
         let Some(execution) = self.execution() else {
             return false;
         };
+        if let Some(reads) = self.is_shown_to_read {
+            return reads;
+        }
         let edits = stems(&self.tool.name)
             .first()
             .is_some_and(|verb| Vocabulary::Editing.has(verb));
@@ -301,8 +310,7 @@ impl Subject {
             // A hint of `"false"` is true to the browser.
             return !edits || execution.changes.is_empty();
         }
-        if self.is_a_hidden_writer || execution.has_written() || execution.held_request().is_some()
-        {
+        if execution.has_written() || execution.held_request().is_some() {
             return false;
         }
         let gives_data = Answer::of(execution).is_data();

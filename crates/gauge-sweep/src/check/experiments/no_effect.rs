@@ -185,6 +185,7 @@ fn has_something_to_do(experiments: &Experiments, subject: &Subject, tried: &[&A
         let takes_a_listed_item = !subject.step.call.sources().is_empty();
         return set_up.any(|other| {
             !other.only_reads()
+                && !other.tool.is_a_reader()
                 && (shares_a_noun(other, subject)
                     || speaks_of(&other.tool, &subject.tool.name) && has_changed_the_page(other))
         }) || takes_a_listed_item && tried.iter().all(|around| around.is_only_logged());

@@ -7,7 +7,6 @@ use super::answer::{Answer, is_telling, leaves, occurrences};
 use super::around::parts_with_other_text;
 use super::call_log::without_the_log;
 use super::lab::{Lab, Observed, brief};
-use super::variants::Way;
 use super::{
     Round, Tried, arguments, crashes, empty, fill, input, reader_effects, refusals, results,
     variants, wrong_item,
@@ -81,8 +80,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         // A tool that refuses its second call may well refuse its example now.
         is_repeatable = again.has_worked();
     }
-    let variants =
-        variants::try_each(lab, subject, &subject.variants, &instrument, Way::Plain).await?;
+    let variants = variants::try_on_a_reader(lab, subject, &instrument).await?;
     arguments::judge_reader(experiments, subject, &base, &variants);
     wrong_item::judge_reader(experiments, subject, &sources, &base, &variants);
     reader_effects::note(experiments, subject, &sources, &base, &variants);

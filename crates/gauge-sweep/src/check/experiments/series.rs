@@ -37,7 +37,7 @@ pub(super) async fn start_after_other_writers(
     fuller.has_a_longer_set_up = true;
     let mut written = None;
     if lab.restart(route, None).await.is_ok() {
-        written = around_write::observe_aside(lab, &fuller, step, &fuller.sent, &brief())
+        written = around_write::observe_aside(lab, &fuller, first, step, &fuller.sent, &brief())
             .await
             .ok();
     }
@@ -65,9 +65,15 @@ pub(super) async fn follow<'s>(
     instrument: &Instrument,
 ) -> Tried<Vec<Varied<'s>>> {
     let experiments = lab.experiments;
-    let tried =
-        variants::try_each(lab, subject, &subject.variants, instrument, Way::Followed).await?;
-    let twice = call_twice(lab, subject).await?;
+    let tried = variants::try_each(
+        lab,
+        subject,
+        &subject.variants,
+        instrument,
+        Way::Followed(first),
+    )
+    .await?;
+    let twice = call_twice(lab, subject, first).await?;
     let mut writes = vec![(Kind::First, first)];
     for Varied {
         variant, around, ..
@@ -84,7 +90,7 @@ pub(super) async fn follow<'s>(
             wrong_item::judge_writer(experiments, subject, around);
         }
     }
-    let retried = retry_idle_choices(lab, subject, &tried).await?;
+    let retried = retry_idle_choices(lab, subject, first, &tried).await?;
     for (variant, around) in &retried {
         writes.push((Kind::VariantAlone(variant), around));
     }
@@ -101,6 +107,7 @@ pub(super) async fn follow<'s>(
 async fn retry_idle_choices<'s>(
     lab: &mut Lab<'_>,
     subject: &Subject,
+    first: &Around,
     tried: &[Varied<'s>],
 ) -> Tried<Vec<(&'s Variant, Around)>> {
     let is_idle = |varied: &&Varied| {
@@ -121,9 +128,15 @@ async fn retry_idle_choices<'s>(
     }
     for Varied { variant, .. } in tried.iter().filter(is_idle).take(MOST_RETRIED) {
         lab.restart(subject.route(), None).await?;
-        let around =
-            around_write::observe_aside(lab, subject, &variant.step, &variant.sent, &brief())
-                .await?;
+        let around = around_write::observe_aside(
+            lab,
+            subject,
+            first,
+            &variant.step,
+            &variant.sent,
+            &brief(),
+        )
+        .await?;
         if around.write.has_worked() {
             retried.push((*variant, around));
         }
@@ -132,14 +145,14 @@ async fn retry_idle_choices<'s>(
 }
 
 /// Those of two alike calls that have worked.
-async fn call_twice(lab: &mut Lab<'_>, subject: &Subject) -> Tried<Vec<Around>> {
+async fn call_twice(lab: &mut Lab<'_>, subject: &Subject, first: &Around) -> Tried<Vec<Around>> {
     let Subject { step, sent, .. } = subject;
     let mut worked = Vec::new();
     for _ in 0..2 {
         if !lab.offers(&subject.tool.name) {
             break;
         }
-        match around_write::observe_aside(lab, subject, step, sent, &brief()).await {
+        match around_write::observe_aside(lab, subject, first, step, sent, &brief()).await {
             Ok(around) if around.write.assessment == Assessment::Broken => {
                 crashes::confirm_after_a_call(lab, subject, step, sent).await?;
                 break;

@@ -5,6 +5,7 @@ use gauge_taxonomy::trial::Cause;
 use gauge_taxonomy::words::{Vocabulary, stems};
 
 use super::answer::{Answer, steady};
+use super::arguments::names;
 use super::around::{Around, Reading};
 use super::around_write;
 use super::lab::{Lab, Observed};
@@ -32,8 +33,8 @@ pub(super) enum Way<'a> {
     Plain,
     /// We answer the writes of any new page.
     Answered(&'a Recording),
-    /// The page and its readers are read around each call.
-    Followed,
+    /// The page and the readers of this earlier write are read around each call.
+    Followed(&'a Around),
 }
 
 /// Makes the calls one after another on the page that is open.
@@ -54,7 +55,7 @@ pub(super) async fn try_each<'s>(
             }
             let answers = match way {
                 Way::Answered(answers) => Some(answers),
-                Way::Plain | Way::Followed => None,
+                Way::Plain | Way::Followed(_) => None,
             };
             fill::restart(lab, subject, answers).await?;
         }
@@ -82,8 +83,9 @@ async fn try_one<'s>(
     way: Way<'_>,
 ) -> Tried<Varied<'s>> {
     let Variant { step, sent, .. } = variant;
-    if matches!(way, Way::Followed) {
-        let around = around_write::observe_aside(lab, subject, step, sent, instrument).await?;
+    if let Way::Followed(first) = way {
+        let around =
+            around_write::observe_aside(lab, subject, first, step, sent, instrument).await?;
         return Ok(Varied {
             variant,
             observed: around.write.clone(),
@@ -105,6 +107,35 @@ async fn try_one<'s>(
         markup,
         around: None,
     })
+}
+
+/// A form keeps what a call has put into a field that the next one leaves out. So each of its arguments is varied on a page of its own.
+pub(super) async fn try_on_a_reader<'s>(
+    lab: &mut Lab<'_>,
+    subject: &'s Subject,
+    instrument: &Instrument,
+) -> Tried<Vec<Varied<'s>>> {
+    let arguments = names(subject.variants.iter());
+    let leaves_one_out = arguments
+        .iter()
+        .any(|argument| subject.step.argument(argument).is_none());
+    if subject.tool.form.is_none() || !leaves_one_out || !lab.has_fresh_pages() {
+        return try_each(lab, subject, &subject.variants, instrument, Way::Plain).await;
+    }
+    let mut tried = Vec::new();
+    for (index, argument) in arguments.into_iter().take(MOST_RESTARTS).enumerate() {
+        if index > 0 {
+            fill::restart(lab, subject, None).await?;
+        }
+        let own = Vec::from_iter(
+            subject
+                .variants
+                .iter()
+                .filter(|variant| variant.argument == argument),
+        );
+        tried.extend(try_each(lab, subject, own, instrument, Way::Plain).await?);
+    }
+    Ok(tried)
 }
 
 /// For a tool that writes to a server. Only the variants that leave little behind reach it, and we answer the writes of the others.
@@ -131,7 +162,7 @@ pub(super) async fn try_with_a_server<'s>(
     let has_a_witness =
         first.readings.iter().any(Reading::has_changed) && !first.write.execution.navigated;
     let way = if has_a_witness {
-        Way::Followed
+        Way::Followed(first)
     } else {
         Way::Plain
     };

@@ -64,6 +64,7 @@ impl Explorer {
                 .iter()
                 .all(|slot| !slot.is_required || only_names_it(slot));
         let mut has_enough = false;
+        let mut ids = Vec::new();
         let mut supply = self.supply(tool, offer.view);
         for slot in &offer.slots {
             let was_named = refusals().any(|tried| is_named(slot, tried));
@@ -72,10 +73,26 @@ impl Explorer {
             if !is_wanted && !requires_nothing {
                 continue;
             }
-            let (ranked, takes) = known.candidates(offer, slot, &mut supply);
+            let (mut ranked, takes) = known.candidates(offer, slot, &mut supply);
+            // Two ids of one call name two things, such as a shop and its product.
+            if slot.is_identifier() {
+                ranked.sort_by_key(|candidate| ids.contains(&candidate.value));
+            }
             attempt.takes = attempt.takes.max(takes);
             let mut pick = slot.path.last().and_then(Value::as_u64).unwrap_or(0) as usize;
-            if was_named || !names_an_argument {
+            let is_let_through = slot.is_identifier()
+                && names_an_argument
+                && !last_refusal.is_some_and(|tried| is_named(slot, tried));
+            if let Some(accepted) = last_refusal
+                .filter(|_| is_let_through)
+                .and_then(|tried| sent_for(slot, tried))
+            {
+                // The page has taken this id, and complains of another argument.
+                pick = ranked
+                    .iter()
+                    .position(|candidate| candidate.value == *accepted)
+                    .unwrap_or(pick);
+            } else if was_named || !names_an_argument {
                 pick += choice.pick;
             }
             let Some(candidate) = ranked.get(pick).or(ranked.last()) else {
@@ -83,6 +100,9 @@ impl Explorer {
             };
             if is_wanted || candidate.origin != Origin::Guessed && !has_enough {
                 attempt.give(offer, slot, candidate);
+                if slot.is_identifier() {
+                    ids.push(candidate.value.clone());
+                }
                 has_enough |= !only_names_it(slot) && offer.tool.form.is_none();
             }
         }
@@ -214,12 +234,7 @@ fn is_named(slot: &Slot, tried: &Tried) -> bool {
     let holds = |words: &[String]| {
         !words.is_empty() && complaint.windows(words.len()).any(|part| part == words)
     };
-    let sent = tried
-        .record
-        .made()
-        .next_back()
-        .map(|made| &made.call.arguments);
-    let sent = sent.and_then(|sent| sent.get(slot.path[0].as_str()?)?.as_str());
+    let sent = sent_for(slot, tried).and_then(Value::as_str);
     holds(&slot.key)
         || sent.is_some_and(|text| {
             text.len() > 2
@@ -228,4 +243,9 @@ fn is_named(slot: &Slot, tried: &Tried) -> bool {
                     .to_lowercase()
                     .contains(&text.to_lowercase())
         })
+}
+
+fn sent_for<'t>(slot: &Slot, tried: &'t Tried) -> Option<&'t Value> {
+    let made = tried.record.made().next_back()?;
+    made.call.arguments.get(slot.path[0].as_str()?)
 }

@@ -56,8 +56,8 @@ pub(in crate::check) struct Subject {
     pub(in crate::check) wrong_calls: Vec<WrongCall>,
     /// True if the same call was refused until other tools had been called.
     pub(in crate::check) needs_a_set_up: bool,
-    /// True if an experiment has shown that it changes what a reader answers, although it looked like one.
-    pub(in crate::check) is_a_hidden_writer: bool,
+    /// Whether it only reads, where an experiment has shown that its trial gave the wrong idea.
+    pub(in crate::check) is_shown_to_read: Option<bool>,
     /// True if its set-up has writers that it can do without, which a check of this tool alone would not call.
     pub(in crate::check) has_a_longer_set_up: bool,
     /// The other tools of its view.
@@ -216,7 +216,7 @@ impl Explorer {
             examples: self.examples(known, attempt),
             wrong_calls: self.wrong_calls(known, attempt),
             needs_a_set_up: !attempt.set_up.is_empty() && known.tried.iter().any(is_refused_alone),
-            is_a_hidden_writer: false,
+            is_shown_to_read: None,
             has_a_longer_set_up: false,
             neighbours: view
                 .tools

@@ -1,4 +1,9 @@
-//! Finds a tool that looked like a reader, as it gave data and left the page alone, but that changes what a real reader answers.
+//! Corrects what one call has suggested of whether a tool only reads.
+
+use std::time::Duration;
+
+use gauge_cdp::Instrument;
+use gauge_taxonomy::trial::ChangeKind;
 
 use super::Tried;
 use super::answer::Answer;
@@ -7,12 +12,44 @@ use crate::check::plan::{Subject, Variation};
 
 const MOST_CALLS: usize = 3;
 
+/// A page may go on changing for a moment after it has loaded, as a badge does that says when its tools are ready.
+const AFTER_THE_LOAD: Duration = Duration::from_millis(1500);
+
+/// Whether `subject` only reads, if an experiment shows that its trial has misled.
+pub(super) async fn correct(lab: &mut Lab<'_>, subject: &Subject) -> Tried<Option<bool>> {
+    if !lab.has_fresh_pages() || !subject.works() || !subject.stays_in_the_page() {
+        return Ok(None);
+    }
+    if may_be_a_hidden_writer(subject, &lab.experiments.subjects)
+        && changes_a_reader(lab, subject).await?
+    {
+        return Ok(Some(false));
+    }
+    let mut changes = subject
+        .execution()
+        .into_iter()
+        .flat_map(|execution| &execution.changes);
+    if subject.tool.is_a_reader()
+        && !subject.only_reads()
+        && subject.variants.is_empty()
+        && changes.all(|change| change.kind == ChangeKind::Dom)
+    {
+        lab.restart(subject.route(), None).await?;
+        tokio::time::sleep(AFTER_THE_LOAD).await;
+        let observed = lab
+            .call(&subject.step, &subject.sent, &Instrument::default())
+            .await?;
+        return Ok(
+            (observed.has_worked() && observed.execution.changes.is_empty()).then_some(true),
+        );
+    }
+    Ok(None)
+}
+
 /// True if neither its name nor a hint says that it reads, and it has a neighbour that could show a change.
-pub(super) fn may_be_one(subject: &Subject, all: &[Subject]) -> bool {
-    subject.works()
-        && subject.only_reads()
+fn may_be_a_hidden_writer(subject: &Subject, all: &[Subject]) -> bool {
+    subject.only_reads()
         && !subject.tool.is_a_reader()
-        && subject.stays_in_the_page()
         && readers_beside(subject, all).next().is_some()
 }
 
@@ -29,7 +66,7 @@ fn readers_beside<'s>(
     })
 }
 
-pub(super) async fn is_one(lab: &mut Lab<'_>, subject: &Subject) -> Tried<bool> {
+async fn changes_a_reader(lab: &mut Lab<'_>, subject: &Subject) -> Tried<bool> {
     lab.restart(subject.route(), None).await?;
     let (first, before) = (read(lab, subject).await?, read(lab, subject).await?);
     let others = subject
