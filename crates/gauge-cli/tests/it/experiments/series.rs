@@ -243,9 +243,5 @@ fn an_argument_that_another_overrules_is_not_unread() {
 const teas = ["Mint", "Sencha", "Assam"];
 tool("show_tea", { index: { type: "integer", minimum: 0, maximum: 2, default: undefined }, name: { enum: teas, default: undefined } },
   (input) => show(teas[input.index] ?? input.name ?? "None"));"#;
-    assert_found(
-        script,
-        ["input.name", "input.title"],
-        "proof/misnamed-argument",
-    );
+    assert_found(script, ["input.name ?? ", ""], "proof/ignored-argument");
 }
