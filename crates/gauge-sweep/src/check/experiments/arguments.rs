@@ -58,7 +58,7 @@ pub(super) fn judge_reader(
     }
     let compared = variants
         .iter()
-        .map(|varied| varied.variant)
+        .map(|varied| &varied.variant)
         .filter(|variant| variant.variation != Variation::Further);
     for argument in names(compared) {
         let all = Vec::from_iter(variants.iter().filter(|varied| {

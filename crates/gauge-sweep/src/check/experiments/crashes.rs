@@ -13,7 +13,7 @@ use crate::check::plan::{Step, Subject, Variation};
 const MOST_CONFIRMED: usize = 3;
 
 /// Makes each call that failed again, alone on a fresh page and with no instrument. A failure that recurs is the tool's.
-pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varied<'_>]) -> Tried {
+pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varied]) -> Tried {
     let is_suspect = |varied: &&Varied| {
         let is_a_refused_choice = varied.variant.variation == Variation::Choice
             && is_a_deliberate_error(&varied.observed)

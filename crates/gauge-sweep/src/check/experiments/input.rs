@@ -108,7 +108,7 @@ pub(super) async fn judge(
     lab: &mut Lab<'_>,
     subject: &Subject,
     base: &Observed,
-    variants: &[Varied<'_>],
+    variants: &[Varied],
     answers: Option<&Recording>,
 ) -> Tried {
     let calls = Vec::from_iter(
@@ -143,7 +143,7 @@ async fn judge_unread(
     subject: &Subject,
     key: &str,
     calls: &[&Observed],
-    variants: &[Varied<'_>],
+    variants: &[Varied],
 ) -> Tried {
     let Some(given) = calls.iter().find(|call| is_given(call, key)) else {
         return Ok(());

@@ -62,7 +62,7 @@ pub(super) fn note(
             .into_iter()
             .filter(|varied| varied.variant.variation == Variation::Choice),
     );
-    for argument in names(choices.iter().map(|varied| varied.variant)) {
+    for argument in names(choices.iter().map(|varied| &varied.variant)) {
         let own = choices
             .iter()
             .filter(|varied| varied.variant.argument == argument);

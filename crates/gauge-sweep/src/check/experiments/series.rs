@@ -1,7 +1,7 @@
 //! Makes all the calls of a writer one after another on one page, and reads the page and its readers around each.
 //! A bug may lie in the branch for one value, for one item, or for a second call.
 
-use gauge_cdp::Instrument;
+use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::SymptomKind;
 use gauge_taxonomy::trial::{Assessment, Cause};
 use serde_json::Value;
@@ -36,19 +36,26 @@ pub(super) async fn start_after_other_writers(
     let mut fuller = subject.rebased(url, set_up, step);
     fuller.has_a_longer_set_up = true;
     let mut written = None;
-    if lab.restart(route, None).await.is_ok() {
+    // There it may write to a server, as a checkout does once the cart has items.
+    if lab
+        .restart(route, Some(&Recording::successes()))
+        .await
+        .is_ok()
+    {
         written = around_write::observe_aside(lab, &fuller, first, step, &fuller.sent, &brief())
             .await
             .ok();
     }
-    let Some(around) = written else {
+    let Some(around) =
+        written.filter(|around| around.write.execution.activity.writes().next().is_none())
+    else {
         lab.close().await;
         return Ok(None);
     };
     if around.write.assessment == Assessment::Broken {
         crashes::confirm_after_other_writers(lab, &fuller).await?;
     }
-    if !around.write.has_worked() || around.write.execution.has_written() {
+    if !around.write.has_worked() {
         lab.close().await;
         return Ok(None);
     }
@@ -58,12 +65,12 @@ pub(super) async fn start_after_other_writers(
 }
 
 /// Makes the calls on the page that is open. `first` is an earlier write.
-pub(super) async fn follow<'s>(
+pub(super) async fn follow(
     lab: &mut Lab<'_>,
-    subject: &'s Subject,
+    subject: &Subject,
     first: &Around,
     instrument: &Instrument,
-) -> Tried<Vec<Varied<'s>>> {
+) -> Tried<Vec<Varied>> {
     let experiments = lab.experiments;
     let tried = variants::try_each(
         lab,
@@ -99,7 +106,6 @@ pub(super) async fn follow<'s>(
         effects::note_second_answer(experiments, subject, &one.write, &second.write);
     }
     effects::note_writes(experiments, subject, first, &writes);
-
     Ok(tried)
 }
 
@@ -108,7 +114,7 @@ async fn retry_idle_choices<'s>(
     lab: &mut Lab<'_>,
     subject: &Subject,
     first: &Around,
-    tried: &[Varied<'s>],
+    tried: &'s [Varied],
 ) -> Tried<Vec<(&'s Variant, Around)>> {
     let is_idle = |varied: &&Varied| {
         varied.variant.variation == Variation::Choice
@@ -138,7 +144,7 @@ async fn retry_idle_choices<'s>(
         )
         .await?;
         if around.write.has_worked() {
-            retried.push((*variant, around));
+            retried.push((variant, around));
         }
     }
     Ok(retried)

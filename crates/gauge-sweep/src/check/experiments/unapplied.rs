@@ -76,7 +76,7 @@ pub(super) fn note_stale_echoes(
             .chain(variants.iter().map(|varied| &varied.observed))
             .filter(|observed| observed.has_worked()),
     );
-    for argument in names(variants.iter().map(|varied| varied.variant)) {
+    for argument in names(variants.iter().map(|varied| &varied.variant)) {
         let sent = |observed: &&Observed| observed.call.arguments.get(argument).map(as_text);
         let echo = |observed: &&Observed| {
             let fields = observed.answer.leaves();

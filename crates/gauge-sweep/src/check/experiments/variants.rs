@@ -18,8 +18,8 @@ const MOST_RESTARTS: usize = 8;
 const MOST_REAL_VARIANTS: usize = 7;
 
 /// A variant that was tried.
-pub(super) struct Varied<'s> {
-    pub(super) variant: &'s Variant,
+pub(super) struct Varied {
+    pub(super) variant: Variant,
     pub(super) observed: Observed,
     /// What the page held afterwards, if a reader's call changed it.
     pub(super) markup: Option<String>,
@@ -44,7 +44,7 @@ pub(super) async fn try_each<'s>(
     variants: impl IntoIterator<Item = &'s Variant>,
     instrument: &Instrument,
     way: Way<'_>,
-) -> Tried<Vec<Varied<'s>>> {
+) -> Tried<Vec<Varied>> {
     let mut tried = Vec::new();
     let mut restarts = 0;
     for variant in variants {
@@ -75,19 +75,19 @@ pub(super) async fn try_each<'s>(
     Ok(tried)
 }
 
-async fn try_one<'s>(
+async fn try_one(
     lab: &mut Lab<'_>,
     subject: &Subject,
-    variant: &'s Variant,
+    variant: &Variant,
     instrument: &Instrument,
     way: Way<'_>,
-) -> Tried<Varied<'s>> {
+) -> Tried<Varied> {
     let Variant { step, sent, .. } = variant;
     if let Way::Followed(first) = way {
         let around =
             around_write::observe_aside(lab, subject, first, step, sent, instrument).await?;
         return Ok(Varied {
-            variant,
+            variant: variant.clone(),
             observed: around.write.clone(),
             markup: None,
             around: Some(around),
@@ -102,7 +102,7 @@ async fn try_one<'s>(
         markup = Some(steady(&lab.snapshot(None).await?.markup));
     }
     Ok(Varied {
-        variant,
+        variant: variant.clone(),
         observed,
         markup,
         around: None,
@@ -110,11 +110,11 @@ async fn try_one<'s>(
 }
 
 /// A form keeps what a call has put into a field that the next one leaves out. So each of its arguments is varied on a page of its own.
-pub(super) async fn try_on_a_reader<'s>(
+pub(super) async fn try_on_a_reader(
     lab: &mut Lab<'_>,
-    subject: &'s Subject,
+    subject: &Subject,
     instrument: &Instrument,
-) -> Tried<Vec<Varied<'s>>> {
+) -> Tried<Vec<Varied>> {
     let arguments = names(subject.variants.iter());
     let leaves_one_out = arguments
         .iter()
@@ -139,13 +139,13 @@ pub(super) async fn try_on_a_reader<'s>(
 }
 
 /// For a tool that writes to a server. Only the variants that leave little behind reach it, and we answer the writes of the others.
-pub(super) async fn try_with_a_server<'s>(
+pub(super) async fn try_with_a_server(
     lab: &mut Lab<'_>,
-    subject: &'s Subject,
+    subject: &Subject,
     first: &Around,
     instrument: &Instrument,
-    answers: &Recording,
-) -> Tried<Vec<Varied<'s>>> {
+) -> Tried<Vec<Varied>> {
+    let answers = &first.recording;
     let (mut real, mut answered) = (Vec::new(), Vec::new());
     for variant in &subject.variants {
         let is_real = match variant.variation {

@@ -7,7 +7,7 @@ use gauge_taxonomy::trial::Cause;
 use super::around::{Around, Reading};
 use super::first_write::find_effect;
 use super::lab::{Lab, brief};
-use super::variants::Way;
+use super::variants::{Varied, Way};
 use super::{
     Round, Tried, arguments, cached, crashes, drawings, failures, input, missing_page, read_back,
     redraw, refusals, results, series, unapplied, variants, write_arguments, wrong_item,
@@ -47,43 +47,9 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     let subject = &subject;
     let answers = subject.record.has_written().then_some(&around.recording);
     let mark = lab.mark.clone();
-    let mut variants = Vec::new();
     let mut suspects = Suspects::default();
     let has_fresh_pages = subject.stays_in_the_page() && lab.has_fresh_pages();
-    let instrument = if around.write.watched.keys_read.is_some() {
-        input::watching()
-    } else {
-        brief()
-    };
-    let mut fuller = None;
-    if round == Round::First || experiments.log().doubts(subject, &series::SYMPTOMS) {
-        if has_fresh_pages && !around.write.execution.navigated {
-            fuller = series::start_after_other_writers(lab, subject, &around).await?;
-            variants = series::follow(
-                lab,
-                fuller.as_ref().unwrap_or(subject),
-                &around,
-                &instrument,
-            )
-            .await?;
-        } else if round == Round::First {
-            variants = match answers {
-                Some(answers) => {
-                    variants::try_with_a_server(lab, subject, &around, &instrument, answers).await?
-                }
-                None => {
-                    variants::try_each(lab, subject, &subject.variants, &instrument, Way::Plain)
-                        .await?
-                }
-            };
-        }
-        let followed = variants.iter().filter_map(|varied| varied.around.as_ref());
-        let writes = [&around]
-            .into_iter()
-            .chain(followed)
-            .filter(|around| around.write.has_worked());
-        read_back::judge(experiments, subject, &Vec::from_iter(writes));
-    }
+    let (variants, fuller) = try_variants(lab, subject, &around, round).await?;
     if round == Round::First {
         arguments::judge_reader(
             experiments,
@@ -114,6 +80,44 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         crashes::confirm(lab, fuller.as_ref().unwrap_or(subject), &variants).await?;
     }
     Ok(())
+}
+
+/// Gives the calls, and the tool with the longer set-up that they were made after, if they were.
+async fn try_variants(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    first: &Around,
+    round: Round,
+) -> Tried<(Vec<Varied>, Option<Subject>)> {
+    let experiments = lab.experiments;
+    let is_a_series =
+        subject.stays_in_the_page() && lab.has_fresh_pages() && !first.write.execution.navigated;
+    if round == Round::Second && !experiments.log().doubts(subject, &series::SYMPTOMS) {
+        return Ok((Vec::new(), None));
+    }
+    let instrument = if first.write.watched.keys_read.is_some() {
+        input::watching()
+    } else {
+        brief()
+    };
+    let mut fuller = None;
+    let tried = if is_a_series {
+        fuller = series::start_after_other_writers(lab, subject, first).await?;
+        series::follow(lab, fuller.as_ref().unwrap_or(subject), first, &instrument).await?
+    } else if round == Round::Second {
+        Vec::new()
+    } else if subject.record.has_written() {
+        variants::try_with_a_server(lab, subject, first, &instrument).await?
+    } else {
+        variants::try_each(lab, subject, &subject.variants, &instrument, Way::Plain).await?
+    };
+    let followed = tried.iter().filter_map(|varied| varied.around.as_ref());
+    let writes = [first]
+        .into_iter()
+        .chain(followed)
+        .filter(|around| around.write.has_worked());
+    read_back::judge(experiments, subject, &Vec::from_iter(writes));
+    Ok((tried, fuller))
 }
 
 /// The experiments that compare pages which start alike, as those of a tool that writes to a server do not.
