@@ -118,12 +118,12 @@ const functions = {
     return { pending: own.length > 0 };
   },
 
-  // A toast sets a timer to fade, and that one may set another to remove it.
   async afterFrames() {
     await framesDrawn();
     return timerState();
   },
 
+  // A toast sets a timer to fade, and that one may set another to remove it.
   async runTimers() {
     for (let round = 0; round < 3; round += 1) {
       const due = timersOfCalls();

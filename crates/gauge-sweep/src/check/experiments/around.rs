@@ -96,14 +96,17 @@ impl Around {
                 || changes.any(|change| is_beyond_the_markup(&change.kind)))
     }
 
-    /// The ids of the elements whose text the write has changed.
-    pub(super) fn changed_parts(&self) -> Vec<String> {
-        let answers = self
-            .readings
+    /// What the readers and the calls of the set-up had answered before the write.
+    pub(super) fn answers_before(&self) -> impl Iterator<Item = &Answer> {
+        self.readings
             .iter()
             .map(|reading| &reading.before)
             .chain(&self.earlier_answers)
-            .chain([&self.write.answer]);
+    }
+
+    /// The ids of the elements whose text the write has changed.
+    pub(super) fn changed_parts(&self) -> Vec<String> {
+        let answers = self.answers_before().chain([&self.write.answer]);
         let data = Vec::from_iter(
             answers
                 .flat_map(Answer::leaves)

@@ -58,14 +58,14 @@ impl Effects {
     /// `data` has the texts in the site's lists. A key that is one of them is data too.
     pub(super) fn describe(self, proof: &mut Proof, data: &HashSet<String>) {
         for ((call, effect), has_it) in self.0 {
+            if effect
+                .keys
+                .iter()
+                .any(|key| data.contains(&key.to_lowercase()))
+            {
+                continue;
+            }
             let effects = match has_it {
-                _ if effect
-                    .keys
-                    .iter()
-                    .any(|key| data.contains(&key.to_lowercase())) =>
-                {
-                    continue;
-                }
                 Some(true) => &mut proof.behaviour.effects,
                 Some(false) => &mut proof.absent_effects,
                 None => continue,
@@ -147,8 +147,12 @@ pub(super) fn note_writes(
     {
         let mut seen = changes(around, &parts);
         // A page with timers may have changed by itself.
-        for (_, has_it) in seen.iter_mut().filter(|_| first.has_timers) {
-            has_it.take_if(|has_it| *has_it);
+        if first.has_timers {
+            for (_, has_it) in &mut seen {
+                if *has_it == Some(true) {
+                    *has_it = None;
+                }
+            }
         }
         seen.push(("change the storage".into(), has_changed_the_storage(around)));
         seen.extend(around.readings.iter().flat_map(changed_fields));
@@ -287,12 +291,7 @@ fn changed_fields(reading: &Reading) -> Vec<Seen> {
 /// Where the `value` of an argument, or the item that it names, turns up in what the write has changed.
 fn arrivals(around: &Around, argument: &str, value: &Value) -> Vec<Seen> {
     let alone = ToolCall::new(&around.write.call.tool, json!({ argument: value }));
-    let answers = around
-        .readings
-        .iter()
-        .map(|reading| &reading.before)
-        .chain(&around.earlier_answers);
-    let named = Named::by(&alone, answers);
+    let named = Named::by(&alone, around.answers_before());
     // A date or a time has few letters, and is on no page by chance.
     let given = leaves(value)
         .into_iter()
@@ -315,7 +314,9 @@ fn arrivals(around: &Around, argument: &str, value: &Value) -> Vec<Seen> {
         Vec::from_iter(edits.map(|edit| edit.text.as_str())).join("\n")
     };
     let mut on_the_page = in_texts(&drawn(false), &drawn(true));
-    on_the_page.take_if(|is_drawn| !*is_drawn && named.is_none() && count(&around.after.text) > 0);
+    if on_the_page == Some(false) && named.is_none() && count(&around.after.text) > 0 {
+        on_the_page = None;
+    }
     let mut seen = vec![
         (
             format!("carry `{argument}` to the page").into(),
@@ -330,11 +331,11 @@ fn arrivals(around: &Around, argument: &str, value: &Value) -> Vec<Seen> {
         let Some(after) = &reading.after else {
             continue;
         };
-        let changed = String::from_iter(changed_items(reading).iter().map(ToString::to_string));
+        let changed = changed_items(reading);
         let has_it = match &named {
             Some(named) if !changed.is_empty() => {
-                let is_its_own = changed_items(reading).iter().any(|item| named.is(item));
-                Some(is_its_own || count(&changed) > 0)
+                let text = String::from_iter(changed.iter().map(ToString::to_string));
+                Some(changed.iter().any(|item| named.is(item)) || count(&text) > 0)
             }
             _ if texts.is_empty() => {
                 let holding = |answer: &Answer| answer.holding(&stems(argument), value);

@@ -3,7 +3,6 @@
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::suite::ToolCall;
-
 use serde_json::Value;
 
 use super::crashes::engine_error;

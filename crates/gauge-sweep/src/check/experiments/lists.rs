@@ -62,6 +62,9 @@ fn outliving_list<'a>(
         && stems(name).len() == 2
         && leaves(&around.write.call.arguments).is_empty()
         && nouns_of(name).last() == nouns_of(&reading.call.tool).last();
+    if !clears_all || !writer.stays_in_the_page() {
+        return None;
+    }
     let reader = experiments
         .subject(reading.tool)
         .filter(|reader| reader.set_up.is_empty())?;
@@ -71,5 +74,5 @@ fn outliving_list<'a>(
         matches!(lengths, [Some(now), Some(at_first)] if now > at_first) && after.0[key] == **list
     };
     let (key, _) = reading.before.0.as_object()?.iter().find(has_outlived)?;
-    (clears_all && writer.stays_in_the_page()).then_some(key)
+    Some(key)
 }

@@ -85,9 +85,7 @@ pub(super) async fn judge_reload(
             && !around.after.has_unseen_parts
             && !around.after.address.contains(['?', '#'])
     };
-    let has_two_values = tried
-        .iter()
-        .any(|around| around.write.call != tried[0].write.call);
+
     let name = stems(&subject.tool.name);
     let has_arguments = !leaves(&tried[0].write.call.arguments).is_empty();
     let writes = (has_arguments
@@ -97,7 +95,7 @@ pub(super) async fn judge_reload(
     if !tried.iter().all(is_lost)
         || !subject.stays_in_the_page()
         || !lab.has_fresh_pages()
-        || !(has_two_values || writes)
+        || !(are_unlike(tried) || writes)
     {
         return Ok(false);
     }
@@ -134,6 +132,13 @@ fn search_that_only_reloads<'s>(subject: &'s Subject, tried: &[&Around]) -> Opti
         return None;
     }
     Some(&subject.variants.iter().find(was_sent)?.argument)
+}
+
+/// True if the writes were not all given the same arguments.
+fn are_unlike(tried: &[&Around]) -> bool {
+    tried
+        .iter()
+        .any(|around| around.write.call != tried[0].write.call)
 }
 
 fn undoes(subject: &Subject) -> bool {
@@ -190,10 +195,7 @@ fn has_something_to_do(experiments: &Experiments, subject: &Subject, tried: &[&A
                     || speaks_of(&other.tool, &subject.tool.name) && has_changed_the_page(other))
         }) || takes_a_listed_item && tried.iter().all(|around| around.is_only_logged());
     }
-    let has_two_values = subject.step.call.is_marked()
-        || tried
-            .iter()
-            .any(|around| around.write.call != tried[0].write.call);
+    let has_two_values = subject.step.call.is_marked() || are_unlike(tried);
     let shows_something = subject.tool.form.is_none()
         && tried
             .iter()

@@ -64,9 +64,9 @@ fn items<'a>(before: &'a Value, after: &'a Value, given: &[Leaf<'a>]) -> Vec<Rec
     for (place, item) in items_in(before, "") {
         let same = new.iter().position(|(_, other)| *other == item);
         let twin = same.or_else(|| {
-            new.iter().position(|(_, other)| {
-                identity(other).is_some() && identity(other) == identity(item)
-            })
+            let own = identity(item)?;
+            new.iter()
+                .position(|(_, other)| identity(other).as_ref() == Some(&own))
         });
         let (later_place, after) = twin.map(|index| new.remove(index)).unzip();
         records.push(Record {

@@ -13,13 +13,7 @@ use crate::check::plan::Subject;
 
 impl Around {
     pub(super) fn named_item(&self) -> Option<Named<'_>> {
-        Named::by(
-            &self.write.call,
-            self.readings
-                .iter()
-                .map(|reading| &reading.before)
-                .chain(&self.earlier_answers),
-        )
+        Named::by(&self.write.call, self.answers_before())
     }
 
     /// The texts that the write was given, and the names of the item that it names.

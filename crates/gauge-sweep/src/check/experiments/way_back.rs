@@ -11,7 +11,6 @@ use super::lab::{Lab, Names, brief};
 use super::navigation::{LINGERING, offered_now, waits_for_a_held_request};
 use crate::check::plan::Subject;
 use crate::check::views::are_siblings;
-use crate::open_page::OpenPage;
 
 const MOST_CALLS: usize = 2;
 const MOST_TABS: usize = 4;
@@ -49,7 +48,7 @@ pub(super) async fn try_all(lab: &mut Lab<'_>) -> Tried {
         .take(MOST_CALLS)
         .map(Way::Call);
     lab.open(None, None).await?;
-    let tabs = (0..tabs_of(lab.page()?).await?.len()).map(Way::Tab);
+    let tabs = (0..tabs_among(&lab.page()?.page.view_controls().await?).count()).map(Way::Tab);
     let ways = Vec::from_iter(
         [Way::Fragment, Way::Reload]
             .into_iter()
@@ -92,11 +91,11 @@ fn is_harmless(control: &ViewControl) -> bool {
     Harm::of_label(&control.label) == Harm::None
 }
 
-async fn tabs_of(open: &OpenPage) -> Tried<Vec<ViewControl>> {
-    let mut controls = open.page.view_controls().await?;
-    controls.retain(is_harmless);
-    controls.truncate(MOST_TABS);
-    Ok(controls)
+fn tabs_among(controls: &[ViewControl]) -> impl Iterator<Item = &ViewControl> {
+    controls
+        .iter()
+        .filter(|control| is_harmless(control))
+        .take(MOST_TABS)
 }
 
 async fn start(lab: &mut Lab<'_>, way: Way<'_>) -> Tried {
@@ -125,7 +124,7 @@ async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Option<Names>> {
         }
         Way::Tab(index) => {
             let closed = open.page.view_controls().await?;
-            let Some(other) = tabs_of(open).await?.into_iter().nth(index) else {
+            let Some(other) = tabs_among(&closed).nth(index) else {
                 return Ok(None);
             };
             open.page.open_view(&other.selector).await?;
@@ -136,6 +135,9 @@ async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Option<Names>> {
                     && are_siblings(&control.selector, &other.selector)
                     && is_harmless(control)
             });
+            if siblings.is_empty() {
+                return Ok(None);
+            }
             // The tab that was open is likeliest among those that could not be opened before.
             siblings.sort_by_key(|control| {
                 closed
@@ -148,9 +150,6 @@ async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Option<Names>> {
                 if view.1 == steady(&open.page.text().await?) {
                     break;
                 }
-            }
-            if siblings.is_empty() {
-                return Ok(None);
             }
         }
         Way::Call(subject) => {

@@ -80,12 +80,11 @@ impl Explorer {
             }
             attempt.takes = attempt.takes.max(takes);
             let mut pick = slot.path.last().and_then(Value::as_u64).unwrap_or(0) as usize;
-            let is_let_through = slot.is_identifier()
+            if let Some(refusal) = last_refusal
                 && names_an_argument
-                && !last_refusal.is_some_and(|tried| is_named(slot, tried));
-            if let Some(accepted) = last_refusal
-                .filter(|_| is_let_through)
-                .and_then(|tried| sent_for(slot, tried))
+                && slot.is_identifier()
+                && !is_named(slot, refusal)
+                && let Some(accepted) = sent_for(slot, refusal)
             {
                 // The page has taken this id, and complains of another argument.
                 pick = ranked

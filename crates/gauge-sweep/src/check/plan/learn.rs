@@ -141,9 +141,6 @@ impl Explorer {
 
 /// The values that a refusal offers in the place of those that were `sent`.
 fn values_named_as_valid(execution: &Execution, sent: &Value) -> Vec<Value> {
-    let is_in_a_list = |path: &str| {
-        !path.contains('#') && path.split('/').any(|step| step.parse::<usize>().is_ok())
-    };
     let found = values::in_value("", &execution.normalised()).into_iter();
     let listed = found
         .filter(|found| is_in_a_list(&found.path) && !Vocabulary::AboutAnError.is_in(&found.key));
@@ -156,4 +153,9 @@ fn values_named_as_valid(execution: &Execution, sent: &Value) -> Vec<Value> {
     all.filter(|value| !sent.contains(&value.to_string()))
         .take(3)
         .collect()
+}
+
+/// True for the path of a whole value in a list of a result, and not of a piece of its text.
+pub(super) fn is_in_a_list(path: &str) -> bool {
+    !path.contains('#') && path.split('/').any(|step| step.parse::<usize>().is_ok())
 }

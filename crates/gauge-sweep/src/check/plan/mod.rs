@@ -3,6 +3,7 @@
 mod attempts;
 mod candidates;
 mod learn;
+mod other_values;
 mod own_records;
 mod route;
 mod subjects;
@@ -25,12 +26,13 @@ use gauge_taxonomy::trial::{
 use gauge_taxonomy::words::Intent;
 use serde_json::Value;
 
+pub(super) use other_values::is_from_a_result;
 pub(super) use own_records::Made;
 use own_records::{OwnValue, Takes, Write};
 use route::Plan;
 pub(super) use subjects::{Step, Subject};
 use turns::Turn;
-pub(super) use variants::{Variant, Variation, is_from_a_result};
+pub(super) use variants::{Variant, Variation};
 pub(super) use wrong_calls::{Flaw, WrongCall};
 
 const MOST_OFFERS: usize = 6;

@@ -120,8 +120,9 @@ impl Subject {
             step: step.clone(),
             ..self.clone()
         };
-        subject.fuller_set_up.take_if(|_| set_up != self.set_up);
-        if let Some((.., fuller)) = &mut subject.fuller_set_up {
+        if set_up != self.set_up {
+            subject.fuller_set_up = None;
+        } else if let Some((.., fuller)) = &mut subject.fuller_set_up {
             fuller.call.example_arguments = step.call.example_arguments.clone();
         }
         for variant in &mut subject.variants {

@@ -5,7 +5,8 @@ use gauge_taxonomy::trial::Origin;
 use gauge_taxonomy::words::Vocabulary;
 use serde_json::Value;
 
-use super::variants::{LARGEST_BOUND, NONSENSE, variant};
+use super::other_values::{LARGEST_BOUND, NONSENSE};
+use super::variants::variant;
 use super::{Attempt, Explorer, Known, Variant, Variation};
 
 const MOST_WRONG_CALLS: usize = 10;
