@@ -1,7 +1,7 @@
 //! Watches the page after a call, for the evidence that decides its outcome.
 
 use std::io::Read;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use gauge_taxonomy::suite::{Effect, ToolCall};
 use gauge_taxonomy::trial::{ChangeKind, Execution, Status};
@@ -60,8 +60,10 @@ impl Page {
             let mut execution = answer?;
             if execution.elapsed_ms == 0.0 {
                 execution = timed(execution, returned - started);
+            } else if let Some(responded_at) = self.tab.state().responded_at {
+                // The call's own time does not tell this, since it may have been dispatched more than once.
+                returned = responded_at;
             }
-            returned = started + Duration::from_secs_f64(execution.elapsed_ms / 1000.0);
             // A dialog that nobody has answered blocks the page.
             let is_blocked = execution.status == Status::AwaitingUser && execution.error.is_none();
             if !is_blocked && !matches!(execution.status, Status::TimedOut | Status::Crashed) {

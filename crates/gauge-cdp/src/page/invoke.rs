@@ -180,6 +180,7 @@ impl Page {
                 Some(Err(Error::new(ErrorKind::Canceled, why)))
             }
             Some(response) => {
+                state.responded_at = Some(response.at);
                 state.large_output = response.large_output;
                 state.handler_exception = response.exception;
                 Some(Ok(timed(

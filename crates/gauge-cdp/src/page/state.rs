@@ -96,6 +96,8 @@ pub(super) struct State {
     pub(super) responses: HashMap<String, Response>,
     /// That of the response that was taken last.
     pub(super) large_output: Option<std::fs::File>,
+    /// When the response that was taken last arrived.
+    pub(super) responded_at: Option<Instant>,
     /// What a diagnosis has had the browser replay, by session: its scripts, or its issues.
     pub(super) replayed: Option<Vec<(String, Value)>>,
     pub(super) crashed: Vec<String>,

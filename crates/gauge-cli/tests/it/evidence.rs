@@ -84,6 +84,21 @@ fn what_an_idle_page_does_too_is_noise() {
     .exits(1);
 }
 
+/// The browser drops a call that meets a pause of the debugger, and we make it again.
+#[test]
+fn a_call_that_is_made_again_after_a_pause_has_waited_for_its_request() {
+    let names = ["a", "b", "c", "d", "e", "f"];
+    let app = App::new(&format!(
+        r#"<script>
+        const teas = () => fetch("/status/500/teas").then(() => []);
+        teas();
+        setInterval(() => {{ try {{ throw new Error("tick"); }} catch {{}} }}, 1);
+        for (const name of {names:?}) tool(name, () => teas(), readOnly);
+        </script>"#
+    ));
+    assert_endings(&app, "", &names.map(|name| (name, "silent_fail"))).exits(1);
+}
+
 #[test]
 fn changes_outside_the_dom_count() {
     let app = App::new(
