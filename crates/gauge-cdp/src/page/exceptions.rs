@@ -84,6 +84,33 @@ impl Raised {
     }
 }
 
+/// Chromium does not say what the promise of a form's `respondWith` was rejected with, and logs that as an uncaught error.
+/// This makes it the end of the call, as what a handler throws is.
+pub(super) fn end_with_a_forms_rejection(execution: &mut Execution, raised: &mut Vec<Raised>) {
+    let said = execution.error.as_deref().unwrap_or_default();
+    if !said.contains("respondWith promise was rejected") {
+        return;
+    }
+    let errors = &mut execution.activity.errors;
+    let Some(logged) = errors.iter().position(|error| {
+        error.kind != PageErrorKind::Console && !error.idle && !error.third_party
+    }) else {
+        return;
+    };
+    let message = errors.remove(logged).message;
+    let seen = raised.iter_mut().find(|raised| {
+        raised.thrown.fate == Fate::Uncaught && message.ends_with(&raised.thrown.message)
+    });
+    match seen {
+        Some(seen) => seen.thrown.fate = Fate::EndedTheCall,
+        None => {
+            let exception = json!({ "subtype": "error", "description": message });
+            raised.insert(0, Raised::of(&exception, Fate::EndedTheCall));
+        }
+    }
+    execution.error = Some(format!("it threw {message}"));
+}
+
 /// The place in a line of a stack, such as `    at add (http://localhost/app.js:3:17)`.
 fn place_of_frame(line: &str) -> Option<Source> {
     let frame = line.trim_start().strip_prefix("at ")?;

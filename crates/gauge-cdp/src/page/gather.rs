@@ -8,7 +8,7 @@ use gauge_taxonomy::trial::{ChangeKind, Execution, Status};
 use serde_json::json;
 
 use super::Page;
-
+use super::exceptions::end_with_a_forms_rejection;
 use super::invoke::{Demand, timed};
 use super::observe::Grace;
 use crate::error::{Error, ErrorKind, Result};
@@ -130,6 +130,7 @@ impl Page {
 
     async fn add_exceptions(&self, execution: &mut Execution) {
         let mut raised = self.exceptions_of(execution);
+        end_with_a_forms_rejection(execution, &mut raised);
         self.stop_watching_exceptions();
         if self.tab.options.locates_errors
             && matches!(execution.status, Status::Completed | Status::Threw)
