@@ -26,6 +26,17 @@ pub(crate) struct OpenPage {
     pub(crate) _slot: Option<OwnedSemaphorePermit>,
 }
 
+impl OpenPage {
+    /// How many of its requests were held back. A view may wait for one that our click was not allowed to send.
+    pub(crate) fn held_requests(&self) -> usize {
+        let requests = self.page.load().activity.requests;
+        requests
+            .iter()
+            .filter(|request| request.held_back && !request.is_in_passing())
+            .count()
+    }
+}
+
 impl Handle for OpenPage {
     fn capture(&self) -> &Arc<Capture> {
         &self.capture

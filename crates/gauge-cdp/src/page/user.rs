@@ -7,7 +7,7 @@ use serde_json::json;
 use super::Page;
 use super::repeat::Action;
 use crate::error::{Error, ErrorKind, Result};
-use crate::hold::Stage;
+use crate::hold::{Click, Consent, Stage};
 
 const SCRIPT: &str = include_str!("scripts/user.js");
 
@@ -22,6 +22,10 @@ pub struct ViewControl {
     pub label: String,
     /// Whether it lies in the site's navigation, header or footer.
     pub is_on_every_page: bool,
+    /// True for a button of the navigation with no role, which may as well act or lead to another address.
+    pub is_a_plain_button: bool,
+    /// The selector of what holds it and its siblings, such as a list of tabs.
+    pub group: String,
 }
 
 impl Page {
@@ -29,12 +33,29 @@ impl Page {
         self.run_script(SCRIPT, call).await
     }
 
-    /// The controls that would show more of the page.
+    /// The controls that would show more of the page. Plain buttons are among them only where we play the user.
     ///
     /// # Errors
     /// When the page does not respond.
     pub async fn view_controls(&self) -> Result<Vec<ViewControl>> {
-        self.as_user("viewControls()".to_owned()).await
+        let options = &self.tab.options;
+        // A page that may write anywhere has channels that no hold can filter.
+        let with_plain_buttons = options.plays_user && options.consent != Consent::AnyHost;
+        self.as_user(format!("viewControls({with_plain_buttons})"))
+            .await
+    }
+
+    /// Opens the view of a control as [`Page::open_view`] does, except that the click of a plain button sends nothing.
+    ///
+    /// # Errors
+    /// When the control is gone, or the page does not respond.
+    pub async fn try_control(&mut self, control: &ViewControl) -> Result<()> {
+        if control.is_a_plain_button {
+            self.click_in(Stage::Click(Click::Silent), &control.selector)
+                .await
+        } else {
+            self.open_view(&control.selector).await
+        }
     }
 
     /// Opens a view. The click may read from the page's origin, and writes nothing. Settle the page afterwards.
@@ -42,8 +63,12 @@ impl Page {
     /// # Errors
     /// When no element matches `selector`, or the page does not respond.
     pub async fn open_view(&mut self, selector: &str) -> Result<()> {
+        self.click_in(self.reading_click(), selector).await
+    }
+
+    async fn click_in(&mut self, stage: Stage, selector: &str) -> Result<()> {
         self.history.push(Action::View(selector.to_owned()));
-        self.enter(self.reading_click()).await?;
+        self.enter(stage).await?;
         if self
             .as_user(format!("openView({})", json!(selector)))
             .await?

@@ -162,6 +162,20 @@ reader("list_tasks", { only: { enum: ["all", "open", "done"] } }, ({ only }) => 
 }
 
 #[test]
+fn a_page_load_in_the_place_of_a_route_is_a_loss() {
+    let script = r#"
+const draw = () => show(location.pathname);
+draw();
+tool("open_cart", {}, () => (history.pushState(null, "", "/cart"), draw(), "OK"));"#;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").exits(0);
+    let loads = script.replace(r#"history.pushState(null, "", "#, "location.assign(");
+    check_in(&project, &loads, "")
+        .exits(1)
+        .mentions("used to change the route without loading a document");
+}
+
+#[test]
 fn a_tool_that_is_gone_from_one_of_its_pages_is_a_loss() {
     let script = r#"
 document.body.insertAdjacentHTML("beforeend", "<a href=/cart>Cart</a>");

@@ -1,5 +1,6 @@
 //! Bugs and healthy pages that the examples of the rules do not show.
 
+mod reach;
 mod series;
 
 use crate::rule_examples::{check_script, rules_in};

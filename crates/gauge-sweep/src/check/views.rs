@@ -41,8 +41,9 @@ pub(super) async fn open_all(
         let Some((mut open, control)) = waiting.pop() else {
             break;
         };
+        let held_before = page.held_requests();
         if Harm::of_label(&control.label) != Harm::None
-            || page.page.open_view(&control.selector).await.is_err()
+            || page.page.try_control(&control).await.is_err()
         {
             continue;
         }
@@ -50,6 +51,10 @@ pub(super) async fn open_all(
         let Ok(capture) = page.page.settle_again(&[]).await else {
             break;
         };
+        // A call in its view would click it again, and let that request through.
+        if control.is_a_plain_button && page.held_requests() > held_before {
+            continue;
+        }
         let mut capture = Capture::clone(&capture);
         let mut new_tools = capture.manifest.tools.clone();
         new_tools.retain(|tool| known_tools.iter().all(|known| known.name != tool.name));
@@ -67,7 +72,7 @@ pub(super) async fn open_all(
             {
                 known_controls.push(inner.clone());
                 // The tab that was open at first is now a closed one, and shows nothing new.
-                if open.len() < DEEPEST && !are_siblings(&inner.selector, &open[open.len() - 1]) {
+                if open.len() < DEEPEST && inner.group != control.group {
                     waiting.push((open.clone(), inner));
                 }
             }
@@ -82,13 +87,4 @@ pub(super) async fn open_all(
         }
     }
     (views, links)
-}
-
-pub(super) fn are_siblings(one: &str, other: &str) -> bool {
-    let parent = |selector: &str| {
-        selector
-            .rsplit_once(" > ")
-            .map(|(parent, _)| parent.to_owned())
-    };
-    parent(one).is_some() && parent(one) == parent(other)
 }

@@ -154,6 +154,9 @@ impl Visit {
             Box::new(open).close().await;
             open = reach(chrome, url, stop, for_clicks(walk.limits)).await?.0;
         }
+        let (mut plain_buttons, controls): (Vec<_>, Vec<_>) = controls
+            .into_iter()
+            .partition(|control| control.is_a_plain_button);
         if !controls.is_empty() {
             let (views, links) = views::open_all(&mut open, &visit.capture, controls).await;
             visit.views = views;
@@ -165,7 +168,21 @@ impl Visit {
                 .page
                 .routes_of_buttons(&visit.surroundings.buttons)
                 .await;
-            visit.surroundings.links.extend(routes.unwrap_or_default());
+            let routes = routes.unwrap_or_default();
+            plain_buttons.retain(|button| {
+                !routes
+                    .iter()
+                    .any(|route| route.text.contains(&button.label))
+            });
+            visit.surroundings.links.extend(routes);
+        }
+        // A button that leads to no address may change the view, as a tab does.
+        if !plain_buttons.is_empty() {
+            Box::new(open).close().await;
+            open = reach(chrome, url, stop, for_clicks(walk.limits)).await?.0;
+            let (views, links) = views::open_all(&mut open, &visit.capture, plain_buttons).await;
+            visit.views.extend(views);
+            visit.surroundings.links.extend(links);
         }
         close(open, Ok(visit)).await
     }

@@ -275,10 +275,12 @@ fn may_come_of_our_values(call: &Call, sent: &Sent) -> bool {
         || sent.origin == Origin::Free && (quotes_our_text || is_a_parsers)
 }
 
-/// True for V8's `list.push is not a function`. A function that was looked up by our value has no dot, or a bracket.
+/// True for V8's `list.push is not a function`. A function that was looked up by our value has no dot, has a bracket, or is the result of a call.
 fn lacks_a_method(message: &str) -> bool {
     let callee = message.strip_suffix(" is not a function");
-    callee.is_some_and(|callee| callee.contains('.') && !callee.contains(['[', '(']))
+    callee.is_some_and(|callee| {
+        callee.contains('.') && !callee.contains('[') && !callee.ends_with(')')
+    })
 }
 
 /// A request to another site that got no answer, where the call's failure may follow from that.

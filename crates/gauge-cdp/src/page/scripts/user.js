@@ -25,8 +25,12 @@ function selectorOf(element) {
   return parent ? `${selectorOf(parent)} > ${step}` : step;
 }
 
-/** The closed tabs, menus and disclosures, and `:root` if the page can be scrolled. */
-function viewControls() {
+/**
+ * The closed tabs, menus and disclosures, and `:root` if the page can be scrolled.
+ * @param {boolean} withPlainButtons Whether the buttons of its navigation count, which do not say what they do.
+ */
+function viewControls(withPlainButtons) {
+  const NAVIGATION = ":is(nav, [role=navigation])";
   const kinds = ["[role=tab]:not([aria-selected=true])", "[aria-expanded=false], [aria-haspopup]:not([aria-expanded=true], [aria-haspopup=false]), [popovertarget]", "details:not([open]) > summary"];
   /** @param {Element} control */
   const onlyShows = (control) => {
@@ -35,13 +39,17 @@ function viewControls() {
     return !submits && !leaves && !control.matches("input, select, :disabled") && control.checkVisibility();
   };
   const controls = new Set(kinds.flatMap((kind, index) => inEveryRoot(kind).filter(onlyShows).slice(0, [12, 6, 4][index])));
-  const found = [...controls].map((control) => ({
+  const buttons = withPlainButtons ? inEveryRoot(`${NAVIGATION} button:not([role], [aria-expanded])`) : [];
+  const plain = buttons.filter((button) => onlyShows(button) && !controls.has(button)).slice(0, 6);
+  const found = [...controls, ...plain].map((control) => ({
     selector: selectorOf(control),
     label: (control.ariaLabel ?? control.textContent ?? "").replace(/\s+/g, " ").trim().slice(0, 60),
     isOnEveryPage: control.closest("nav, header, footer") !== null && !control.matches("[role=tab]"),
+    isAPlainButton: plain.includes(control),
+    group: selectorOf(control.closest(plain.includes(control) ? NAVIGATION : "[role=tablist]") ?? control.parentElement ?? control),
   }));
   const scrolls = document.documentElement.scrollHeight > innerHeight + 100;
-  return scrolls ? [...found, { selector: ":root", label: "", isOnEveryPage: false }] : found;
+  return scrolls ? [...found, { selector: ":root", label: "", isOnEveryPage: false, isAPlainButton: false, group: ":root" }] : found;
 }
 
 /**

@@ -133,6 +133,11 @@ impl Around {
                 .all(|change| is_of_a_log(&change.kind))
     }
 
+    /// True if a reader has followed the write, and nothing on the page has.
+    pub(super) fn is_seen_only_by_a_reader(&self) -> bool {
+        self.edits.is_empty() && self.readings.iter().any(Reading::has_changed)
+    }
+
     /// True if it led to a document that reads as the last one did.
     pub(super) fn has_only_reloaded(&self) -> bool {
         self.write.execution.navigated && self.before.text == self.after.text

@@ -3,12 +3,13 @@
 use std::collections::{HashSet, VecDeque};
 
 use gauge_cdp::Instrument;
-use gauge_taxonomy::trial::Cause;
+use gauge_taxonomy::trial::{Cause, ChangeKind};
 use gauge_taxonomy::words::Intent;
 
 use super::around::{Around, Reading};
 use super::around_write::{self, Depth};
 use super::call_log::TextChange;
+use super::effects::{Kind, for_sure};
 use super::lab::{Lab, Route};
 use super::nouns::shares_a_noun;
 use super::{Experiments, Round, Tried, drawings, no_effect, refusals, results};
@@ -120,17 +121,10 @@ pub(super) async fn find_effect(
             continue;
         }
         experiments.note_call(subject, &around.write);
-        results::note_error_on_page(
-            experiments,
-            subject,
-            &around.write,
-            [
-                &around.before.text,
-                &format!("{}\n{}", around.text_at_once, around.after.text),
-            ],
-        );
+        results::note_error_after_write(experiments, subject, &around);
         let is_clear = is_clear(experiments, subject, &around);
         note_changes(experiments, subject, &around);
+        note_route(experiments, subject, &around);
         experiments.log().note_helpers(subject, route);
         drawings::note(experiments, subject, &around);
         tried.push(around);
@@ -209,6 +203,22 @@ fn note_changes(experiments: &Experiments, subject: &Subject, around: &Around) {
     }
     if around.write.watched.has_asked_the_user {
         changes.insert("question".to_owned());
+    }
+}
+
+/// Notes for the baseline whether a call that leads to another address keeps its document, and so the app's state in memory.
+fn note_route(experiments: &Experiments, subject: &Subject, around: &Around) {
+    for execution in subject
+        .execution()
+        .into_iter()
+        .chain([&around.write.execution])
+    {
+        let is_a_route = !execution.navigated && execution.has_changed(&ChangeKind::Url);
+        experiments.log().of(subject).effects.add(
+            &Kind::First.name(subject),
+            "change the route without loading a document",
+            for_sure(is_a_route, execution.navigated),
+        );
     }
 }
 

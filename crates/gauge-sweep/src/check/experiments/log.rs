@@ -37,6 +37,8 @@ pub(super) struct Notes {
     pub(super) leaves_the_page: bool,
     /// True for a writer that has had a lasting effect which no reader showed.
     pub(super) is_seen_by_no_reader: bool,
+    /// True for a writer whose call uses up what its next call would need, as a checkout does a cart.
+    pub(super) uses_up_its_page: bool,
     /// Why it should have had something to give, if it never has.
     pub(super) should_not_be_empty: Option<String>,
     /// Of a writer, each change of a reader's answer, and whether the page followed.

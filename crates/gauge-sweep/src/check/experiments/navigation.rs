@@ -136,8 +136,7 @@ async fn round_trip(
             )
             .await?;
         }
-        if !is_the_same_address(&page.page.url(), &to.capture.url) || waits_for_a_held_request(page)
-        {
+        if !is_the_same_address(&page.page.url(), &to.capture.url) || page.held_requests() > 0 {
             break;
         }
         let mut duplicates = page.page.take_duplicates().await?;
@@ -172,14 +171,6 @@ async fn round_trip(
         }
     }
     Ok(Some(seen))
-}
-
-/// A view may wait for a request that our click was not allowed to send.
-pub(super) fn waits_for_a_held_request(page: &crate::open_page::OpenPage) -> bool {
-    let requests = page.page.load().activity.requests;
-    requests
-        .iter()
-        .any(|request| request.held_back && !request.is_in_passing())
 }
 
 pub(super) async fn offered_now(

@@ -10,7 +10,7 @@ use super::Tried;
 use super::answer::{steady, steady_lines};
 use super::around::Around;
 use super::around_write::{self, Depth};
-use super::call_log::names_the_tool;
+use super::call_log::{names_the_tool, without_the_log};
 use super::lab::{Lab, brief};
 use crate::check::plan::{Step, Subject};
 
@@ -19,20 +19,26 @@ const MOST_TICKS: usize = 4;
 /// A page may draw itself on a timer that repeats.
 const ONE_TICK: Duration = Duration::from_millis(1200);
 
-/// The drawing functions that change the text of a page on which the tool has written. That page is of no use afterwards.
-pub(super) async fn find_suspects(lab: &mut Lab<'_>, subject: &Subject) -> Tried<Vec<String>> {
+/// The drawing functions that change a page on which the tool has written. That page is of no use afterwards. `first` is a write of the tool.
+pub(super) async fn find_suspects(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    first: &Around,
+) -> Tried<Vec<String>> {
     // A page that may write anywhere has channels that no hold can filter.
     if lab.experiments.limits.consent == Consent::AnyHost {
         return Ok(Vec::new());
     }
-    if !lab.offers(&subject.tool.name) {
+    let is_unseen = first.is_seen_only_by_a_reader();
+    // Two calls of a toggle leave nothing to draw.
+    if is_unseen || !lab.offers(&subject.tool.name) {
         lab.restart(subject.route(), None).await?;
         lab.call(&subject.step, &subject.sent, &brief()).await?;
     }
     // A function that breaks the page has only drawn nothing.
     let mut suspects = Vec::new();
     if let Ok(open) = lab.page() {
-        suspects = changing_the_text(&open.page, &subject.tool.name)
+        suspects = changing_the_page(&open.page, &subject.tool.name, is_unseen)
             .await
             .unwrap_or_default();
     }
@@ -40,14 +46,23 @@ pub(super) async fn find_suspects(lab: &mut Lab<'_>, subject: &Subject) -> Tried
     Ok(suspects)
 }
 
-async fn changing_the_text(page: &Page, tool: &str) -> Tried<Vec<String>> {
+/// With `counts_attributes`, a change of a class is one too, and not only one of the text.
+async fn changing_the_page(page: &Page, tool: &str, counts_attributes: bool) -> Tried<Vec<String>> {
+    let look = async || -> Tried<String> {
+        let seen = if counts_attributes {
+            page.snapshot(None).await?.markup
+        } else {
+            page.text().await?
+        };
+        Ok(steady(&seen))
+    };
     let mut names = Vec::new();
     page.run_timers().await?;
-    let mut before = page.text().await?;
+    let mut before = look().await?;
     for name in page.redraws(tool).await? {
         let has_run = page.redraw(&name).await?;
-        let after = page.text().await?;
-        if has_run && steady(&after) != steady(&before) {
+        let after = look().await?;
+        if has_run && after != before {
             names.push(name);
         }
         before = after;
@@ -92,12 +107,12 @@ async fn try_alone(
     lab.restart(subject.route(), Some(&Recording::successes()))
         .await?;
     let fresh = still_snapshot(lab).await?;
-    if !draw(lab, subject, name)
+    let Some(idle) = draw(lab, subject, name)
         .await?
-        .is_some_and(|drawn| is_like(&drawn, &fresh))
-    {
+        .filter(|drawn| is_like(drawn, &fresh))
+    else {
         return Ok(None);
-    }
+    };
     let around = around_write::observe(lab, subject, step, brief(), Depth::OnThePage).await?;
     if !around.write.has_worked() || around.write.execution.navigated {
         return Ok(None);
@@ -112,7 +127,19 @@ async fn try_alone(
     if drawn.stored != written.stored || !is_like(&drawn, &again) {
         return Ok(None);
     }
-    let news = news_in(&drawn.text, &fresh.text, &written.text, &subject.tool.name);
+    let mut news = news_in(&drawn.text, &fresh.text, &written.text, &subject.tool.name);
+    // The write has left no mark of its own that the function could be taking away.
+    if news.is_none()
+        && around.is_seen_only_by_a_reader()
+        && idle.edits.is_empty()
+        && again.edits.is_empty()
+    {
+        let edits = without_the_log(&drawn.edits, &subject.tool.name, &[]);
+        news = edits
+            .iter()
+            .find(|edit| edit.is_new)
+            .map(|edit| format!("`<{}>`", edit.markup));
+    }
     for reading in &around.readings {
         let Some(reader) = lab.experiments.subject(reading.tool) else {
             continue;

@@ -171,8 +171,10 @@ pub(super) async fn find_suspects<'s>(
         return Ok(suspects);
     }
     let answers = Recording::successes();
+    let uses_up_its_page = lab.experiments.log().of(subject).uses_up_its_page;
+    let mut is_used_up = uses_up_its_page;
     for wrong in &subject.wrong_calls {
-        if !lab.offers(&subject.tool.name) {
+        if std::mem::take(&mut is_used_up) || !lab.offers(&subject.tool.name) {
             lab.restart(subject.route(), Some(&answers)).await?;
         }
         lab.experiments
@@ -183,6 +185,7 @@ pub(super) async fn find_suspects<'s>(
         let Some(observed) = try_wrong_call(lab, subject, wrong, &first.write).await? else {
             continue;
         };
+        is_used_up = uses_up_its_page;
         // A search that leads to its match has failed if there is none.
         let may_find_nothing = wrong.flaw == Flaw::NoMatch && !first.write.execution.navigated;
         if !wrong.fits_the_schema || may_find_nothing || !lab.offers(&subject.tool.name) {
@@ -255,7 +258,7 @@ fn hidden_failure(failed: &Observed, message: String) -> Symptom {
     symptom
 }
 
-fn claims_success(wrong: &Observed, right: &Observed) -> bool {
+pub(super) fn claims_success(wrong: &Observed, right: &Observed) -> bool {
     has_the_words_of(wrong, right) && !has_a_new_zero(&wrong.answer, &right.answer)
 }
 

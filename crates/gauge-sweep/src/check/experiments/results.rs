@@ -333,6 +333,21 @@ pub(super) fn note_error_on_page(
     experiments.log().suspect(subject, "", symptom);
 }
 
+/// The same for a write, whose error may have stood in a toast.
+pub(super) fn note_error_after_write(
+    experiments: &Experiments,
+    subject: &Subject,
+    around: &Around,
+) {
+    let after = format!("{}\n{}", around.text_at_once, around.after.text);
+    note_error_on_page(
+        experiments,
+        subject,
+        &around.write,
+        [&around.before.text, &after],
+    );
+}
+
 /// Notes a write that puts `undefined` or the like onto the page.
 pub(super) fn note_odd_page(experiments: &Experiments, subject: &Subject, around: &Around) {
     // A page may keep a log of its calls, where a missing value is no fault.

@@ -10,13 +10,16 @@ use super::around::Around;
 use super::effects::Kind;
 use super::lab::{Lab, Route, brief};
 use super::variants::{self, Varied, Way};
-use super::{Tried, around_write, crashes, effects, wrong_item};
+use super::{Tried, around_write, crashes, effects, refusals, results, wrong_item};
 use crate::check::plan::{Subject, Variant, Variation};
 
 const MOST_RETRIED: usize = 2;
 /// What a series can show, and must then show again.
-pub(super) const SYMPTOMS: [SymptomKind; 2] =
-    [SymptomKind::WrongItem, SymptomKind::IgnoredArgument];
+pub(super) const SYMPTOMS: [SymptomKind; 3] = [
+    SymptomKind::WrongItem,
+    SymptomKind::IgnoredArgument,
+    SymptomKind::ErrorOnPage,
+];
 
 /// Opens a page on which the other writers have given the tool more to act on, and gives the tool with that way to it.
 /// `None` if it has no such page, or does not work there. `first` is a write of it.
@@ -104,6 +107,12 @@ pub(super) async fn follow(
     if let [one, second] = &twice[..] {
         writes.push((Kind::Again, second));
         effects::note_second_answer(experiments, subject, &one.write, &second.write);
+    }
+    // An answer in other words may well be a refusal, which the page rightly shows too.
+    for around in writes.iter().map(|(_, around)| around) {
+        if around.write.answer.is_empty() || refusals::claims_success(&around.write, &first.write) {
+            results::note_error_after_write(experiments, subject, around);
+        }
     }
     effects::note_writes(experiments, subject, first, &writes);
     Ok(tried)

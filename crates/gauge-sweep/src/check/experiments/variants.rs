@@ -1,7 +1,7 @@
 //! Calls a tool with each value of an `enum`, each optional argument present and absent, and each bound.
 
 use gauge_cdp::{Instrument, Recording};
-use gauge_taxonomy::trial::Cause;
+use gauge_taxonomy::trial::{Assessment, Cause};
 use gauge_taxonomy::words::{Vocabulary, stems};
 
 use super::answer::{Answer, steady};
@@ -14,6 +14,8 @@ use crate::check::plan::{Subject, Variant, Variation};
 
 /// A tool that leads to another page needs a new one for each variant.
 const MOST_RESTARTS: usize = 8;
+/// A value that a fresh page refuses too is wrong, and shows nothing of the calls before it.
+const MOST_REFUSALS_RETRIED: usize = 2;
 /// Of a tool that leaves a record behind on the server each time.
 const MOST_REAL_VARIANTS: usize = 7;
 
@@ -47,8 +49,10 @@ pub(super) async fn try_each<'s>(
 ) -> Tried<Vec<Varied>> {
     let mut tried = Vec::new();
     let mut restarts = 0;
+    let mut retries = 0;
     for variant in variants {
-        if !lab.offers(&subject.tool.name) {
+        let is_used_up = lab.experiments.log().of(subject).uses_up_its_page;
+        if is_used_up || !lab.offers(&subject.tool.name) {
             restarts += 1;
             if restarts > MOST_RESTARTS {
                 break;
@@ -62,10 +66,22 @@ pub(super) async fn try_each<'s>(
         if subject.makes_a_record() {
             lab.mark = crate::clock::new_mark();
         }
-        let varied = match try_one(lab, subject, variant, instrument, way).await {
+        let mut varied = match try_one(lab, subject, variant, instrument, way).await {
             Err(why) if why.kind == Cause::NoArguments => continue,
             varied => varied?,
         };
+        if varied.observed.assessment == Assessment::Refused
+            && matches!(way, Way::Followed(_))
+            && subject.stays_in_the_page()
+            && !is_used_up
+            && retries < MOST_REFUSALS_RETRIED
+        {
+            retries += 1;
+            fill::restart(lab, subject, None).await?;
+            varied = try_one(lab, subject, variant, instrument, way).await?;
+            lab.experiments.log().of(subject).uses_up_its_page =
+                varied.observed.assessment != Assessment::Refused;
+        }
         lab.experiments.note_call(subject, &varied.observed);
         lab.experiments
             .log()

@@ -8,9 +8,8 @@ use gauge_taxonomy::words::Harm;
 use super::Tried;
 use super::answer::steady;
 use super::lab::{Lab, Names, brief};
-use super::navigation::{LINGERING, offered_now, waits_for_a_held_request};
+use super::navigation::{LINGERING, offered_now};
 use crate::check::plan::Subject;
-use crate::check::views::are_siblings;
 
 const MOST_CALLS: usize = 2;
 const MOST_TABS: usize = 4;
@@ -127,12 +126,12 @@ async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Option<Names>> {
             let Some(other) = tabs_among(&closed).nth(index) else {
                 return Ok(None);
             };
-            open.page.open_view(&other.selector).await?;
+            open.page.try_control(other).await?;
             offered_now(open, &[]).await?;
             let mut siblings = open.page.view_controls().await?;
             siblings.retain(|control| {
                 control.selector != other.selector
-                    && are_siblings(&control.selector, &other.selector)
+                    && control.group == other.group
                     && is_harmless(control)
             });
             if siblings.is_empty() {
@@ -145,7 +144,7 @@ async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Option<Names>> {
                     .any(|known| known.selector == control.selector)
             });
             for own in siblings.iter().take(MOST_TABS) {
-                open.page.open_view(&own.selector).await?;
+                open.page.try_control(own).await?;
                 offered_now(open, &[]).await?;
                 if view.1 == steady(&open.page.text().await?) {
                     break;
@@ -165,7 +164,7 @@ async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Option<Names>> {
     }
     // A page that has lost every tool may well say so.
     let is_bare = matches!(way, Way::Reload) && lost == offered;
-    if waits_for_a_held_request(open)
+    if open.held_requests() > 0
         || view.0 != open.page.url()
         || view.1 != steady(&open.page.text().await?) && !is_bare
     {

@@ -4,7 +4,7 @@ use gauge_cdp::Recording;
 use gauge_taxonomy::site::SymptomKind;
 use gauge_taxonomy::trial::Cause;
 
-use super::around::{Around, Reading};
+use super::around::Around;
 use super::first_write::find_effect;
 use super::lab::{Lab, brief};
 use super::variants::{Varied, Way};
@@ -60,7 +60,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         unapplied::note_stale_echoes(experiments, subject, &around, &variants);
         if has_fresh_pages {
             suspects.wrong_calls = refusals::find_suspects(lab, subject, &around).await?;
-            suspects.redraws = redraw::find_suspects(lab, subject).await?;
+            suspects.redraws = redraw::find_suspects(lab, subject, &around).await?;
         }
     }
     lab.mark = mark;
@@ -148,7 +148,7 @@ async fn try_on_fresh_pages(
     }
     redraw::confirm(lab, subject, &steps, &suspects.redraws).await;
     // A write that the page has not followed is compared with those of other tools, which takes a second observation.
-    if first.edits.is_empty() && first.readings.iter().any(Reading::has_changed) {
+    if first.is_seen_only_by_a_reader() {
         let again = write_arguments::write_afresh(lab, subject, step, None).await?;
         drawings::note(lab.experiments, subject, &again);
     }

@@ -188,6 +188,7 @@ impl Explorer {
         let mut fuller = plan.clone();
         let mut helpers = self.set_ups(plan.tool);
         helpers.retain(|other| !plan.needs.contains(other) && self.may_be_called_again(*other));
+        helpers.retain(|other| !self.uses_up_what_it_undoes(*other, known));
         let creator = helpers
             .iter()
             .copied()
@@ -244,6 +245,18 @@ impl Explorer {
             record: tried.record.clone(),
             assessment: tried.assessment,
         }
+    }
+
+    /// True if `helper` could leave `known` with nothing to undo, as a checkout does `clear_cart`.
+    fn uses_up_what_it_undoes(&self, helper: usize, known: &Known) -> bool {
+        let helper = &self.tools[helper];
+        let own_words = stems(&known.name);
+        let needs = helper.worked.iter().flat_map(|worked| &worked.plan.needs);
+        let mut writers = needs
+            .map(|need| &self.tools[*need])
+            .filter(|need| need.intent == Intent::Writes);
+        let is_about_it = |other: &Known| stems(&other.name).last() == own_words.last();
+        known.intent == Intent::Undoes && !is_about_it(helper) && writers.any(is_about_it)
     }
 
     fn may_write_again(&self, known: &Known, attempt: &Attempt) -> bool {

@@ -1,0 +1,120 @@
+//! Bugs that show only once the check has reached a state or a view.
+
+use super::assert_found;
+use crate::rule_examples::{check_script, rules_in};
+
+const TILL: &str = r#"
+const cart = [], orders = [];
+const refuse = (why) => { throw new Error(why) };
+reader("get_cart", {}, () => cart);
+tool("add_to_cart", { tea: { enum: ["Mint", "Sencha"] } }, ({ tea }) => (cart.push({ tea }), show(tea), "OK"));
+tool("checkout", { name: { type: "string" }, note: { type: "string", default: "" } }, ({ name, note }) => {
+  if (!cart.length) refuse("The cart is empty");
+  show(`Ordered for ${name} ${note?.trim() ?? ""}`);
+  return (orders.push(cart.splice(0)), "OK");
+});"#;
+
+#[test]
+fn a_tool_that_uses_up_its_set_up_is_given_it_again_for_each_value() {
+    assert_found(TILL, ["trim()", "strip()"], "proof/crash");
+}
+
+#[test]
+fn a_checkout_does_not_leave_a_clearing_with_nothing_to_do() {
+    let script = format!(
+        r#"{TILL}
+tool("clear_cart", {{}}, () => (cart.length && show("Empty"), cart.splice(0), "OK"));"#
+    );
+    let report = check_script(&script, "");
+    assert_eq!(rules_in(&report), [""; 0]);
+    assert_eq!(report["site"]["tools"][3]["status"], "proven");
+}
+
+#[test]
+fn an_error_that_only_the_page_shows_is_found_on_a_later_call() {
+    let script = r#"
+let taken;
+const take = (seat) => { if (taken) throw new Error("You have a seat already"); taken = seat };
+tool("reserve_seat", { seat: { enum: ["Aisle", "Window", "Middle"] } }, ({ seat }) => {
+  try { take(seat); show(seat) } catch (error) { show(error.message); throw error }
+  return "Reserved";
+});"#;
+    assert_found(script, ["; throw error", ""], "proof/error-on-page");
+}
+
+#[test]
+fn a_page_that_would_be_drawn_with_other_marks_is_stale() {
+    let script = r#"
+const list = document.body.appendChild(document.createElement("ul"));
+const chores = [{ id: "c-1", name: "Sweep", done: false }];
+function render() { list.innerHTML = chores.map(({ name, done }) => `<li class="${done ? "done" : "open"}">${name}</li>`).join("") }
+render();
+reader("list_chores", {}, () => chores);
+tool("toggle_chore", { id: { type: "string" } }, ({ id }) => {
+  const chore = chores.find((one) => one.id === id);
+  if (!chore) throw new Error("Unknown");
+  chore.done = !chore.done; render();
+  return "OK";
+});"#;
+    assert_found(script, ["done; render();", "done;"], "proof/stale-page");
+}
+
+/// Its views have no address and no roles.
+const PANES: &str = r#"
+document.body.insertAdjacentHTML("beforeend", "<nav><button id=shop>Teas</button><button id=help>Help</button></nav>");
+let view;
+const open = (title, name) => {
+  view?.abort();
+  view = new AbortController();
+  reader(name, {}, () => `${title} of this shop`, { signal: view.signal });
+  show(`${title} of this shop`);
+};
+open("Teas", "get_teas");
+shop.onclick = () => open("Teas", "get_teas");
+help.onclick = () => open("Questions", "get_help");"#;
+
+#[test]
+fn a_view_behind_a_plain_button_of_the_navigation_is_reached() {
+    let report = check_script(PANES, "");
+    assert_eq!(report["site"]["tools"][1]["name"], "get_help");
+    assert_eq!(report["site"]["tools"][1]["status"], "proven");
+    assert_found(
+        PANES,
+        [
+            r#"() => open("Teas", "get_teas")"#,
+            r#"() => show("Teas of this shop")"#,
+        ],
+        "proof/tool-lost",
+    );
+}
+
+#[test]
+fn a_method_that_a_new_object_lacks_is_a_fault_for_any_value() {
+    let script = r#"
+tool("book_table", { voucherCode: { type: "string" } }, ({ voucherCode }) => show(`${voucherCode} in ${new Date().getFullYear()}`));"#;
+    assert_found(script, ["getFullYear", "year"], "call/exec-error");
+}
+
+#[test]
+fn a_form_that_rejects_its_answer_on_purpose_has_refused() {
+    let script = r#"
+document.body.insertAdjacentHTML("beforeend", `<form toolname=reserve_seat tooldescription=Reserves toolautosubmit><input name=seatId required></form>`);
+const seats = [{ id: "s-1" }, { id: "s-2" }, { id: "s-3", isBlocked: true }];
+reader("list_seats", {}, () => seats);
+const reserve = async (id) => {
+  await new Promise((resolve) => setTimeout(resolve));
+  const seat = seats.find((one) => one.id === id);
+  if (!seat || seat.isBlocked) throw new Error("That seat is blocked");
+  seat.isTaken = true;
+  return (show(id), "Reserved");
+};
+document.forms[0].onsubmit = (event) => {
+  event.preventDefault();
+  event.respondWith(reserve(event.target.seatId.value));
+};"#;
+    assert_found(
+        script,
+        [r#"throw new Error("That seat is blocked")"#, "blocked()"],
+        "proof/crash",
+    );
+}
