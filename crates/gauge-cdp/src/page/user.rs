@@ -22,7 +22,7 @@ pub struct ViewControl {
     pub label: String,
     /// Whether it lies in the site's navigation, header or footer.
     pub is_on_every_page: bool,
-    /// True for a button of the navigation with no role, which may as well act or lead to another address.
+    /// True for a button of the navigation with no role, or a link there with no address, which may as well act or lead to another address.
     pub is_a_plain_button: bool,
     /// The selector of what holds it and its siblings, such as a list of tabs.
     pub group: String,

@@ -90,6 +90,7 @@ pub enum SymptomKind {
     MissingValue,
     MissingEndpoint,
     HiddenFailure,
+    FailureWithEffect,
     ErrorOnPage,
     ToolLost,
     ToolOutlivesView,

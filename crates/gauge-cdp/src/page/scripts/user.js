@@ -27,7 +27,7 @@ function selectorOf(element) {
 
 /**
  * The closed tabs, menus and disclosures, and `:root` if the page can be scrolled.
- * @param {boolean} withPlainButtons Whether the buttons of its navigation count, which do not say what they do.
+ * @param {boolean} withPlainButtons Whether the buttons of its navigation count, and its links with no address, which do not say what they do.
  */
 function viewControls(withPlainButtons) {
   const NAVIGATION = ":is(nav, [role=navigation])";
@@ -39,7 +39,7 @@ function viewControls(withPlainButtons) {
     return !submits && !leaves && !control.matches("input, select, :disabled") && control.checkVisibility();
   };
   const controls = new Set(kinds.flatMap((kind, index) => inEveryRoot(kind).filter(onlyShows).slice(0, [12, 6, 4][index])));
-  const buttons = withPlainButtons ? inEveryRoot(`${NAVIGATION} button:not([role], [aria-expanded])`) : [];
+  const buttons = withPlainButtons ? inEveryRoot(`${NAVIGATION} :is(button, a:not([href]), a[href='#']):not([role], [aria-expanded])`) : [];
   const plain = buttons.filter((button) => onlyShows(button) && !controls.has(button)).slice(0, 6);
   const found = [...controls, ...plain].map((control) => ({
     selector: selectorOf(control),

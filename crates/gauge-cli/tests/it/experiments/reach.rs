@@ -89,6 +89,47 @@ fn a_view_behind_a_plain_button_of_the_navigation_is_reached() {
 }
 
 #[test]
+fn a_view_behind_a_link_with_no_address_is_reached() {
+    let script = PANES.replace("<button", "<a").replace("</button", "</a");
+    let report = check_script(&script, "");
+    assert_eq!(report["site"]["tools"][1]["name"], "get_help");
+}
+
+#[test]
+fn a_tool_is_lost_although_the_page_lists_the_tools_that_it_has() {
+    let script = format!(
+        r#"const list = document.body.appendChild(document.createElement("p"));{}"#,
+        PANES.replace(
+            "  view?.abort();",
+            "  view?.abort(), (list.textContent = `Tools: ${name}`);"
+        )
+    );
+    assert_found(
+        &script,
+        [
+            r#"() => open("Teas", "get_teas")"#,
+            r#"() => show("Teas of this shop")"#,
+        ],
+        "proof/tool-lost",
+    );
+}
+
+#[test]
+fn each_field_of_an_optional_object_is_sent() {
+    let script = r#"
+const teas = [{ name: "Sencha", kind: "green" }, { name: "Assam", kind: "black" }, { name: "Matcha", kind: "green" }];
+const fields = { kind: { enum: ["green", "black"] }, inCapitals: { type: "boolean" } };
+reader("list_teas", { options: { type: "object", properties: fields, default: {} } }, ({ options = {} }) =>
+  teas.filter((tea) => !options.kind || tea.kind === options.kind).map((tea) => (options.inCapitals ? { ...tea, name: tea.name.toUpperCase() } : tea)));"#;
+    assert_found(
+        script,
+        ["!options.kind", "!options.kinds"],
+        "proof/ignored-argument",
+    );
+    assert_found(script, ["toUpperCase", "toUppercase"], "proof/crash");
+}
+
+#[test]
 fn a_method_that_a_new_object_lacks_is_a_fault_for_any_value() {
     let script = r#"
 tool("book_table", { voucherCode: { type: "string" } }, ({ voucherCode }) => show(`${voucherCode} in ${new Date().getFullYear()}`));"#;
@@ -117,4 +158,42 @@ document.forms[0].onsubmit = (event) => {
         [r#"throw new Error("That seat is blocked")"#, "blocked()"],
         "proof/crash",
     );
+}
+
+#[test]
+fn a_reader_that_opens_its_own_view_does_not_hide_what_a_writer_has_drawn() {
+    let script = r#"
+const draw = (...lines) => (document.querySelector("output").innerHTML = lines.map((line) => `<p>${line}`).join(""));
+const home = () => draw("Welcome to the agency");
+home();
+tool("navigate", { view: { enum: ["home", "about"] } }, ({ view }) => (view === "home" ? home() : draw("About the agency"), { ok: true, view, views: 2 }));
+tool("set_up_letter", { company: { type: "string" } }, ({ company }) => (draw(company, "Street", "Town", "Country", "Subject", "Greeting", "Signature"), "Prepared"));"#;
+    let with_a_report = format!(
+        r#"{script} tool("show_report", {{}}, () => (draw("Sales of the year"), {{ sold: 3, returned: 1 }}));"#
+    );
+    for script in [script, &with_a_report] {
+        assert_eq!(rules_in(&check_script(script, "")), [""; 0], "{script}");
+    }
+}
+
+#[test]
+fn a_reload_that_leads_back_to_the_first_view_shows_no_stale_page() {
+    let script = r#"
+const draw = (lines) => (document.querySelector("output").innerHTML = lines.map((line) => `<p>${line}`).join(""));
+const notes = JSON.parse(localStorage.notes ?? "[]");
+draw([...Array.from({ length: 30 }, (_, day) => `Day ${day}`), ...notes]);
+tool("add_note", { text: { type: "string" } }, ({ text }) => {
+  localStorage.notes = JSON.stringify([...notes, text]);
+  return (draw(["Thank you"]), "Added");
+});"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}
+
+#[test]
+fn a_text_that_happens_to_name_an_item_is_not_ignored_if_the_app_keeps_it() {
+    let script = r#"
+const state = {};
+reader("list_teas", {}, () => [{ id: "t-1", name: "Sencha" }, { id: "t-2", name: "Assam" }]);
+tool("set_recipient", { name: { type: "string" } }, ({ name }) => ((state.recipient = { name }), show("Ready to send"), "Saved"));"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
 }

@@ -7,6 +7,7 @@ use crate::{RuleInfo, Severity};
 
 pub(super) const RULES: &[&RuleInfo] = &[
     &HIDDEN_FAILURE,
+    &FAILURE_WITH_EFFECT,
     &ERROR_ON_PAGE,
     &IGNORES_CANCEL,
     &NEEDS_SECOND_ARGUMENT,
@@ -35,6 +36,38 @@ tool("save_draft", {}, async () => {
 tool("save_draft", {}, async () => {
   if (!(await post("/works")).ok) throw new Error("The draft was not saved");
   return show("Saved");
+});"#,
+        },
+    ),
+};
+
+static FAILURE_WITH_EFFECT: RuleInfo = RuleInfo {
+    id: "proof/failure-with-effect",
+    severity: Severity::Warning,
+    summary: "The tool refuses an id as it does one that names nothing, and changes that item all the same. Or it crashes on a value that it should refuse, and from then on crashes on a call that had worked.",
+    evidence: "The agent takes a failed call to have done nothing, and makes it again.",
+    fix: "check the arguments before changing anything, and decide the answer from the state that the call found",
+    check: Check::Symptom(
+        SymptomKind::FailureWithEffect,
+        Example {
+            bad: r#"
+let notes = [{ id: "n-1", text: "Milk" }, { id: "n-2", text: "Bread" }];
+const update = (change) => setTimeout(() => show((notes = change(notes)).length));
+reader("list_notes", {}, () => notes);
+tool("delete_note", { id: { type: "string" } }, async ({ id }) => {
+  let isFound = false;
+  update((all) => ((isFound = all.some((note) => note.id === id)), all.filter((note) => note.id !== id)));
+  if (!isFound) throw new Error(`No note ${id}`);
+  return (await sleep(0), "Deleted");
+});"#,
+            good: r#"
+let notes = [{ id: "n-1", text: "Milk" }, { id: "n-2", text: "Bread" }];
+const update = (change) => setTimeout(() => show((notes = change(notes)).length));
+reader("list_notes", {}, () => notes);
+tool("delete_note", { id: { type: "string" } }, async ({ id }) => {
+  if (!notes.some((note) => note.id === id)) throw new Error(`No note ${id}`);
+  update((all) => all.filter((note) => note.id !== id));
+  return (await sleep(0), "Deleted");
 });"#,
         },
     ),

@@ -13,7 +13,8 @@ use crate::check::plan::{Subject, Variant, Variation};
 pub(super) fn texts_of(calls: &[&Observed], argument: &str) -> Vec<String> {
     let values = calls
         .iter()
-        .flat_map(|observed| leaves(&observed.call.arguments[argument]));
+        .filter_map(|observed| observed.given(argument))
+        .flat_map(leaves);
     values.map(|leaf| as_text(leaf.value)).collect()
 }
 
@@ -37,13 +38,22 @@ pub(super) fn differ_beyond_echoes(one: &Observed, other: &Observed) -> bool {
 }
 
 pub(super) fn names<'v>(variants: impl Iterator<Item = &'v Variant>) -> Vec<&'v str> {
-    let mut names = Vec::new();
-    for variant in variants {
-        if !names.contains(&variant.argument.as_str()) {
-            names.push(&variant.argument);
-        }
-    }
-    names
+    distinct(variants.map(|variant| variant.argument.as_str()))
+}
+
+/// The same, but with each field of an argument apart.
+pub(super) fn places<'v>(variants: impl Iterator<Item = &'v Variant>) -> Vec<&'v str> {
+    distinct(variants.map(|variant| variant.place.as_str()))
+}
+
+fn distinct<'v>(names: impl Iterator<Item = &'v str>) -> Vec<&'v str> {
+    let mut seen = std::collections::HashSet::new();
+    names.filter(|name| seen.insert(*name)).collect()
+}
+
+/// The words of an argument's name, or those of its field.
+fn words_of(place: &str) -> Vec<String> {
+    stems(place.rsplit('.').next().unwrap_or(place))
 }
 
 /// Notes each argument that the answer follows, and each that it should follow and does not.
@@ -60,9 +70,9 @@ pub(super) fn judge_reader(
         .iter()
         .map(|varied| &varied.variant)
         .filter(|variant| variant.variation != Variation::Further);
-    for argument in names(compared) {
+    for argument in places(compared) {
         let all = Vec::from_iter(variants.iter().filter(|varied| {
-            varied.variant.argument == argument && varied.variant.variation != Variation::Further
+            varied.variant.place == argument && varied.variant.variation != Variation::Further
         }));
         let tried = Vec::from_iter(
             all.iter()
@@ -135,12 +145,12 @@ fn misses_its_own_items<'o>(
     calls: &[&'o Observed],
     argument: &str,
 ) -> Option<(&'o Observed, &'o Observed)> {
-    let words = stems(argument);
+    let words = words_of(argument);
     calls
         .iter()
         .filter(|observed| observed.answer.is_empty())
         .find_map(|empty| {
-            let value = &empty.call.arguments[argument];
+            let value = empty.given(argument)?;
             let has_it = |leaf: &Leaf| {
                 leaf.is_in_a_list()
                     && leaf.value == value
@@ -156,11 +166,12 @@ fn misses_its_own_items<'o>(
 
 /// How `calls` show that a filter keeps just what it should leave out, if they do.
 fn works_backwards(calls: &[&Observed], argument: &str) -> Option<&'static str> {
-    let words = stems(argument);
-    let given =
-        Vec::from_iter(calls.iter().filter_map(|observed| {
-            Some((observed.call.arguments.get(argument)?, &observed.answer))
-        }));
+    let words = words_of(argument);
+    let given = Vec::from_iter(
+        calls
+            .iter()
+            .filter_map(|observed| Some((observed.given(argument)?, &observed.answer))),
+    );
     let pairs = || {
         given
             .iter()
@@ -218,17 +229,13 @@ fn swallowed_by(observed: &Observed) -> Option<&Thrown> {
 
 /// True if a reader that used `argument` would not have given one answer to all these calls.
 fn should_have_differed(argument: &str, base: &Observed, tried: &[&Varied]) -> bool {
-    let (answer, words) = (&base.answer, stems(argument));
+    let (answer, words) = (&base.answer, words_of(argument));
     let calls = Vec::from_iter(
         [base]
             .into_iter()
             .chain(tried.iter().map(|varied| &varied.observed)),
     );
-    let values = Vec::from_iter(
-        calls
-            .iter()
-            .filter_map(|observed| observed.call.arguments.get(argument)),
-    );
+    let values = Vec::from_iter(calls.iter().filter_map(|observed| observed.given(argument)));
     let has = |variation| {
         tried
             .iter()
@@ -266,7 +273,7 @@ fn should_have_differed(argument: &str, base: &Observed, tried: &[&Varied]) -> b
         && (has(Variation::Nonsense)
             || has_only_some_with(answer, &values)
                 && !Vocabulary::Paging.is_in(&words)
-                && base.call.arguments.get(argument).is_none()
+                && base.given(argument).is_none()
             || has_other_kinds && (values[0].is_string() || has(Variation::Choice)))
     {
         return true;

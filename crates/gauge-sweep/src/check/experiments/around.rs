@@ -6,10 +6,13 @@ use gauge_cdp::{Edit, Recording, Snapshot};
 use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::trial::ChangeKind;
 
-use super::answer::{Answer, Leaf, leaves, occurrences};
+use super::answer::{Answer, Leaf, is_telling, leaves, occurrences, steady_lines};
 use super::call_log::TextChange;
 use super::lab::Observed;
 use crate::check::plan::Step;
+
+/// An entry in a log of calls has a few labels beside the call and its answer.
+const MOST_LABELS_OF_AN_ENTRY: usize = 5;
 
 /// One reader's answers around a write.
 #[derive(Debug, Clone)]
@@ -131,6 +134,19 @@ impl Around {
                 .changes
                 .iter()
                 .all(|change| is_of_a_log(&change.kind))
+    }
+
+    /// True if the page has gained more text of its own, beyond the call and its answer, than an entry in a log would have.
+    pub(super) fn has_drawn_a_view(&self) -> bool {
+        let Observed { call, answer, .. } = &self.write;
+        let told = format!("{} {} {answer}", call.tool, call.arguments);
+        let known = steady_lines(&self.before.text);
+        let is_the_pages_own = |line: &&String| {
+            let mut words = line.split(|letter: char| !letter.is_alphanumeric());
+            !known.contains(line) && words.any(|word| is_telling(word) && !told.contains(word))
+        };
+        let lines = steady_lines(&self.after.text);
+        lines.iter().filter(is_the_pages_own).count() > MOST_LABELS_OF_AN_ENTRY
     }
 
     /// True if a reader has followed the write, and nothing on the page has.

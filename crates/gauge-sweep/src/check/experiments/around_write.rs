@@ -9,7 +9,7 @@ use super::Tried;
 use super::answer::{Answer, leaves};
 use super::around::{Around, Reading};
 use super::call_log::without_the_log;
-use super::lab::{Lab, brief};
+use super::lab::{Lab, Observed, brief};
 use super::nouns::{nouns_of, shares_a_noun};
 use crate::check::plan::{Step, Subject};
 use crate::target::Handle;
@@ -81,6 +81,30 @@ pub(super) async fn observe_aside(
     around
 }
 
+/// Makes the call of a tool that refuses it, and gives its readers' answers around that.
+pub(super) async fn observe_a_refusal(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+) -> Tried<(Observed, Vec<Reading>)> {
+    let call = lab.resolve(&subject.step)?;
+    let mut readings = Vec::new();
+    for reader in readers_beside(lab, subject) {
+        readings.extend(read_before(lab, reader, &call, &[]).await?);
+    }
+    let refused = lab
+        .send(
+            subject.step.tool,
+            call,
+            &subject.sent,
+            &Instrument::default(),
+        )
+        .await?;
+    for reading in &mut readings {
+        reading.after = read_again(lab, subject, reading, &refused.call).await?;
+    }
+    Ok((refused, readings))
+}
+
 async fn observe_with(
     lab: &mut Lab<'_>,
     subject: &Subject,
@@ -108,6 +132,7 @@ async fn observe_with(
         let is_quiet = |reading: &&Reading| {
             let execution = experiments
                 .subject(reading.tool)
+                .filter(|reader| !experiments.log().of(reader).sets_the_view)
                 .and_then(Subject::execution);
             execution.is_some_and(|execution| {
                 execution.changes.is_empty()
@@ -197,7 +222,17 @@ async fn observe_with(
         reading.after = read_again(lab, subject, reading, &around.write.call).await?;
     }
     let mut of_reads = Vec::new();
-    if !around.readings.is_empty() && !around.after.edits.is_empty() {
+    let may_be_logged = |reading: &Reading| {
+        let reader = experiments.subject(reading.tool);
+        reader
+            .and_then(Subject::execution)
+            .is_some_and(|execution| !execution.changes.is_empty())
+    };
+    // A reader that opens a view of its own replaces what the write has drawn, as it would a log's last entry.
+    if around.readings.iter().any(may_be_logged)
+        && !around.after.edits.is_empty()
+        && !around.has_drawn_a_view()
+    {
         of_reads = lab.lasting_snapshot(None).await.unwrap_or_default().edits;
     }
 

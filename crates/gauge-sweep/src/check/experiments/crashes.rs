@@ -17,7 +17,10 @@ pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varie
     let is_suspect = |varied: &&Varied| {
         let is_a_refused_choice = varied.variant.variation == Variation::Choice
             && is_a_deliberate_error(&varied.observed)
-            && !varied.observed.call.arguments[&varied.variant.argument].is_boolean();
+            && !varied
+                .observed
+                .given(&varied.variant.place)
+                .is_some_and(serde_json::Value::is_boolean);
         let may_be_sent = !subject.record.has_written()
             || subject.may_write_again
                 && !matches!(
@@ -43,7 +46,7 @@ pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varie
                 "without `{}`, which its schema calls optional",
                 variant.argument
             ),
-            _ => format!("with another `{}`", variant.argument),
+            _ => format!("with another `{}`", variant.place),
         };
         if let Some((detail, symptom)) = experiments.crash(subject, &again, &circumstance) {
             experiments.log().confirm(&detail, symptom);

@@ -56,6 +56,11 @@ impl<'a> Named<'a> {
         })
     }
 
+    /// True if the call names it by `value`, which is not its id.
+    pub(super) fn is_called(&self, value: &Value) -> bool {
+        self.name.as_ref().is_some_and(|name| value == name)
+    }
+
     /// True if `item` has the id of the named one.
     pub(super) fn is(&self, item: &Value) -> bool {
         id_of(item).as_ref() == Some(&self.id)

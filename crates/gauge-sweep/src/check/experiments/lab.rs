@@ -8,10 +8,11 @@ use gauge_taxonomy::suite::{Example, ExpectedCall, ToolCall};
 use gauge_taxonomy::trial::{
     Assessment, Call, CallRecord, Cause, Ending, Execution, Role, Sent, Status, Unmeasured,
 };
+use serde_json::Value;
 
 use super::answer::Answer;
 use super::{Experiments, Tried};
-use crate::check::plan::{Made, Step, Subject};
+use crate::check::plan::{Made, Step, Subject, value_at};
 use crate::clock;
 use crate::open_page::OpenPage;
 use crate::target::{Handle, Target};
@@ -28,6 +29,11 @@ pub(super) struct Observed {
 }
 
 impl Observed {
+    /// What the call was given for an argument, or for a field of one such as `filters.colour`.
+    pub(super) fn given(&self, place: &str) -> Option<&Value> {
+        value_at(&self.call.arguments, place)
+    }
+
     pub(super) fn has_worked(&self) -> bool {
         matches!(self.assessment, Assessment::Works | Assessment::EmptyResult)
             && self.execution.status == Status::Completed

@@ -35,6 +35,8 @@ pub(super) struct Notes {
     pub(super) is_unsteady: bool,
     /// True for a reader whose call leaves nothing on the page but a line in a log.
     pub(super) leaves_the_page: bool,
+    /// True for a reader that changes the page for other values. Its usual call may have asked for the present view, and would restore that.
+    pub(super) sets_the_view: bool,
     /// True for a writer that has had a lasting effect which no reader showed.
     pub(super) is_seen_by_no_reader: bool,
     /// True for a writer whose call uses up what its next call would need, as a checkout does a cart.

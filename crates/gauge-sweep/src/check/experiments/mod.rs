@@ -15,6 +15,7 @@ mod drawings;
 mod effects;
 mod empty;
 mod expected_reader;
+mod failed_call;
 mod failures;
 mod fill;
 mod first_write;

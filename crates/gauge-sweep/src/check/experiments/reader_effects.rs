@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Experiments;
 use super::answer::Answer;
-use super::arguments::{differ_beyond_echoes, names};
+use super::arguments::{differ_beyond_echoes, places};
 use super::effects::{Kind, for_sure};
 use super::items::Named;
 use super::lab::Observed;
@@ -62,13 +62,13 @@ pub(super) fn note(
             .into_iter()
             .filter(|varied| varied.variant.variation == Variation::Choice),
     );
-    for argument in names(choices.iter().map(|varied| &varied.variant)) {
+    for argument in places(choices.iter().map(|varied| &varied.variant)) {
         let own = choices
             .iter()
-            .filter(|varied| varied.variant.argument == argument);
+            .filter(|varied| varied.variant.place == argument);
         let mut calls = Vec::from_iter(own.map(|varied| &varied.observed));
         let all = Vec::from_iter(calls.iter().copied().chain([base]));
-        if base.call.arguments.get(argument).is_some() {
+        if base.given(argument).is_some() {
             calls.push(base);
         }
         let kind = format!("the values of `{argument}`");

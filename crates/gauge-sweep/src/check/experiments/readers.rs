@@ -81,6 +81,8 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         is_repeatable = again.has_worked();
     }
     let variants = variants::try_on_a_reader(lab, subject, &instrument).await?;
+    experiments.log().of(subject).sets_the_view |=
+        variants.iter().any(|varied| varied.markup.is_some());
     arguments::judge_reader(experiments, subject, &base, &variants);
     wrong_item::judge_reader(experiments, subject, &sources, &base, &variants);
     reader_effects::note(experiments, subject, &sources, &base, &variants);

@@ -13,14 +13,14 @@ use super::around_write::{self, Depth};
 use super::call_log::without_the_log;
 use super::effects::for_sure;
 use super::lab::{Lab, Observed, brief};
-use super::{Experiments, Tried, crashes};
+use super::{Experiments, Tried, crashes, failed_call};
 use crate::check::plan::{Flaw, Step, Subject, Variant, WrongCall};
 
 const MOST_CONFIRMED: usize = 2;
 /// Tells these findings from the one for a write that we have made fail.
 const WRONG_CALL: &str = "a wrong call";
 
-/// Makes a wrong call on the page that is open, and notes for the baseline whether it was refused. Gives it if it passed for a success.
+/// Makes a wrong call on the page that is open, and notes for the baseline whether it was refused. `None` if it could not be made.
 async fn try_wrong_call(
     lab: &mut Lab<'_>,
     subject: &Subject,
@@ -57,18 +57,19 @@ async fn try_wrong_call(
         for_sure(is_an_error, has_no_error),
     );
     let proof = &mut notes.proof;
-    if crashes::engine_error(&observed).is_some() {
+    if crashes::engine_error(&observed).is_some() || passes_for_a_success(&observed, right) {
         proof.unrefused_calls.insert(wrong.to_string());
-    } else if observed.has_worked() && has_the_words_of(&observed, right) {
-        proof.unrefused_calls.insert(wrong.to_string());
-        return Ok(Some(observed));
     } else if observed.ending.is_ok()
         && (observed.assessment == Assessment::Refused
             || declines_in_words(subject, &observed, right))
     {
         proof.behaviour.refuses.insert(wrong.to_string());
     }
-    Ok(None)
+    Ok(Some(observed))
+}
+
+fn passes_for_a_success(wrong: &Observed, right: &Observed) -> bool {
+    wrong.has_worked() && has_the_words_of(wrong, right)
 }
 
 /// True if a writer has answered otherwise than on success, in whatever language, and has changed nothing.
@@ -89,9 +90,10 @@ pub(super) async fn try_reader(lab: &mut Lab<'_>, subject: &Subject, right: &Obs
             if !lab.offers(&subject.tool.name) {
                 return Ok(());
             }
-            let passed = try_wrong_call(lab, subject, wrong, right).await?;
-            let Some(observed) = passed.filter(|observed| is_made_up(wrong, observed, right))
-            else {
+            let observed = try_wrong_call(lab, subject, wrong, right).await?;
+            let Some(observed) = observed.filter(|observed| {
+                passes_for_a_success(observed, right) && is_made_up(wrong, observed, right)
+            }) else {
                 break;
             };
             let experiments = lab.experiments;
@@ -185,6 +187,13 @@ pub(super) async fn find_suspects<'s>(
         let Some(observed) = try_wrong_call(lab, subject, wrong, &first.write).await? else {
             continue;
         };
+        if wrong.fits_the_schema && crashes::engine_error(&observed).is_some() {
+            is_used_up =
+                failed_call::has_broken_the_page(lab, subject, wrong).await? || uses_up_its_page;
+        }
+        if !passes_for_a_success(&observed, &first.write) {
+            continue;
+        }
         is_used_up = uses_up_its_page;
         // A search that leads to its match has failed if there is none.
         let may_find_nothing = wrong.flaw == Flaw::NoMatch && !first.write.execution.navigated;

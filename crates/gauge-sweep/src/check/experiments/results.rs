@@ -8,7 +8,7 @@ use gauge_taxonomy::words::{self, Vocabulary, stems};
 use super::answer::{Answer, Leaf, as_text, occurrences};
 use super::around::Around;
 use super::lab::{Lab, Observed, brief};
-use super::{Experiments, Tried, empty, input, unknown_id};
+use super::{Experiments, Tried, empty, failed_call, input, unknown_id};
 use crate::check::plan::Subject;
 
 const MISSING_VALUES: [&str; 3] = ["undefined", "NaN", "Invalid Date"];
@@ -400,7 +400,11 @@ pub(super) async fn try_refused_tool(lab: &mut Lab<'_>, subject: &Subject) -> Tr
         try_examples(lab, subject).await?;
     }
     unknown_id::confirm_crash(lab, subject, &observed, &answers).await?;
-    input::judge(lab, subject, &observed, &[], Some(&answers)).await
+    input::judge(lab, subject, &observed, &[], Some(&answers)).await?;
+    if subject.tool.is_a_reader() {
+        return Ok(());
+    }
+    failed_call::try_refused_writer(lab, subject).await
 }
 
 /// Sends each example of a reader's description. A refusal counts if it quotes the example, or if another value works.

@@ -8,12 +8,23 @@ use gauge_taxonomy::words::{Vocabulary, stems};
 use super::answer::{Answer, Leaf, as_text, is_telling, leaves, occurrences, steady_lines};
 use super::around::Around;
 
+/// One write adds no more than this to a page.
+const MOST_LINES_OF_A_WRITE: usize = 20;
+
+/// True if most of the text of `reloaded` is new, as when an app keeps its route in memory and starts on its first view.
+fn is_another_view(before: &str, reloaded: &str) -> bool {
+    let (known, lines) = (steady_lines(before), steady_lines(reloaded));
+    let gained = lines.iter().filter(|line| !known.contains(line)).count();
+    gained > MOST_LINES_OF_A_WRITE && 2 * gained > lines.len()
+}
+
 impl Around {
     /// Why the page is stale, if it is.
     pub(super) fn stale_page(&self) -> Option<String> {
         let written = self.written();
         let never_showed = |text: &&String| occurrences(&self.after.text, text) == 0;
         if let Some(reloaded) = &self.reloaded
+            && !is_another_view(&self.after.text, &reloaded.text)
             && written
                 .iter()
                 .filter(never_showed)

@@ -57,7 +57,7 @@ pub(super) async fn confirm_crash(
 }
 
 /// It has the same length and the same kinds of character, so that it passes a test of its format.
-fn unknown_id_like(id: &Value) -> Value {
+pub(super) fn unknown_id_like(id: &Value) -> Value {
     let text = as_text(id);
     let other = if text.contains(|letter: char| letter.is_ascii_digit()) {
         text.replace(|letter: char| letter.is_ascii_digit(), "9")

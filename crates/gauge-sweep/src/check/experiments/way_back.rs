@@ -1,12 +1,13 @@
 //! Leaves a view by a tab, a fragment, a reload or a tool's call, comes back to it, and sees whether it has its tools again.
 
-use gauge_cdp::ViewControl;
+use gauge_cdp::{Page, ViewControl};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::ChangeKind;
 use gauge_taxonomy::words::Harm;
 
 use super::Tried;
-use super::answer::steady;
+use super::answer::steady_lines;
+use super::call_log::names_the_tool;
 use super::lab::{Lab, Names, brief};
 use super::navigation::{LINGERING, offered_now};
 use crate::check::plan::Subject;
@@ -107,8 +108,16 @@ async fn start(lab: &mut Lab<'_>, way: Way<'_>) -> Tried {
 /// The tools that a view lacks on the way back. `None` if it reads otherwise then, and so may rightly have others.
 async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Option<Names>> {
     let offered = lab.tool_names();
+    let subjects = lab.experiments.subjects.iter();
+    let names = Vec::from_iter(subjects.map(|subject| &subject.tool.name).chain(&offered));
     let open = lab.page()?;
-    let view = (open.page.url(), steady(&open.page.text().await?));
+    // A page may list the tools that it has.
+    let text_of = async |page: &Page| -> Tried<Vec<String>> {
+        let mut lines = steady_lines(&page.text().await?);
+        lines.retain(|line| !names.iter().any(|name| names_the_tool(line, name)));
+        Ok(lines)
+    };
+    let view = (open.page.url(), text_of(&open.page).await?);
     match way {
         // The fragment of such a page is its route.
         Way::Fragment if view.0.contains('#') => return Ok(Some(Names::new())),
@@ -146,7 +155,7 @@ async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Option<Names>> {
             for own in siblings.iter().take(MOST_TABS) {
                 open.page.try_control(own).await?;
                 offered_now(open, &[]).await?;
-                if view.1 == steady(&open.page.text().await?) {
+                if view.1 == text_of(&open.page).await? {
                     break;
                 }
             }
@@ -166,7 +175,7 @@ async fn lost_on(lab: &mut Lab<'_>, way: Way<'_>) -> Tried<Option<Names>> {
     let is_bare = matches!(way, Way::Reload) && lost == offered;
     if open.held_requests() > 0
         || view.0 != open.page.url()
-        || view.1 != steady(&open.page.text().await?) && !is_bare
+        || view.1 != text_of(&open.page).await? && !is_bare
     {
         return Ok(None);
     }

@@ -13,7 +13,7 @@ use super::lab::Lab;
 use super::memory::Memories;
 use super::traces::{differ_for_sure, has_a_field, is_ignored, is_seen, shows_the_other_value};
 use super::{Experiments, Round, Tried, drawings, fill, unapplied};
-use crate::check::plan::{Step, Subject, Variant, Variation};
+use crate::check::plan::{Step, Subject, Variant, Variation, value_at};
 
 const MOST_COMPARED: usize = 6;
 
@@ -46,7 +46,9 @@ fn comparable<'s>(subject: &'s Subject, first: &Around) -> Vec<&'s Variant> {
         let is_required = subject.step.argument(&variant.argument).is_some()
             && !is_optional(subject, &variant.argument);
         // A form often has a text that is only checked, such as a card's number, and a flag that rarely matters.
-        let may_leave_no_trace = value.is_boolean() && !is_required
+        let arguments = variant.step.call.example_arguments.as_ref();
+        let field = arguments.and_then(|arguments| value_at(arguments, &variant.place));
+        let may_leave_no_trace = field.is_some_and(Value::is_boolean) && !is_required
             || variant.variation == Variation::Value && !value.is_number() && !is_the_only_one;
         let has_the_usual_value = first.step.as_ref().is_some_and(|step| {
             step.argument(&variant.argument) == subject.step.argument(&variant.argument)
@@ -63,7 +65,14 @@ fn comparable<'s>(subject: &'s Subject, first: &Around) -> Vec<&'s Variant> {
             && (!may_leave_no_trace || has_a_field(first, &variant.argument))
             && (!is_seen(first, &variant.argument) || may_be_the_first)
     };
-    subject.variants.iter().filter(is_comparable).collect()
+    let mut variants = Vec::from_iter(subject.variants.iter().filter(is_comparable));
+    // Two fields of an argument that is left out may each be given their default, so only the values of one are compared.
+    let mut places = std::collections::HashMap::new();
+    variants.retain(|variant| {
+        subject.step.argument(&variant.argument).is_some()
+            || *places.entry(&variant.argument).or_insert(&variant.place) == &variant.place
+    });
+    variants
 }
 
 /// Makes a write with two values of each argument, unless `first` has shown that the argument matters.
@@ -211,10 +220,15 @@ async fn judge_pair(
     }
     // Another page of the app may yet use a value that it has kept. A small number is in too many places to be counted.
     let is_a_number = against.write.call.arguments[argument].is_number();
-    let is_an_id = Vocabulary::Identifier.ends(&stems(argument));
+    // An item has a field for its own name, which says nothing of where the write should keep one.
+    let given = &against.write.call.arguments[argument];
+    let names_an_item = Vocabulary::Identifier.ends(&stems(argument))
+        || against
+            .named_item()
+            .is_some_and(|item| item.is_called(given));
     let is_excused = is_idle
         && round == Round::Second
-        && (!has_a_field(against, argument) || is_an_id && !against.has_kept_something())
+        && (!has_a_field(against, argument) || names_an_item && !against.has_kept_something())
         && Memories::after(lab, subject, argument, steps, answers)
             .await?
             .is_none_or(|memories| {

@@ -32,7 +32,7 @@ use own_records::{OwnValue, Takes, Write};
 use route::Plan;
 pub(super) use subjects::{Step, Subject};
 use turns::Turn;
-pub(super) use variants::{Variant, Variation};
+pub(super) use variants::{Variant, Variation, value_at};
 pub(super) use wrong_calls::{Flaw, WrongCall};
 
 const MOST_OFFERS: usize = 6;

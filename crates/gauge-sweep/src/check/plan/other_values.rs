@@ -47,9 +47,12 @@ pub(super) fn other_values(
 ) -> Vec<(Variation, Value, Origin)> {
     let present = plan.arguments.pointer(&slot.pointer());
     // A value inside an argument that is left out would come without its required siblings.
-    if slot.path.len() > 1 && present.is_none() && slot.path[1] != 0
-        || slot.path.len() > 2 && present.is_none()
-    {
+    let stands_alone = match &slot.path[..] {
+        [_] => true,
+        [_, step] => *step == 0 || slot.needs_no_sibling,
+        _ => false,
+    };
+    if present.is_none() && !stands_alone {
         return Vec::new();
     }
     let mut values = Vec::new();
@@ -139,6 +142,9 @@ fn alike(
                 && other.is_found == used.is_found
         });
     }
+    // Two sources may give the same value.
+    let mut seen = std::collections::HashSet::new();
+    others.retain(|other| seen.insert(&other.value));
     let variation = if names_an_item {
         Variation::Identifier
     } else {

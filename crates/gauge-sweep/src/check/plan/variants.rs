@@ -37,9 +37,19 @@ pub(in crate::check) enum Variation {
 #[derive(Debug, Clone)]
 pub(in crate::check) struct Variant {
     pub(in crate::check) argument: String,
+    /// The argument, or the field of it that differs, as in `filters.colour`.
+    pub(in crate::check) place: String,
     pub(in crate::check) variation: Variation,
     pub(in crate::check) step: Step,
     pub(in crate::check) sent: Sent,
+}
+
+/// What `arguments` has at the [`Variant::place`] `place`.
+pub(in crate::check) fn value_at<'a>(arguments: &'a Value, place: &str) -> Option<&'a Value> {
+    arguments.get(place).or_else(|| {
+        let (argument, field) = place.split_once('.')?;
+        arguments.get(argument)?.get(field)
+    })
 }
 
 impl Explorer {
@@ -247,6 +257,7 @@ fn with_empty_lists(attempt: &Attempt, tool: &Tool) -> Vec<Variant> {
             };
             variants.push(Variant {
                 argument: argument.clone(),
+                place: argument.clone(),
                 variation: Variation::Further,
                 step,
                 sent: Sent::default(),
@@ -275,8 +286,13 @@ pub(super) fn variant(
     let mut sent = Sent::default();
     sent.origin = origin;
     sent.guesses_an_identifier = slot.is_identifier() && origin == Origin::Guessed;
+    let place = match &slot.path[..] {
+        [_, Value::String(field)] => format!("{}.{field}", slot.argument()),
+        _ => slot.argument().to_owned(),
+    };
     Variant {
         argument: slot.argument().to_owned(),
+        place,
         variation,
         step: Step {
             tool: attempt.plan.tool,

@@ -32,6 +32,8 @@ pub struct Slot {
     pub description: String,
     /// True if no call is valid without it.
     pub is_required: bool,
+    /// True for a field of an argument that is valid with no other field.
+    pub needs_no_sibling: bool,
     test: Option<jsonschema::Validator>,
 }
 
@@ -151,6 +153,11 @@ fn collect(
                 );
             }
         }
+        if path.len() == 1 && required.len() <= 1 {
+            for slot in &mut slots[first..] {
+                slot.needs_no_sibling = slot.path.len() == 2;
+            }
+        }
         return;
     } else if path.is_empty() {
         return;
@@ -222,5 +229,6 @@ fn collect(
         default: keyword("default").cloned(),
         description: description.to_owned(),
         is_required,
+        needs_no_sibling: false,
     });
 }

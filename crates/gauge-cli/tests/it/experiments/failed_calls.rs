@@ -1,0 +1,35 @@
+//! Calls that fail, and change the app's data all the same.
+
+use super::assert_found;
+use crate::rule_examples::{check_script, rules_in};
+
+#[test]
+fn a_crash_on_an_unknown_id_that_breaks_later_calls_is_found() {
+    let script = r#"
+const teas = [{ id: "t-1", name: "Sencha" }, { id: "t-2", name: "Assam" }], cart = [];
+const find = (id) => teas.find((tea) => tea.id === id);
+reader("list_teas", {}, () => teas);
+tool("add_to_cart", { teaId: { type: "string" } }, ({ teaId }) => {
+  if (!find(teaId)) throw new Error("No such tea");
+  cart.push(teaId);
+  return (show(cart.map((id) => find(id).name)), "Added");
+});"#;
+    let guard = r#"if (!find(teaId)) throw new Error("No such tea");"#;
+    assert_found(script, [guard, ""], "proof/failure-with-effect");
+    let crashes_first = script.replace(guard, "find(teaId).name;");
+    assert_eq!(rules_in(&check_script(&crashes_first, "")), [""; 0]);
+}
+
+#[test]
+fn a_refusal_in_its_own_words_may_mark_its_item() {
+    let script = r#"
+const orders = [{ id: "o-1", state: "open" }, { id: "o-2", state: "open" }];
+reader("list_orders", {}, () => orders);
+tool("ship_order", { orderId: { type: "string" } }, ({ orderId }) => {
+  const order = orders.find((one) => one.id === orderId);
+  if (!order) throw new Error("No such order");
+  order.state = "declined";
+  throw new Error("The carrier has declined it");
+});"#;
+    assert_eq!(rules_in(&check_script(script, "")), ["call/no-arguments"]);
+}
