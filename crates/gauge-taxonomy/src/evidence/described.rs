@@ -1,5 +1,7 @@
 //! The values that a description or an error message spells out.
 
+use std::ops::Range;
+
 /// Words that examples follow at once.
 const CUES: [&str; 15] = [
     "e.g.",
@@ -95,10 +97,14 @@ pub fn announced_examples(text: &str) -> Vec<String> {
         .collect()
 }
 
-/// Up to the end of the sentence or of the brackets.
+/// Up to the end of the sentence or of the brackets. What stands in quotes ends nothing.
 fn clause(text: &str) -> &str {
     let text = text.trim_start_matches([' ', ',', ':', '：']);
-    let ends = [")", "）", ". ", "\n", "。", "? ", " - ", " — "].map(|end| text.find(end));
+    let quotes = quotations(text);
+    let ends = [")", "）", ". ", "\n", "。", "? ", " - ", " — "].map(|end| {
+        let mut places = text.match_indices(end).map(|(at, _)| at);
+        places.find(|at| !quotes.iter().any(|quote| quote.contains(at)))
+    });
     text[..ends.into_iter().flatten().min().unwrap_or(text.len())].trim_end_matches(['.', '?'])
 }
 
@@ -124,8 +130,13 @@ fn items(clause: &str) -> Vec<String> {
     parts.filter(is_a_value).map(str::to_owned).collect()
 }
 
-/// An apostrophe inside a word opens and closes nothing.
 fn quoted(text: &str) -> Vec<String> {
+    let quotes = quotations(text).into_iter();
+    quotes.map(|quote| text[quote].to_owned()).collect()
+}
+
+/// Where `text` has a value between quotes. An apostrophe inside a word opens and closes nothing.
+fn quotations(text: &str) -> Vec<Range<usize>> {
     let (mut found, mut from) = (Vec::new(), 0);
     for (at, letter) in text.char_indices() {
         let opens = at >= from && !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
@@ -141,11 +152,7 @@ fn quoted(text: &str) -> Vec<String> {
         };
         if let Some(end) = ends.find(closes) {
             from = end + close.len_utf8();
-            found.extend(
-                (1..=80)
-                    .contains(&(end - start))
-                    .then(|| text[start..end].to_owned()),
-            );
+            found.extend((1..=80).contains(&(end - start)).then_some(start..end));
         }
     }
     found
@@ -179,6 +186,14 @@ mod tests {
             ("A date as 'YYYY-MM-DD'", &[]),
             ("Invalid id: give the one that the list shows", &[]),
             ("Airport code such as LHR for Heathrow", &["LHR"]),
+            (
+                "A sum, e.g. \"(1 + 2) * 3\" or \"sqrt(4)\"",
+                &["(1 + 2) * 3", "sqrt(4)"],
+            ),
+            (
+                "A title (e.g. 'Dr. No', 'Who - me? Never'). Required.",
+                &["Dr. No", "Who - me? Never"],
+            ),
             ("城市，例如：北京、上海", &["北京", "上海"]),
         ] {
             assert_eq!(super::examples(text), wanted, "{text}");

@@ -21,10 +21,34 @@ pub(super) fn texts_of(calls: &[&Observed], argument: &str) -> Vec<String> {
 /// True if the answers differ in more than an echo of `argument`.
 pub(super) fn answers_differ(calls: &[&Observed], argument: &str) -> bool {
     let values = texts_of(calls, argument);
-    let bare = |observed: &Observed| steady(&without_echoes(&observed.answer.to_string(), &values));
+    let echo = field_that_repeats(calls, argument);
+    let bare = |observed: &Observed| {
+        let mut answer = observed.answer.0.clone();
+        if let Some(field) = echo.as_ref().and_then(|echo| answer.pointer_mut(echo)) {
+            *field = Value::Null;
+        }
+        steady(&without_echoes(&answer.to_string(), &values))
+    };
     calls
         .iter()
         .any(|observed| bare(observed) != bare(calls[0]))
+}
+
+/// The field, outside any list, that is named for `argument` and has its value in each call that gives one. In the other calls it only tells the default.
+fn field_that_repeats(calls: &[&Observed], argument: &str) -> Option<String> {
+    let words = words_of(argument);
+    let given = Vec::from_iter(
+        calls
+            .iter()
+            .filter_map(|observed| Some((&observed.answer, observed.given(argument)?))),
+    );
+    let is_repeated = |leaf: &Leaf| {
+        let has_it =
+            |(answer, value): &(&Answer, &Value)| answer.0.pointer(&leaf.field) == Some(value);
+        !leaf.is_in_a_list() && stems(leaf.key) == words && given.iter().all(has_it)
+    };
+    let (first, _) = given.first()?;
+    Some(first.leaves().into_iter().find(is_repeated)?.field)
 }
 
 /// True if the answers differ in more than an echo of any argument.

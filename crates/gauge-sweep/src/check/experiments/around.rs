@@ -7,7 +7,7 @@ use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::trial::ChangeKind;
 
 use super::answer::{Answer, Leaf, is_telling, leaves, occurrences, steady_lines};
-use super::call_log::TextChange;
+use super::call_log::{TextChange, is_apart_from_the_log};
 use super::lab::Observed;
 use crate::check::plan::Step;
 
@@ -127,7 +127,10 @@ impl Around {
         let is_of_a_log = |kind: &ChangeKind| {
             matches!(kind, ChangeKind::Dom | ChangeKind::Scroll) || kind.is_lasting()
         };
+        let is_apart =
+            |edit: &Edit| is_apart_from_the_log(edit, &self.after.edits, &self.write.call.tool);
         self.text_change() == TextChange::OnlyLogged
+            && !self.edits.iter().any(is_apart)
             && self
                 .write
                 .execution

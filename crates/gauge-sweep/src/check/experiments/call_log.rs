@@ -52,12 +52,7 @@ pub(super) fn names_the_tool(text: &str, tool: &str) -> bool {
 
 /// Leaves out the places that now name `tool`, and those that a mere read has changed too.
 pub(super) fn without_the_log(edits: &[Edit], tool: &str, of_reads: &[Edit]) -> Vec<Edit> {
-    // A button's `onclick` may call a function that has the tool's name.
-    let is_an_entry = |edit: &&Edit| {
-        names_the_tool(&edit.text, tool)
-            || names_the_tool(&edit.markup, tool) && !edit.markup.contains(&format!("{tool}("))
-    };
-    let named = edits.iter().filter(is_an_entry);
+    let named = edits.iter().filter(|edit| is_an_entry(edit, tool));
     let logs = Vec::from_iter(named.chain(of_reads).map(|edit| &edit.place));
     let is_of_the_log = |edit: &Edit| {
         logs.iter()
@@ -70,12 +65,35 @@ pub(super) fn without_the_log(edits: &[Edit], tool: &str, of_reads: &[Edit]) -> 
         .collect()
 }
 
-/// True for a whole number in the same panel as the log at the place `log`. The body is no panel.
+/// True if `edit` cannot belong to the entry for `tool` among `all`, however near its line is: it is a text outside the log's panel, or it is on the root element.
+pub(super) fn is_apart_from_the_log(edit: &Edit, all: &[Edit], tool: &str) -> bool {
+    let mut entries = all.iter().filter(|edit| is_an_entry(edit, tool));
+    let is_outside = |entry: &Edit| {
+        panel_around(&entry.place).is_some_and(|panel| !lies_in(edit, panel) && edit.place != panel)
+    };
+    edit.place.is_empty()
+        || !edit.text.is_empty() && entries.clone().next().is_some() && entries.all(is_outside)
+}
+
+fn is_an_entry(edit: &Edit, tool: &str) -> bool {
+    // A button's `onclick` may call a function that has the tool's name.
+    names_the_tool(&edit.text, tool)
+        || names_the_tool(&edit.markup, tool) && !edit.markup.contains(&format!("{tool}("))
+}
+
+/// True for a whole number in the same panel as the log at the place `log`.
 fn counts_its_entries(edit: &Edit, log: &str) -> bool {
-    let panel = log.rsplit_once('/').map_or("", |(panel, _)| panel);
-    panel.contains('/')
-        && edit.place.starts_with(&format!("{panel}/"))
-        && edit.text.parse::<u32>().is_ok()
+    panel_around(log).is_some_and(|panel| lies_in(edit, panel)) && edit.text.parse::<u32>().is_ok()
+}
+
+/// The place of the element around the log at the place `log`. The body is no panel.
+fn panel_around(log: &str) -> Option<&str> {
+    let (panel, _) = log.rsplit_once('/')?;
+    panel.contains('/').then_some(panel)
+}
+
+fn lies_in(edit: &Edit, panel: &str) -> bool {
+    edit.place.starts_with(&format!("{panel}/"))
 }
 
 /// The positions of the lines that `lines` has more often than `others`.

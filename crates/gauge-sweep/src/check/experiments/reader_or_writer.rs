@@ -7,6 +7,7 @@ use gauge_taxonomy::trial::ChangeKind;
 
 use super::Tried;
 use super::answer::Answer;
+use super::call_log::without_the_log;
 use super::lab::Lab;
 use crate::check::plan::{Subject, Variation};
 
@@ -36,14 +37,28 @@ pub(super) async fn correct(lab: &mut Lab<'_>, subject: &Subject) -> Tried<Optio
     {
         lab.restart(subject.route(), None).await?;
         tokio::time::sleep(AFTER_THE_LOAD).await;
-        let observed = lab
-            .call(&subject.step, &subject.sent, &Instrument::default())
-            .await?;
-        return Ok(
-            (observed.has_worked() && observed.execution.changes.is_empty()).then_some(true),
-        );
+        return Ok(leaves_the_page(lab, subject).await?.then_some(true));
     }
     Ok(None)
+}
+
+/// True if a call changes nothing, or only the page's log of calls.
+async fn leaves_the_page(lab: &mut Lab<'_>, subject: &Subject) -> Tried<bool> {
+    lab.lasting_snapshot(None).await?;
+    let observed = lab
+        .call(&subject.step, &subject.sent, &Instrument::default())
+        .await?;
+    if !observed.has_worked() {
+        return Ok(false);
+    }
+    let changes = &observed.execution.changes;
+    if changes.is_empty() {
+        return Ok(true);
+    }
+    let edits = lab.lasting_snapshot(None).await?.edits;
+    Ok(changes.iter().all(|change| change.kind == ChangeKind::Dom)
+        && !edits.is_empty()
+        && without_the_log(&edits, &subject.tool.name, &[]).is_empty())
 }
 
 /// True if neither its name nor a hint says that it reads, and it has a neighbour that could show a change.

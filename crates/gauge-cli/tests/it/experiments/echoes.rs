@@ -1,0 +1,78 @@
+//! Pages that repeat a call, in a log or in its answer. Neither is an effect, and neither may hide one.
+
+use serde_json::Value;
+
+use super::assert_found;
+use crate::rule_examples::{check_script, rules_in};
+
+/// Its log stands right under the order, and its readers have no hint and answer in a sentence.
+const KIOSK: &str = r#"
+document.body.insertAdjacentHTML("beforeend", "<main><div><ul id=lines></ul></div><section><h2>Activity</h2><ol id=calls></ol></section></main>");
+const logged = (name, properties, run) => tool(name, properties, (input) => {
+  const answer = run(input);
+  calls.insertAdjacentHTML("afterbegin", `<li><code>${name}</code> ${answer}</li>`);
+  return answer;
+});
+const order = new Set();
+const draw = () => (lines.innerHTML = [...order].map((tea) => `<li>One pot of ${tea}</li>`).join("") || "<li>Nothing yet</li>");
+draw();
+const tea = { enum: ["Mint", "Sencha"] };
+logged("add_to_order", { tea }, ({ tea }) => (order.add(tea), draw(), `Added ${tea}`));
+logged("remove_from_order", { tea }, ({ tea }) => {
+  if (!order.has(tea)) return `${tea} is not in the order`;
+  order.delete(tea); draw();
+  return `Removed ${tea}`;
+});"#;
+
+const ORDER_READER: &str = r#"
+logged("get_order", {}, () => (order.size ? `You have ${[...order].map((one) => one.trim()).join(" and ")}` : "The order is empty"));"#;
+
+fn statuses(report: &Value) -> Vec<&Value> {
+    let tools = report["site"]["tools"].as_array().unwrap();
+    tools.iter().map(|tool| &tool["status"]).collect()
+}
+
+#[test]
+fn a_change_right_beside_the_log_is_an_effect() {
+    let report = check_script(KIOSK, "");
+    assert_eq!(rules_in(&report), [""; 0]);
+    assert_eq!(statuses(&report), ["proven"; 2]);
+    let broken = KIOSK.replace("order.delete(tea); ", "");
+    assert_eq!(rules_in(&check_script(&broken, "")), ["proof/no-effect"]);
+}
+
+#[test]
+fn a_reader_that_is_only_logged_is_called_around_the_writes() {
+    let healthy = format!("{KIOSK}{ORDER_READER}");
+    let report = check_script(&healthy, "");
+    assert_eq!(rules_in(&report), [""; 0]);
+    assert_eq!(statuses(&report), ["proven"; 3]);
+    let broken = healthy.replace("one.trim()", "one.strip()");
+    assert_eq!(rules_in(&check_script(&broken, "")), ["proof/crash"]);
+}
+
+#[test]
+fn a_default_that_the_answer_repeats_does_not_show_that_the_argument_matters() {
+    let script = r#"
+const dishes = [["Green salad", "salad"], ["Greek salad", "salad"], ["Pea soup", "soup"], ["Plum tart", "cake"]].map(([name, course]) => ({ name, course }));
+reader("list_dishes", { course: { enum: ["salad", "soup", "cake"], default: undefined } }, ({ course }) =>
+  ({ filters: { course: course ?? "all" }, dishes: dishes.filter((dish) => !course || dish.course === course) }));"#;
+    assert_found(
+        script,
+        ["dish.course === course", "dish.course"],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn a_change_of_the_root_element_is_no_entry_of_the_log() {
+    let script = r#"
+tool("pick_theme", { theme: { enum: ["dark", "light"] } }, ({ theme }) => {
+  document.documentElement.dataset.theme = theme;
+  show(`Called pick_theme with ${theme}`);
+  return "OK";
+});"#;
+    assert_eq!(statuses(&check_script(script, "")), ["proven"]);
+    let broken = script.replace("theme = theme", "theme == theme");
+    assert_eq!(statuses(&check_script(&broken, "")), ["unproven"]);
+}
