@@ -76,3 +76,9 @@ tool("pick_theme", { theme: { enum: ["dark", "light"] } }, ({ theme }) => {
     let broken = script.replace("theme = theme", "theme == theme");
     assert_eq!(statuses(&check_script(&broken, "")), ["unproven"]);
 }
+
+#[test]
+fn a_log_of_a_tool_whose_name_is_one_word_proves_nothing() {
+    let script = "tool('ring', {}, () => (show('Called ring({})'), 'OK'))";
+    assert_eq!(statuses(&check_script(script, "")), ["unproven"]);
+}

@@ -197,3 +197,38 @@ reader("list_teas", {}, () => [{ id: "t-1", name: "Sencha" }, { id: "t-2", name:
 tool("set_recipient", { name: { type: "string" } }, ({ name }) => ((state.recipient = { name }), show("Ready to send"), "Saved"));"#;
     assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
 }
+
+#[test]
+fn a_page_is_drawn_after_the_write_that_has_an_effect() {
+    let script = r#"
+const songs = [{ id: "s-1", name: "Aria" }, { id: "s-2", name: "Fugue" }, { id: "s-3", name: "Waltz" }];
+const liked = new Set(["s-1"]);
+function render() { show(songs.filter(({ id }) => liked.has(id)).map(({ name }) => name).join(" and ")) }
+render();
+reader("list_songs", {}, () => songs);
+reader("get_likes", {}, () => [...liked]);
+tool("add_like", { songId: { type: "string" } }, ({ songId: id }) => {
+  if (!songs.some((song) => song.id === id)) throw new Error("Unknown");
+  liked.add(id); render();
+  return "OK";
+});"#;
+    assert_found(
+        script,
+        ["liked.add(id); render();", "liked.add(id);"],
+        "proof/stale-page",
+    );
+}
+
+#[test]
+fn a_write_to_the_wrong_line_of_a_text_is_found() {
+    let script = r#"
+const chores = [{ id: 1, name: "Sweep" }, { id: 2, name: "Dust" }, { id: 3, name: "Cook" }];
+reader("list_chores", {}, () => chores.map(({ id, name, done }) => `#${id} [${done ? "x" : " "}] ${name}`).join("\n"));
+tool("complete_chore", { id: { type: "number" } }, ({ id }) => {
+  const chore = chores[id - 1];
+  if (!chore) throw new Error("Unknown");
+  chore.done = true;
+  return "OK";
+});"#;
+    assert_found(script, ["[id - 1]", "[id]"], "proof/wrong-item");
+}

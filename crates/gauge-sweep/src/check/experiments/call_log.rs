@@ -44,10 +44,10 @@ impl TextChange {
     }
 }
 
-/// A name that is one plain word may be on the page as that word.
+/// A name that is one plain word may be on the page as that word, so it counts only as a call, with its bracket.
 pub(super) fn names_the_tool(text: &str, tool: &str) -> bool {
     let is_an_identifier = tool.contains(['_', '-', '.']) || tool.contains(char::is_uppercase);
-    is_an_identifier && text.contains(tool)
+    is_an_identifier && text.contains(tool) || text.contains(&format!("{tool}("))
 }
 
 /// Leaves out the places that now name `tool`, and those that a mere read has changed too.

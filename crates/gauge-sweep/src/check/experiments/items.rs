@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::trial::values;
 use gauge_taxonomy::words::{Vocabulary, stems};
 use serde_json::Value;
 
@@ -179,6 +180,27 @@ pub(super) fn changed_items(reading: &Reading) -> Vec<&Value> {
     let lost = before.iter().filter(|item| !after.contains(item));
     let gained = after.iter().filter(|item| !before.contains(item));
     lost.chain(gained).map(|(_, item)| *item).collect()
+}
+
+/// For a reader that gives each item a line of text: the one line that a write has changed or removed, if the line of `id` is as it was.
+pub(super) fn other_changed_line<'r>(reading: &'r Reading, id: &str) -> Option<&'r str> {
+    let before = reading.before.0.as_str()?;
+    let after = Vec::from_iter(reading.after.as_ref()?.0.as_str()?.lines());
+    let (own, others): (Vec<_>, Vec<_>) = before
+        .lines()
+        .filter(|line| !ids_in(line).is_empty())
+        .partition(|line| ids_in(line).iter().any(|found| found == id));
+    let changed = Vec::from_iter(others.into_iter().filter(|line| !after.contains(line)));
+    match (&own[..], &changed[..]) {
+        ([own], [other]) if after.contains(own) => Some(other),
+        _ => None,
+    }
+}
+
+fn ids_in(line: &str) -> Vec<String> {
+    let found = values::in_value("", &line.into()).into_iter();
+    let ids = found.filter(|found| Vocabulary::Identifier.ends(&found.key));
+    ids.map(|found| as_text(&found.value)).collect()
 }
 
 /// The ids in each list of an answer, by the place of the list.

@@ -33,7 +33,8 @@ pub(super) async fn find_suspects(
     // Two calls of a toggle leave nothing to draw.
     if is_unseen || !lab.offers(&subject.tool.name) {
         lab.restart(subject.route(), None).await?;
-        lab.call(&subject.step, &subject.sent, &brief()).await?;
+        let step = first.step.as_ref().unwrap_or(&subject.step);
+        lab.call(step, &subject.sent, &brief()).await?;
     }
     // A function that breaks the page has only drawn nothing.
     let mut suspects = Vec::new();

@@ -5,7 +5,7 @@ use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 use serde_json::Value;
 
-use super::answer::{Answer, leaves, occurrences};
+use super::answer::{Answer, as_text, leaves, occurrences};
 use super::around::Around;
 use super::around_write::{self, Depth};
 use super::items::{self, Named};
@@ -102,7 +102,7 @@ fn edited_text(around: &Around) -> Value {
 /// Notes a write that has changed another item than the one which it names.
 pub(super) fn judge_writer(experiments: &Experiments, writer: &Subject, around: &Around) {
     let Some(named) = around.named_item() else {
-        return;
+        return judge_lines(experiments, writer, around);
     };
     let mut readings = around.readings.iter();
     if let Some(reading) = readings
@@ -164,6 +164,29 @@ pub(super) fn judge_writer(experiments: &Experiments, writer: &Subject, around: 
         );
         let mut symptom = Symptom::new(SymptomKind::WrongItem, &tools[0], message);
         symptom.tools = tools;
+        experiments.log().suspect(writer, "", symptom);
+    }
+}
+
+/// The same for items that are lines of a text. Another reader's ids may be of another kind, so only the one that gave the id counts.
+fn judge_lines(experiments: &Experiments, writer: &Subject, around: &Around) {
+    let given = leaves(&around.write.call.arguments);
+    let [id] = Vec::from_iter(given.iter().filter(|leaf| leaf.is_an_id()))[..] else {
+        return;
+    };
+    let sources = writer.step.call.sources();
+    let other = around
+        .readings
+        .iter()
+        .filter(|reading| sources.contains(&reading.call.tool))
+        .find_map(|reading| items::other_changed_line(reading, &as_text(id.value)));
+    if let Some(other) = other {
+        let message = format!(
+            "{} acts on another item: {}",
+            experiments.say(&around.write.call),
+            experiments.quote(other)
+        );
+        let symptom = Symptom::new(SymptomKind::WrongItem, &writer.tool.name, message);
         experiments.log().suspect(writer, "", symptom);
     }
 }
