@@ -123,11 +123,12 @@ const functions = {
     return timerState();
   },
 
-  // A toast sets a timer to fade, and that one may set another to remove it.
+  // A toast sets a timer to fade, and that one may set another to remove it, or start an animation whose end does.
   async runTimers() {
     for (let round = 0; round < 3; round += 1) {
       const due = timersOfCalls();
       if (due.length === 0) break;
+      const running = new Set(document.getAnimations());
       for (const [id, { run }] of due.sort(([, one], [, other]) => one.setAt + one.delay - other.setAt - other.delay)) {
         if (!timers.has(id)) continue;
         clearTimeout(id);
@@ -138,6 +139,10 @@ const functions = {
         }
       }
       await afterRendering();
+      const started = document.getAnimations().filter((animation) => !running.has(animation) && animation.playbackRate > 0 && Number.isFinite(animation.effect?.getComputedTiming().endTime));
+      for (const animation of started) animation.finish();
+      // The page hears of an animation's end in the next frame.
+      if (started.length > 0) requestAnimationFrame(() => {});
       await framesDrawn();
     }
     return {};

@@ -141,6 +141,7 @@ pub fn lacks_a_library(message: &str) -> bool {
 pub fn browser_blames_the_page(message: &str) -> bool {
     [
         "has a programming error",
+        "cancelled by a form reset",
         "circular structure",
         "could not be cloned",
     ]

@@ -82,3 +82,20 @@ fn a_log_of_a_tool_whose_name_is_one_word_proves_nothing() {
     let script = "tool('ring', {}, () => (show('Called ring({})'), 'OK'))";
     assert_eq!(statuses(&check_script(script, "")), ["unproven"]);
 }
+
+#[test]
+fn a_toast_that_an_animation_removes_is_no_effect() {
+    let script = r#"
+document.body.insertAdjacentHTML("beforeend", "<style>.leaving { animation: fade 2s } @keyframes fade { to { opacity: 0.5 } }</style>");
+const toast = (text) => {
+  const note = document.body.appendChild(Object.assign(document.createElement("p"), { textContent: text }));
+  note.onanimationend = () => note.remove();
+  setTimeout(() => note.classList.add("leaving"), 3000);
+};
+tool("set_lamp", { state: { enum: ["on", "dim"] } }, ({ state }) => (show(state), toast("The lamp is set"), "OK"));"#;
+    assert_found(
+        script,
+        ["show(state), ", "state.length, "],
+        "proof/no-effect",
+    );
+}

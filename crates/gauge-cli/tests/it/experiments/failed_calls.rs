@@ -33,3 +33,33 @@ tool("ship_order", { orderId: { type: "string" } }, ({ orderId }) => {
 });"#;
     assert_eq!(rules_in(&check_script(script, "")), ["call/no-arguments"]);
 }
+
+#[test]
+fn a_handler_that_gives_up_on_a_text_of_ours_has_not_ignored_the_rest() {
+    let script = r#"
+const sizes = { Meter: 1, Elle: 0.6 };
+reader("convert", { from: { type: "string" }, amount: { type: "number" } }, (input) =>
+  sizes[input.from] ? { meter: input.amount * sizes[input.from] } : { stand: "Gibt es hier so nie", einheiten: 2 });"#;
+    let report = check_script(script, "");
+    assert_eq!(rules_in(&report), [""; 0]);
+    assert_eq!(report["site"]["tools"][0]["status"], "unproven");
+}
+
+#[test]
+fn a_form_that_is_reset_before_it_answers_is_a_fault() {
+    let script = r#"
+document.body.insertAdjacentHTML("beforeend", `<form toolname=add_link tooldescription="Adds a link" toolautosubmit><input name=title required toolparamdescription="Its title"><button>Add</button></form>`);
+document.forms[0].onsubmit = (event) => {
+  event.preventDefault();
+  show(event.target.elements.title.value);
+  event.respondWith(Promise.resolve("Added"));
+};"#;
+    assert_found(
+        script,
+        [
+            "event.respondWith(",
+            "event.target.reset(); event.respondWith(",
+        ],
+        "call/exec-error",
+    );
+}

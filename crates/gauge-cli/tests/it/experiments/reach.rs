@@ -232,3 +232,39 @@ tool("complete_chore", { id: { type: "number" } }, ({ id }) => {
 });"#;
     assert_found(script, ["[id - 1]", "[id]"], "proof/wrong-item");
 }
+
+#[test]
+fn a_label_that_is_one_of_the_values_is_not_the_wrong_item() {
+    let script = r#"
+tool("create_order", { kind: { enum: ["delivery", "carryout"] } }, ({ kind }) =>
+  (show(`Delivery fee: ${kind === "delivery" ? 5 : 0}`), "OK"));"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}
+
+#[test]
+fn a_clearing_of_marked_items_comes_after_the_writer_that_marks_one() {
+    let script = r#"
+let tasks = [];
+const id = { type: "number" }, text = { type: "string" };
+const edit = (id, change) => (Object.assign(tasks.find((task) => task.id === id) ?? {}, change), "OK");
+reader("get_tasks", {}, () => tasks);
+tool("add_task", { text }, ({ text }) => (tasks.push({ id: tasks.length + 1, text, completed: false }), tasks.at(-1)));
+tool("edit_task_text", { id, text }, ({ id, text }) => edit(id, { text }));
+tool("edit_task_note", { id, note: text }, ({ id, note }) => edit(id, { note }));
+tool("edit_task_title", { id, title: text }, ({ id, title }) => edit(id, { title }));
+tool("update_task_status", { id, completed: { type: "boolean" } }, ({ id, completed }) => edit(id, { completed }));
+tool("clear_completed_tasks", {}, () => ((tasks = tasks.filter((task) => !task.completed)), "OK"));"#;
+    let report = check_script(script, "--disable proof/hidden-failure");
+    assert_eq!(rules_in(&report), [""; 0]);
+    let mut tools = report["site"]["tools"].as_array().unwrap().iter();
+    assert!(tools.all(|tool| tool["status"] == "proven"), "{report}");
+}
+
+#[test]
+fn a_random_text_that_looks_like_an_id_is_no_steady_answer() {
+    let script = r#"
+let calls = 0;
+reader("get_password", { style: { enum: ["short", "long"] } }, ({ style }) =>
+  ({ strength: 3, password: `a1b2c3d${style}${++calls}` }));"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}

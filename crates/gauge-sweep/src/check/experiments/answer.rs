@@ -110,6 +110,19 @@ pub(super) fn without_echoes(text: &str, values: &[String]) -> String {
 
 /// `text` without what differs between two calls anyway: timestamps, times of day with seconds, and random ids.
 pub(super) fn steady(text: &str) -> String {
+    masked(text, Ids::Any)
+}
+
+/// Which random ids are left out of a text.
+#[derive(Clone, Copy, PartialEq)]
+enum Ids {
+    /// Those with many digits, as every UUID has.
+    Long,
+    /// Also those in which digits and letters take turns, as they do in a short id only by chance.
+    Any,
+}
+
+fn masked(text: &str, ids: Ids) -> String {
     let is_part = |letter: char| letter.is_ascii_alphanumeric() || "-:.".contains(letter);
     let mut kept = String::new();
     for run in Vec::from_iter(text.chars()).chunk_by(|one, other| is_part(*one) == is_part(*other))
@@ -122,7 +135,8 @@ pub(super) fn steady(text: &str) -> String {
             .count();
         let is_a_time = digits >= 5 && word.matches(':').count() >= 2;
         let is_a_day = word.len() == 10 && word.matches('-').count() == 2;
-        kept += if is_a_time || digits >= 10 && !is_a_day || word.len() >= 8 && turns >= 2 {
+        let is_a_short_id = ids == Ids::Any && word.len() >= 8 && turns >= 2;
+        kept += if is_a_time || digits >= 10 && !is_a_day || is_a_short_id {
             "∗"
         } else {
             &word
@@ -247,6 +261,11 @@ impl Answer {
 
     pub(super) fn is_like(&self, other: &Self) -> bool {
         steady(&self.0.to_string()) == steady(&other.0.to_string())
+    }
+
+    /// Stricter than [`Self::is_like`], so that chance does not decide whether a reader of random texts is steady.
+    pub(super) fn repeats(&self, other: &Self) -> bool {
+        masked(&self.0.to_string(), Ids::Long) == masked(&other.0.to_string(), Ids::Long)
     }
 }
 

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Experiments;
 use super::answer::{Answer, Leaf, as_text, is_telling, leaves, steady, without_echoes};
+use super::input::may_have_refused;
 use super::lab::Observed;
 use super::variants::Varied;
 use crate::check::plan::{Subject, Variant, Variation};
@@ -146,6 +147,7 @@ pub(super) fn judge_reader(
         } else if tried.len() == all.len()
             && subject.only_reads()
             && should_have_differed(argument, base, &tried)
+            && !may_have_refused(subject, base, &all[0].variant.argument, variants)
         {
             let (one, other) = (calls[calls.len() - 2], calls[calls.len() - 1]);
             let mut message = format!(

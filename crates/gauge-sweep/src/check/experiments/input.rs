@@ -5,6 +5,7 @@ use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::suite::ToolCall;
 use serde_json::Value;
 
+use super::arguments::answers_differ;
 use super::crashes::engine_error;
 use super::lab::{Lab, Observed, brief};
 use super::variants::Varied;
@@ -231,6 +232,11 @@ async fn judge_unread(
             return Ok(());
         }
     }
+    if may_have_refused(subject, &first, key, variants) {
+        // A refusal that follows an argument proves nothing.
+        experiments.log().of(subject).proof.evidence.clear();
+        return Ok(());
+    }
     // A handler may return before it reads anything, when there is nothing to work on.
     if first.has_worked()
         && !first.watched.serialised_input
@@ -246,6 +252,28 @@ async fn judge_unread(
         );
     }
     Ok(())
+}
+
+/// True if a reader has left `key` unread, but has read a text that we made up, and no other value for that has changed its answer.
+/// Such an answer may be a refusal, in any language.
+pub(super) fn may_have_refused(
+    subject: &Subject,
+    call: &Observed,
+    key: &str,
+    variants: &[Varied],
+) -> bool {
+    let is_never_accepted = |argument: &String| {
+        let own = variants
+            .iter()
+            .filter(|varied| varied.variant.argument == *argument);
+        let calls = Vec::from_iter(own.map(|varied| &varied.observed).chain([call]));
+        call.call.arguments[argument].is_string()
+            && has_read(call, argument)
+            && !answers_differ(&calls, argument)
+    };
+    subject.only_reads()
+        && !has_read(call, key)
+        && subject.sent.made_up.iter().any(is_never_accepted)
 }
 
 fn with(call: &ToolCall, key: &str, value: &Value) -> ToolCall {

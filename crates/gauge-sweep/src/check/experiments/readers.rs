@@ -76,7 +76,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
             .await?;
         experiments.note_call(subject, &again);
         experiments.log().of(subject).is_unsteady |=
-            again.has_worked() && !again.answer.is_like(&base.answer);
+            again.has_worked() && !again.answer.repeats(&base.answer);
         // A tool that refuses its second call may well refuse its example now.
         is_repeatable = again.has_worked();
     }

@@ -89,7 +89,7 @@ pub(super) fn shows_the_other_value(argument: &str, one: &Around, other: &Around
     };
     let has_kept_its_own = is_seen(other, argument);
     other.write.has_worked()
-        && one.has_drawn(first)
+        && steady(&edits_of(one)) == steady(&edits_of(other))
         && other.has_drawn(first)
         && !other.has_drawn(second)
         && !has_kept_its_own

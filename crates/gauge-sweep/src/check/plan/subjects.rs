@@ -188,14 +188,23 @@ impl Explorer {
         let mut fuller = plan.clone();
         let mut helpers = self.set_ups(plan.tool);
         helpers.retain(|other| !plan.needs.contains(other) && self.may_be_called_again(*other));
+        // `clear_completed` has something to do only after the writer that takes `completed`.
+        let words = stems(&known.name);
+        let marker = helpers.iter().copied().find(|other| {
+            let mut slots = self.tools[*other].offers[0].slots.iter();
+            slots.any(|slot| {
+                slot.kind() == "boolean" && slot.key.iter().any(|word| words.contains(word))
+            })
+        });
         helpers.retain(|other| !self.uses_up_what_it_undoes(*other, known));
         let creator = helpers
             .iter()
             .copied()
             .find(|other| Vocabulary::Creating.is_in(&stems(&self.tools[*other].name)));
         helpers.truncate(3);
-        helpers.extend(creator.filter(|creator| !helpers.contains(creator)));
+        helpers.extend(creator.into_iter().chain(marker));
         helpers.sort_unstable();
+        helpers.dedup();
         fuller.needs.splice(0..0, helpers);
         let view = &self.views[known.offers[plan.offer].view];
         let writes = Vec::from_iter(
