@@ -54,12 +54,13 @@ document.forms[0].onsubmit = (event) => {
   show(event.target.elements.title.value);
   event.respondWith(Promise.resolve("Added"));
 };"#;
-    assert_found(
-        script,
-        [
-            "event.respondWith(",
-            "event.target.reset(); event.respondWith(",
-        ],
-        "call/exec-error",
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+    let broken = script.replace(
+        "event.respondWith(",
+        "event.target.reset(); event.respondWith(",
     );
+    let report = check_script(&broken, "");
+    assert_eq!(rules_in(&report), ["call/exec-error"]);
+    let fix = report["findings"][0]["fix"].as_str().unwrap();
+    assert!(fix.contains("reset the form only after"), "{fix}");
 }

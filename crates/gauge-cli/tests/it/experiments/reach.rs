@@ -268,3 +268,17 @@ reader("get_password", { style: { enum: ["short", "long"] } }, ({ style }) =>
   ({ strength: 3, password: `a1b2c3d${style}${++calls}` }));"#;
     assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
 }
+
+#[test]
+fn a_page_that_marks_the_label_of_the_new_choice_has_followed() {
+    let script = r#"
+document.body.insertAdjacentHTML("beforeend", "<p><span class=on>All</span></p><p><span>Active</span></p>");
+let filter = "all";
+reader("get_view", {}, () => ({ filter, tasks: [] }));
+tool("set_filter", { filter: { enum: ["all", "active"] } }, (input) => {
+  filter = input.filter;
+  for (const label of document.querySelectorAll("span")) label.className = label.textContent.toLowerCase() === filter ? "on" : "";
+  return "OK";
+});"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}

@@ -20,12 +20,8 @@ const SLOW_MS: f64 = 2000.0;
 /// The remark on a `call` that has ended with this `verdict`.
 pub(super) fn on_failure(checked: &CheckedTool, verdict: &Verdict, call: Option<Call>) -> Remark {
     let advice = verdict.advice(&checked.tool.name);
-    let mut remark = Remark::new(format!(
-        "{}: {}",
-        advice.title,
-        checked.check.reason(verdict)
-    ))
-    .with_fix(advice.fix);
+    let reason = checked.check.reason(verdict);
+    let mut remark = Remark::new(format!("{}: {reason}", advice.title)).with_fix(advice.fix);
     let Some(call) = call else { return remark };
     let has_thrown = matches!(
         verdict.rule,
@@ -38,10 +34,17 @@ pub(super) fn on_failure(checked: &CheckedTool, verdict: &Verdict, call: Option<
             .map(|place| format!("{place} {thrown}"));
         remark.source = thrown.place.clone();
         remark.code = thrown.code.clone();
+    } else if has_thrown && is_about_a_forms_answer(&reason) {
+        remark = remark.with_fix("in the `submit` handler, call `event.respondWith(promise)` before any `await`, and reset the form only after the call has ended");
     } else if let Some(request) = call.decisive_failures().next() {
         remark.cause = Some(format!("{request} {:?}", request.received));
     }
     remark
+}
+
+/// True if the browser has ended the call, as its form gave no answer or was reset first.
+fn is_about_a_forms_answer(error: &str) -> bool {
+    error.contains("respondWith()") || error.contains("form reset")
 }
 
 fn ended_as(checked: &CheckedTool, is_it: impl Fn(&Outcome) -> bool) -> Vec<Remark> {

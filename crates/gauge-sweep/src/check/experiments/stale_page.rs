@@ -131,9 +131,16 @@ impl Around {
             region.lines().filter(|line| is_telling(line)).count()
                 <= 3 * before.iter().filter(|leaf| is_shown(&leaf.field)).count()
         };
+        // A row of buttons shows every choice all the time, and marks the present one.
+        let has_its_label_marked = |leaf: &Leaf| {
+            let is_its_label =
+                |text: &str| text.to_lowercase() == as_text(leaf.value).to_lowercase();
+            !leaf.is_in_a_list() && self.edits.iter().any(|edit| is_its_label(&edit.text))
+        };
         gained.any(|leaf| {
             occurrences(region, &as_text(leaf.value)) == 0
                 && !self.page_gained(&as_text(leaf.value))
+                && !has_its_label_marked(leaf)
                 || leaf.value.is_number() && !self.has_changed_the_page_for_good()
         }) || !self.has_changed_the_page_for_good() && lost.next().is_some() && shows_only_these()
     }

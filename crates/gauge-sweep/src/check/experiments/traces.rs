@@ -87,9 +87,13 @@ pub(super) fn shows_the_other_value(argument: &str, one: &Around, other: &Around
     let [Some(first), Some(second)] = values else {
         return false;
     };
+    let new_text = |around: &Around| {
+        let gained = around.edits.iter().filter(|edit| edit.is_new);
+        steady(&String::from_iter(gained.map(|edit| edit.text.as_str())))
+    };
     let has_kept_its_own = is_seen(other, argument);
     other.write.has_worked()
-        && steady(&edits_of(one)) == steady(&edits_of(other))
+        && new_text(one) == new_text(other)
         && other.has_drawn(first)
         && !other.has_drawn(second)
         && !has_kept_its_own
