@@ -57,6 +57,8 @@ pub struct Watched {
     pub has_asked_the_user: bool,
     /// Whether it read anything of its second argument.
     pub used_options: bool,
+    /// Whether it called `Math.random`.
+    pub used_randomness: bool,
     /// What JSON loses of its result, such as "`result.price` is a promise".
     pub oddities: Vec<String>,
     /// The key of the storage write that was made to throw.

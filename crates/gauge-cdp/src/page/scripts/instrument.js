@@ -12,6 +12,7 @@
  * @property {string[] | null} keysRead
  * @property {boolean} serialisedInput
  * @property {boolean} usedOptions
+ * @property {boolean} usedRandomness
  * @property {string[]} readFromPromises
  * @property {object | null} emptiedList
  * @property {boolean} hasStored
@@ -118,6 +119,12 @@ function installInstrument() {
       },
     });
   }
+  Math.random = new Proxy(Math.random, {
+    apply(random) {
+      if (armed?.isRunning) armed.watched.usedRandomness = true;
+      return random();
+    },
+  });
   Storage.prototype.setItem = new Proxy(Storage.prototype.setItem, {
     apply(setItem, self, given) {
       if (armed) armed.watched.hasStored = true;
@@ -135,7 +142,7 @@ function installInstrument() {
       /** @param {Orders} orders */
       async arm(orders) {
         armed?.endWatches?.();
-        const watched = { keysRead: null, serialisedInput: false, usedOptions: false, readFromPromises: [], emptiedList: null, hasStored: false, oddities: [], refusedKey: null, storedAfterCancel: null, lateReaders: [] };
+        const watched = { keysRead: null, serialisedInput: false, usedOptions: false, usedRandomness: false, readFromPromises: [], emptiedList: null, hasStored: false, oddities: [], refusedKey: null, storedAfterCancel: null, lateReaders: [] };
         armed = { orders, watched, before: await readAll(orders.readers) };
       },
       async disarm() {

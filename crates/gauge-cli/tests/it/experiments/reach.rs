@@ -282,3 +282,21 @@ tool("set_filter", { filter: { enum: ["all", "active"] } }, (input) => {
 });"#;
     assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
 }
+
+#[test]
+fn a_random_pick_that_comes_up_twice_is_no_steady_answer() {
+    let script = r#"
+let calls = 0;
+reader("get_pick", { mood: { enum: ["calm", "bold"] } }, ({ mood }) =>
+  ({ mood, of: 2, pick: Math.random() < 1 && ++calls % 8 ? "Mint" : "Sencha" }));"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}
+
+#[test]
+fn a_reload_that_only_moves_a_clock_has_not_changed_the_page() {
+    let script = r#"
+show(`Ready at ${new Date().toISOString()}`);
+document.body.insertAdjacentHTML("beforeend", `<form toolname=order_tea tooldescription="Orders tea" toolautosubmit><select name=tea toolparamdescription="Which"><option>Mint<option>Sencha</select><button>Order</button></form>`);"#;
+    let report = check_script(script, "");
+    assert_eq!(report["site"]["tools"][0]["status"], "unproven");
+}

@@ -188,6 +188,7 @@ fn losses(since: &Since, proof: &Proof, status: ToolStatus) -> Vec<String> {
         before
             .changes
             .difference(&proof.behaviour.changes)
+            .filter(|change| !proof.at_times.changes.contains(*change))
             .map(String::as_str),
     );
     for change in &lost {

@@ -6,7 +6,7 @@ use gauge_cdp::{Edit, Recording, Snapshot};
 use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::trial::ChangeKind;
 
-use super::answer::{Answer, Leaf, is_telling, leaves, occurrences, steady_lines};
+use super::answer::{Answer, Leaf, is_telling, leaves, occurrences, steady, steady_lines};
 use super::call_log::{TextChange, is_apart_from_the_log};
 use super::lab::Observed;
 use crate::check::plan::Step;
@@ -159,7 +159,7 @@ impl Around {
 
     /// True if it led to a document that reads as the last one did.
     pub(super) fn has_only_reloaded(&self) -> bool {
-        self.write.execution.navigated && self.before.text == self.after.text
+        self.write.execution.navigated && steady(&self.before.text) == steady(&self.after.text)
     }
 
     /// True if it sent a request, or changed the storage or a reader's answer.

@@ -31,7 +31,8 @@ pub(super) struct Calls {
     count: usize,
     empty: usize,
     places: BTreeMap<String, Place>,
-    changes: BTreeSet<String>,
+    /// How many of the calls made each kind of change.
+    changes: BTreeMap<&'static str, usize>,
     /// How many of the calls made each request.
     requests: BTreeMap<String, usize>,
 }
@@ -45,11 +46,9 @@ impl Calls {
             self.add_values(ROOT.to_owned(), "", &[&answer.0], 0);
         }
         let changes = execution.changes.iter();
-        self.changes.extend(
-            changes
-                .filter_map(|change| name_of(&change.kind))
-                .map(str::to_owned),
-        );
+        for change in BTreeSet::from_iter(changes.filter_map(|change| name_of(&change.kind))) {
+            *self.changes.entry(change).or_default() += 1;
+        }
         let own = execution.activity.requests.iter().filter(|request| {
             request.is_to_own_server() && !request.idle && !looks_like_analytics(&request.url)
         });
@@ -133,7 +132,15 @@ impl Calls {
             behaviour.requests.insert(route);
         }
         proof.behaviour.empty = self.count > 0 && self.empty == self.count;
-        proof.behaviour.changes.extend(self.changes);
+        for (change, times) in self.changes {
+            // A page that has only just loaded may change by itself during one call.
+            let behaviour = if times > 1 || self.count == 1 {
+                &mut proof.behaviour
+            } else {
+                &mut proof.at_times
+            };
+            behaviour.changes.insert(change.to_owned());
+        }
     }
 }
 
@@ -190,6 +197,7 @@ fn route_of(request: &Request, arguments: &Value) -> String {
 
 #[cfg(test)]
 mod tests {
+    use gauge_taxonomy::trial::Change;
     use serde_json::json;
 
     use super::*;
@@ -226,6 +234,28 @@ mod tests {
             (vec![json!({"kitchen": 2, "total": 2})], "result.total"),
         ] {
             assert_eq!(fields_of(&results).join(" "), fields);
+        }
+    }
+
+    #[test]
+    fn a_change_that_only_one_of_several_calls_has_met_is_not_kept() {
+        let mut changing = Execution::returned(json!("OK"));
+        changing
+            .changes
+            .push(Change::new(ChangeKind::Dom, "the feed"));
+        let still = Execution::returned(json!("OK"));
+        for (executions, is_kept) in [
+            (vec![&changing], true),
+            (vec![&changing, &still], false),
+            (vec![&changing, &still, &changing], true),
+        ] {
+            let (mut calls, mut proof) = (Calls::default(), Proof::default());
+            for execution in executions {
+                calls.add(&json!({}), execution, &Answer::of(execution));
+            }
+            calls.describe(&mut proof, &HashSet::new());
+            assert_eq!(proof.behaviour.changes.contains("page"), is_kept);
+            assert_eq!(proof.at_times.changes.contains("page"), !is_kept);
         }
     }
 

@@ -13,6 +13,9 @@ use super::{
 };
 use crate::check::plan::Subject;
 
+/// A pick between two answers comes up this often in a row once in 4,096 checks.
+const REPEATS_OF_A_RANDOM_READER: usize = 12;
+
 pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Tried {
     let experiments = lab.experiments;
     if !subject.works() {
@@ -64,22 +67,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         subject,
         "its answer against the page, the storage and the server's responses",
     );
-    let mut is_repeatable = true;
-    if lab.offers(&subject.tool.name) {
-        let again = lab
-            .send(
-                subject.step.tool,
-                base.call.clone(),
-                &subject.sent,
-                &brief(),
-            )
-            .await?;
-        experiments.note_call(subject, &again);
-        experiments.log().of(subject).is_unsteady |=
-            again.has_worked() && !again.answer.repeats(&base.answer);
-        // A tool that refuses its second call may well refuse its example now.
-        is_repeatable = again.has_worked();
-    }
+    let is_repeatable = repeat(lab, subject, &base).await?;
     let variants = variants::try_on_a_reader(lab, subject, &instrument).await?;
     experiments.log().of(subject).sets_the_view |=
         variants.iter().any(|varied| varied.markup.is_some());
@@ -104,6 +92,39 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         crashes::confirm(lab, subject, &variants).await?;
     }
     Ok(())
+}
+
+/// Makes the call again, and notes a reader whose answer varies by itself. False if it refuses a second call, as it then may its example too.
+async fn repeat(lab: &mut Lab<'_>, subject: &Subject, base: &Observed) -> Tried<bool> {
+    let experiments = lab.experiments;
+    let is_random = base.watched.used_randomness && subject.sends_nothing();
+    let repeats = if is_random {
+        REPEATS_OF_A_RANDOM_READER
+    } else {
+        1
+    };
+    for _ in 0..repeats {
+        if !lab.offers(&subject.tool.name) {
+            break;
+        }
+        let again = lab
+            .send(
+                subject.step.tool,
+                base.call.clone(),
+                &subject.sent,
+                &brief(),
+            )
+            .await?;
+        experiments.note_call(subject, &again);
+        if !again.has_worked() {
+            return Ok(false);
+        }
+        if !again.answer.repeats(&base.answer) {
+            experiments.log().of(subject).is_unsteady = true;
+            break;
+        }
+    }
+    Ok(true)
 }
 
 /// What shows that the answer is the app's own data, and no constant.
