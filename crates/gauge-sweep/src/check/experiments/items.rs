@@ -186,11 +186,15 @@ pub(super) fn changed_items(reading: &Reading) -> Vec<&Value> {
 pub(super) fn other_changed_line<'r>(reading: &'r Reading, id: &str) -> Option<&'r str> {
     let before = reading.before.0.as_str()?;
     let after = Vec::from_iter(reading.after.as_ref()?.0.as_str()?.lines());
-    let (own, others): (Vec<_>, Vec<_>) = before
-        .lines()
-        .filter(|line| !ids_in(line).is_empty())
-        .partition(|line| ids_in(line).iter().any(|found| found == id));
-    let changed = Vec::from_iter(others.into_iter().filter(|line| !after.contains(line)));
+    let (mut own, mut changed) = (Vec::new(), Vec::new());
+    for line in before.lines() {
+        let ids = ids_in(line);
+        if ids.iter().any(|found| found == id) {
+            own.push(line);
+        } else if !ids.is_empty() && !after.contains(&line) {
+            changed.push(line);
+        }
+    }
     match (&own[..], &changed[..]) {
         ([own], [other]) if after.contains(own) => Some(other),
         _ => None,

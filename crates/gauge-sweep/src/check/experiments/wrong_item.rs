@@ -157,12 +157,7 @@ pub(super) fn judge_writer(experiments: &Experiments, writer: &Subject, around: 
         None => named.other_in(&on_the_page),
     };
     if let Some(other) = other {
-        let message = format!(
-            "{} acts on another item: {}",
-            experiments.say(&around.write.call),
-            experiments.quote(other)
-        );
-        let mut symptom = Symptom::new(SymptomKind::WrongItem, &tools[0], message);
+        let mut symptom = acted_on(experiments, &tools[0], around, other);
         symptom.tools = tools;
         experiments.log().suspect(writer, "", symptom);
     }
@@ -181,12 +176,7 @@ fn judge_lines(experiments: &Experiments, writer: &Subject, around: &Around) {
         .filter(|reading| sources.contains(&reading.call.tool))
         .find_map(|reading| items::other_changed_line(reading, &as_text(id.value)));
     if let Some(other) = other {
-        let message = format!(
-            "{} acts on another item: {}",
-            experiments.say(&around.write.call),
-            experiments.quote(other)
-        );
-        let symptom = Symptom::new(SymptomKind::WrongItem, &writer.tool.name, message);
+        let symptom = acted_on(experiments, &writer.tool.name, around, other);
         experiments.log().suspect(writer, "", symptom);
     }
 }
@@ -305,14 +295,25 @@ async fn write_among_others(
     {
         return Ok(None);
     }
+    Ok(Some(acted_on(
+        experiments,
+        &subject.tool.name,
+        &around,
+        other,
+    )))
+}
+
+/// The symptom, blamed on `tool`, of a write that has changed the item `other` and not its own.
+fn acted_on(
+    experiments: &Experiments,
+    tool: &str,
+    around: &Around,
+    other: impl std::fmt::Display,
+) -> Symptom {
     let message = format!(
         "{} acts on another item: {}",
         experiments.say(&around.write.call),
         experiments.quote(other)
     );
-    Ok(Some(Symptom::new(
-        SymptomKind::WrongItem,
-        &subject.tool.name,
-        message,
-    )))
+    Symptom::new(SymptomKind::WrongItem, tool, message)
 }
