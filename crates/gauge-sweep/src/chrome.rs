@@ -40,6 +40,20 @@ pub(crate) struct Chrome {
     secrets: Secrets,
     /// Set by a check, which chooses its own calls and clicks. A suite's calls may write to this machine.
     limits: Mutex<Option<Limits>>,
+    /// Where a session leaves its browser for a later one. With none, the browser ends with its session.
+    kept: Option<KeptBrowser>,
+}
+
+/// A browser between two sessions, with the setting that it was started for. It ends with the last clone of this.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct KeptBrowser(Arc<Mutex<Option<(Execute, Browser)>>>);
+
+impl KeptBrowser {
+    /// One that was started for another setting may have channels that no hold filters.
+    fn take(&self, execute: Execute) -> Option<Browser> {
+        let (started_for, browser) = locked(&self.0).take()?;
+        (started_for == execute && browser.is_alive()).then_some(browser)
+    }
 }
 
 /// What the calls and clicks of a check or of a task may do.
@@ -57,6 +71,7 @@ struct Session {
     /// In a task the model chooses the calls, so its writes need consent as a check's do.
     task_limits: Limits,
     source: BrowserSource,
+    execute: Execute,
     browser: Mutex<Browser>,
     relaunching: tokio::sync::Mutex<()>,
     options: PageOptions,
@@ -101,7 +116,13 @@ impl Chrome {
             left_at: Arc::default(),
             secrets: secrets.clone(),
             limits: Mutex::new(None),
+            kept: None,
         }
+    }
+
+    pub(crate) fn keeping(mut self, browser: Option<KeptBrowser>) -> Self {
+        self.kept = browser;
+        self
     }
 
     /// True if every page is a test's one tab, which cannot be loaded afresh.
@@ -159,11 +180,19 @@ impl Chrome {
             Arc::new(Semaphore::new(concurrency.min(OPEN_PAGES.max(2 * cores)))),
             Semaphore::new(2 * cores),
         );
-        let browser = Mutex::new(source.connect().await?);
+        let browser = match self
+            .kept
+            .as_ref()
+            .and_then(|kept| kept.take(settings.execute))
+        {
+            Some(browser) => browser,
+            None => source.connect().await?,
+        };
         *locked(&self.session) = Some(Arc::new(Session {
             task_limits,
             source,
-            browser,
+            execute: settings.execute,
+            browser: Mutex::new(browser),
             relaunching: Default::default(),
             options,
             pages: Mutex::new(
@@ -369,8 +398,13 @@ impl Target for Chrome {
     }
 
     fn end_session(&self) {
-        if let Some(session) = locked(&self.session).take() {
-            locked(&session.browser).close();
+        let Some(session) = locked(&self.session).take() else {
+            return;
+        };
+        let browser = locked(&session.browser).clone();
+        match &self.kept {
+            Some(kept) => *locked(&kept.0) = Some((session.execute, browser)),
+            None => browser.close(),
         }
     }
 

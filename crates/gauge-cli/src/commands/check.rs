@@ -155,7 +155,7 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
         folder: &folder,
     };
     if args.watch {
-        return session.watch(check).await;
+        return session.watch(check.keep_browser()).await;
     }
     let (run, exit) = session.check(&check).await?;
     if args.update_baseline {

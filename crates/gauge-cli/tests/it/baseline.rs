@@ -305,7 +305,7 @@ fn a_faults_card_has_both_bodies_and_a_picture() {
 }
 
 #[test]
-fn an_edit_under_watch_checks_its_tool_again() {
+fn an_edit_under_watch_checks_its_tool_again_in_the_same_browser() {
     use std::io::{BufRead, BufReader};
 
     let project = Project::new();
@@ -317,7 +317,14 @@ fn an_edit_under_watch_checks_its_tool_again() {
     project.write("site/index.html", page("'9 to 5'"));
     let (reader, writer) = std::io::pipe().unwrap();
     let mut command = project.command("check --serve site --watch");
+    let temporary = tempfile::tempdir().unwrap();
+    let profiles = || {
+        let entries = std::fs::read_dir(temporary.path()).unwrap();
+        let names = entries.map(|entry| entry.unwrap().file_name());
+        Vec::from_iter(names.filter(|name| name.to_string_lossy().contains("-profile-")))
+    };
     let mut watch = command
+        .envs(["TMPDIR", "TMP"].map(|name| (name, temporary.path())))
         .stdout(writer.try_clone().unwrap())
         .stderr(writer)
         .spawn()
@@ -331,9 +338,9 @@ fn an_edit_under_watch_checks_its_tool_again() {
                 .take_while(|line| !line.contains("Waiting for an edit")),
         )
     };
-    let first = next_round();
+    let (first, first_profiles) = (next_round(), profiles());
     project.write("site/index.html", page("absent"));
-    let second = next_round();
+    let (second, second_profiles) = (next_round(), profiles());
     watch.kill().unwrap();
     watch.wait().unwrap();
     assert!(first.contains("PASS"), "{first}");
@@ -341,4 +348,6 @@ fn an_edit_under_watch_checks_its_tool_again() {
         second.contains("Checking get_hours.") && second.contains("ReferenceError"),
         "{second}"
     );
+    assert_eq!(first_profiles.len(), 1);
+    assert_eq!(first_profiles, second_profiles);
 }

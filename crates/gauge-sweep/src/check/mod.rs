@@ -28,6 +28,7 @@ pub use self::edits::Edits;
 use self::plan::ToolTrial;
 use self::survey::{Again, Goal, Survey};
 pub(crate) use self::visit::Visit;
+use crate::chrome::KeptBrowser;
 use crate::schedule::{Event, Observer};
 use crate::{Error, Existing, Journal, Occupant, Page, Secrets, files};
 
@@ -47,6 +48,7 @@ pub struct Check {
     map: Option<Baseline>,
     out: Option<(PathBuf, Existing)>,
     secrets: Secrets,
+    kept_browser: Option<KeptBrowser>,
 }
 
 impl Check {
@@ -62,6 +64,7 @@ impl Check {
             map: None,
             out: None,
             secrets: Secrets::default(),
+            kept_browser: None,
         }
     }
 
@@ -111,6 +114,12 @@ impl Check {
     pub fn only(mut self, tools: Vec<String>, map: Baseline) -> Self {
         self.options.tools = tools;
         self.map = Some(map);
+        self
+    }
+
+    /// Leaves the browser running for the next run of this check or of a clone. It ends with the last of them.
+    pub fn keep_browser(mut self) -> Self {
+        self.kept_browser = Some(KeptBrowser::default());
         self
     }
 

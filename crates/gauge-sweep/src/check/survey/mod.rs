@@ -144,7 +144,7 @@ impl Survey {
             goal,
             traffic: Traffic::new(false),
             sign_in_tokens: check.page.secrets(),
-            chrome: Chrome::new(page, &check.secrets),
+            chrome: Chrome::new(page, &check.secrets).keeping(check.kept_browser.clone()),
             is_withholding: false,
             shown_arguments: HashMap::new(),
             earlier_tools,
@@ -225,7 +225,7 @@ impl Survey {
         }
     }
 
-    /// Undoes what it can of its writes, and ends the browser.
+    /// Undoes what it can of its writes, and ends the session.
     pub(super) async fn finish(&mut self, observer: &dyn Observer, is_interrupted: bool) {
         if !is_interrupted {
             let cleaned = tokio::time::timeout(LONGEST_CLEAN_UP, self.clean_up(observer)).await;
