@@ -1,5 +1,6 @@
 //! Bugs and healthy pages that the examples of the rules do not show.
 
+mod causes;
 mod echoes;
 mod failed_calls;
 mod reach;

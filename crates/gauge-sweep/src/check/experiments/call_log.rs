@@ -65,14 +65,18 @@ pub(super) fn without_the_log(edits: &[Edit], tool: &str, of_reads: &[Edit]) -> 
         .collect()
 }
 
-/// True if `edit` cannot belong to the entry for `tool` among `all`, however near its line is: it is a text outside the log's panel, or it is on the root element.
+/// True if `edit` cannot belong to the entry for `tool` among `all`, however near its line is: it is on the root element, or outside the log's panel and more than a change of style.
 pub(super) fn is_apart_from_the_log(edit: &Edit, all: &[Edit], tool: &str) -> bool {
     let mut entries = all.iter().filter(|edit| is_an_entry(edit, tool));
     let is_outside = |entry: &Edit| {
         panel_around(&entry.place).is_some_and(|panel| !lies_in(edit, panel) && edit.place != panel)
     };
+    let is_restyled = edit.text.is_empty()
+        && all
+            .iter()
+            .any(|other| other.place == edit.place && other.is_new != edit.is_new);
     edit.place.is_empty()
-        || !edit.text.is_empty() && entries.clone().next().is_some() && entries.all(is_outside)
+        || !is_restyled && entries.clone().next().is_some() && entries.all(is_outside)
 }
 
 fn is_an_entry(edit: &Edit, tool: &str) -> bool {

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::answer::{Answer, Leaf};
 use super::behaviour::Calls;
+use super::causes::one_for_each_cause;
 use super::drawings::Drawing;
 use super::effects::Effects;
 use super::lab::Route;
@@ -195,19 +196,10 @@ impl Log {
     pub(super) fn outcome(mut self, subjects: &[Subject]) -> Outcome {
         let seen_twice = self
             .suspicions
-            .into_values()
-            .filter(|suspicion| suspicion.times > 1);
-        let all = Vec::from_iter(seen_twice.map(|suspicion| suspicion.symptom));
-        let is_explained = |symptom: &Symptom| {
-            all.iter().any(|other| {
-                explains(other.kind, symptom.kind) && other.tools.contains(&symptom.tools[0])
-            })
-        };
-        let symptoms = all
-            .iter()
-            .filter(|symptom| !is_explained(symptom))
-            .cloned()
-            .collect();
+            .into_iter()
+            .filter(|(_, suspicion)| suspicion.times > 1)
+            .map(|((.., detail), suspicion)| (detail, suspicion.symptom));
+        let symptoms = one_for_each_cause(seen_twice.collect());
         let mut proofs = Vec::new();
         for subject in subjects {
             let Some(case) = &subject.case else { continue };
@@ -237,23 +229,5 @@ impl Log {
             symptoms,
             writes: self.writes,
         }
-    }
-}
-
-/// True if a tool's symptom of kind `effect` follows from one of kind `cause`, and is no finding of its own.
-fn explains(cause: SymptomKind, effect: SymptomKind) -> bool {
-    use SymptomKind::*;
-    match cause {
-        MisnamedArgument => matches!(
-            effect,
-            IgnoredArgument | NoEffect | MissingValue | WrongItem | AlwaysEmpty
-        ),
-        ErrorOnPage => matches!(effect, NoEffect | IgnoredArgument),
-        NoEffect => effect == IgnoredArgument,
-        StalePage => matches!(effect, NoEffect | IgnoredArgument),
-
-        StaleReader | MissingEndpoint => effect == AlwaysEmpty,
-        IgnoredArgument => effect == WrongItem,
-        _ => false,
     }
 }

@@ -10,6 +10,7 @@ mod around_write;
 mod behaviour;
 mod cached;
 mod call_log;
+mod causes;
 mod crashes;
 mod drawings;
 mod effects;

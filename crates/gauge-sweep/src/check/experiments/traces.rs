@@ -158,5 +158,11 @@ pub(super) fn is_ignored(argument: &str, one: &Around, other: &Around) -> bool {
     // The page may only echo it, while the data that has a field for it stays the same.
     let values = texts_of(&calls, argument);
     let bare = |around: &Around| steady(&without_echoes(&around.after.text, &values));
-    has_a_field(one, argument) && bare(one) == bare(other)
+    // Readers that have not moved at all may be stale, and what has no text is no echo.
+    let shapes = |around: &Around| {
+        let edits = around.edits.iter().filter(|edit| edit.text.is_empty());
+        Vec::from_iter(edits.map(|edit| steady(&edit.markup)))
+    };
+    let may_be_unseen = !one.has_kept_something() && shapes(one) != shapes(other);
+    has_a_field(one, argument) && bare(one) == bare(other) && !may_be_unseen
 }

@@ -1,0 +1,60 @@
+//! One bug gives one finding, and none on the tools that work.
+
+use super::assert_found;
+use crate::rule_examples::{check_script, rules_in};
+
+/// Its shapes have no text, and it logs each call beside them.
+const DRAWING: &str = r#"
+document.body.insertAdjacentHTML("beforeend", `<main><svg></svg><aside><h2>Calls</h2><ol></ol></aside></main>`);
+let shapes = [];
+const done = (name, answer) => {
+  document.querySelector("svg").innerHTML = shapes.map(({ x }) => `<rect x="${x}" width="9" height="9"></rect>`).join("");
+  document.querySelector("ol").insertAdjacentHTML("beforeend", `<li>${name}</li>`);
+  return answer;
+};
+const x = { type: "integer" };
+tool("add_shape", { x }, ({ x }) => (shapes.push({ id: `s-${shapes.length}`, x }), done("add_shape", { id: shapes.at(-1).id })));
+tool("update_shape", { id: { type: "string" }, x }, ({ id, x }) => {
+  const shape = shapes.find((one) => one.id === id);
+  return shape ? ((shape.x = x), done("update_shape", "Moved")) : { error: "Unknown shape" };
+});
+tool("clear_shapes", {}, () => ((shapes = []), done("clear_shapes", "Cleared")));
+"#;
+
+const LIST: &str = r#"reader("list_shapes", {}, () => ({ shapes }));"#;
+
+#[test]
+fn removing_what_has_no_text_is_an_effect_beside_a_log() {
+    assert_found(DRAWING, ["(shapes = []), ", ""], "proof/no-effect");
+}
+
+#[test]
+fn a_frozen_reader_draws_one_finding_and_no_writer_is_named() {
+    let frozen = LIST.replace(
+        "({ shapes })",
+        "(window.kept ??= structuredClone({ shapes }))",
+    );
+    assert_eq!(
+        rules_in(&check_script(&[DRAWING, LIST].concat(), "")),
+        [""; 0]
+    );
+    let report = check_script(&[DRAWING, &frozen].concat(), "");
+    assert_eq!(rules_in(&report), ["proof/stale-reader"], "{report:#}");
+    assert_eq!(
+        report["findings"][0]["tools"],
+        serde_json::json!(["list_shapes"])
+    );
+}
+
+#[test]
+fn an_ignored_object_draws_one_finding_for_all_its_fields() {
+    let script = r#"
+const teas = ["Mint", "Sencha", "Assam", "Rooibos"].map((name, index) => ({ name, leaf: index % 2 ? "green" : "black", size: index < 2 ? "small" : "large" }));
+const filters = { type: "object", default: {}, properties: { leaf: { enum: ["green", "black"] }, size: { enum: ["small", "large"] } } };
+reader("list_teas", { filters }, ({ filters = {} }) => teas.filter((tea) => Object.entries(filters).every(([key, value]) => tea[key] === value)));"#;
+    assert_found(
+        script,
+        ["tea[key] === value", "tea[key] && value"],
+        "proof/ignored-argument",
+    );
+}
