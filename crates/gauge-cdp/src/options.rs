@@ -37,6 +37,8 @@ pub struct PageOptions {
     pub investigate: bool,
     /// Whether the exceptions of a call are traced to the user's own source, through source maps.
     pub locates_errors: bool,
+    /// Whether a call of a tool that may write is watched for [`gauge_taxonomy::trial::Execution::returned_early`]. That slows the page's scripts.
+    pub covers_calls: bool,
     /// Whether we stand in for the user during a call: we submit its form, and accept its dialog or its modal.
     pub plays_user: bool,
     /// Whether each handler is wrapped, so that it can be called under an [`crate::Instrument`].
@@ -66,6 +68,7 @@ impl Default for PageOptions {
             diagnose: true,
             investigate: true,
             locates_errors: false,
+            covers_calls: false,
             plays_user: false,
             instruments: false,
             page_api_only: false,

@@ -236,6 +236,8 @@ impl Chrome {
         let mut options = session.options.clone();
         options.consent = limits.map_or(options.consent, |limits| limits.consent);
         options.instruments = limits.is_some_and(|limits| limits.instruments);
+        // An experiment makes many calls on one page, and only a function's first one can be covered.
+        options.covers_calls &= !options.instruments;
         options.plays_user |= limits.is_some_and(|limits| limits.plays_user);
         let loaded = self.load(&session, memory, &url, options, &mut slot).await;
         match &loaded {

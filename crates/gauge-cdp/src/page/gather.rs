@@ -93,6 +93,7 @@ impl Page {
         execution.effect_held_before = demand.held_before;
         execution.navigated |= self.tab.state().left_at > self.watch.marked_at;
         self.forget_requests(&mut execution);
+        execution.returned_early = self.end_coverage(&execution).await;
         self.add_exceptions(&mut execution).await;
         if execution.status == Status::Completed {
             execution.form_refusal = self.form_refusal(call, &execution).await?;

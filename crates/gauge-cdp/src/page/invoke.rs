@@ -82,6 +82,7 @@ impl Page {
         self.history.push(Action::Call(call.clone()));
         self.watch.note_arguments(&call.arguments);
         self.watch_exceptions(&call.tool);
+        self.begin_coverage(&call.tool);
         self.mark().await?;
         let started = Instant::now();
         let answer = tokio::select! {

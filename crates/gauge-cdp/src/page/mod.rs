@@ -2,6 +2,7 @@
 
 mod bodies;
 mod console;
+mod coverage;
 mod detour;
 mod diagnosis;
 mod drawing;

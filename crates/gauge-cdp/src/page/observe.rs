@@ -31,6 +31,8 @@ pub(super) struct Watch {
     /// What an [`super::Instrument`] asks for the call in progress.
     pub(super) is_brief: bool,
     pub(super) cancels_after: Option<Duration>,
+    /// Where the blocks of the call in progress are being counted.
+    pub(super) covered_session: Option<String>,
     /// Whether timers that a detour left behind were cancelled.
     pub(super) has_dropped_timers: bool,
     /// The longest timer that was pending at the mark.

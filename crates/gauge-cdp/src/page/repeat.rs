@@ -76,6 +76,7 @@ impl Page {
         let mut options = self.tab.options.clone();
         options.diagnose = false;
         options.locates_errors = false;
+        options.covers_calls = false;
         options.consent = Consent::Withheld;
         let mut other = self.browser.open(&self.start_url, &options).await?;
 

@@ -65,6 +65,19 @@ fn what_is_new_comes_first_and_compare_gives_the_same_answer() {
 }
 
 #[test]
+fn a_tool_with_an_old_fault_on_one_value_is_still_held_to_its_other_calls() {
+    let script = r#"
+const sizes = { small: { litres: 1 }, medium: { litres: 2 } };
+reader("get_pot", { size: { enum: ["small", "medium", "large"] } }, ({ size }) => ({ litres: sizes[size].litres, glaze: "blue" }));"#;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").mentions("proof/crash");
+    check_in(&project, script, "").exits(0);
+    check_in(&project, &script.replace(r#", glaze: "blue""#, ""), "")
+        .exits(1)
+        .mentions("`result.glaze` was there");
+}
+
+#[test]
 fn a_lost_question_and_a_lost_guard_are_losses() {
     let script = r#"
 const sizes = { small: "S", large: "L" };

@@ -3,6 +3,7 @@
 mod causes;
 mod echoes;
 mod failed_calls;
+mod guards;
 mod reach;
 mod series;
 

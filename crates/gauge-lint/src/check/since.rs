@@ -1,7 +1,7 @@
 //! Holds a check to its baseline: what stood already, what is new, and what was lost.
 
 use gauge_taxonomy::page::without_ids;
-use gauge_taxonomy::site::{Baseline, Proof, SymptomKind, ToolBaseline, ToolStatus};
+use gauge_taxonomy::site::{Baseline, Proof, SymptomKind, ToolBaseline};
 use serde::Serialize;
 
 use super::snapshot::{entry_of, key_of, name_in};
@@ -162,12 +162,11 @@ fn since<'a>(
             .iter()
             .filter(|finding| finding.baseline == Some(BaselineState::New))
     };
-    let status_of = |tool: &str| {
-        result
-            .tools
-            .iter()
-            .find(|known| known.name == tool)
-            .map(|known| known.status)
+    // `None` for a tool that this check has not found, or was not asked for.
+    let works = |tool: &str| {
+        let is_checked = result.tools.iter().any(|known| known.name == tool);
+        let entry = result.baseline.tools.get(tool).filter(|_| is_checked);
+        entry.map(ToolBaseline::works)
     };
     let is_at_fault = |tool: &str| {
         new().any(|finding| {
@@ -178,7 +177,8 @@ fn since<'a>(
     let mut sources = before.calls.iter().filter(|call| call.tool != name);
     let has_its_sources = sources.all(|call| {
         !check.site.options.skips(&call.tool)
-            && status_of(&call.tool).is_none_or(|status| status >= ToolStatus::Unproven)
+            && works(&call.tool) != Some(false)
+            && !is_at_fault(&call.tool)
     });
     let mut witnesses = before.behaviour.witnesses.iter();
     Since {
@@ -198,8 +198,7 @@ fn since<'a>(
                 finding.severity == Severity::NotMeasured && finding.tools.is_empty()
             }),
         has_its_sources,
-        has_its_witnesses: witnesses
-            .all(|tool| status_of(tool) >= Some(ToolStatus::Unproven) && !is_at_fault(tool)),
+        has_its_witnesses: witnesses.all(|tool| works(tool) == Some(true) && !is_at_fault(tool)),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use gauge_taxonomy::page::without_ids;
 use gauge_taxonomy::site::{Baseline, BaselineCall, ToolBaseline};
-use gauge_taxonomy::suite::arguments::any;
+use gauge_taxonomy::suite::arguments::{Slot, any};
 use serde_json::Value;
 
 use super::{CheckedSite, CheckedTool, Finding, ToolResult};
@@ -92,6 +92,18 @@ fn entry(checked: &CheckedTool, result: &ToolResult) -> ToolBaseline {
         .map(|page| without_ids(&page.url))
         .collect();
     entry.schema = bare_schema(&checked.tool.input_schema.clone().unwrap_or_default());
+    // A form's options for an id are the site's data.
+    for slot in Slot::all_of(checked.tool)
+        .iter()
+        .filter(|slot| slot.is_identifier())
+    {
+        let pointer = format!("/properties{}", slot.pointer());
+        if let Some(Value::Object(rules)) = entry.schema.pointer_mut(&pointer)
+            && checked.tool.form.is_some()
+        {
+            rules.retain(|keyword, _| keyword == "type");
+        }
+    }
     if let Some(case) = checked.case() {
         let definitions = site.tools().0;
         for call in case.calls() {
@@ -113,7 +125,8 @@ fn entry(checked: &CheckedTool, result: &ToolResult) -> ToolBaseline {
             entry.calls.push(stored);
         }
     }
-    if entry.works()
+    let verdict = checked.record.verdict();
+    if verdict.is_some_and(|verdict| verdict.outcome.passes())
         && let Some(proof) = checked.proof()
     {
         entry.behaviour = proof.behaviour.clone();

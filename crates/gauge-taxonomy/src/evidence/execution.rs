@@ -148,6 +148,9 @@ pub struct Execution {
     /// Whether its result has the shape that the user's settings give for a failure.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_a_known_failure: bool,
+    /// Whether its answer came from a guard, as in `if (!item) return "No such item"`, which skipped most of its function. Only a check looks for that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub returned_early: bool,
     /// Whether it needed a repeat, and the page's state could not be reached again.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_unrepeatable: bool,
@@ -184,6 +187,7 @@ impl Execution {
             exceptions: Vec::new(),
             form_refusal: None,
             is_a_known_failure: false,
+            returned_early: false,
             is_unrepeatable: false,
             junk_in_data: Vec::new(),
             repeats: Vec::new(),

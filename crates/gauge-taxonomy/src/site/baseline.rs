@@ -166,8 +166,8 @@ impl ToolBaseline {
         }
     }
 
-    /// True if a call of it worked.
+    /// True if its usual call worked, even where an experiment has found a fault with another.
     pub fn works(&self) -> bool {
-        self.status >= ToolStatus::Unproven
+        self.status >= ToolStatus::Unproven || self.behaviour != Behaviour::default()
     }
 }

@@ -103,7 +103,8 @@ impl Assessment {
                 return Self::EmptyResult;
             }
         }
-        let declines = execution.changes.is_empty() && words::sounds_like_a_refusal(&remark);
+        let declines = execution.changes.is_empty()
+            && (execution.returned_early || words::sounds_like_a_refusal(&remark));
         if declines && (!reads || words::asks_for_sign_in(&remark)) {
             return Self::Refused;
         }

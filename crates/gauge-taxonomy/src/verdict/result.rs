@@ -67,7 +67,7 @@ impl Execution {
     }
 
     /// The tool's own words, if its result is a text or an object with little but a message.
-    pub(super) fn remark(&self) -> Option<String> {
+    pub fn remark(&self) -> Option<String> {
         if self.status != Status::Completed {
             return None;
         }

@@ -54,7 +54,12 @@ impl Page {
         self.locate_sources(capture).await;
     }
 
-    async fn ask(&self, session: &str, method: &'static str, params: Value) -> Option<Value> {
+    pub(super) async fn ask(
+        &self,
+        session: &str,
+        method: &'static str,
+        params: Value,
+    ) -> Option<Value> {
         let answer = tokio::time::timeout(PATIENCE, self.tab.wire.call(session, method, params));
         answer.await.ok()?.ok()
     }

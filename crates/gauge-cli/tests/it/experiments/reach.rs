@@ -1,7 +1,8 @@
 //! Bugs that show only once the check has reached a state or a view.
 
 use super::assert_found;
-use crate::rule_examples::{check_script, rules_in};
+use crate::rule_examples::{check_in, check_script, rules_in};
+use crate::support::Project;
 
 const TILL: &str = r#"
 const cart = [], orders = [];
@@ -299,4 +300,55 @@ show(`Ready at ${new Date().toISOString()}`);
 document.body.insertAdjacentHTML("beforeend", `<form toolname=order_tea tooldescription="Orders tea" toolautosubmit><select name=tea toolparamdescription="Which"><option>Mint<option>Sencha</select><button>Order</button></form>`);"#;
     let report = check_script(script, "");
     assert_eq!(report["site"]["tools"][0]["status"], "unproven");
+}
+
+/// Its ids differ on each load, and its page shows the stores beside their items.
+const STORES: &str = r#"
+const stores = ["Bakery", "Market"].map((name) => ({ id: crypto.randomUUID(), name }));
+const items = [{ name: "Rye bread", store: "Bakery" }, { name: "Leeks", store: "Market" }];
+const draw = () => show(stores.map(({ name }) => `${name}: ${items.filter(({ store }) => store === name).map((item) => item.name)}`).join("; "));
+draw();
+reader("list_stores", {}, () => stores);
+reader("list_items", {}, () => items);
+tool("add_store", { title: { type: "string" } }, ({ title }) => (stores.push({ id: crypto.randomUUID(), name: title }), draw(), "OK"));
+document.body.insertAdjacentHTML("beforeend", `<form toolname="add_item" tooldescription="Adds an item" toolautosubmit>
+<select name="store_id" required toolparamdescription="Its store">${stores.map(({ id }, index) => `<option value="${id}">No. ${index}`).join("")}</select>
+<input name="title" required toolparamdescription="Its name"></form>`);
+document.forms[0].onsubmit = (event) => {
+  event.preventDefault();
+  const given = new FormData(event.target);
+  items.push({ name: given.get("title"), store: stores.find(({ id }) => id === given.get("store_id")).name });
+  draw();
+  event.respondWith(Promise.resolve("OK"));
+};"#;
+
+#[test]
+fn a_form_whose_options_are_new_ids_on_each_load_is_proven_and_has_one_baseline() {
+    let project = Project::new();
+    let report = check_in(&project, STORES, "--update-baseline").json();
+    assert_eq!(rules_in(&report), [""; 0]);
+    let tools = report["site"]["tools"].as_array().unwrap();
+    assert!(
+        tools.iter().all(|tool| tool["status"] == "proven"),
+        "{tools:?}"
+    );
+    let first = project.read("webmcp-gauge.baseline.json");
+    check_in(&project, STORES, "--update-baseline").exits(0);
+    assert_eq!(project.read("webmcp-gauge.baseline.json"), first);
+}
+
+#[test]
+fn a_move_is_tried_among_more_items() {
+    let script = r#"
+const talks = [];
+const draw = () => (show(talks.join(", ")), "OK");
+tool("add_talk", { title: { type: "string" } }, ({ title }) => (talks.push(title), draw()));
+tool("move_talk", { title: { type: "string" }, position: { type: "integer" } }, ({ title, position }) => {
+  if (!talks.includes(title)) throw new Error("Unknown");
+  talks.splice(position, 0, ...talks.splice(talks.indexOf(title), 1));
+  return draw();
+});"#;
+    let report = check_script(script, "");
+    assert_eq!(rules_in(&report), [""; 0]);
+    assert_eq!(report["site"]["tools"][1]["status"], "proven");
 }

@@ -6,7 +6,7 @@ use gauge_taxonomy::words::{Vocabulary, stems};
 use super::Tried;
 use super::answer::Answer;
 use super::lab::{Lab, Route};
-use crate::check::plan::{Subject, Variation};
+use crate::check::plan::{Step, Subject, Variation};
 
 /// Opens a new page for `subject`, which is filled if the tool needs that. With `answers`, we answer its writes.
 pub(super) async fn restart(
@@ -36,14 +36,20 @@ pub(super) fn filled_route<'s>(lab: &Lab, subject: &'s Subject) -> Option<Route<
     Some(route)
 }
 
+/// True if [`fill`] would give the tool more items than its own set-up does.
+pub(super) fn can_fill(lab: &Lab, subject: &Subject) -> bool {
+    subject.set_up.iter().any(creates) && subject.stays_in_the_page() && lab.has_fresh_pages()
+}
+
+fn creates(step: &Step) -> bool {
+    Vocabulary::Creating.is_in(&stems(&step.call.tool))
+}
+
 /// Follows `route`, and adds two more items of each kind, so that a filter has something to leave out. Each page that is filled gets the same.
 pub(super) async fn fill(lab: &mut Lab<'_>, route: Route<'_>) -> Tried {
     lab.restart(route, Some(&Recording::successes())).await?;
     let mark = lab.mark.clone();
-    let creators = route
-        .set_up
-        .iter()
-        .filter(|step| Vocabulary::Creating.is_in(&stems(&step.call.tool)));
+    let creators = route.set_up.iter().filter(|step| creates(step));
     for creator in creators.filter_map(|step| lab.experiments.subject(step.tool)) {
         let mut variants = Vec::from_iter(
             creator

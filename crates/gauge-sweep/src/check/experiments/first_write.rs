@@ -10,13 +10,14 @@ use super::around::{Around, Reading};
 use super::around_write::{self, Depth};
 use super::call_log::TextChange;
 use super::effects::{Kind, for_sure};
-use super::lab::{Lab, Route};
+use super::lab::{Lab, Route, brief};
 use super::nouns::shares_a_noun;
-use super::{Experiments, Round, Tried, drawings, no_effect, refusals, results};
+use super::{Experiments, Round, Tried, drawings, fill, no_effect, refusals, results};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 use crate::clock;
 
 const MOST_OTHER_CHOICES: usize = 2;
+const MOST_WRITES_AMONG_ITEMS: usize = 5;
 
 /// The writes to try until one has an effect.
 fn writes_to_try(subject: &Subject, round: Round) -> Vec<(Route<'_>, &Step)> {
@@ -133,10 +134,16 @@ pub(super) async fn find_effect(
             break;
         }
     }
-    let arounds = Vec::from_iter(&tried);
-    if arounds.is_empty() {
+    if tried.is_empty() {
         return Ok(None);
     }
+    if !tried.iter().any(Around::has_a_lasting_effect)
+        && let Some(around) = write_among_more_items(lab, subject).await?
+    {
+        note_changes(experiments, subject, &around);
+        tried.push(around);
+    }
+    let arounds = Vec::from_iter(&tried);
     if round == Round::First
         && subject.stays_in_the_page()
         && arounds.iter().all(|around| !around.has_timers)
@@ -176,8 +183,10 @@ pub(super) async fn find_effect(
         no_effect::judge(experiments, subject, &arounds);
     }
     refusals::judge_without_set_up(experiments, subject, &arounds);
+    let Some(&(route, step)) = ways.get(best) else {
+        return Ok(Some((tried.swap_remove(best), subject.clone())));
+    };
     // Values cannot be told apart by a call that does nothing.
-    let (route, step) = ways[best];
     let starts_anew = subject.stays_in_the_page()
         && !tried[0].has_a_lasting_effect()
         && tried[best].has_a_lasting_effect()
@@ -192,6 +201,35 @@ pub(super) async fn find_effect(
         around,
         subject.rebased(route.url, route.set_up, step),
     )))
+}
+
+/// A write with a lasting effect on a page that has several items, as moving or sorting the only one has none.
+async fn write_among_more_items(lab: &mut Lab<'_>, subject: &Subject) -> Tried<Option<Around>> {
+    if !fill::can_fill(lab, subject) {
+        return Ok(None);
+    }
+    fill::fill(lab, subject.route()).await?;
+    let others = subject.variants.iter().filter(|variant| {
+        matches!(
+            variant.variation,
+            Variation::Choice | Variation::Value | Variation::Bound
+        )
+    });
+    let others = others.map(|variant| &variant.step);
+    for step in [&subject.step]
+        .into_iter()
+        .chain(others)
+        .take(MOST_WRITES_AMONG_ITEMS)
+    {
+        if !lab.offers(&subject.tool.name) {
+            break;
+        }
+        let around = around_write::observe(lab, subject, step, brief(), Depth::OnThePage).await?;
+        if around.write.has_worked() && around.has_a_lasting_effect() {
+            return Ok(Some(around));
+        }
+    }
+    Ok(None)
 }
 
 /// Notes for the baseline the kinds of change that only an experiment can see.

@@ -1,10 +1,11 @@
 //! Says what it means when none of a tool's writes has changed a reader's answer.
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::trial::ChangeKind;
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
-use super::answer::{leaves, steady_lines};
+use super::answer::{Answer, as_text, leaves, steady, steady_lines, without_echoes};
 use super::arguments::answers_differ;
 use super::around::{Around, Reading};
 use super::lab::Lab;
@@ -20,7 +21,14 @@ pub(super) fn judge(experiments: &Experiments, subject: &Subject, tried: &[&Arou
             || around.empty_reader_elsewhere(subject).is_none()
                 && around.elsewhere.iter().any(Reading::has_changed)
     };
-    let Some(last) = tried.last() else { return };
+    let mut tried = tried.to_vec();
+    tried.retain(|around| !is_turned_away(subject, around));
+    let tried = &tried[..];
+    let Some(last) = tried.last() else {
+        let what = "other values and states, but it always returns before its work";
+        experiments.log().note_tried(subject, what);
+        return;
+    };
     if tried.iter().any(has_moved_a_reader) {
         return;
     }
@@ -71,6 +79,22 @@ pub(super) fn judge(experiments: &Experiments, subject: &Subject, tried: &[&Arou
             Symptom::new(SymptomKind::NoEffect, name, message),
         );
     }
+}
+
+/// True if a write has only given the answer of a guard again. Its trial passed for a success, as the page has logged it or shown a toast.
+fn is_turned_away(subject: &Subject, around: &Around) -> bool {
+    let made = subject.record.made().next_back();
+    let Some((made, trial)) = made.zip(subject.execution()) else {
+        return false;
+    };
+    let bare = |call: &ToolCall, answer: &Answer| {
+        let given = leaves(&call.arguments).into_iter();
+        let given = Vec::from_iter(given.map(|leaf| as_text(leaf.value)));
+        steady(&without_echoes(&answer.to_string(), &given))
+    };
+    trial.returned_early
+        && !around.has_a_lasting_effect()
+        && bare(&around.write.call, &around.write.answer) == bare(&made.call, &Answer::of(trial))
 }
 
 /// Notes a tool whose calls have each loaded the first page anew, and have kept nothing that would outlive the old document. True if it is one.

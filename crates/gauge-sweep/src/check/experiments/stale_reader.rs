@@ -63,9 +63,17 @@ impl Around {
         if takes_a_filter || !edits || self.write.execution.navigated {
             return None;
         }
+        // A board shows its columns beside its cards, and a new column is no card.
+        let is_of_another_list = |text: &String| {
+            self.readings.iter().any(|other| {
+                nouns_of(&other.call.tool).last() != nouns_of(&reading.call.tool).last()
+                    && nouns_of(&other.call.tool).last() == nouns_of(&writer.tool.name).last()
+                    && other.after.iter().any(|after| after.holds(text))
+            })
+        };
         if lacking
             .iter()
-            .any(|text| occurrences(is, text) > occurrences(was, text))
+            .any(|text| occurrences(is, text) > occurrences(was, text) && !is_of_another_list(text))
         {
             return Some(
                 "though the part of the page that showed its values shows what was written"

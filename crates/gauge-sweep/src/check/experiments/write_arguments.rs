@@ -256,11 +256,7 @@ async fn differ_among_more_items(
     subject: &Subject,
     pair: &Pair<'_>,
 ) -> Tried<bool> {
-    let has_a_creator = subject
-        .set_up
-        .iter()
-        .any(|step| Vocabulary::Creating.is_in(&stems(&step.call.tool)));
-    if !has_a_creator || !subject.stays_in_the_page() || !lab.has_fresh_pages() {
+    if !fill::can_fill(lab, subject) {
         return Ok(false);
     }
     let mut writes = Vec::new();

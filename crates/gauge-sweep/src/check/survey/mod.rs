@@ -124,6 +124,7 @@ impl Survey {
             }
         }
         page.options.locates_errors = true;
+        page.options.covers_calls = true;
         page.options.plays_user = goal == Goal::Verdict && page.is_local(&[]);
         let mut site = Site::default();
         site.options = check.options.clone();

@@ -119,6 +119,8 @@ impl Slot {
             }
         } else if let Some(value) = usual_value(&self.key) {
             MadeUp::free([value])
+        } else if self.is_time_of_day() {
+            MadeUp::free(["14:30", "09:15"])
         } else if has(Vocabulary::Query) {
             // One letter is part of nearly every name, so that a search finds something to go on with.
             MadeUp::free(["a", "test"])
@@ -157,6 +159,7 @@ impl Slot {
         usual_value(&self.key).is_none_or(|value| value.contains('@'))
             && !Vocabulary::Query.is_in(&self.key)
             && !self.is_identifier()
+            && !self.is_time_of_day()
     }
 
     /// A server may refuse a text that an earlier check left there. The mark also shows which records are ours.
@@ -164,6 +167,11 @@ impl Slot {
         let mut texts = value.as_str().into_iter().flat_map(|text| [text, ""]);
         let fitting = texts.find(|text| self.fits(&marked(text, SAMPLE_MARK).into()));
         fitting.map_or_else(|| value.clone(), unique)
+    }
+
+    fn is_time_of_day(&self) -> bool {
+        let description = self.description.to_uppercase();
+        description.contains("HH:MM") && !description.contains("YYYY")
     }
 
     fn is_date(&self) -> bool {

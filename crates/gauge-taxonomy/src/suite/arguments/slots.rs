@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::page::Tool;
 use crate::page::schema::{applicable, validator};
+use crate::page::{Tool, is_plain_step};
 use crate::words::{Vocabulary, stems};
 
 const DEEPEST: usize = 5;
@@ -44,7 +44,23 @@ impl Slot {
         if let Some(root) = &tool.input_schema {
             collect(root, root, Vec::new(), "", true, &mut slots);
         }
+        if tool.form.is_some() {
+            slots.iter_mut().for_each(Self::open_to_other_records);
+        }
         slots
+    }
+
+    /// The options of a form's field may be the ids of the app's records, which differ with its data or with each load. They are then only examples.
+    fn open_to_other_records(&mut self) {
+        let is_a_word = |choice: &Value| choice.as_str().is_some_and(is_plain_step);
+        if Vocabulary::Identifier.ends(&self.key)
+            && !Vocabulary::NoIdentifier.is_in(&self.key)
+            && !self.choices.is_empty()
+            && !self.choices.iter().any(is_a_word)
+        {
+            self.suggested = std::mem::take(&mut self.choices);
+            self.test = None;
+        }
     }
 
     /// Its JSON type, or `""` if the schema gives none.
