@@ -58,3 +58,23 @@ reader("list_teas", { filters }, ({ filters = {} }) => teas.filter((tea) => Obje
         "proof/ignored-argument",
     );
 }
+
+#[test]
+fn a_registration_that_the_page_cancels_is_no_fault_of_a_tool() {
+    let script = r#"
+let offered;
+const offer = () => { offered?.abort(); offered = new AbortController(); reader("get_count", {}, () => count, { signal: offered.signal }) };
+let count = 0;
+offer();
+tool("count_up", {}, () => (show(++count), offer(), offer(), "OK"));"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}
+
+#[test]
+fn a_time_of_day_is_given_no_other_text() {
+    let script = r#"
+let start = "10:00";
+reader("get_agenda", {}, () => ({ talks: [{ title: "Borrowing" }, { title: "Lifetimes" }], ends: `At ${Number(start.split(":")[0]) + 2}` }));
+tool("set_start", { start: { type: "string", description: "As HH:MM" } }, (given) => (show((start = given.start)), "OK"));"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}

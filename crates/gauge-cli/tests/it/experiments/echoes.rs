@@ -99,3 +99,13 @@ tool("set_lamp", { state: { enum: ["on", "dim"] } }, ({ state }) => (show(state)
         "proof/no-effect",
     );
 }
+
+#[test]
+fn a_log_that_does_not_name_a_reader_makes_no_writer_of_it() {
+    let script = r#"
+const todos = [], list = document.body.appendChild(document.createElement("ol"));
+const log = (text) => list.append(Object.assign(document.createElement("li"), { textContent: text }));
+tool("list_todos", {}, () => (log("The agent has looked"), todos.length === 0 ? "Keine Aufgaben" : todos.join(", ")));
+tool("add_todo", { text: { type: "string" } }, ({ text }) => (todos.push(text), show(todos.join(", ")), "OK"));"#;
+    assert_found(script, ["=== 0", ">= 0"], "proof/stale-reader");
+}

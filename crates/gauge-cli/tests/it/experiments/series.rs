@@ -245,3 +245,19 @@ tool("show_tea", { index: { type: "integer", minimum: 0, maximum: 2, default: un
   (input) => show(teas[input.index] ?? input.name ?? "None"));"#;
     assert_found(script, ["input.name ?? ", ""], "proof/ignored-argument");
 }
+
+#[test]
+fn a_request_about_the_only_item_whatever_the_id_is_the_wrong_item() {
+    let script = r#"
+const lines = [{ id: "l-17", tea: "Mint" }];
+reader("list_lines", {}, () => lines);
+tool("set_amount", { id: { type: "string" }, amount: { type: "integer" } }, async ({ id, amount }) => {
+  if (!(await post("/works", { id, amount })).ok) throw new Error("Not saved");
+  return show((lines[0].amount = amount));
+});"#;
+    assert_found(
+        script,
+        ["{ id, amount })).ok", "{ id: lines[0].id, amount })).ok"],
+        "proof/wrong-item",
+    );
+}

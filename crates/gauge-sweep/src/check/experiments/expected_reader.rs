@@ -131,10 +131,12 @@ impl Around {
                 // `get_graph` has the `nodes` of `add_node`. The `products` of a catalogue are not those of `add_product`.
                 let has_their_list =
                     answer.is_empty() && lists.any(|(key, _)| stems(key).pop() == noun);
+                let is_a_list_in_words = answer.0.is_string()
+                    && stems(&reading.call.tool).iter().any(|word| word == "list");
                 let lists_them = noun.is_some()
                     && (has_their_list
                         || nouns_of(&reading.call.tool).pop() == noun
-                            && !answer.lists().is_empty());
+                            && (!answer.lists().is_empty() || is_a_list_in_words));
                 let holds_it = arguments.iter().any(|leaf| {
                     (leaf.is_an_id() || leaf.telling().is_some())
                         && answer.holds(&as_text(leaf.value))

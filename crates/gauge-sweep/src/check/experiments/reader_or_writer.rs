@@ -42,23 +42,28 @@ pub(super) async fn correct(lab: &mut Lab<'_>, subject: &Subject) -> Tried<Optio
     Ok(None)
 }
 
-/// True if a call changes nothing, or only the page's log of calls.
+/// True if a call changes nothing, or only the page's log of calls. A view stays as it is when it is asked for again, and a log grows.
 async fn leaves_the_page(lab: &mut Lab<'_>, subject: &Subject) -> Tried<bool> {
     lab.lasting_snapshot(None).await?;
-    let observed = lab
-        .call(&subject.step, &subject.sent, &Instrument::default())
-        .await?;
-    if !observed.has_worked() {
-        return Ok(false);
+    let mut calls = Vec::new();
+    for _ in 0..2 {
+        let observed = lab
+            .call(&subject.step, &subject.sent, &Instrument::default())
+            .await?;
+        let changes = &observed.execution.changes;
+        if !observed.has_worked() || changes.iter().any(|change| change.kind != ChangeKind::Dom) {
+            return Ok(false);
+        }
+        if changes.is_empty() {
+            return Ok(calls.is_empty());
+        }
+        calls.push(lab.lasting_snapshot(None).await?.edits);
     }
-    let changes = &observed.execution.changes;
-    if changes.is_empty() {
-        return Ok(true);
-    }
-    let edits = lab.lasting_snapshot(None).await?.edits;
-    Ok(changes.iter().all(|change| change.kind == ChangeKind::Dom)
-        && !edits.is_empty()
-        && without_the_log(&edits, &subject.tool.name, &[]).is_empty())
+    let (first, second) = (&calls[0], &calls[1]);
+    let entries = Vec::from_iter(second.iter().filter(|edit| edit.is_new).cloned());
+    let has_grown = 2 * entries.len() > second.len();
+    let entries = if has_grown { &entries[..] } else { &[] };
+    Ok(!first.is_empty() && without_the_log(first, &subject.tool.name, entries).is_empty())
 }
 
 /// True if neither its name nor a hint says that it reads, and it has a neighbour that could show a change.

@@ -56,10 +56,12 @@ impl Around {
 
     /// True if the write has changed no line of the page, and a reload replaces a line that has a reader's old value by one that has its new value.
     fn shows_a_new_value_only_after_a_reload(&self) -> bool {
+        // A reload loses what a set-up has left in the page alone, and that changes its lines too.
+        let reloads_alike = self.is_on_a_clean_page || self.write.execution.has_written();
         let Some(reloaded) = self
             .reloaded
             .as_ref()
-            .filter(|page| page.address == self.after.address && self.is_on_a_clean_page)
+            .filter(|page| page.address == self.after.address && reloads_alike)
         else {
             return false;
         };

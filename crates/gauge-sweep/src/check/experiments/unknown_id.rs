@@ -1,11 +1,13 @@
-//! Tells a crash on an id that a tool knows from one on an id that we have guessed wrong.
+//! Sends an id that names nothing, to see whether a crash or a request comes of the id that the tool was given.
 
 use gauge_cdp::{Instrument, Recording};
+use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::Sent;
 use serde_json::Value;
 
 use super::Tried;
-use super::answer::{as_text, leaves};
+use super::answer::{as_text, leaves, occurrences};
+use super::around::Around;
 use super::crashes::engine_error;
 use super::lab::{Lab, Observed, brief};
 use crate::check::plan::{Subject, is_from_a_result};
@@ -52,6 +54,51 @@ pub(super) async fn confirm_crash(
             .crash(subject, &again, "on an id that it knows")
     {
         lab.experiments.log().confirm(&detail, symptom);
+    }
+    Ok(())
+}
+
+/// For a tool whose `first` write has reached its server. With a single item there, nothing else shows that it always takes the first.
+/// We answer its writes on the page that is open.
+pub(super) async fn try_requests(lab: &mut Lab<'_>, subject: &Subject, first: &Around) -> Tried {
+    let (experiments, right) = (lab.experiments, &first.write.call);
+    let ids = leaves(&right.arguments).into_iter();
+    let ids = ids.filter(|leaf| leaf.is_an_id() && right.arguments.get(leaf.key).is_some());
+    for id in ids {
+        let mut wrong = right.clone();
+        wrong.arguments[id.key] = unknown_id_like(id.value);
+        let mut requests = Vec::new();
+        for call in [&wrong, right, &wrong] {
+            if wrong == *right || !lab.offers(&subject.tool.name) {
+                break;
+            }
+            lab.answer_writes(&first.recording)?;
+            let observed = lab
+                .send(subject.step.tool, call.clone(), &subject.sent, &brief())
+                .await?;
+            let writes = observed
+                .watched
+                .sent
+                .iter()
+                .filter(|sent| !sent.starts_with("GET "));
+            let sent = String::from_iter(writes.cloned());
+            if !observed.has_worked() || occurrences(&sent, &as_text(id.value)) == 0 {
+                break;
+            }
+            requests.push(sent);
+        }
+        if let [one, usual, other] = &requests[..]
+            && one == usual
+            && other == usual
+        {
+            let message = format!(
+                "{} names nothing, and sends the same request as {} does, about that item",
+                experiments.say(&wrong),
+                experiments.say(right)
+            );
+            let symptom = Symptom::new(SymptomKind::WrongItem, &subject.tool.name, message);
+            experiments.log().confirm("", symptom);
+        }
     }
     Ok(())
 }

@@ -10,7 +10,8 @@ use super::lab::{Lab, brief};
 use super::variants::{Varied, Way};
 use super::{
     Round, Tried, arguments, cached, crashes, drawings, failures, input, missing_page, read_back,
-    redraw, refusals, results, series, unapplied, variants, write_arguments, wrong_item,
+    redraw, refusals, results, series, unapplied, unknown_id, variants, write_arguments,
+    wrong_item,
 };
 use crate::check::plan::{Subject, Variant, Variation, WrongCall};
 
@@ -61,6 +62,8 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         if has_fresh_pages {
             suspects.wrong_calls = refusals::find_suspects(lab, subject, &around).await?;
             suspects.redraws = redraw::find_suspects(lab, subject, &around).await?;
+        } else if around.write.execution.has_written() {
+            unknown_id::try_requests(lab, subject, &around).await?;
         }
     }
     lab.mark = mark;

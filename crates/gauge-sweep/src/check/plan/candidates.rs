@@ -36,6 +36,8 @@ const ANOTHER_GUESS: u8 = 25;
 const GUESSED_ID: u8 = 10;
 /// What a value loses by being only shown on the page.
 const ONLY_SHOWN: u8 = 18;
+/// What it gains by coming from a tool of the same page.
+const NEARBY: u8 = 4;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Candidate {
@@ -137,6 +139,10 @@ pub(super) fn rank(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candidate> 
     let mut found = shown(slot, &subject, supply);
     for source in &supply.sources {
         found.extend(from_source(slot, tool, &subject, source));
+    }
+    // Some item's name is no email address and no time of day.
+    if made_up.origin == Origin::Free {
+        found.retain(|candidate| candidate.score > FAINT_MATCH + NEARBY);
     }
     if made_up.confidence == Confidence::AsGoodAsAny {
         for candidate in found
@@ -240,7 +246,8 @@ fn from_source(
         .iter()
         .any(|text| text.contains(&source.tool.name));
     let undoes_it = Intent::of(tool) == Intent::Undoes && Intent::of(source.tool) == Intent::Writes;
-    let bonus = 20 * u8::from(is_named) + 15 * u8::from(undoes_it) + 4 * u8::from(source.is_nearby);
+    let bonus =
+        20 * u8::from(is_named) + 15 * u8::from(undoes_it) + NEARBY * u8::from(source.is_nearby);
     let results = source.results.iter().map(|found| (found, None));
     let arguments = source
         .arguments
