@@ -64,3 +64,21 @@ document.forms[0].onsubmit = (event) => {
     let fix = report["findings"][0]["fix"].as_str().unwrap();
     assert!(fix.contains("reset the form only after"), "{fix}");
 }
+
+#[test]
+fn success_for_a_title_that_names_nothing_is_a_hidden_failure() {
+    let script = r#"
+let talks = [];
+tool("add_talk", { title: { type: "string" } }, ({ title }) => (talks.push(title), show(talks.join(", ")), "OK"));
+tool("remove_talk", { title: { type: "string" } }, ({ title }) => {
+  if (title && !talks.includes(title)) return { error: "Unknown" };
+  if (!title) return { error: "No title" };
+  show((talks = talks.filter((talk) => talk !== title)).join(", "));
+  return `Removed ${title}`;
+});"#;
+    assert_found(
+        script,
+        [r#"{ error: "Unknown" }"#, "`Removed ${title}`"],
+        "proof/hidden-failure",
+    );
+}

@@ -261,3 +261,35 @@ tool("set_amount", { id: { type: "string" }, amount: { type: "integer" } }, asyn
         "proof/wrong-item",
     );
 }
+
+#[test]
+fn a_page_that_only_a_reader_brings_up_to_date_is_stale() {
+    let script = r#"
+let amount = 4;
+const total = document.body.appendChild(document.createElement("p"));
+const draw = () => total.textContent === `${amount} cups` || (total.textContent = `${amount} cups`);
+draw();
+reader("get_order", {}, () => (draw(), { amount }));
+tool("set_amount", { cups: { enum: [1, 2, 3] } }, async ({ cups }) => {
+  if (!(await post("/works", { cups })).ok) throw new Error("Not saved");
+  amount = cups; draw();
+  return show(`Saved no. ${cups}`);
+});"#;
+    assert_found(script, ["cups; draw();", "cups;"], "proof/stale-page");
+}
+
+#[test]
+fn a_reader_that_keeps_its_first_items_is_stale() {
+    let script = r#"
+const cart = [];
+reader("get_cart", {}, () => (cart.length ? { items: cart.slice(), count: cart.length } : "Leer"));
+tool("add_to_cart", { tea: { enum: ["Mint", "Sencha"] } }, ({ tea }) => (cart.push({ tea }), show(cart.length), "OK"));"#;
+    assert_found(
+        script,
+        [
+            "items: cart.slice()",
+            "items: (window.kept ??= cart.slice())",
+        ],
+        "proof/stale-reader",
+    );
+}

@@ -191,6 +191,7 @@ async fn observe_with(
         after,
         text_at_once,
         edits: Vec::new(),
+        drawn_by_readers: Vec::new(),
         has_timers: true,
         has_other_tools: lab.tool_names() != tools_before,
         before,
@@ -229,11 +230,14 @@ async fn observe_with(
             .is_some_and(|execution| !execution.changes.is_empty())
     };
     // A reader that opens a view of its own replaces what the write has drawn, as it would a log's last entry.
-    if around.readings.iter().any(may_be_logged)
-        && !around.after.edits.is_empty()
-        && !around.has_drawn_a_view()
+    if around.readings.iter().any(may_be_logged) {
+        if !around.after.edits.is_empty() && !around.has_drawn_a_view() {
+            of_reads = lab.lasting_snapshot(None).await.unwrap_or_default().edits;
+        }
+    } else if around.write.execution.has_written()
+        && around.readings.iter().any(Reading::has_changed)
     {
-        of_reads = lab.lasting_snapshot(None).await.unwrap_or_default().edits;
+        around.drawn_by_readers = lab.snapshot(None).await.unwrap_or_default().edits;
     }
 
     around.edits = without_the_log(&around.after.edits, &subject.tool.name, &of_reads);

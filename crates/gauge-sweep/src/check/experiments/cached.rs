@@ -1,4 +1,4 @@
-//! Finds a reader that keeps an answer: it gives another with no read before a write, or lists a first new item and not a second.
+//! Finds a reader that keeps an answer: it gives another with no read before a write, or with none between two.
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::words::{Vocabulary, stems};
@@ -7,22 +7,14 @@ use serde_json::Value;
 use super::Tried;
 use super::answer::{Answer, leaves, steady};
 use super::around::{Around, Reading};
-use super::around_write::{self, Depth};
 use super::lab::{Lab, brief};
 use crate::check::plan::{Step, Subject};
 
 /// `first` had its readers called before the write.
 pub(super) async fn try_readers(lab: &mut Lab<'_>, subject: &Subject, first: &Around) -> Tried {
     let experiments = lab.experiments;
-    // A reader of the set-up is always called before the write. One that takes a filter shows a cache by ignoring that.
-    let can_be_tried = |reading: &&Reading| {
-        reading.after.is_some()
-            && subject.set_up.iter().all(|step| step.tool != reading.tool)
-            && leaves(&reading.call.arguments)
-                .iter()
-                .all(|leaf| leaf.is_an_id())
-    };
-    let readings = Vec::from_iter(first.readings.iter().filter(can_be_tried));
+    let mut readings = Vec::from_iter(&first.readings);
+    readings.retain(|reading| can_be_tried(subject, reading));
     let Some(step) = &first.step else {
         return Ok(());
     };
@@ -54,9 +46,7 @@ pub(super) async fn try_readers(lab: &mut Lab<'_>, subject: &Subject, first: &Ar
                 experiments.say(&first.write.call),
                 experiments.quote(&unread)
             );
-            let mut symptom = Symptom::new(SymptomKind::StaleReader, &reading.call.tool, message);
-            symptom.fix =
-                Some("drop what the reader has cached whenever the state changes".to_owned());
+            let mut symptom = keeps_an_answer(reading, message);
             symptom.seen_with = Some(subject.tool.name.clone());
             experiments.log().confirm("", symptom);
         }
@@ -64,65 +54,66 @@ pub(super) async fn try_readers(lab: &mut Lab<'_>, subject: &Subject, first: &Ar
     Ok(())
 }
 
-/// For a tool that makes a record with a text of ours, which a list has shown after the `first` write.
+/// For a reader that had nothing before the `first` write, and so had nothing to keep until it was called after that one.
 pub(super) async fn try_second_write(
     lab: &mut Lab<'_>,
     subject: &Subject,
     first: &Around,
 ) -> Tried {
     let experiments = lab.experiments;
-    let is_a_list = |reading: &Reading| {
-        reading.after.as_ref().is_some_and(|after| {
-            after.items() > reading.before.items()
-                || stems(&reading.call.tool).iter().any(|word| word == "list")
-        })
+    let has_gained_its_first_item = |reading: &&Reading| {
+        can_be_tried(subject, reading) && reading.before.items() == 0 && reading.has_changed()
     };
-    let was_empty_and_followed = |reading: &Reading| {
-        reading.before.items() == 0 && reading.has_changed() && is_a_list(reading)
+    let readings = Vec::from_iter(first.readings.iter().filter(has_gained_its_first_item));
+    let Some(step) = first.step.as_ref().filter(|_| !readings.is_empty()) else {
+        return Ok(());
     };
-    if !subject.makes_a_record()
-        || !Vocabulary::Creating.is_in(&stems(&subject.tool.name))
-        || !first.readings.iter().any(was_empty_and_followed)
-    {
+    if !Vocabulary::Creating.is_in(&stems(&subject.tool.name)) {
         return Ok(());
     }
-    for _ in 0..2 {
-        let mut arounds = Vec::new();
-        lab.restart(subject.route(), None).await?;
-        for _ in 0..2 {
-            lab.mark = crate::clock::new_mark();
-            arounds.push(
-                around_write::observe(lab, subject, &subject.step, brief(), Depth::OnThePage)
-                    .await?,
-            );
+    let read = write_twice(lab, subject, step, &readings, &readings).await?;
+    for (reading, read) in readings.into_iter().zip(read) {
+        let Some((read, once)) = read.zip(reading.after.as_ref()) else {
+            continue;
+        };
+        if read.items() > once.items() {
+            continue;
         }
-        let has_followed = |tool: usize| {
-            arounds[0]
-                .readings
-                .iter()
-                .any(|reading| reading.tool == tool && was_empty_and_followed(reading))
-        };
-        let second = &arounds[1];
-        let stale = second
-            .readings
-            .iter()
-            .find(|reading| reading.is_unchanged() && has_followed(reading.tool));
-        let (Some(stale), true) = (stale, second.has_drawn(&lab.mark)) else {
-            break;
-        };
-        let message = format!(
-            "`{}` lists a first new item, and still answers {} after {}",
-            stale.call.tool,
-            experiments.quote(&stale.before),
-            experiments.say(&second.write.call)
-        );
-        experiments.log().suspect(
-            subject,
-            "",
-            Symptom::new(SymptomKind::StaleReader, &stale.call.tool, message),
-        );
+        for _ in 0..2 {
+            let unread = write_twice(lab, subject, step, &[], &[reading]).await?;
+            let Some(unread) = unread[0]
+                .as_ref()
+                .filter(|unread| unread.items() > read.items())
+            else {
+                break;
+            };
+            let message = format!(
+                "`{}` answers {} after {} twice if it was called between those too, and else {}",
+                reading.call.tool,
+                experiments.quote(&read),
+                experiments.say(&first.write.call),
+                experiments.quote(unread)
+            );
+            let symptom = keeps_an_answer(reading, message);
+            experiments.log().suspect(subject, "", symptom);
+        }
     }
     Ok(())
+}
+
+/// A reader of the set-up is always called before the write. One that takes a filter shows a cache by ignoring that.
+fn can_be_tried(subject: &Subject, reading: &Reading) -> bool {
+    reading.after.is_some()
+        && subject.set_up.iter().all(|step| step.tool != reading.tool)
+        && leaves(&reading.call.arguments)
+            .iter()
+            .all(|leaf| leaf.is_an_id())
+}
+
+fn keeps_an_answer(reading: &Reading, message: String) -> Symptom {
+    let mut symptom = Symptom::new(SymptomKind::StaleReader, &reading.call.tool, message);
+    symptom.fix = Some("drop what the reader has cached whenever the state changes".to_owned());
+    symptom
 }
 
 /// On a fresh page, the answers of the readers that come `after` the write.
@@ -134,6 +125,34 @@ async fn write_and_read(
     after: &[&Reading],
 ) -> Tried<Vec<Option<Answer>>> {
     lab.restart(subject.route(), None).await?;
+    read_write_read(lab, subject, step, before, after).await
+}
+
+/// The same with a write before all that. The two writes have texts of their own.
+async fn write_twice(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    step: &Step,
+    between: &[&Reading],
+    after: &[&Reading],
+) -> Tried<Vec<Option<Answer>>> {
+    write_and_read(lab, subject, step, &[], &[]).await?;
+    if !lab.offers(&subject.tool.name) {
+        return Ok(vec![None; after.len()]);
+    }
+    if subject.makes_a_record() {
+        lab.mark = crate::clock::new_mark();
+    }
+    read_write_read(lab, subject, step, between, after).await
+}
+
+async fn read_write_read(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    step: &Step,
+    before: &[&Reading],
+    after: &[&Reading],
+) -> Tried<Vec<Option<Answer>>> {
     for reading in before {
         read(lab, reading).await?;
     }

@@ -167,10 +167,10 @@ impl<'a> Lab<'a> {
     }
 
     pub(super) async fn follow(&mut self, route: Route<'_>) -> Tried {
-        for step in route.set_up {
-            if self.has_called(step.tool) {
-                continue;
-            }
+        // A route may call one tool twice, to come back to a view that another call has left.
+        let mut steps = Vec::from_iter(route.set_up);
+        steps.retain(|step| !self.has_called(step.tool));
+        for step in steps {
             self.go_to(&step.call).await?;
             // The timers of a step that sends nothing are run, and not waited for.
             let sends_nothing = self
@@ -211,7 +211,7 @@ impl<'a> Lab<'a> {
         Ok(())
     }
 
-    pub(super) fn has_called(&self, tool: usize) -> bool {
+    fn has_called(&self, tool: usize) -> bool {
         self.made.iter().any(|(own, _)| *own == tool)
     }
 

@@ -2,11 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use gauge_cdp::Edit;
+use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::words::{Vocabulary, stems};
 
-use super::answer::{Answer, Leaf, as_text, is_telling, leaves, occurrences, steady_lines};
+use super::Experiments;
+use super::answer::{Answer, Leaf, as_text, is_telling, leaves, occurrences, steady, steady_lines};
 use super::around::Around;
+use crate::check::plan::Subject;
 
 /// One write adds no more than this to a page.
 const MOST_LINES_OF_A_WRITE: usize = 20;
@@ -16,6 +20,36 @@ fn is_another_view(before: &str, reloaded: &str) -> bool {
     let (known, lines) = (steady_lines(before), steady_lines(reloaded));
     let gained = lines.iter().filter(|line| !known.contains(line)).count();
     gained > MOST_LINES_OF_A_WRITE && 2 * gained > lines.len()
+}
+
+/// Notes each of the `later` writes that the page shows only once a reader has fetched the data anew.
+/// The `first` write cannot show that, as its readers are called at once.
+pub(super) fn note_drawn_by_readers<'a>(
+    experiments: &Experiments,
+    subject: &Subject,
+    first: &Around,
+    later: impl Iterator<Item = &'a Around>,
+) {
+    if first.has_timers {
+        return;
+    }
+    for around in later {
+        let mut edits = around.drawn_by_readers.iter();
+        let is_news = |edit: &&Edit| {
+            edit.is_new
+                && !edit.text.is_empty()
+                && !steady(&around.after.text).contains(&steady(&edit.text))
+        };
+        if let Some(edit) = edits.find(is_news) {
+            let message = format!(
+                "The page does not follow {}: it shows {} only once a reader has run",
+                experiments.say(&around.write.call),
+                experiments.quote(format!("“{}”", edit.text))
+            );
+            let symptom = Symptom::new(SymptomKind::StalePage, &subject.tool.name, message);
+            experiments.log().suspect(subject, "", symptom);
+        }
+    }
 }
 
 impl Around {

@@ -10,8 +10,8 @@ use super::lab::{Lab, brief};
 use super::variants::{Varied, Way};
 use super::{
     Round, Tried, arguments, cached, crashes, drawings, failures, input, missing_page, read_back,
-    redraw, refusals, results, series, unapplied, unknown_id, variants, write_arguments,
-    wrong_item,
+    redraw, refusals, results, series, stale_page, unapplied, unknown_id, variants,
+    write_arguments, wrong_item,
 };
 use crate::check::plan::{Subject, Variant, Variation, WrongCall};
 
@@ -115,6 +115,7 @@ async fn try_variants(
         variants::try_each(lab, subject, &subject.variants, &instrument, Way::Plain).await?
     };
     let followed = tried.iter().filter_map(|varied| varied.around.as_ref());
+    stale_page::note_drawn_by_readers(experiments, subject, first, followed.clone());
     let writes = [first]
         .into_iter()
         .chain(followed)

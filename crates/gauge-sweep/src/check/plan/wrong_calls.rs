@@ -57,7 +57,11 @@ impl Explorer {
             let Some(present) = attempt.plan.arguments.pointer(&slot.pointer()) else {
                 continue;
             };
-            for (flaw, value) in wrong_values(slot, present) {
+            let mut values = wrong_values(slot, present);
+            if self.is_the_text_of_a_needed_call(attempt, present) {
+                values.push((Flaw::Unknown, NONSENSE.into()));
+            }
+            for (flaw, value) in values {
                 let is_free_text = ["minLength", "pattern", "format"]
                     .iter()
                     .all(|keyword| slot.rules[keyword].is_null());
@@ -84,6 +88,15 @@ impl Explorer {
         calls.sort_by_key(|call| (!call.fits_the_schema, call.flaw));
         calls.truncate(MOST_WRONG_CALLS);
         calls
+    }
+
+    /// True for a text of ours that a call of the set-up has sent too, so that it names the record which that call has made.
+    fn is_the_text_of_a_needed_call(&self, attempt: &Attempt, value: &Value) -> bool {
+        let needs = attempt.plan.needs.iter();
+        let mut sent = needs
+            .filter_map(|need| self.tools[*need].worked.as_ref())
+            .flat_map(|worked| &worked.arguments);
+        value.get("$unique").is_some() && sent.any(|(_, written)| written == value)
     }
 }
 
