@@ -4,6 +4,7 @@ mod causes;
 mod echoes;
 mod failed_calls;
 mod guards;
+mod languages;
 mod reach;
 mod series;
 

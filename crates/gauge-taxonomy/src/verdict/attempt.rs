@@ -7,8 +7,8 @@ use crate::Hint;
 use crate::page::Tool;
 use crate::text::abbreviate;
 use crate::trial::{
-    Call, Cause, Ending, Execution, Load, Reason, Request, RequestKind, TrialRecord, Unmeasured,
-    Verdict, values,
+    Call, Cause, Ending, Execution, Load, Reason, Request, RequestKind, Thrown, TrialRecord,
+    Unmeasured, Verdict, values,
 };
 use crate::words::{self, Intent};
 
@@ -84,6 +84,9 @@ impl Assessment {
         let reads = call
             .tool
             .is_some_and(|tool| Intent::of(tool) == Intent::Reads);
+        if call.only_passes_on_an_exception() {
+            return Self::Refused;
+        }
         if call.has_arguments() {
             let is_not_there = result == false
                 || ["found", "exists"].iter().any(|key| result[key] == false)
@@ -189,6 +192,24 @@ impl Assessment {
 }
 
 impl Call<'_> {
+    /// True if the answer is little but the message of an error that the page has thrown and caught, as `{ erreur: error.message }` is.
+    fn only_passes_on_an_exception(&self) -> bool {
+        const LONGEST_WRAPPING: usize = 30;
+        let execution = self.execution;
+        let answer = execution.answer(1000);
+        let is_the_answer = |thrown: &Thrown| {
+            thrown.is_deliberate
+                && thrown.message.contains(' ')
+                && answer.len() <= thrown.message.len() + LONGEST_WRAPPING
+                && self.answer_holds(&thrown.message)
+        };
+        execution.exceptions.iter().any(is_the_answer)
+            && !execution
+                .changes
+                .iter()
+                .any(|change| change.kind.is_lasting())
+    }
+
     fn has_arguments(&self) -> bool {
         self.arguments
             .as_object()

@@ -78,3 +78,27 @@ reader("get_agenda", {}, () => ({ talks: [{ title: "Borrowing" }, { title: "Life
 tool("set_start", { start: { type: "string", description: "As HH:MM" } }, (given) => (show((start = given.start)), "OK"));"#;
     assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
 }
+
+#[test]
+fn an_option_that_another_overrules_is_not_ignored() {
+    let script = r#"
+const eras = ["Rome", "Edo", "Aztec"].map((name, index) => ({ id: `e-${index}`, name, sights: [`${name} gate`, `${name} market`] }));
+reader("list_eras", {}, () => eras.map(({ id, name }) => ({ id, name })));
+reader("get_era", { id: { type: "string", default: undefined }, name: { type: "string", default: undefined } }, ({ id, name }) =>
+  eras.find((era) => (id ? era.id === id : era.name === name)) ?? { error: "Unknown" });"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}
+
+#[test]
+fn clearing_what_only_has_a_colour_is_an_effect_beside_a_log() {
+    let script = r#"
+document.body.insertAdjacentHTML("beforeend", `<main><div><i style="background: white;"></i></div><aside><ol></ol></aside></main>`);
+const paint = (name, color) => {
+  document.querySelector("i").style.background = color;
+  document.querySelector("ol").insertAdjacentHTML("beforeend", `<li>${name}</li>`);
+  return "OK";
+};
+tool("fill_canvas", { color: { enum: ["red", "blue"] } }, ({ color }) => paint("fill_canvas", color));
+tool("clear_canvas", {}, () => paint("clear_canvas", "white"));"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}

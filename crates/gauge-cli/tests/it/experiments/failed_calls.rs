@@ -82,3 +82,13 @@ tool("remove_talk", { title: { type: "string" } }, ({ title }) => {
         "proof/hidden-failure",
     );
 }
+
+#[test]
+fn a_misnamed_option_is_found_in_a_tool_that_refuses_every_call() {
+    let script = r#"
+reader("get_clearance", { fitness: { enum: ["low", "high"], default: undefined } }, (given) =>
+  given.fitness ? { level: given.fitness.length } : { error: "No profile" });"#;
+    let broken = script.replace("given.fitness ?", "given.fitnessLevel ?");
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+    assert!(rules_in(&check_script(&broken, "")).contains(&"proof/misnamed-argument"));
+}

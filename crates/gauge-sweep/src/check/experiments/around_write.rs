@@ -150,7 +150,7 @@ async fn observe_with(
             .collect();
     }
     // Its timers are run for it, but a request that they would send is held back.
-    instrument.is_brief = depth == Depth::OnThePage && subject.sends_nothing();
+    instrument.is_brief = depth == Depth::OnThePage && subject.awaits_its_requests();
     let write = lab.send(step.tool, call, sent, &instrument).await?;
     let is_silent = |(call, execution): &&(ToolCall, gauge_taxonomy::trial::Execution)| {
         let is_a_writer = experiments

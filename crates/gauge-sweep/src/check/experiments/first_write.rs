@@ -177,6 +177,14 @@ pub(super) async fn find_effect(
         })
         .map_or(0, |(index, _)| index);
     experiments.judge_state(subject, arounds[best]);
+    // Only on a clean page does every difference after a reload come of the write.
+    if !arounds[best].is_on_a_clean_page
+        && let Some(clean) = arounds
+            .iter()
+            .find(|around| around.is_on_a_clean_page && around.reloaded.is_some())
+    {
+        experiments.note_stale_readers(subject, clean);
+    }
     results::note_odd_page(experiments, subject, arounds[best]);
 
     if !no_effect::judge_reload(lab, subject, &arounds).await? {

@@ -283,7 +283,7 @@ fn with(call: &ToolCall, key: &str, value: &Value) -> ToolCall {
 }
 
 /// `call` with no optional argument but `key`.
-fn with_only(call: &ToolCall, key: &str, subject: &Subject) -> ToolCall {
+pub(super) fn with_only(call: &ToolCall, key: &str, subject: &Subject) -> ToolCall {
     let schema = subject.tool.input_schema.clone().unwrap_or_default();
     let is_required = |name: &str| {
         schema["required"]

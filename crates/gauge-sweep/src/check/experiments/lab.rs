@@ -172,13 +172,13 @@ impl<'a> Lab<'a> {
         steps.retain(|step| !self.has_called(step.tool));
         for step in steps {
             self.go_to(&step.call).await?;
-            // The timers of a step that sends nothing are run, and not waited for.
-            let sends_nothing = self
+            // Timers that send nothing are run, and not waited for.
+            let has_plain_timers = self
                 .experiments
                 .subject(step.tool)
-                .is_some_and(Subject::sends_nothing);
+                .is_some_and(Subject::awaits_its_requests);
             let mut instrument = Instrument::default();
-            instrument.is_brief = sends_nothing && self.has_fresh_pages();
+            instrument.is_brief = has_plain_timers && self.has_fresh_pages();
             let observed = self.call(step, &Sent::default(), &instrument).await?;
             if instrument.is_brief
                 && observed.has_worked()

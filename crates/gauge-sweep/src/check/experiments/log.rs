@@ -50,6 +50,14 @@ pub(super) struct Notes {
     pub(super) answers: Vec<(String, Answer)>,
 }
 
+/// A symptom's kind, its tools, and what tells several of those apart, such as an argument's name.
+type Key = (SymptomKind, Vec<String>, String);
+
+fn key_of_an_argument(subject: &Subject, argument: &str) -> Key {
+    let tools = vec![subject.tool.name.clone()];
+    (SymptomKind::IgnoredArgument, tools, argument.to_owned())
+}
+
 struct Suspicion {
     /// The tool whose experiment saw it, and can see it again.
     seen_by: usize,
@@ -62,8 +70,7 @@ pub(super) struct Log {
     notes: BTreeMap<usize, Notes>,
     /// The texts in the lists of all answers, in lower case.
     data: HashSet<String>,
-    /// By kind, tools, and what tells several of those apart, such as an argument's name.
-    suspicions: BTreeMap<(SymptomKind, Vec<String>, String), Suspicion>,
+    suspicions: BTreeMap<Key, Suspicion>,
     pub(super) writes: Vec<Vec<Made>>,
 }
 
@@ -147,6 +154,14 @@ impl Log {
         self.suspect(subject, argument, symptom);
     }
 
+    /// Takes back that `argument` makes no difference.
+    pub(super) fn acquit_argument(&mut self, subject: &Subject, argument: &str) {
+        self.suspicions
+            .remove(&key_of_an_argument(subject, argument));
+        self.note_argument(subject, argument, true);
+        self.note_evidence(subject, format!("Its answer follows `{argument}`."));
+    }
+
     /// Takes in a symptom that its experiment has seen twice, or has proof of.
     pub(super) fn confirm(&mut self, detail: &str, symptom: Symptom) {
         self.add(usize::MAX, detail, symptom, 2);
@@ -183,13 +198,8 @@ impl Log {
 
     /// True if they have seen just once that `argument` is ignored.
     pub(super) fn doubts_argument(&self, subject: &Subject, argument: &str) -> bool {
-        let key = (
-            SymptomKind::IgnoredArgument,
-            vec![subject.tool.name.clone()],
-            argument.to_owned(),
-        );
         self.suspicions
-            .get(&key)
+            .get(&key_of_an_argument(subject, argument))
             .is_some_and(|suspicion| suspicion.times == 1)
     }
 

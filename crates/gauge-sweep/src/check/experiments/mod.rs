@@ -296,6 +296,14 @@ impl Subject {
             .is_some_and(|execution| execution.activity.requests.is_empty())
     }
 
+    /// True if the call of its trial waited for each request that it sent. Its timers then send none, and can be run at once.
+    fn awaits_its_requests(&self) -> bool {
+        self.execution().is_some_and(|execution| {
+            let mut requests = execution.activity.requests.iter();
+            requests.all(|request| request.awaited)
+        })
+    }
+
     /// True for a reader by its hint or its name, and for a tool with no known verb that changed nothing and gave data.
     /// A tool that changes the page and gives no data, as `show_period` may, is a writer whatever its name.
     fn only_reads(&self) -> bool {

@@ -171,7 +171,8 @@ fn undoes(subject: &Subject) -> bool {
 
 fn may_have_worked(subject: &Subject, around: &Around) -> bool {
     // A tool that changes only a style is logged in the same way, but one that removes an item leaves a gap in the text.
-    let has_removed_nothing = undoes(subject) && around.is_only_logged();
+    let names_an_item = !leaves(&around.write.call.arguments).is_empty();
+    let has_removed_nothing = undoes(subject) && names_an_item && around.is_only_logged();
     around.has_a_lasting_effect()
         || around.after.has_unseen_parts
         || !around.edits.is_empty() && !has_removed_nothing

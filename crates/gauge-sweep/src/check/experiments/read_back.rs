@@ -2,14 +2,14 @@
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::suite::arguments::Slot;
-use gauge_taxonomy::words::{Intent, Vocabulary, stems, words};
+use gauge_taxonomy::words::{Intent, words};
 use serde_json::Value;
 
 use super::Experiments;
 use super::answer::{Answer, Leaf, as_text, is_telling, leaves};
 use super::around::{Around, Reading};
 use super::records::{Record, records_of};
-use crate::check::plan::Subject;
+use crate::check::plan::{Subject, edits_a_record};
 
 /// What one reader has, after one write, in the field that stands for an argument.
 struct Readback<'a> {
@@ -227,10 +227,7 @@ fn is_lost(
     };
     let is_stuck = of_this_reader.iter().all(stays_the_same)
         && of_this_reader.iter().any(|other| other.given != given);
-    let name = stems(&subject.tool.name);
-    let edits_its_record = readback.is_of_a_named_record
-        && Vocabulary::Editing.is_in(&name)
-        && !Vocabulary::Creating.is_in(&name);
+    let edits_its_record = readback.is_of_a_named_record && edits_a_record(&subject.tool.name);
     let text = as_text(given);
     let is_a_choice = !slot.choices.is_empty();
     let drops_a_text = edits_its_record

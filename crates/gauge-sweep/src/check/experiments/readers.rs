@@ -7,6 +7,7 @@ use super::answer::{Answer, is_telling, leaves, occurrences};
 use super::around::parts_with_other_text;
 use super::call_log::without_the_log;
 use super::lab::{Lab, Observed, brief};
+use super::variants::Varied;
 use super::{
     Round, Tried, arguments, crashes, empty, fill, input, reader_effects, refusals, results,
     variants, wrong_item,
@@ -72,6 +73,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     experiments.log().of(subject).sets_the_view |=
         variants.iter().any(|varied| varied.markup.is_some());
     arguments::judge_reader(experiments, subject, &base, &variants);
+    try_options_alone(lab, subject, &base, &variants).await?;
     wrong_item::judge_reader(experiments, subject, &sources, &base, &variants);
     reader_effects::note(experiments, subject, &sources, &base, &variants);
     let is_in_doubt = experiments
@@ -90,6 +92,43 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         refusals::try_reader(lab, subject, &base).await?;
         input::judge(lab, subject, &base, &variants, None).await?;
         crashes::confirm(lab, subject, &variants).await?;
+    }
+    Ok(())
+}
+
+/// One optional argument may overrule another, as an `id` does a `name`. So one that seems to be ignored is sent without the others.
+async fn try_options_alone(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    base: &Observed,
+    variants: &[Varied],
+) -> Tried {
+    for argument in arguments::names(variants.iter().map(|varied| &varied.variant)) {
+        let own = variants
+            .iter()
+            .filter(|varied| varied.variant.argument == argument);
+        let all = Vec::from_iter([base].into_iter().chain(own.map(|varied| &varied.observed)));
+        if !lab.experiments.log().doubts_argument(subject, argument)
+            || arguments::answers_differ(&all, argument)
+        {
+            continue;
+        }
+        let mut calls = Vec::new();
+        for observed in all
+            .into_iter()
+            .filter(|observed| observed.given(argument).is_some())
+        {
+            let alone = input::with_only(&observed.call, argument, subject);
+            if alone != observed.call && lab.offers(&subject.tool.name) {
+                calls.push(
+                    lab.send(subject.step.tool, alone, &subject.sent, &brief())
+                        .await?,
+                );
+            }
+        }
+        if arguments::answers_differ(&Vec::from_iter(&calls), argument) {
+            lab.experiments.log().acquit_argument(subject, argument);
+        }
     }
     Ok(())
 }

@@ -116,23 +116,6 @@ impl Experiments<'_> {
             .proof
             .unmoved_readers
             .extend(unmoved.map(|reading| reading.call.tool.clone()));
-        for (index, reading) in around.readings.iter().enumerate() {
-            let reader = &reading.call.tool;
-            let stale = self
-                .subject(reading.tool)
-                .and_then(|reader| around.stale_reader(writer, reader, index));
-            if let Some(why) = stale {
-                let message = format!(
-                    "`{reader}` still answers {} after {write}, {why}",
-                    self.quote(&reading.before)
-                );
-                log.suspect(
-                    writer,
-                    "",
-                    Symptom::new(SymptomKind::StaleReader, reader, message),
-                );
-            }
-        }
         if let Some(why) = around.stale_page() {
             log.suspect(
                 writer,
@@ -166,8 +149,30 @@ impl Experiments<'_> {
             );
         }
         drop(log);
+        self.note_stale_readers(writer, around);
         super::wrong_item::judge_writer(self, writer, around);
         super::lists::judge(self, writer, around);
+    }
+
+    pub(super) fn note_stale_readers(&self, writer: &Subject, around: &Around) {
+        let write = self.say(&around.write.call);
+        for (index, reading) in around.readings.iter().enumerate() {
+            let reader = &reading.call.tool;
+            let stale = self
+                .subject(reading.tool)
+                .and_then(|reader| around.stale_reader(writer, reader, index));
+            if let Some(why) = stale {
+                let message = format!(
+                    "`{reader}` still answers {} after {write}, {why}",
+                    self.quote(&reading.before)
+                );
+                self.log().suspect(
+                    writer,
+                    "",
+                    Symptom::new(SymptomKind::StaleReader, reader, message),
+                );
+            }
+        }
     }
 
     /// Notes a reader that nothing has shown to work, beside two writers that no reader follows, one of which speaks of the same thing.

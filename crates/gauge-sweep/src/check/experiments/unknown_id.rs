@@ -3,6 +3,7 @@
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::Sent;
+use gauge_taxonomy::words::{Vocabulary, stems};
 use serde_json::Value;
 
 use super::Tried;
@@ -13,34 +14,36 @@ use super::lab::{Lab, Observed, brief};
 use crate::check::plan::{Subject, is_from_a_result};
 
 /// For a tool that has `crashed` on values from other tools' results, which we were not sure were meant for it.
-/// They were, if it does not crash there for an id of the same form that names nothing.
+/// They were, if it does not crash there for a value of the same form that names nothing.
 pub(super) async fn confirm_crash(
     lab: &mut Lab<'_>,
     subject: &Subject,
     crashed: &Observed,
     answers: &Recording,
 ) -> Tried {
-    let is_found = |name: &String| subject.step.argument(name).is_some_and(is_from_a_result);
-    let given = leaves(&crashed.call.arguments);
-    let ids = Vec::from_iter(
-        given
-            .iter()
-            .filter(|leaf| leaf.is_an_id() && crashed.call.arguments.get(leaf.key).is_some()),
-    );
     let Some(thrown) = engine_error(crashed) else {
         return Ok(());
     };
-    if ids.is_empty() || !subject.sent.made_up.iter().all(is_found) {
+    let is_found = |value: &Value| match value.as_array() {
+        Some(items) => items.iter().all(is_from_a_result),
+        None => is_from_a_result(value),
+    };
+    let guesses = &subject.sent.made_up;
+    let mut values = guesses.iter().map(|name| subject.step.argument(name));
+    if guesses.is_empty() || !values.all(|value| value.is_some_and(is_found)) {
         return Ok(());
     }
-    for id in ids {
+    for name in guesses {
         let mut call = crashed.call.clone();
-        call.arguments[id.key] = unknown_id_like(id.value);
+        call.arguments[name] = unknown_id_like(&crashed.call.arguments[name]);
         let unknown = lab
             .send(subject.step.tool, call, &subject.sent, &brief())
             .await?;
+        // A parser throws on any wrong text, each time in other words.
+        let is_an_id = Vocabulary::Identifier.ends(&stems(name));
         if unknown.has_worked()
-            || engine_error(&unknown).is_some_and(|other| other.message == thrown.message)
+            || engine_error(&unknown)
+                .is_some_and(|other| !is_an_id || other.message == thrown.message)
         {
             return Ok(());
         }
@@ -51,7 +54,7 @@ pub(super) async fn confirm_crash(
         .await?;
     if let Some((detail, symptom)) =
         lab.experiments
-            .crash(subject, &again, "on an id that it knows")
+            .crash(subject, &again, "on a value that it knows")
     {
         lab.experiments.log().confirm(&detail, symptom);
     }
@@ -105,6 +108,9 @@ pub(super) async fn try_requests(lab: &mut Lab<'_>, subject: &Subject, first: &A
 
 /// It has the same length and the same kinds of character, so that it passes a test of its format.
 pub(super) fn unknown_id_like(id: &Value) -> Value {
+    if let Some(ids) = id.as_array() {
+        return ids.iter().map(unknown_id_like).collect();
+    }
     let text = as_text(id);
     let other = if text.contains(|letter: char| letter.is_ascii_digit()) {
         text.replace(|letter: char| letter.is_ascii_digit(), "9")

@@ -54,10 +54,8 @@ impl Explorer {
         let names_an_argument =
             last_refusal.is_some_and(|tried| offer.slots.iter().any(|slot| is_named(slot, tried)));
         // With nothing required, a tool that acts would be asked to do nothing. So would an edit that is given only an id.
-        let name = stems(&known.name);
-        let edits_a_record = Vocabulary::Editing.is_in(&name) && !Vocabulary::Creating.is_in(&name);
         let only_names_it =
-            |slot: &Slot| edits_a_record && slot.is_required && slot.is_identifier();
+            |slot: &Slot| edits_a_record(&known.name) && slot.is_required && slot.is_identifier();
         let requires_nothing = known.intent == Intent::Writes
             && offer
                 .slots
@@ -225,6 +223,12 @@ impl Attempt {
             && candidate.score >= AS_GOOD_AS_ANY
             && (!is_a_guess || candidate.score == AS_GOOD_AS_ANY);
     }
+}
+
+/// True for a tool that is named for changing a record, and not for making one.
+pub(in crate::check) fn edits_a_record(tool: &str) -> bool {
+    let name = stems(tool);
+    Vocabulary::Editing.is_in(&name) && !Vocabulary::Creating.is_in(&name)
 }
 
 /// Whether the page's complaint is about this argument, by its name or by its value.

@@ -26,6 +26,7 @@ use gauge_taxonomy::trial::{
 use gauge_taxonomy::words::Intent;
 use serde_json::Value;
 
+pub(super) use attempts::edits_a_record;
 pub(super) use other_values::is_from_a_result;
 pub(super) use own_records::Made;
 use own_records::{OwnValue, Takes, Write};
@@ -84,6 +85,12 @@ pub(super) struct Attempt {
 
     takes: Takes,
     purpose: Purpose,
+}
+
+impl Attempt {
+    pub(super) fn cleans_up(&self) -> bool {
+        matches!(self.purpose, Purpose::CleanUp(_))
+    }
 }
 
 /// Why an attempt is made. Only a try can become a tool's trial.
@@ -186,11 +193,15 @@ impl Known {
                     .ending
                     .as_ref()
                     .is_ok_and(|verdict| verdict.rule == Some(Reason::EngineError));
+            // Of two refusals, only one with arguments can show that the handler misreads them.
+            let is_refused_with_values = tried.assessment == Assessment::Refused
+                && tried.attempt.plan.arguments != serde_json::json!({});
             (
                 rank,
                 tried.assessment,
                 std::cmp::Reverse(origin),
                 has_crashed,
+                is_refused_with_values,
             )
         };
         self.tried.iter().rev().max_by_key(worth)

@@ -319,7 +319,7 @@ impl Survey {
             settings: &self.settings,
             traffic: &self.traffic,
             replies: None,
-            looks_afterwards: true,
+            looks_afterwards: !attempts.iter().all(Attempt::cleans_up),
         };
         let view = ArmView::new(&arm);
         let trials = attempts.iter().map(|attempt| {
