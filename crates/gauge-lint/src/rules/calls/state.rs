@@ -43,7 +43,7 @@ tool("add_note", { text: { type: "string" } }, ({ text }) => (notes.push(text), 
 static STALE_READER: RuleInfo = RuleInfo {
     id: "proof/stale-reader",
     severity: Severity::Warning,
-    summary: "A reader answers as before a write, although the part of the page that showed its values has changed, another reader of the same items has followed, a reload makes it answer otherwise, it answers otherwise if it was not called before the write, it followed a first write of the same tool, or it is named for what the write edits.",
+    summary: "A reader answers as before a write, although the part of the page that showed its values has changed, another reader of the same items has followed, a reload makes it answer otherwise, it answers otherwise if it was not called before the write or between two, or it is named for what the write edits.",
     evidence: "The agent cannot see its own work, and does it again.",
     fix: "read the state at the time of the call, and not the copy that the handler closed over",
     check: Check::Symptom(
@@ -72,7 +72,7 @@ tool("add_note", { text: { type: "string" } }, ({ text }) => ((notes = [...notes
 static STALE_PAGE: RuleInfo = RuleInfo {
     id: "proof/stale-page",
     severity: Severity::Warning,
-    summary: "A write changes what a reader answers, and the part of the page that showed that reader's values stays as it was. Or it follows another writer of the same data. Or the page shows the write only after a reload, once another tool has drawn it, or once we run one of its own drawing functions.",
+    summary: "A write changes what a reader answers, and the part of the page that showed that reader's values stays as it was. Or it follows another writer of the same data. Or the page shows the write only after a reload, once another tool or a reader has drawn it, or once we run one of its own drawing functions.",
     evidence: "The user watches the page, and sees nothing of what the agent did.",
     fix: "go through the code that the page's own button runs, so that the page is drawn again",
     check: Check::Symptom(
