@@ -65,9 +65,24 @@ fn ends_in_a_guard(ran: &str, skipped: &str, answer: &str) -> bool {
     }
     let [ran, guard, skipped] = [ran, &ran[start..], skipped].map(bare_code);
     let work_of = |code: &str| code.rfind("return");
-    work_of(&guard).is_some()
+    only_returns(&guard)
         && (skipped.len() > ran.len() || work_of(&skipped) > work_of(&guard))
         && !is_another_branch(&guard, &skipped)
+}
+
+/// True if the `if` that `guard` starts with does nothing before it returns, but to log or show a text.
+fn only_returns(guard: &str) -> bool {
+    let mut depth = 0;
+    let end_of_condition = guard.find(|letter| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        letter == ')' && depth == 0
+    });
+    let body = end_of_condition.and_then(|end| guard[end + 1..].split_once("return"));
+    let has_a_text = |statement: &str| statement.contains(['"', '\'', '`']);
+    body.is_some_and(|(before, _)| {
+        let mut statements = before.trim_start_matches('{').split_terminator(';');
+        statements.all(has_a_text)
+    })
 }
 
 fn quotes(code: &str, answer: &str) -> bool {
@@ -169,6 +184,16 @@ mod tests {
         let refusal = "if (!item) return 'Den Artikel gibt es nicht';";
         for (ran, skipped, is_a_guard) in [
             (refusal, work, true),
+            (
+                "if (!has(item)) { log('No'); return 'Den Artikel gibt es nicht' }",
+                work,
+                true,
+            ),
+            (
+                "if (item) { chosen = item; return 'Den Artikel gibt es nun' }",
+                "const names = items.map((one) => one.name).join(); return names;",
+                false,
+            ),
             (
                 &format!(
                     "const item = items.find((one) => one.id === id || one.name === id); {refusal}"

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::time::Instant;
 
 use gauge_taxonomy::suite::{Effect, ToolCall};
-use gauge_taxonomy::trial::{ChangeKind, Execution, Status};
+use gauge_taxonomy::trial::{ChangeKind, Execution, PageErrorKind, Status};
 use serde_json::json;
 
 use super::Page;
@@ -93,6 +93,7 @@ impl Page {
         execution.effect_held_before = demand.held_before;
         execution.navigated |= self.tab.state().left_at > self.watch.marked_at;
         self.forget_requests(&mut execution);
+        forget_cancelled_registrations(&mut execution);
         execution.returned_early = self.end_coverage(&execution).await;
         self.add_exceptions(&mut execution).await;
         if execution.status == Status::Completed {
@@ -189,5 +190,14 @@ impl Page {
             execution.changes = changes;
         }
         Ok(())
+    }
+}
+
+/// Chromium rejects `registerTool` when the page withdraws that tool at once, as one does that registers its tools on each render.
+fn forget_cancelled_registrations(execution: &mut Execution) {
+    if execution.has_changed(&ChangeKind::Tools) {
+        execution.activity.errors.retain(|error| {
+            error.kind != PageErrorKind::Rejection || !error.message.starts_with("AbortError")
+        });
     }
 }

@@ -1,6 +1,6 @@
 //! Makes the baseline of a check.
 
-use gauge_taxonomy::page::without_ids;
+use gauge_taxonomy::page::{Tool, without_ids};
 use gauge_taxonomy::site::{Baseline, BaselineCall, ToolBaseline};
 use gauge_taxonomy::suite::arguments::{Slot, any};
 use serde_json::Value;
@@ -91,19 +91,7 @@ fn entry(checked: &CheckedTool, result: &ToolResult) -> ToolBaseline {
         .take(MOST_PAGES)
         .map(|page| without_ids(&page.url))
         .collect();
-    entry.schema = bare_schema(&checked.tool.input_schema.clone().unwrap_or_default());
-    // A form's options for an id are the site's data.
-    for slot in Slot::all_of(checked.tool)
-        .iter()
-        .filter(|slot| slot.is_identifier())
-    {
-        let pointer = format!("/properties{}", slot.pointer());
-        if let Some(Value::Object(rules)) = entry.schema.pointer_mut(&pointer)
-            && checked.tool.form.is_some()
-        {
-            rules.retain(|keyword, _| keyword == "type");
-        }
-    }
+    entry.schema = bare_schema(&without_records(checked.tool));
     if let Some(case) = checked.case() {
         let definitions = site.tools().0;
         for call in case.calls() {
@@ -115,7 +103,7 @@ fn entry(checked: &CheckedTool, result: &ToolResult) -> ToolBaseline {
             };
             let definition = definitions
                 .tool(&call.tool)
-                .map(|tool| serde_json::json!([tool.description, tool.input_schema]));
+                .map(|tool| serde_json::json!([tool.description, without_records(tool)]));
             stored.tool = call.tool.clone();
             stored.url = call.url.as_ref().or(start).map(|url| without_ids(url));
             stored.arguments = by_source(
@@ -132,6 +120,18 @@ fn entry(checked: &CheckedTool, result: &ToolResult) -> ToolBaseline {
         entry.behaviour = proof.behaviour.clone();
     }
     entry
+}
+
+/// Its schema without a form's options for an id, which are the site's data.
+fn without_records(tool: &Tool) -> Value {
+    let mut schema = tool.input_schema.clone().unwrap_or_default();
+    for slot in Slot::all_of(tool).iter().filter(|slot| slot.offers_records) {
+        let pointer = format!("/properties{}", slot.pointer());
+        if let Some(Value::Object(rules)) = schema.pointer_mut(&pointer) {
+            rules.retain(|keyword, _| keyword == "type");
+        }
+    }
+    schema
 }
 
 /// Keeps references such as `$from`, and the texts that the tool's own `definition` gives. Any other value may be the site's data.

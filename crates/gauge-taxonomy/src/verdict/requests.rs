@@ -85,8 +85,6 @@ impl Activity {
                 || error.idle
                 // It wanted a permission or a click, which a browser with no user cannot give.
                 || error.message.starts_with("NotAllowedError")
-                // The page has cancelled its own work, such as the registration of a tool that it then offers anew.
-                || error.kind == PageErrorKind::Rejection && error.message.starts_with("AbortError")
                 || only_others_are_down && is_network_error(&error.message))
         })
     }

@@ -102,3 +102,32 @@ tool("fill_canvas", { color: { enum: ["red", "blue"] } }, ({ color }) => paint("
 tool("clear_canvas", {}, () => paint("clear_canvas", "white"));"#;
     assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
 }
+
+#[test]
+fn a_saved_state_a_pushed_update_and_a_drained_queue_are_healthy() {
+    let saves_all = r#"
+const todos = [{ id: "t-17", done: false }];
+reader("list_todos", {}, () => todos);
+tool("mark_done", { id: { type: "string" } }, async ({ id }) => {
+  for (const todo of todos) todo.done ||= todo.id === id;
+  if (!(await post("/works", todos)).ok) throw new Error("Not saved");
+  return show(`${todos.filter((todo) => todo.done).length} done`);
+});"#;
+    let is_pushed = r#"
+let amount = 4;
+show(`${amount} cups`);
+reader("get_order", {}, async () => (await scheduler.postTask(() => {}, { delay: 500 }), { amount }));
+tool("set_amount", { cups: { enum: [1, 2, 3] } }, async ({ cups }) => {
+  if (!(await post("/works", { cups })).ok) throw new Error("Not saved");
+  amount = cups;
+  scheduler.postTask(() => show(`${cups} cups`), { delay: 450 });
+  return "OK";
+});"#;
+    let drains = r#"
+const all = [], unread = [];
+tool("get_unread", {}, () => unread.splice(0));
+tool("add_message", { text: { type: "string" } }, ({ text }) => (unread.push({ text }), all.push(text), show(all.join()), "OK"));"#;
+    for script in [saves_all, is_pushed, drains] {
+        assert_eq!(rules_in(&check_script(script, "")), [""; 0], "{script}");
+    }
+}

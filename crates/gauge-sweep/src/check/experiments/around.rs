@@ -51,7 +51,7 @@ pub(super) struct Around {
     pub(super) text_at_once: String,
     /// How the page differs once they have, its log of calls aside.
     pub(super) edits: Vec<Edit>,
-    /// Of a write to a server, how the page differs again once its readers have run, if those change nothing on a fresh page.
+    /// Of a write to a server, how the page differs again once its readers have run, if those change nothing on a fresh page and the write before showed the same.
     pub(super) drawn_by_readers: Vec<Edit>,
     /// False if the page is known not to have made any of those by itself.
     pub(super) has_timers: bool,

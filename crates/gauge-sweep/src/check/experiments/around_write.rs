@@ -1,5 +1,7 @@
 //! Reads, writes, reads at once, reads again when the page is quiet, reloads, and reads.
 
+use std::time::Duration;
+
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::suite::arguments::Slot;
 use gauge_taxonomy::suite::{ExpectedCall, ToolCall};
@@ -17,6 +19,7 @@ use crate::target::Handle;
 const MOST_READERS: usize = 5;
 const MOST_READERS_IN_A_SERIES: usize = 2;
 const MOST_READERS_ELSEWHERE: usize = 2;
+const LONGEST_PUSH: Duration = Duration::from_secs(1);
 
 /// How far a write is followed.
 #[derive(Clone, Copy, PartialEq)]
@@ -219,6 +222,12 @@ async fn observe_with(
     if !around.write.has_worked() {
         return Ok(around);
     }
+    // A server may push its news a moment later, which is no work of the readers.
+    let is_controlled = experiments.log().of(subject).seems_drawn_by_readers;
+    if is_controlled {
+        tokio::time::sleep(LONGEST_PUSH).await;
+        lab.snapshot(None).await?;
+    }
     for reading in &mut around.readings {
         reading.after = read_again(lab, subject, reading, &around.write.call).await?;
     }
@@ -234,10 +243,15 @@ async fn observe_with(
         if !around.after.edits.is_empty() && !around.has_drawn_a_view() {
             of_reads = lab.lasting_snapshot(None).await.unwrap_or_default().edits;
         }
-    } else if around.write.execution.has_written()
+    } else if depth == Depth::OnThePage
+        && around.write.execution.has_written()
         && around.readings.iter().any(Reading::has_changed)
     {
-        around.drawn_by_readers = lab.snapshot(None).await.unwrap_or_default().edits;
+        let edits = lab.snapshot(None).await.unwrap_or_default().edits;
+        experiments.log().of(subject).seems_drawn_by_readers = !edits.is_empty();
+        if is_controlled {
+            around.drawn_by_readers = edits;
+        }
     }
 
     around.edits = without_the_log(&around.after.edits, &subject.tool.name, &of_reads);

@@ -71,12 +71,14 @@ pub(super) async fn try_second_write(
     if !Vocabulary::Creating.is_in(&stems(&subject.tool.name)) {
         return Ok(());
     }
-    let read = write_twice(lab, subject, step, &readings, &readings).await?;
-    for (reading, read) in readings.into_iter().zip(read) {
-        let Some((read, once)) = read.zip(reading.after.as_ref()) else {
+    let each_twice = Vec::from_iter(readings.iter().flat_map(|reading| [*reading; 2]));
+    let answers = write_twice(lab, subject, step, &readings, &each_twice).await?;
+    for (reading, answers) in readings.into_iter().zip(answers.chunks(2)) {
+        let ([Some(read), Some(again)], Some(once)) = (answers, &reading.after) else {
             continue;
         };
-        if read.items() > once.items() {
+        // A reader of what is new, such as unread messages, gives each item once.
+        if read.items() > once.items() || !read.is_like(again) {
             continue;
         }
         for _ in 0..2 {
@@ -90,7 +92,7 @@ pub(super) async fn try_second_write(
             let message = format!(
                 "`{}` answers {} after {} twice if it was called between those too, and else {}",
                 reading.call.tool,
-                experiments.quote(&read),
+                experiments.quote(read),
                 experiments.say(&first.write.call),
                 experiments.quote(unread)
             );

@@ -36,8 +36,8 @@ fn merge_fields(seen: Vec<(String, Symptom)>) -> Vec<Symptom> {
     symptoms
 }
 
-/// Where a reader has not followed one writer, either may be at fault, and the symptom names both.
-/// The reader alone is at fault if it has been stale in another experiment too.
+/// Where a reader has not followed its writers, either side may be at fault, and one symptom names them all.
+/// The reader alone is at fault if another experiment has shown that.
 fn blame_stale_readers(mut all: Vec<Symptom>) -> Vec<Symptom> {
     // A symptom that names only the reader has the better evidence, and so stands for the others.
     all.sort_by_key(|symptom| (symptom.kind, symptom.tools.len() > 1));
@@ -50,8 +50,8 @@ fn blame_stale_readers(mut all: Vec<Symptom>) -> Vec<Symptom> {
         match same_reader {
             None => kept.push(symptom),
             Some(earlier) if earlier.tools.len() > 1 => {
-                earlier.seen_with = earlier.tools.pop();
                 earlier.message += &format!(". Nor does it follow `{}`", symptom.tools[1]);
+                earlier.tools.push(symptom.tools[1].clone());
             }
             Some(_) => {}
         }

@@ -138,7 +138,7 @@ pub(super) async fn find_effect(
         return Ok(None);
     }
     if !tried.iter().any(Around::has_a_lasting_effect)
-        && let Some(around) = write_among_more_items(lab, subject).await?
+        && let Ok(Some(around)) = write_among_more_items(lab, subject).await
     {
         note_changes(experiments, subject, &around);
         tried.push(around);

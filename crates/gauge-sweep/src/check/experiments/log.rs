@@ -42,6 +42,8 @@ pub(super) struct Notes {
     pub(super) is_seen_by_no_reader: bool,
     /// True for a writer whose call uses up what its next call would need, as a checkout does a cart.
     pub(super) uses_up_its_page: bool,
+    /// True for a writer after whose last write the page has changed again while its readers ran.
+    pub(super) seems_drawn_by_readers: bool,
     /// Why it should have had something to give, if it never has.
     pub(super) should_not_be_empty: Option<String>,
     /// Of a writer, each change of a reader's answer, and whether the page followed.

@@ -47,7 +47,7 @@ pub(super) fn note_drawn_by_readers<'a>(
                 experiments.quote(format!("“{}”", edit.text))
             );
             let symptom = Symptom::new(SymptomKind::StalePage, &subject.tool.name, message);
-            experiments.log().suspect(subject, "", symptom);
+            experiments.log().confirm("", symptom);
         }
     }
 }

@@ -84,8 +84,9 @@ pub(super) async fn try_requests(lab: &mut Lab<'_>, subject: &Subject, first: &A
                 .sent
                 .iter()
                 .filter(|sent| !sent.starts_with("GET "));
-            let sent = String::from_iter(writes.cloned());
-            if !observed.has_worked() || occurrences(&sent, &as_text(id.value)) == 0 {
+            let sent = Vec::from_iter(writes.cloned());
+            let is_about_it = |request: &String| is_about(request, &as_text(id.value));
+            if !observed.has_worked() || !sent.iter().any(is_about_it) {
                 break;
             }
             requests.push(sent);
@@ -104,6 +105,13 @@ pub(super) async fn try_requests(lab: &mut Lab<'_>, subject: &Subject, first: &A
         }
     }
     Ok(())
+}
+
+/// True if a request, as [`gauge_cdp::Watched::sent`] gives it, has `id` in its path or in a body of one record. A body with the whole state has every id.
+fn is_about(request: &str, id: &str) -> bool {
+    let after_the_host = request.splitn(4, '/').nth(3).unwrap_or_default();
+    let has_one_record = !after_the_host.contains('[') && after_the_host.matches('{').count() <= 1;
+    has_one_record && occurrences(after_the_host, id) > 0
 }
 
 /// It has the same length and the same kinds of character, so that it passes a test of its format.

@@ -173,7 +173,13 @@ impl Known {
             .flat_map(|tried| tried.valid_values.clone())
             .collect();
         let ranked = rank(slot, &offer.tool, supply);
-        let has_identifier = offer.slots.iter().any(Slot::is_identifier);
+        // The store that a form adds an item to, or the country that it sets, is not the record that it changes.
+        let may_name_it = |slot: &Slot| !slot.offers_records || self.intent == Intent::Undoes;
+        if !may_name_it(slot) {
+            return (ranked, Takes::NoRecord);
+        }
+        let mut slots = offer.slots.iter();
+        let has_identifier = slots.any(|slot| slot.is_identifier() && may_name_it(slot));
         let is_from_a_result = ranked.first().is_some_and(|best| best.is_found);
         let names_a_record = slot.is_identifier() || is_from_a_result && !has_identifier;
         if self.intent == Intent::Reads || !names_a_record {

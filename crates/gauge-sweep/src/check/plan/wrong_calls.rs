@@ -58,7 +58,7 @@ impl Explorer {
                 continue;
             };
             let mut values = wrong_values(slot, present);
-            if self.is_the_text_of_a_needed_call(attempt, present) {
+            if !slot.is_identifier() && self.is_the_text_of_a_needed_call(attempt, present) {
                 values.push((Flaw::Unknown, NONSENSE.into()));
             }
             for (flaw, value) in values {

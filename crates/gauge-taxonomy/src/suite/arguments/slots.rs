@@ -34,6 +34,8 @@ pub struct Slot {
     pub is_required: bool,
     /// True for a field of an argument that is valid with no other field.
     pub needs_no_sibling: bool,
+    /// True for a form's field whose options are the ids of the app's records. They are then `suggested`, and no `choices`.
+    pub offers_records: bool,
     test: Option<jsonschema::Validator>,
 }
 
@@ -52,14 +54,14 @@ impl Slot {
 
     /// The options of a form's field may be the ids of the app's records, which differ with its data or with each load. They are then only examples.
     fn open_to_other_records(&mut self) {
+        let mut ids = self.choices.clone();
+        ids.retain(|choice| *choice != "");
         let is_a_word = |choice: &Value| choice.as_str().is_some_and(is_plain_step);
-        if Vocabulary::Identifier.ends(&self.key)
-            && !Vocabulary::NoIdentifier.is_in(&self.key)
-            && !self.choices.is_empty()
-            && !self.choices.iter().any(is_a_word)
-        {
-            self.suggested = std::mem::take(&mut self.choices);
-            self.test = None;
+        self.offers_records = self.key.last().is_some_and(|word| word == "id")
+            && !ids.is_empty()
+            && !ids.iter().any(is_a_word);
+        if self.offers_records {
+            (self.suggested, self.choices, self.test) = (ids, Vec::new(), None);
         }
     }
 
@@ -238,6 +240,7 @@ fn collect(
         test: validator(&rules),
         rules,
         choices: distinct,
+        offers_records: false,
         suggested: listed("examples")
             .into_iter()
             .chain(keyword("default").cloned())
