@@ -11,7 +11,7 @@ use super::{Attempt, Explorer, PageView};
 
 const TOMORROW: &str = "2030-01-02";
 
-/// A tool's name, its required parameters, and its handler.
+/// A tool's name, its required parameters, and its handler. A name that ends in `_form` is a form's.
 type Described = (&'static str, Value, fn(&Value) -> Value);
 
 fn trial(attempt: &Attempt, manifest: &Manifest, site: &[Described]) -> TrialRecord {
@@ -43,7 +43,8 @@ fn trial(attempt: &Attempt, manifest: &Manifest, site: &[Described]) -> TrialRec
 fn calls_on(site: &[Described], options: Value) -> Vec<String> {
     let tools = site.iter().map(|(name, properties, _)| {
         let required = Vec::from_iter(properties.as_object().unwrap().keys());
-        json!({"name": name, "inputSchema": {"type": "object", "properties": properties, "required": required}})
+        let form = name.ends_with("_form").then(|| json!({"autoSubmit": true}));
+        json!({"name": name, "form": form, "inputSchema": {"type": "object", "properties": properties, "required": required}})
     });
     let manifest = Manifest::from_json(&Value::from_iter(tools).to_string()).unwrap();
     let options: Options = serde_json::from_value(options).unwrap();
@@ -120,4 +121,26 @@ fn a_tool_that_refuses_everything_is_given_up() {
         |_| json!({"error": "No"}),
     )];
     assert!((2..=10).contains(&calls_on(&site, json!({})).len()));
+}
+
+#[test]
+fn an_edit_waits_for_a_form_that_adds_a_record_to_a_chosen_store() {
+    let site: [Described; 3] = [
+        ("update_item", json!({"itemId": {"type": "string"}}), |_| {
+            json!("Saved")
+        }),
+        (
+            "add_item_form",
+            json!({"storeId": {"type": "string", "enum": ["s-1", "s-2"]}}),
+            |_| json!("Added"),
+        ),
+        (
+            "list_items",
+            json!({}),
+            |_| json!([{"id": "i-7", "storeId": "s-1"}]),
+        ),
+    ];
+    let calls = calls_on(&site, json!({}));
+    let tools = Vec::from_iter(calls.iter().filter_map(|call| call.split(' ').next()));
+    assert_eq!(tools, ["list_items", "add_item_form", "update_item"]);
 }
