@@ -135,6 +135,16 @@ impl Chrome {
         *locked(&self.limits) = Some(limits);
     }
 
+    /// Holds every write of the pages that are opened from now on, and gives the limits as they were.
+    pub(crate) fn withhold_writes(&self) -> Option<Limits> {
+        let mut limits = locked(&self.limits);
+        let before = *limits;
+        if let Some(limits) = limits.as_mut() {
+            limits.consent = Consent::Withheld;
+        }
+        before
+    }
+
     async fn begin(&self, cases: &[&Case], settings: &Settings) -> Result<(), Unmeasured> {
         let mut options = self.page.options.clone();
         let mut source = self.page.browser.clone();

@@ -172,9 +172,13 @@ impl Page {
             true => self.wait_out_detour(returned).await?,
             false => has_worked && self.wait_for_aftermath(returned).await?,
         };
-        if has_waited {
+        let is_patient = has_worked && self.watch.is_patient;
+        if is_patient {
+            self.wait_until_quiet().await?;
+        }
+        if has_waited || is_patient {
             // Of a detour, every kind of change matters.
-            if changes.is_empty() || is_a_detour {
+            if changes.is_empty() || is_a_detour || is_patient {
                 let mut later = self.watch_changes(grace.once()).await?;
                 later.retain(|change| !changes.contains(change));
                 changes.append(&mut later);

@@ -15,6 +15,10 @@ use crate::error::{Error, ErrorKind, Result};
 const POLL: Duration = Duration::from_millis(25);
 /// A short deadline for tools must not turn a busy machine into a page that hangs.
 const LEAST_PATIENCE: Duration = Duration::from_secs(5);
+/// A patient page is quiet once it has had no request and no timer this near for so long.
+const QUIET: Duration = Duration::from_millis(100);
+const NEAR_TIMER: Duration = Duration::from_millis(500);
+const LONGEST_UNREST: Duration = Duration::from_secs(3);
 
 /// What is known of the page from before the call in progress.
 #[derive(Debug, Default)]
@@ -31,6 +35,8 @@ pub(super) struct Watch {
     /// What an [`super::Instrument`] asks for the call in progress.
     pub(super) is_brief: bool,
     pub(super) cancels_after: Option<Duration>,
+    /// See [`Page::be_patient`].
+    pub(super) is_patient: bool,
     /// Where the blocks of the call in progress are being counted.
     pub(super) covered_session: Option<String>,
     /// Whether timers that a detour left behind were cancelled.
@@ -319,6 +325,32 @@ impl Page {
             .map(|logged| logged.error.clone())
             .collect();
         Ok(noise)
+    }
+
+    /// Waits until the page is quiet. From now on it does so after each call that works too, and counts all that has changed until then.
+    ///
+    /// # Errors
+    /// When the page does not respond.
+    pub async fn be_patient(&mut self) -> Result<()> {
+        self.watch.is_patient = true;
+        self.wait_until_quiet().await
+    }
+
+    pub(super) async fn wait_until_quiet(&self) -> Result<()> {
+        let start = Instant::now();
+        let mut busy_at = start;
+        while busy_at.elapsed() < QUIET && start.elapsed() < LONGEST_UNREST {
+            self.tab
+                .until(Instant::now() + 2 * POLL, |_| None::<()>)
+                .await?;
+            let next_timer = self.look("later").await?.next_timer;
+            if next_timer.is_some_and(|wait| wait < NEAR_TIMER)
+                || self.is_fetching(&self.tab.state())
+            {
+                busy_at = Instant::now();
+            }
+        }
+        Ok(())
     }
 
     /// Whether a timer or a request of the call in progress is pending.

@@ -281,6 +281,24 @@ tool("fire", { at: { enum: ["North", "South"] } }, () => ((hits += Number(Math.r
 }
 
 #[test]
+fn a_change_that_is_drawn_later_than_before_is_no_loss_and_one_that_is_never_drawn_is() {
+    let script = r#"
+let level = 0;
+const draw = () => show(`Level ${level}`);
+tool("set_level", { to: { enum: [3, 4] } }, ({ to }) => ((localStorage.level = level = to), draw(), "OK"));"#;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").exits(0);
+    let later = script.replace(
+        "draw(),",
+        r#"sleep(200).then(() => fetch("/works")).then(draw),"#,
+    );
+    check_in(&project, &later, "").exits(0);
+    check_in(&project, &script.replace("draw(),", ""), "")
+        .exits(1)
+        .mentions("it changed the page, and no longer does");
+}
+
+#[test]
 fn a_page_load_in_the_place_of_a_route_is_a_loss() {
     let script = r#"
 const draw = () => show(location.pathname);

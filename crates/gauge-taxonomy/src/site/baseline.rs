@@ -142,6 +142,13 @@ impl Baseline {
         serde_json::to_string_pretty(self).expect("its keys are strings") + "\n"
     }
 
+    /// The entry of each tool that has this name.
+    pub fn entries_of(&self, name: &str) -> impl Iterator<Item = &ToolBaseline> {
+        let tools = self.tools.iter();
+        let named = tools.filter(move |(key, _)| key.split(' ').next() == Some(name));
+        named.map(|(_, entry)| entry)
+    }
+
     /// The pages that a check must load to call `tool`, as far as their addresses hold no id.
     pub fn pages_for(&self, tool: &str) -> Vec<&str> {
         let Some(entry) = self.tools.get(tool) else {

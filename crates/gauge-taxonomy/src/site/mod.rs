@@ -1,6 +1,8 @@
 //! What a check stores of a whole site: the [`Site`] that was walked, and the [`Options`] that it was asked for with.
 
+mod agreement;
 mod baseline;
+mod losses;
 mod map;
 mod names;
 mod proof;

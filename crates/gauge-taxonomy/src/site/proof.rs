@@ -48,7 +48,7 @@ pub struct Proof {
     /// What all its calls had in common.
     #[serde(skip_serializing_if = "is_default")]
     pub behaviour: Behaviour,
-    /// The fields and the requests that only some of its calls had, and the changes that only one made.
+    /// The fields and the requests that only some of its calls had, the changes that only one made, and what only one of two looks has seen.
     #[serde(skip_serializing_if = "is_default")]
     pub at_times: Behaviour,
     /// The arguments that were given other values, and made no difference.

@@ -401,6 +401,20 @@ reader("find_member", { email: { type: "string" } }, (given) => find(({ email })
 }
 
 #[test]
+fn no_write_about_a_record_in_memory_reaches_a_server_whatever_its_tool_is_called() {
+    let script = r#"{
+const notes = [{ id: "n-41", title: "Rent" }, { id: "n-52", title: "Tax" }];
+const find = (noteId) => { const note = notes.find(({ id }) => id === noteId); if (!note) throw new Error("No"); return note };
+for (const name of ["shelve_note", "check_out_note"]) {
+  tool(name, { noteId: { type: "string" } }, ({ noteId }) => post("/works", find(noteId)).then(() => "OK"));
+}
+}"#;
+    let report = check_script(script, "");
+    assert_eq!(rules_in(&report), ["call/no-arguments"; 2]);
+    assert!(!report.to_string().contains("n-41"));
+}
+
+#[test]
 fn a_list_that_stays_empty_deep_in_an_answer_that_follows_its_writer_is_found() {
     let script = r#"
 const guests = [];

@@ -132,6 +132,9 @@ impl<'a> Lab<'a> {
         let Experiments { chrome, limits, .. } = self.experiments;
         chrome.reset().await?;
         self.page = Some(Box::new(chrome.open_within(url, Some(*limits)).await??));
+        if self.experiments.is_a_second_look {
+            self.page()?.page.be_patient().await?;
+        }
         self.made.clear();
         self.is_pristine = true;
         match answers {

@@ -219,6 +219,23 @@ impl Log {
             .is_some_and(|suspicion| suspicion.times == 1)
     }
 
+    /// A log for a second look, which knows only how each reader behaves. The experiments on writers rely on that.
+    pub(super) fn of_the_readers_habits(&self) -> Self {
+        let habits = self.notes.iter().map(|(tool, notes)| {
+            let habits = Notes {
+                is_unsteady: notes.is_unsteady,
+                leaves_the_page: notes.leaves_the_page,
+                sets_the_view: notes.sets_the_view,
+                ..Notes::default()
+            };
+            (*tool, habits)
+        });
+        Self {
+            notes: habits.collect(),
+            ..Self::default()
+        }
+    }
+
     pub(super) fn outcome(mut self, subjects: &[Subject]) -> Outcome {
         let seen_twice = self
             .suspicions

@@ -40,6 +40,7 @@ mod records;
 mod redraw;
 mod refusals;
 mod results;
+mod second_look;
 mod series;
 mod stale_page;
 mod stale_reader;
@@ -96,6 +97,7 @@ pub(super) struct Experiments<'a> {
     /// The tokens of the user's sign-in, which no result should hold.
     tokens: &'a [String],
     subjects: Vec<Subject>,
+    is_a_second_look: bool,
     log: Mutex<Log>,
 }
 
@@ -116,13 +118,16 @@ impl<'a> Experiments<'a> {
             settings,
             tokens,
             subjects,
+            is_a_second_look: false,
             log: Mutex::default(),
         }
     }
 
     /// `report` is told how many tasks have ended, and how many there are.
     pub(super) async fn run(&mut self, pages: &[SitePage], report: &(dyn Fn(usize, usize) + Sync)) {
-        self.tell_readers_from_writers().await;
+        if !self.is_a_second_look {
+            self.tell_readers_from_writers().await;
+        }
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         let mut in_the_page = Vec::new();
         let mut on_the_server = Vec::new();
@@ -222,13 +227,14 @@ impl<'a> Experiments<'a> {
         }
     }
 
-    pub(super) fn finish(self) -> Outcome {
+    pub(super) fn finish(&mut self) -> Outcome {
         self.note_empty_readers();
         self.note_constant_readers();
         self.note_stuck_totals();
         self.compare_drawings();
         self.compare_results();
-        let log = std::mem::take(&mut *self.log());
+        let next = self.log().of_the_readers_habits();
+        let log = std::mem::replace(&mut *self.log(), next);
         log.outcome(&self.subjects)
     }
 

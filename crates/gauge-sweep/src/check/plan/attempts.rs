@@ -40,6 +40,7 @@ impl Explorer {
             sent: Sent::default(),
             is_sure: true,
             set_up: choice.set_up.clone(),
+            borrows_a_record: false,
             takes: Takes::NoRecord,
             purpose: Purpose::Try,
         };
@@ -98,6 +99,7 @@ impl Explorer {
             let is_open = !is_given && ranked.iter().all(|other| other.creator.is_none());
             if is_open && let Some(held) = held(slot, &choice.record) {
                 ranked = vec![held];
+                attempt.borrows_a_record = !offer.tool.is_read_only();
             }
             let Some(candidate) = ranked.get(pick).or(ranked.last()) else {
                 continue;

@@ -27,6 +27,14 @@ pub(crate) async fn find_held_records(
     Some(page.records_with(wanted).await)
 }
 
+/// True if a call of the trial would have written to a server. Its tool is then given no such record again.
+pub(super) fn has_a_held_write(record: &TrialRecord) -> bool {
+    let executions = record.made().filter_map(|made| made.execution.as_ref());
+    executions
+        .flat_map(|execution| &execution.activity.requests)
+        .any(|request| request.held_back && !request.is_in_passing())
+}
+
 impl Explorer {
     /// What to look for in the page's memory if `attempt` fails. That is done once for each tool.
     pub(in crate::check) fn wanted_fields(&self, attempt: &Attempt) -> WantedFields {
@@ -65,7 +73,7 @@ impl Explorer {
         known.held_records.iter().flatten().map(with).collect()
     }
 
-    /// Such a record is somebody else's. No tool that may change it is given one.
+    /// Such a record is somebody else's. No tool that is named for changing it is given one.
     fn may_take_held_records(&self, known: &Known) -> bool {
         let only_refers_to_it = known.intent == Intent::Writes
             && !edits_a_record(&known.name)

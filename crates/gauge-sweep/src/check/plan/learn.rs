@@ -6,6 +6,7 @@ use gauge_taxonomy::trial::{
 use gauge_taxonomy::words::{Intent, Vocabulary};
 use serde_json::Value;
 
+use super::held_records::has_a_held_write;
 use super::{Attempt, Explorer, PageView, Purpose, Reach, Tried, Worked};
 
 impl Explorer {
@@ -30,6 +31,10 @@ impl Explorer {
         mut record: TrialRecord,
         afterwards: Option<PageView>,
     ) -> bool {
+        if attempt.borrows_a_record && has_a_held_write(&record) {
+            self.note_held_records(&attempt, Vec::new());
+            return false;
+        }
         self.note_writes(&attempt, &record);
         let tools_before = self.tools.len();
         let last = record.made().nth(attempt.steps.len() - 1).cloned();

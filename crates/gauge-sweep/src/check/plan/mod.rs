@@ -84,7 +84,8 @@ pub(super) struct Attempt {
     /// True if every value is one to be sure of.
     is_sure: bool,
     set_up: Vec<usize>,
-
+    /// True if it gives a record in the page's memory to a tool that may write. Its writes must be held.
+    pub(super) borrows_a_record: bool,
     takes: Takes,
     purpose: Purpose,
 }

@@ -8,7 +8,6 @@ use gauge_taxonomy::site::unknown_name;
 use gauge_taxonomy::trial::{Cause, Unmeasured};
 
 use super::Survey;
-use crate::chrome::Limits;
 use crate::schedule::ConsentQuestion;
 
 /// What a pass has shown that makes another one worth while.
@@ -96,10 +95,7 @@ impl Survey {
         let is_in_doubt = self.site.options.likely_typo(&self.tool_names()).is_some();
         if is_in_doubt && !self.is_withholding {
             self.is_withholding = true;
-            self.chrome.set_limits(Limits {
-                consent: Consent::Withheld,
-                ..self.walk.limits
-            });
+            self.chrome.withhold_writes();
         }
         self.is_withholding && !is_in_doubt
     }

@@ -10,7 +10,7 @@ use futures_util::future::join_all;
 use gauge_cdp::{Consent, Follow};
 use gauge_taxonomy::run::{Arm, Execute, JudgeKind, Settings, TrialKey};
 use gauge_taxonomy::site::{Site, SitePage};
-use gauge_taxonomy::trial::Unmeasured;
+use gauge_taxonomy::trial::{Cause, Unmeasured};
 use url::Url;
 
 pub(super) use self::again::Again;
@@ -81,6 +81,18 @@ fn limits_of(settings: &Settings, check: &Check, page: &LivePage) -> Limits {
         follow,
         instruments: false,
         plays_user: false,
+    }
+}
+
+/// Why `work` has not ended, if `stop` came first.
+async fn unless_stopped(
+    stop: impl Future<Output = Unmeasured>,
+    work: impl Future<Output = ()>,
+) -> Option<Unmeasured> {
+    tokio::select! {
+        biased;
+        why = stop => Some(why),
+        () = work => None,
     }
 }
 
@@ -212,12 +224,22 @@ impl Survey {
             &self.sign_in_tokens,
             subjects,
         );
-        let stopped = tokio::select! {
-            biased;
-            why = stop => Some(why),
-            () = experiments.run(pages, &report) => None,
-        };
-        let outcome = experiments.finish();
+        let mut stop = std::pin::pin!(stop);
+        let mut stopped = unless_stopped(&mut stop, experiments.run(pages, &report)).await;
+        let mut outcome = experiments.finish();
+        let options = &self.site.options;
+        if stopped.is_none()
+            && let Some(second_look) = experiments.plan_second_look(&outcome, options)
+        {
+            stopped = unless_stopped(&mut stop, experiments.run(&[], &report)).await;
+            let second = experiments.finish();
+            if stopped.is_none() {
+                second_look.settle(&mut outcome, &second.proofs);
+            }
+            outcome.writes.extend(second.writes);
+            // The first look has seen the whole site, which is enough for a baseline.
+            stopped.take_if(|why| options.updates_baseline && why.kind == Cause::CostCeiling);
+        }
         self.site.stopped = stopped;
         self.site.proofs = outcome.proofs;
         self.site.symptoms = outcome.symptoms;
@@ -301,7 +323,14 @@ impl Survey {
             {
                 return Ok(());
             }
-            self.make(&attempts, observer).await?;
+            let (borrowing, others): (Vec<_>, Vec<_>) = attempts
+                .into_iter()
+                .partition(|attempt| attempt.borrows_a_record);
+            self.make(&others, observer).await?;
+            let limits = self.chrome.withhold_writes();
+            let made = self.make(&borrowing, observer).await;
+            self.chrome.set_limits(limits.unwrap_or(self.walk.limits));
+            made?;
         }
     }
 

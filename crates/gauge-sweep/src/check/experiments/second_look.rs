@@ -1,0 +1,98 @@
+//! Makes a tool's experiments again, and waits longer for its page. Only what both looks have seen goes into a baseline, or fails against one.
+
+use gauge_taxonomy::site::{Baseline, Options, Proof, ToolBaseline, ToolStatus};
+
+use super::Experiments;
+use super::log::Outcome;
+use crate::check::plan::Subject;
+
+/// The tools whose first look does not stand alone, by their cases.
+pub(in crate::check) struct SecondLook {
+    cases: Vec<String>,
+    is_for_a_new_baseline: bool,
+}
+
+impl Experiments<'_> {
+    /// Has the next run take a second look, if the `first` one needs that.
+    pub(in crate::check) fn plan_second_look(
+        &mut self,
+        first: &Outcome,
+        options: &Options,
+    ) -> Option<SecondLook> {
+        let needs_one = |subject: &&Subject| {
+            let is_in_doubt = |(baseline, proof)| self.seems_to_have_lost(subject, baseline, proof);
+            let mut proofs = first.proofs.iter();
+            let proof = proofs.find(|proof| subject.case.as_ref() == Some(&proof.case));
+            options.updates_baseline && proof.is_some()
+                || options
+                    .baseline
+                    .as_ref()
+                    .zip(proof)
+                    .is_some_and(is_in_doubt)
+        };
+        let working = self.subjects.iter().filter(|subject| subject.works());
+        let due = Vec::from_iter(working.filter(needs_one));
+        if due.is_empty() || self.chrome.has_a_lent_tab() {
+            return None;
+        }
+        let cases = Vec::from_iter(due.iter().filter_map(|subject| subject.case.clone()));
+        // A reader is shown to work by the writers that it follows.
+        let readers = due.iter().filter(|subject| subject.only_reads());
+        let entries =
+            readers.filter_map(|reader| options.baseline.as_ref()?.tools.get(&reader.tool.name));
+        let writers = Vec::from_iter(entries.flat_map(|entry| &entry.behaviour.witnesses));
+        for subject in &mut self.subjects {
+            let is_a_witness = writers.contains(&&subject.tool.name);
+            subject
+                .case
+                .take_if(|case| !cases.contains(case) && !is_a_witness);
+        }
+        self.is_a_second_look = true;
+        Some(SecondLook {
+            cases,
+            is_for_a_new_baseline: options.updates_baseline,
+        })
+    }
+
+    /// Tools of one name have an entry each, and one that fits is enough.
+    fn seems_to_have_lost(&self, subject: &Subject, baseline: &Baseline, proof: &Proof) -> bool {
+        let status = if proof.evidence.is_empty() {
+            ToolStatus::Unproven
+        } else {
+            ToolStatus::Proven
+        };
+        let has_worked = |name: &String| {
+            let mut counted = self.subjects.iter().filter(|other| other.case.is_some());
+            counted.any(|other| other.tool.name == *name && other.works())
+        };
+        let has_lost = |entry: &ToolBaseline| {
+            let has_its_witnesses = entry.behaviour.witnesses.iter().all(has_worked);
+            !entry.losses(proof, status, has_its_witnesses).is_empty()
+        };
+        let entries = Vec::from_iter(baseline.entries_of(&subject.tool.name));
+        !entries.is_empty() && entries.into_iter().all(has_lost)
+    }
+}
+
+impl SecondLook {
+    /// Leaves in `first` what the `second` proofs agree with. A symptom has been seen twice already, and stands.
+    pub(in crate::check) fn settle(&self, first: &mut Outcome, second: &[Proof]) {
+        for proof in &mut first.proofs {
+            let again = second.iter().find(|again| again.case == proof.case);
+            let Some(again) = again.filter(|again| self.cases.contains(&again.case)) else {
+                continue;
+            };
+            if again.ended_early {
+                proof.ended_early = true;
+            } else if proof.ended_early {
+                *proof = again.clone();
+            } else {
+                let is_proven_twice = !proof.evidence.is_empty() && !again.evidence.is_empty();
+                proof.agree_with(again);
+                if self.is_for_a_new_baseline && !is_proven_twice {
+                    proof.evidence.clear();
+                }
+            }
+        }
+    }
+}
