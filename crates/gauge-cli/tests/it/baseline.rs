@@ -78,6 +78,26 @@ reader("get_pot", { size: { enum: ["small", "medium", "large"] } }, ({ size }) =
 }
 
 #[test]
+fn a_new_crash_does_not_hide_behind_one_that_stood() {
+    let script = r#"
+const flags = new Set();
+tool("flag_bed", { undo: { type: "boolean", default: false } }, ({ undo }) => {
+  if (undo) return (flags.delete(1), show("Unflagged"));
+  return askTheNurse();
+});"#;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").exits(0);
+    check_in(&project, script, "").exits(0);
+    check_in(
+        &project,
+        &script.replace("flags.delete", "flags.remove"),
+        "",
+    )
+    .exits(1)
+    .mentions("flags.remove is not a function");
+}
+
+#[test]
 fn a_lost_question_and_a_lost_guard_are_losses() {
     let script = r#"
 const sizes = { small: "S", large: "L" };

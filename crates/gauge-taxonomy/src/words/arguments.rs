@@ -87,13 +87,13 @@ impl Vocabulary {
             Self::Ceiling => "max budget",
             Self::Position => "index position",
             Self::Creating => {
-                "add create new save register submit send post book reserve reservation booking greet hello say subscribe rename"
+                "add create new insert upsert save register submit send post book reserve reservation booking greet hello say subscribe rename"
             }
             Self::Navigating => {
                 "open go goto navigate show switch view select enter tab mode section page route"
             }
             Self::Editing => {
-                "add create new insert append save update edit set rename move assign toggle complete mark remove delete clear empty"
+                "add create new insert upsert append save update edit set rename move assign toggle complete mark remove delete clear empty"
             }
             Self::Committing => "submit confirm checkout place purchase buy pay",
             Self::Displayed => "visible displayed shown filtered",

@@ -119,3 +119,35 @@ tool("list_todos", {}, () => (log("list_todos"), todos.length === 0 ? "Keine Auf
 tool("add_todo", { text: { type: "string" } }, ({ text }) => (todos.push(text), show(todos.join(", ")), "OK"));"#;
     assert_found(script, ["=== 0", ">= 0"], "proof/stale-reader");
 }
+
+#[test]
+fn a_quantity_that_only_counts_the_calls_is_ignored_and_one_that_is_clamped_is_not() {
+    let script = r#"
+let held = 0;
+tool("add_pot", { quantity: { type: "integer" } }, ({ quantity }) => {
+  held = Math.min(held + quantity, 60);
+  show(`${held} pots, ${quantity} asked for`);
+  return { name: "Pot", quantity: held };
+});"#;
+    assert_found(
+        script,
+        ["held + quantity", "held + 1"],
+        "proof/ignored-argument",
+    );
+    let clamped = script.replace("60", "1");
+    assert_eq!(rules_in(&check_script(&clamped, "")), [""; 0]);
+}
+
+#[test]
+fn a_total_that_stays_at_the_first_length_of_its_list_is_stale() {
+    let script = r#"
+const todos = [{ text: "Water the roses" }, { text: "Call the plumber" }], atFirst = todos.length;
+reader("list_todos", {}, () => todos);
+reader("get_stats", {}, () => ({ total: todos.length, done: 1 }), { description: "Gives todo statistics" });
+tool("add_todo", { text: { type: "string" } }, ({ text }) => (todos.push({ text }), show(todos.map((todo) => todo.text).join()), "OK"));"#;
+    assert_found(
+        script,
+        ["total: todos.length", "total: atFirst"],
+        "proof/stale-reader",
+    );
+}

@@ -92,3 +92,31 @@ reader("get_clearance", { fitness: { enum: ["low", "high"], default: undefined }
     assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
     assert!(rules_in(&check_script(&broken, "")).contains(&"proof/misnamed-argument"));
 }
+
+const PLANTS: &str = r#"
+const plants = [{ id: "p-1", name: "Fern", isWet: false }, { id: "p-2", name: "Palm", isWet: false }], bin = [];
+const found = (plant) => { if (!plant) throw new Error("Plant not found"); return plant };
+reader("list_plants", {}, () => plants);
+reader("get_plant", { id: { type: "string" } }, ({ id }) => found(plants.find((plant) => plant.id === id)));
+tool("toggle_plant", { plantId: { type: "string" } }, ({ plantId }) => {
+  const plant = found(plants.find(({ id }) => id === plantId));
+  return (show(`${plant.name} ${(plant.isWet = !plant.isWet)}`), "OK");
+});"#;
+
+#[test]
+fn a_tool_that_does_not_know_the_id_which_its_list_gives_is_found() {
+    let by_place = ["plants.find(({ id }) => id === plantId)", "plants[plantId]"];
+    assert_found(PLANTS, by_place, "proof/wrong-item");
+    let report = check_script(&PLANTS.replace("plant.id === id", "plant.key === id"), "");
+    assert_eq!(rules_in(&report), ["call/no-arguments", "proof/wrong-item"]);
+}
+
+#[test]
+fn a_tool_for_other_items_or_for_another_user_may_refuse_a_listed_id() {
+    let more = r#"
+tool("restore_plant", { id: { type: "string" } }, ({ id }) => found(bin.find((plant) => plant.id === id)));
+reader("get_binned_plant", { id: { type: "string" } }, ({ id }) => found(bin.find((plant) => plant.id === id)));
+tool("delete_plant", { id: { type: "string" } }, ({ id }) => { throw new Error("Nur für Gärtner") });"#;
+    let report = check_script(&format!("{PLANTS}{more}"), "");
+    assert_eq!(rules_in(&report), ["call/no-arguments"; 3]);
+}

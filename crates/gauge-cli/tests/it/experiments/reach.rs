@@ -453,3 +453,30 @@ tool("prepare_launch", { pad: { enum: ["North", "South", "East"] } }, ({ pad }) 
     let report = check_script(script, "");
     assert_eq!(report["site"]["tools"][2]["status"], "proven");
 }
+
+#[test]
+fn a_reader_that_still_asks_for_a_writer_after_its_write_is_found() {
+    let script = r#"
+const state = {};
+reader("get_plan", {}, () => state.plan ?? { days: 0, message: "No plan yet, call plan_week" });
+reader("get_help", {}, () => "Start with plan_week");
+tool("plan_week", {}, () => ((state.plan = { days: 7 }), (localStorage.saves = 1), show("Planned"), "OK"));"#;
+    assert_found(
+        script,
+        ["(state.plan =", "(state.plans ="],
+        "proof/stale-reader",
+    );
+}
+
+#[test]
+fn a_reader_is_proven_by_the_view_that_it_draws_and_not_by_an_echo() {
+    let script = r#"
+const draw = (...texts) => (document.querySelector("output").innerHTML = texts.map((text) => `<p>${text}</p>`).join(""));
+reader("show_totals", {}, () => (draw("Beds", "15", "Free", "4"), "15 beds, of which 4 are free"));
+reader("show_words", {}, () => (draw("15 beds, of which 4 are free"), "15 beds, of which 4 are free"));"#;
+    let tools = &check_script(script, "")["site"]["tools"];
+    assert_eq!(
+        [&tools[0]["status"], &tools[1]["status"]],
+        ["proven", "unproven"]
+    );
+}

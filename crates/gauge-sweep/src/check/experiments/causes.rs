@@ -77,7 +77,7 @@ fn explains(cause: SymptomKind, effect: SymptomKind) -> bool {
         NoEffect => effect == IgnoredArgument,
         StalePage => matches!(effect, NoEffect | IgnoredArgument),
         StaleReader | MissingEndpoint => effect == AlwaysEmpty,
-        IgnoredArgument => effect == WrongItem,
+        IgnoredArgument | FailureWithEffect => effect == WrongItem,
         _ => false,
     }
 }

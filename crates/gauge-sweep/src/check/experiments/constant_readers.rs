@@ -9,20 +9,24 @@ use super::{Experiments, fill};
 use crate::check::plan::Subject;
 
 impl Experiments<'_> {
-    /// Notes a reader whose totals stay at zero after a write that another reader follows.
+    /// Notes a reader whose totals stay as they were after a write that another reader follows.
     pub(super) fn note_stuck_totals(&self) {
         let mut log = self.log();
         for reader in self.subjects.iter().filter(|reader| reader.only_reads()) {
             let (name, answers) = (&reader.tool.name, log.of(reader).answers.clone());
             let is_uncounted = |writer: &&Subject| {
                 let proof = &log.of(writer).proof;
-                !proof.behaviour.witnesses.is_empty()
-                    && proof.unmoved_readers.contains(name)
-                    && should_count(reader, &answers, writer)
+                let witnesses = self.subjects.iter().filter(|other| {
+                    other.only_reads() && proof.behaviour.witnesses.contains(&other.tool.name)
+                });
+                let mut lengths =
+                    witnesses.filter_map(|other| Some(Answer::of(other.execution()?).items()));
+                proof.unmoved_readers.contains(name)
+                    && lengths.any(|length| should_count(reader, &answers, writer, length))
             };
             if let Some(writer) = self.subjects.iter().find(is_uncounted) {
                 let why = format!(
-                    "`{name}` has nothing but zeros, also after `{}`, which another reader follows",
+                    "`{name}` always gives the same totals, also after `{}`, which another reader follows",
                     writer.tool.name
                 );
                 log.confirm("", Symptom::new(SymptomKind::StaleReader, name, why));
@@ -72,16 +76,23 @@ impl Experiments<'_> {
     }
 }
 
-/// True if `reader` speaks of what `writer` creates, has a `total` of those, and has only ever given zeros.
-fn should_count(reader: &Subject, answers: &[(String, Answer)], writer: &Subject) -> bool {
+/// True if `reader` speaks of what `writer` creates, and has only ever given zeros, or for their `total` the `length` that their list had at first.
+fn should_count(
+    reader: &Subject,
+    answers: &[(String, Answer)],
+    writer: &Subject,
+    length: usize,
+) -> bool {
     let [(arguments, answer)] = answers else {
         return false;
     };
     let (fields, noun) = (answer.leaves(), nouns_of(&writer.tool.name).pop());
-    let is_a_total = |field: &Leaf| {
+    let is_a_total = |field: &&Leaf| {
         let mut words = stems(field.key).into_iter();
         words.all(|word| word == "total" || Some(word) == noun)
     };
+    let is_all_zeros = fields.iter().all(|field| *field.value == 0);
+    let is_as_at_first = |total: &Leaf| is_all_zeros || length > 0 && *total.value == length;
     // `get_approved_stats` counts only some of them.
     let counts_all = nouns_of(&reader.tool.name)
         .into_iter()
@@ -91,6 +102,5 @@ fn should_count(reader: &Subject, answers: &[(String, Answer)], writer: &Subject
         && fill::creates(&writer.step)
         && speaks_of(&reader.tool, &writer.tool.name)
         && fields.len() > 1
-        && fields.iter().all(|field| *field.value == 0)
-        && fields.iter().any(is_a_total)
+        && fields.iter().filter(is_a_total).any(is_as_at_first)
 }

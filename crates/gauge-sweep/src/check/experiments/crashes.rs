@@ -1,6 +1,6 @@
 //! Makes a call that has failed among others again, to see whether the failure is the tool's.
 
-use gauge_cdp::Instrument;
+use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::{Assessment, Call, Reason, Sent, Thrown};
 use gauge_taxonomy::words::Intent;
@@ -11,6 +11,7 @@ use super::{Experiments, Tried, fill};
 use crate::check::plan::{Step, Subject, Variation};
 
 const MOST_CONFIRMED: usize = 3;
+const MOST_CHOICES_BEHIND_A_CRASH: usize = 6;
 
 /// Makes each call that failed again, alone on a fresh page and with no instrument. A failure that recurs is the tool's.
 pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varied]) -> Tried {
@@ -110,6 +111,41 @@ pub(super) async fn confirm_after_other_writers(lab: &mut Lab<'_>, subject: &Sub
         && engine_error(&again).is_some()
     {
         lab.experiments.log().confirm(&detail, symptom);
+    }
+    Ok(())
+}
+
+/// For a tool whose usual call crashes: tries its other choices, since a baseline would accept a new crash of theirs along with the old one.
+pub(super) async fn look_behind_a_crash(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
+    let experiments = lab.experiments;
+    let options = experiments.options;
+    let mut entries = options
+        .baseline
+        .iter()
+        .flat_map(|baseline| baseline.entries_of(&subject.tool.name));
+    let is_accepted = options.updates_baseline || entries.any(|entry| !entry.works());
+    let known = subject
+        .execution()
+        .map_or(&[][..], |trial| &trial.exceptions);
+    if !is_accepted || known.is_empty() || !lab.has_fresh_pages() {
+        return Ok(());
+    }
+    let is_another = |thrown: &Thrown| known.iter().all(|old| old.place != thrown.place);
+    let variants = subject.variants.iter();
+    let choices = variants.filter(|variant| variant.variation == Variation::Choice);
+    for variant in choices.take(MOST_CHOICES_BEHIND_A_CRASH) {
+        lab.restart(subject.route(), Some(&Recording::successes()))
+            .await?;
+        let observed = lab
+            .call(&variant.step, &subject.sent, &Instrument::default())
+            .await?;
+        let circumstance = format!("with another `{}`", variant.place);
+        if engine_error(&observed).is_some_and(is_another)
+            && observed.execution.activity.writes().next().is_none()
+            && let Some((detail, symptom)) = experiments.crash(subject, &observed, &circumstance)
+        {
+            experiments.log().suspect(subject, &detail, symptom);
+        }
     }
     Ok(())
 }

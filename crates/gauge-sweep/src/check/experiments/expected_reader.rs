@@ -6,8 +6,11 @@ use serde_json::Value;
 
 use super::answer::{Answer, Leaf, as_text, leaves};
 use super::around::{Around, Reading};
+use super::call_log::names_the_tool;
 use super::nouns::nouns_of;
 use crate::check::plan::Subject;
+
+const LONGEST_HINT: usize = 120;
 
 impl Around {
     /// True if the server has taken a new record with the very fields of this reader's items, and neither shows it. That needs no name in English.
@@ -26,6 +29,25 @@ impl Around {
             && arguments.len() >= 2
             && arguments.iter().all(is_a_field)
             && self.written().iter().any(is_nowhere)
+    }
+
+    /// True if a reader of the same thing has nothing but a word that names the writer, as "No plan yet, call plan_week" does, and still has it after the write.
+    fn is_still_asked_for_by(&self, reading: &Reading) -> bool {
+        let (writer, answer) = (&self.write.call.tool, &reading.before);
+        let has_nothing_else = answer.items() == 0
+            && answer.text().len() <= LONGEST_HINT
+            && answer.leaves().iter().all(|leaf| {
+                *leaf.value == 0
+                    || *leaf.value == false
+                    || names_the_tool(&as_text(leaf.value), writer)
+            });
+        reading.is_unchanged()
+            && leaves(&reading.call.arguments).is_empty()
+            && names_the_tool(&answer.text(), writer)
+            && has_nothing_else
+            && nouns_of(&reading.call.tool)
+                .iter()
+                .all(|noun| stems(writer).contains(noun))
     }
 
     /// True if `writer` removes the item that it names, and `reading` still has that item unchanged, in a list that is named for such items.
@@ -70,10 +92,9 @@ impl Around {
     pub(super) fn expecting_reader(&self, writer: &Subject) -> Option<&Reading> {
         let name = stems(&writer.tool.name);
         if !Vocabulary::Editing.is_in(&name) {
-            return self
-                .readings
-                .iter()
-                .find(|reading| self.should_be_listed_by(reading));
+            return self.readings.iter().find(|reading| {
+                self.should_be_listed_by(reading) || self.is_still_asked_for_by(reading)
+            });
         }
         let arguments = leaves(&self.write.call.arguments);
         let undoes = Intent::of(&writer.tool) == Intent::Undoes;

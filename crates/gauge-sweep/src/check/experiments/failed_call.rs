@@ -5,12 +5,11 @@ use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::suite::arguments::Slot;
 use gauge_taxonomy::trial::Assessment;
 
-use super::answer::{as_text, leaves};
-use super::arguments::differ_beyond_echoes;
+use super::answer::leaves;
 use super::crashes::engine_error;
-use super::lab::{Lab, Observed, brief};
+use super::lab::Lab;
 use super::records::records_of;
-use super::unknown_id::unknown_id_like;
+use super::unknown_id::refuses_an_unknown_id_alike;
 use super::{Tried, around_write};
 use crate::check::plan::{Subject, WrongCall, is_from_a_result};
 
@@ -43,12 +42,7 @@ pub(super) async fn try_refused_writer(lab: &mut Lab<'_>, subject: &Subject) -> 
             return Ok(());
         }
         // A declined payment rightly marks its order, and is refused in other words.
-        let mut call = refused.call.clone();
-        call.arguments[&id.name] = unknown_id_like(&refused.call.arguments[&id.name]);
-        let unknown = lab
-            .send(subject.step.tool, call, &subject.sent, &brief())
-            .await?;
-        if unknown.has_worked() || !is_refused_alike(&refused, &unknown, &id.name) {
+        if !refuses_an_unknown_id_alike(lab, subject, &refused, &id.name).await? {
             return Ok(());
         }
         let experiments = lab.experiments;
@@ -62,14 +56,6 @@ pub(super) async fn try_refused_writer(lab: &mut Lab<'_>, subject: &Subject) -> 
             .suspect(subject, "", symptom(subject, message));
     }
     Ok(())
-}
-
-fn is_refused_alike(one: &Observed, other: &Observed, id: &str) -> bool {
-    let error_of = |observed: &Observed| {
-        let error = observed.execution.error.as_ref()?;
-        Some(error.replace(&as_text(&observed.call.arguments[id]), ""))
-    };
-    error_of(one) == error_of(other) && !differ_beyond_echoes(one, other)
 }
 
 /// For a writer that has just crashed on `wrong`, on the page that is open. True if its usual call now crashes too.

@@ -25,6 +25,7 @@ mod first_write;
 mod input;
 mod items;
 mod lab;
+mod listed_id;
 mod lists;
 mod log;
 mod memory;
@@ -60,7 +61,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use futures_util::StreamExt;
 use gauge_taxonomy::run::Settings;
-use gauge_taxonomy::site::SitePage;
+use gauge_taxonomy::site::{Options, SitePage};
 use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::text::abbreviate;
 use gauge_taxonomy::trial::Unmeasured;
@@ -94,6 +95,7 @@ pub(super) struct Experiments<'a> {
     chrome: &'a Chrome,
     limits: Limits,
     settings: &'a Settings,
+    options: &'a Options,
     /// The tokens of the user's sign-in, which no result should hold.
     tokens: &'a [String],
     subjects: Vec<Subject>,
@@ -106,6 +108,7 @@ impl<'a> Experiments<'a> {
         chrome: &'a Chrome,
         limits: Limits,
         settings: &'a Settings,
+        options: &'a Options,
         tokens: &'a [String],
         subjects: Vec<Subject>,
     ) -> Self {
@@ -116,6 +119,7 @@ impl<'a> Experiments<'a> {
                 ..limits
             },
             settings,
+            options,
             tokens,
             subjects,
             is_a_second_look: false,

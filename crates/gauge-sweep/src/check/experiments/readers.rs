@@ -1,16 +1,18 @@
 //! The experiments on a tool that only reads.
 
-use gauge_cdp::Snapshot;
+use std::collections::BTreeSet;
+
+use gauge_cdp::{Edit, Snapshot};
 use gauge_taxonomy::site::SymptomKind;
 
-use super::answer::{Answer, is_telling, leaves, occurrences};
+use super::answer::{Answer, is_telling, leaves, occurrences, steady};
 use super::around::parts_with_other_text;
 use super::call_log::without_the_log;
 use super::lab::{Lab, Observed, brief};
 use super::variants::Varied;
 use super::{
-    Round, Tried, arguments, crashes, empty, fill, input, reader_effects, refusals, results,
-    variants, wrong_item,
+    Round, Tried, arguments, crashes, empty, fill, input, listed_id, reader_effects, refusals,
+    results, variants, wrong_item,
 };
 use crate::check::plan::Subject;
 
@@ -19,6 +21,7 @@ const REPEATS_OF_A_RANDOM_READER: usize = 12;
 
 pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Tried {
     let experiments = lab.experiments;
+    listed_id::try_it(lab, subject).await?;
     if !subject.works() {
         return results::try_refused_tool(lab, subject).await;
     }
@@ -48,6 +51,12 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         let after = lab.lasting_snapshot(None).await?;
         let edits = without_the_log(&after.edits, &subject.tool.name, &[]);
         reader_effects::note_shown_item(experiments, subject, &sources, &base, &edits);
+        if agrees_with_its_view(&base, &edits) {
+            let sentence = "Its answer agrees with what it draws on the page.";
+            experiments
+                .log()
+                .note_evidence(subject, sentence.to_owned());
+        }
         let is_restless = !was_at_rest || lab.page()?.page.has_timers().await?;
         let mut log = experiments.log();
         let notes = log.of(subject);
@@ -167,6 +176,27 @@ async fn repeat(lab: &mut Lab<'_>, subject: &Subject, base: &Observed) -> Tried<
         }
     }
     Ok(true)
+}
+
+/// True if the call has drawn two or more figures of its answer, each in an element that does not just repeat that answer.
+fn agrees_with_its_view(observed: &Observed, edits: &[Edit]) -> bool {
+    fn figures_in(text: &str) -> BTreeSet<&str> {
+        let runs = text.split(|letter: char| !letter.is_ascii_digit() && letter != '.');
+        let figures = runs.map(|run| run.trim_matches('.'));
+        figures.filter(|figure| !figure.is_empty()).collect()
+    }
+    let (answer, given) = (
+        steady(&observed.answer.text()),
+        observed.call.arguments.to_string(),
+    );
+    let told = &figures_in(&answer) - &figures_in(&given);
+    let drawn = edits
+        .iter()
+        .filter(|edit| edit.is_new)
+        .map(|edit| figures_in(&edit.text));
+    let drawn = BTreeSet::from_iter(drawn.filter(|figures| !told.is_subset(figures)).flatten());
+    let shared = told.intersection(&drawn).count();
+    shared >= 2 && 2 * shared > told.len()
 }
 
 /// What shows that the answer is the app's own data, and no constant.

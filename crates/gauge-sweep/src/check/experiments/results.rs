@@ -8,7 +8,7 @@ use gauge_taxonomy::words::{self, Vocabulary, stems};
 use super::answer::{Answer, Leaf, as_text, occurrences};
 use super::around::Around;
 use super::lab::{Lab, Observed, brief};
-use super::{Experiments, Tried, empty, failed_call, input, unknown_id};
+use super::{Experiments, Tried, crashes, empty, failed_call, input, unknown_id};
 use crate::check::plan::Subject;
 
 const MISSING_VALUES: [&str; 3] = ["undefined", "NaN", "Invalid Date"];
@@ -379,6 +379,9 @@ pub(super) fn note_odd_page(experiments: &Experiments, subject: &Subject, around
 
 /// What can be learned of a tool that no call was found for.
 pub(super) async fn try_refused_tool(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
+    if subject.assessment == Assessment::Broken {
+        return crashes::look_behind_a_crash(lab, subject).await;
+    }
     let was_turned_away = subject
         .record
         .ending

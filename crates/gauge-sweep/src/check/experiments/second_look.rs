@@ -1,6 +1,6 @@
 //! Makes a tool's experiments again, and waits longer for its page. Only what both looks have seen goes into a baseline, or fails against one.
 
-use gauge_taxonomy::site::{Baseline, Options, Proof, ToolBaseline, ToolStatus};
+use gauge_taxonomy::site::{Baseline, Proof, ToolBaseline, ToolStatus};
 
 use super::Experiments;
 use super::log::Outcome;
@@ -14,11 +14,8 @@ pub(in crate::check) struct SecondLook {
 
 impl Experiments<'_> {
     /// Has the next run take a second look, if the `first` one needs that.
-    pub(in crate::check) fn plan_second_look(
-        &mut self,
-        first: &Outcome,
-        options: &Options,
-    ) -> Option<SecondLook> {
+    pub(in crate::check) fn plan_second_look(&mut self, first: &Outcome) -> Option<SecondLook> {
+        let options = self.options;
         let needs_one = |subject: &&Subject| {
             let is_in_doubt = |(baseline, proof)| self.seems_to_have_lost(subject, baseline, proof);
             let mut proofs = first.proofs.iter();

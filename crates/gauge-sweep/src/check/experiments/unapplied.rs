@@ -1,18 +1,16 @@
 //! Finds a writer's argument that an answer shows not to have been applied, although other things have changed.
 
+use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::words::{Vocabulary, stems};
-
 use serde_json::Value;
 
-use super::Experiments;
 use super::answer::{Leaf, as_text, leaves};
 use super::arguments::{is_exceeded, names};
 use super::around::Around;
-
-use super::lab::Observed;
-
+use super::lab::{Lab, Observed};
 use super::variants::Varied;
-use crate::check::plan::Subject;
+use super::{Experiments, Tried};
+use crate::check::plan::{Step, Subject};
 
 /// Notes a ceiling such as `maxPrice` that the items of a reader exceed, although that reader follows the tool's other arguments.
 pub(super) fn note_exceeded_ceilings(
@@ -118,6 +116,54 @@ pub(super) fn note_stale_echoes(
                 .suspect_argument(subject, argument, message);
         }
     }
+}
+
+/// Notes a number, such as a quantity, that the answer gives alike for the `writes` on two fresh pages, and that rises with each call and so is not clamped. True if it is one.
+pub(super) async fn counts_calls(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    argument: &str,
+    step: &Step,
+    writes: [&Around; 2],
+) -> Tried<bool> {
+    let number_in = |observed: &Observed| {
+        let echo = echo_of(observed, argument).filter(|_| observed.has_worked());
+        echo.and_then(Value::as_f64)
+    };
+    let [one, other] = writes.map(|around| &around.write);
+    let sent = [one, other].map(|write| {
+        write.call.arguments[argument]
+            .as_f64()
+            .filter(|sent| *sent >= 1.0)
+    });
+    let Some(first) = number_in(one) else {
+        return Ok(false);
+    };
+    if number_in(other) != Some(first)
+        || sent.contains(&None)
+        || sent[0] == sent[1]
+        || !subject.stays_in_the_page()
+        || !lab.has_fresh_pages()
+    {
+        return Ok(false);
+    }
+    lab.restart(subject.route(), None).await?;
+    lab.call_aside(subject, step).await?;
+    if !lab.offers(&subject.tool.name)
+        || number_in(&lab.call_aside(subject, step).await?) <= Some(first)
+    {
+        return Ok(false);
+    }
+    let experiments = lab.experiments;
+    let message = format!(
+        "`{argument}` changes nothing: {} and {} both answer {} for it, and a second call raises that",
+        experiments.say(&one.call),
+        experiments.say(&other.call),
+        experiments.quote(first)
+    );
+    let symptom = Symptom::new(SymptomKind::IgnoredArgument, &subject.tool.name, message);
+    experiments.log().confirm(argument, symptom);
+    Ok(true)
 }
 
 /// The text or the number in the one field of the answer that is named for `argument`. In a list, only the item that the call names counts.

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::Tried;
 use super::answer::{Leaf, as_text, leaves, occurrences};
+use super::arguments::differ_beyond_echoes;
 use super::around::Around;
 use super::crashes::engine_error;
 use super::effects::Kind;
@@ -155,6 +156,27 @@ pub(super) async fn remove_again(lab: &mut Lab<'_>, subject: &Subject, first: &A
     Ok(())
 }
 
+/// Makes the `refused` call again with an `id` that names nothing. True if the tool says the same to that.
+pub(super) async fn refuses_an_unknown_id_alike(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    refused: &Observed,
+    id: &str,
+) -> Tried<bool> {
+    let mut call = refused.call.clone();
+    call.arguments[id] = unknown_id_like(&refused.call.arguments[id]);
+    let unknown = lab
+        .send(subject.step.tool, call, &subject.sent, &brief())
+        .await?;
+    let error_of = |observed: &Observed| {
+        let error = observed.execution.error.as_ref()?;
+        Some(error.replace(&as_text(&observed.call.arguments[id]), ""))
+    };
+    Ok(!unknown.has_worked()
+        && error_of(refused) == error_of(&unknown)
+        && !differ_beyond_echoes(refused, &unknown))
+}
+
 /// True if a request, as [`gauge_cdp::Watched::sent`] gives it, has `id` in its path or in a body of one record. A body with the whole state has every id.
 fn is_about(request: &str, id: &str) -> bool {
     let after_the_host = request.splitn(4, '/').nth(3).unwrap_or_default();
@@ -163,7 +185,7 @@ fn is_about(request: &str, id: &str) -> bool {
 }
 
 /// It has the same length and the same kinds of character, so that it passes a test of its format.
-pub(super) fn unknown_id_like(id: &Value) -> Value {
+fn unknown_id_like(id: &Value) -> Value {
     if let Some(ids) = id.as_array() {
         return ids.iter().map(unknown_id_like).collect();
     }

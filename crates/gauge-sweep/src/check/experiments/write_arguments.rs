@@ -185,6 +185,9 @@ async fn judge_pair(
         steps,
         writes: [against, varied],
     } = *pair;
+    if unapplied::counts_calls(lab, subject, argument, steps[0], [against, varied]).await? {
+        return Ok(());
+    }
     let mut is_idle = is_ignored(argument, against, varied);
     if is_idle && answers_differ(&[&against.write, &varied.write], argument) {
         // The page may not show what the answer tells, as a cart's badge does not show its items.

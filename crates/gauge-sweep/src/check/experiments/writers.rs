@@ -9,9 +9,9 @@ use super::first_write::find_effect;
 use super::lab::{Lab, brief};
 use super::variants::{Varied, Way};
 use super::{
-    Round, Tried, arguments, cached, crashes, drawings, effects, failures, input, missing_page,
-    read_back, redraw, refusals, results, series, stale_page, unapplied, unknown_id, variants,
-    write_arguments, wrong_item,
+    Round, Tried, arguments, cached, crashes, drawings, effects, failures, input, listed_id,
+    missing_page, read_back, redraw, refusals, results, series, stale_page, unapplied, unknown_id,
+    variants, write_arguments, wrong_item,
 };
 use crate::check::plan::{Subject, Variant, Variation, WrongCall};
 
@@ -28,6 +28,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     if subject.works() && missing_page::leads_nowhere(lab, subject).await? {
         return Ok(());
     }
+    listed_id::try_it(lab, subject).await?;
     let was_held = subject
         .record
         .ending

@@ -45,6 +45,8 @@ pub(in crate::check) struct Subject {
     pub(in crate::check) set_up: Vec<Step>,
     /// The same with the page's other writers called first, for a tool that may have nothing to act on without them.
     pub(in crate::check) fuller_set_up: Option<(Option<String>, Vec<Step>, Step)>,
+    /// The same for the first call that it refused, although that had values of other tools' results and no guess.
+    pub(in crate::check) refused_call: Option<(Option<String>, Vec<Step>, Step)>,
     pub(in crate::check) step: Step,
     pub(in crate::check) sent: Sent,
     pub(in crate::check) record: TrialRecord,
@@ -219,8 +221,14 @@ impl Explorer {
                 && other.attempt.set_up.is_empty()
                 && other.attempt.plan.arguments == plan.arguments
         };
+        let refused = known.tried.iter().find(|other| {
+            other.assessment == Assessment::Refused
+                && other.attempt.sent.origin != Origin::Guessed
+                && !other.attempt.plan.needs.is_empty()
+        });
         Subject {
             case,
+            refused_call: refused.map(|refused| self.steps_of(&refused.attempt.plan)),
             tool: tool.clone(),
             fuller_set_up: (fuller != *plan).then(|| self.steps_of(&fuller)),
             variants: self.variants(known, attempt, tried.record.execution()),

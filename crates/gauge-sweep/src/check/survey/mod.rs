@@ -217,19 +217,20 @@ impl Survey {
                 ..progress
             }))
         };
+        let options = &self.site.options;
         let mut experiments = Experiments::new(
             &self.chrome,
             self.walk.limits,
             &self.settings,
+            options,
             &self.sign_in_tokens,
             subjects,
         );
         let mut stop = std::pin::pin!(stop);
         let mut stopped = unless_stopped(&mut stop, experiments.run(pages, &report)).await;
         let mut outcome = experiments.finish();
-        let options = &self.site.options;
         if stopped.is_none()
-            && let Some(second_look) = experiments.plan_second_look(&outcome, options)
+            && let Some(second_look) = experiments.plan_second_look(&outcome)
         {
             stopped = unless_stopped(&mut stop, experiments.run(&[], &report)).await;
             let second = experiments.finish();

@@ -1,0 +1,85 @@
+//! Finds a tool that does not know the very id which the list of such items has just given.
+
+use gauge_cdp::Recording;
+use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::suite::arguments::Slot;
+use gauge_taxonomy::trial::Assessment;
+use gauge_taxonomy::words::{Vocabulary, sounds_like_not_found, stems};
+
+use super::Tried;
+use super::answer::{as_text, occurrences};
+use super::lab::{Lab, Route};
+use super::nouns::nouns_of;
+use super::unknown_id::refuses_an_unknown_id_alike;
+use crate::check::plan::{Subject, is_from_a_result};
+
+/// A tool that takes the id for a place in the list may still have worked, with a small number that we guessed.
+pub(super) async fn try_it(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
+    let slots = Slot::all_of(&subject.tool);
+    let mut ids = slots.iter().filter(|slot| slot.is_identifier());
+    let (Some(id), None) = (ids.next(), ids.next()) else {
+        return Ok(());
+    };
+    let Some((url, set_up, step)) = &subject.refused_call else {
+        return Ok(());
+    };
+    let route = Route { url, set_up, step };
+    let Some(source) = source_of_its_own_kind(route, id) else {
+        return Ok(());
+    };
+    let reads = subject.tool.is_a_reader();
+    // `restore_note` rightly does not find a note outside the bin.
+    let takes_any_item = reads || Vocabulary::Editing.is_in(&stems(&subject.tool.name));
+    let takes_a_listed_value = subject.works()
+        && subject
+            .step
+            .argument(&id.name)
+            .is_some_and(is_from_a_result);
+    if !takes_any_item || takes_a_listed_value || !lab.has_fresh_pages() {
+        return Ok(());
+    }
+    let route = Route {
+        set_up: &set_up[..=source],
+        ..route
+    };
+    let answers = (!reads).then(Recording::successes);
+    lab.restart(route, answers.as_ref()).await?;
+    let refused = lab.call_aside(subject, step).await?;
+    let complaint = refused.execution.complaint();
+    let is_about_the_id = sounds_like_not_found(&complaint)
+        || occurrences(&complaint, &as_text(&refused.call.arguments[&id.name])) > 0;
+    // What we have answered in its server's place is no refusal of the page's.
+    let is_the_pages_own = reads || refused.execution.activity.requests.is_empty();
+    let is_unknown = refused.assessment == Assessment::Refused
+        && is_about_the_id
+        && is_the_pages_own
+        && refuses_an_unknown_id_alike(lab, subject, &refused, &id.name).await?;
+    lab.close().await;
+    if !is_unknown {
+        return Ok(());
+    }
+    let experiments = lab.experiments;
+    let message = format!(
+        "{} is refused as if it named nothing, although `{}` has just given that id: {}",
+        experiments.say(&refused.call),
+        set_up[source].call.tool,
+        experiments.quote(complaint)
+    );
+    let symptom = Symptom::new(SymptomKind::WrongItem, &subject.tool.name, message);
+    experiments.log().suspect(subject, "", symptom);
+    Ok(())
+}
+
+/// The place in the set-up of the call that gives `id`, if both tools are named for one and the same thing and the value is that thing's own id.
+fn source_of_its_own_kind(route: Route, id: &Slot) -> Option<usize> {
+    let reference = route.step.argument(&id.name)?;
+    let (source, path) = (reference["$from"].as_str()?, reference["$path"].as_str()?);
+    let nouns = nouns_of(&route.step.call.tool);
+    let key = stems(path.rsplit('/').next()?);
+    let is_its_id = key == id.key || key == ["id"] && id.key == [&nouns[..], &key].concat();
+    if nouns.len() != 1 || nouns_of(source) != nouns || !is_its_id {
+        return None;
+    }
+    let mut steps = route.set_up.iter();
+    steps.rposition(|step| step.call.tool == source)
+}
