@@ -3,6 +3,7 @@
 mod causes;
 mod echoes;
 mod failed_calls;
+mod filters;
 mod guards;
 mod languages;
 mod reach;

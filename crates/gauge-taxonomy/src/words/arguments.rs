@@ -46,6 +46,8 @@ pub enum Vocabulary {
     Displayed,
     /// An argument that pages through a list or sorts it, and may change nothing in a short one: `limit`.
     Paging,
+    /// The words of an argument that says how many items to give, written as one: `maxresult`.
+    ListLength,
     /// A field that describes a failure, and so is no data: `message`, `code`.
     AboutAnError,
 }
@@ -98,6 +100,7 @@ impl Vocabulary {
             Self::Committing => "submit confirm checkout place purchase buy pay",
             Self::Displayed => "visible displayed shown filtered",
             Self::Paging => "limit max offset page cursor count size per top sort order direction",
+            Self::ListLength => "limit maxresult maxitem pagesize perpage topn",
             Self::AboutAnError => {
                 "error message msg reason code status detail description hint stack extension meta warning requestid timestamp ok success"
             }

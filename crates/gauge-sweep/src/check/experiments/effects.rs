@@ -146,20 +146,16 @@ pub(super) fn note_writes(
         .iter()
         .filter(|(.., around)| !around.write.execution.navigated)
     {
-        let mut seen = changes(around, &parts);
-        // A page with timers may have changed by itself.
-        if first.has_timers {
-            for (_, has_it) in &mut seen {
-                if *has_it == Some(true) {
-                    *has_it = None;
-                }
-            }
-        }
-        seen.push(("change the storage".into(), has_changed_the_storage(around)));
-        seen.extend(around.readings.iter().flat_map(changed_fields));
+        let mut seen = Vec::new();
         // What a move in a random game changes is luck. Where its arguments go is not.
-        if is_random {
-            seen.clear();
+        if !is_random {
+            seen = changes(around, &parts);
+            // A page with timers may have changed by itself.
+            for (_, has_it) in &mut seen {
+                has_it.take_if(|has_it| *has_it && first.has_timers);
+            }
+            seen.push(("change the storage".into(), has_changed_the_storage(around)));
+            seen.extend(around.readings.iter().flat_map(changed_fields));
         }
         for (argument, value) in around
             .write

@@ -17,6 +17,7 @@ mod crashes;
 mod drawings;
 mod effects;
 mod empty;
+mod expected_difference;
 mod expected_reader;
 mod failed_call;
 mod failures;

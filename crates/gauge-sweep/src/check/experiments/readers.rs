@@ -51,6 +51,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         let after = lab.lasting_snapshot(None).await?;
         let edits = without_the_log(&after.edits, &subject.tool.name, &[]);
         reader_effects::note_shown_item(experiments, subject, &sources, &base, &edits);
+        wrong_item::judge_view(experiments, subject, &sources, &base, &edits);
         if agrees_with_its_view(&base, &edits) {
             let sentence = "Its answer agrees with what it draws on the page.";
             experiments

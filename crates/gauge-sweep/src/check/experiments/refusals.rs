@@ -286,8 +286,8 @@ fn has_the_words_of(wrong: &Observed, right: &Observed) -> bool {
 /// A refusal in any language has a word or a `false` that the success lacks. `given` are the arguments, which both may echo.
 fn says_no_more_than(answer: &Answer, success: &Answer, given: &[String]) -> bool {
     // As `not_found` does, a list that is empty on success now has an item.
-    let fills_a_list =
-        |leaf: &Leaf| leaf.is_in_a_list() && success.empty_lists().contains(&leaf.key);
+    let empty_on_success = success.empty_lists();
+    let fills_a_list = |leaf: &Leaf| leaf.is_in_a_list() && empty_on_success.contains(&leaf.key);
     if has_new_field(answer, success, |leaf| *leaf.value == false)
         || answer
             .leaves()

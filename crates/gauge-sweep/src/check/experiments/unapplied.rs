@@ -5,8 +5,9 @@ use gauge_taxonomy::words::{Vocabulary, stems};
 use serde_json::Value;
 
 use super::answer::{Leaf, as_text, leaves};
-use super::arguments::{is_exceeded, names};
+use super::arguments::names;
 use super::around::Around;
+use super::expected_difference::is_exceeded;
 use super::lab::{Lab, Observed};
 use super::variants::Varied;
 use super::{Experiments, Tried};

@@ -1,5 +1,6 @@
 //! Gives a tool the id or the name of one item of a list, and sees whether its answer or its change is about another.
 
+use gauge_cdp::Edit;
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::words::Intent;
@@ -73,6 +74,34 @@ pub(super) fn judge_reader(
             "",
             Symptom::new(SymptomKind::WrongItem, &subject.tool.name, message),
         );
+    }
+}
+
+/// Notes a reader whose `edits` have put another item onto the page than the one which it names.
+pub(super) fn judge_view(
+    experiments: &Experiments,
+    subject: &Subject,
+    sources: &[Answer],
+    observed: &Observed,
+    edits: &[Edit],
+) {
+    let Some(named) = Named::by(&observed.call, sources) else {
+        return;
+    };
+    let drawn = edits.iter().filter(|edit| edit.is_new);
+    let drawn = Vec::from_iter(drawn.map(|edit| edit.text.as_str())).join("\n");
+    // A tool such as `show_similar` says itself that it is about another item.
+    let is_about_its_own = observed.answer.lists().is_empty()
+        && named.other_in(&observed.answer.0).is_none()
+        && !named.names_of(named.item).is_empty();
+    if let Some(other) = named.other_in(&drawn.into()).filter(|_| is_about_its_own) {
+        let message = format!(
+            "{} shows another item on the page: {}",
+            experiments.say(&observed.call),
+            experiments.quote(other)
+        );
+        let symptom = Symptom::new(SymptomKind::WrongItem, &subject.tool.name, message);
+        experiments.log().suspect(subject, "", symptom);
     }
 }
 

@@ -94,7 +94,11 @@ impl Slot {
             "number" | "integer" if self.key.iter().any(|word| word == "year") => {
                 MadeUp::free(tomorrow.get(..4).and_then(|year| year.parse::<u32>().ok()))
             }
-            "number" | "integer" if has(Vocabulary::Ceiling) => MadeUp::free([1000, 10]),
+            "number" | "integer"
+                if has(Vocabulary::Ceiling) && !Vocabulary::ListLength.has(&self.key.concat()) =>
+            {
+                MadeUp::free([1000, 10])
+            }
             "number" | "integer" if has(Vocabulary::Position) => {
                 MadeUp::guessed([0, 1], Confidence::Guess)
             }

@@ -1,0 +1,57 @@
+//! The filters, limits and views of a reader.
+
+use super::assert_found;
+
+const LAMPS: &str = r#"
+const lamps = [["l-1", "Arc", true, 1], ["l-2", "Globe", false, 4], ["l-3", "Spot", true, 60], ["l-4", "Tube", true, 70]]
+  .map(([id, name, inStock, rating]) => ({ id, name, inStock, rating }));"#;
+
+#[test]
+fn a_flag_a_floor_and_a_length_that_filter_nothing_are_found() {
+    for (argument, filter) in [
+        (
+            r#"inStockOnly: { type: "boolean" }"#,
+            "(lamp) => !value || lamp.inStock",
+        ),
+        (
+            r#"minRating: { type: "number" }"#,
+            "(lamp) => lamp.rating >= value",
+        ),
+        (
+            r#"maxResults: { type: "integer" }"#,
+            "(_, index) => index < value",
+        ),
+    ] {
+        let (name, _) = argument.split_once(':').unwrap();
+        let script = format!(
+            r#"{LAMPS} reader("list_lamps", {{ {argument} }}, ({{ {name}: value }}) => lamps.filter({filter}));"#
+        );
+        assert_found(&script, [filter, "Boolean"], "proof/ignored-argument");
+    }
+}
+
+#[test]
+fn a_number_that_the_answer_tells_otherwise_from_both_sides_is_ignored() {
+    let script = r#"
+reader("get_quote", { days: { type: "integer" } }, ({ days }) => {
+  const length = days || 7;
+  return { days: length, price: 20 * length, extras: ["Towel"] };
+});"#;
+    assert_found(script, ["days || 7", "7 || days"], "proof/ignored-argument");
+}
+
+#[test]
+fn a_reader_that_opens_the_view_of_another_item_is_found() {
+    let script = format!(
+        r#"{LAMPS} reader("list_lamps", {{}}, () => lamps);
+reader("view_lamp", {{ id: {{ type: "string" }} }}, ({{ id }}) => {{
+  if (!lamps.some((lamp) => lamp.id === id)) throw new Error("Unknown");
+  return (show(lamps.find((one) => one.id === id).name), `Opened ${{id}}`);
+}});"#
+    );
+    assert_found(
+        &script,
+        ["one.id === id", "one.id !== id"],
+        "proof/wrong-item",
+    );
+}
