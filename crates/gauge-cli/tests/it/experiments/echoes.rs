@@ -134,8 +134,15 @@ tool("add_pot", { quantity: { type: "integer" } }, ({ quantity }) => {
         ["held + quantity", "held + 1"],
         "proof/ignored-argument",
     );
-    let clamped = script.replace("60", "1");
-    assert_eq!(rules_in(&check_script(&clamped, "")), [""; 0]);
+    for (old, new) in [
+        ("60", "1"),
+        ("held + quantity", "held + Math.max(quantity, 10)"),
+    ] {
+        assert_eq!(
+            rules_in(&check_script(&script.replace(old, new), "")),
+            [""; 0]
+        );
+    }
 }
 
 #[test]
@@ -150,4 +157,8 @@ tool("add_todo", { text: { type: "string" } }, ({ text }) => (todos.push({ text 
         ["total: todos.length", "total: atFirst"],
         "proof/stale-reader",
     );
+    let only_renames = script
+        .replace("add_todo", "rename_todo")
+        .replace("todos.push({ text })", "(todos[0].text = text)");
+    assert_eq!(rules_in(&check_script(&only_renames, "")), [""; 0]);
 }

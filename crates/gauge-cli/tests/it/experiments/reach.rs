@@ -408,10 +408,27 @@ const find = (noteId) => { const note = notes.find(({ id }) => id === noteId); i
 for (const name of ["shelve_note", "check_out_note"]) {
   tool(name, { noteId: { type: "string" } }, ({ noteId }) => post("/works", find(noteId)).then(() => "OK"));
 }
+tool("stow_note", { noteId: { type: "string" } }, ({ noteId }) => (navigator.sendBeacon("/works", find(noteId).id), show("Stowed")));
 }"#;
     let report = check_script(script, "");
-    assert_eq!(rules_in(&report), ["call/no-arguments"; 2]);
+    assert_eq!(rules_in(&report), ["call/no-arguments"; 3]);
     assert!(!report.to_string().contains("n-41"));
+}
+
+#[test]
+fn a_record_in_memory_that_only_another_page_would_send_does_not_keep_the_check_going() {
+    let script = r#"{
+const teas = [{ id: "t-41", name: "Sencha" }, { id: "t-52", name: "Assam" }];
+document.body.insertAdjacentHTML("beforeend", '<a href="/till">Till</a>');
+tool("brew_tea", { teaId: { type: "string" } }, async ({ teaId }) => {
+  const tea = teas.find(({ id }) => id === teaId);
+  if (!tea) throw new Error("No");
+  if (location.pathname === "/till") await post("/works", tea);
+  return show(tea.name);
+});
+}"#;
+    let report = check_script(script, "--max-time 120");
+    assert_eq!(report["gate"]["code"], 0, "{}", report["findings"]);
 }
 
 #[test]

@@ -16,13 +16,17 @@ impl Experiments<'_> {
             let (name, answers) = (&reader.tool.name, log.of(reader).answers.clone());
             let is_uncounted = |writer: &&Subject| {
                 let proof = &log.of(writer).proof;
-                let witnesses = self.subjects.iter().filter(|other| {
-                    other.only_reads() && proof.behaviour.witnesses.contains(&other.tool.name)
-                });
+                let (witnesses, is_unmoved) = (
+                    proof.behaviour.witnesses.clone(),
+                    proof.unmoved_readers.contains(name),
+                );
+                let others = self
+                    .subjects
+                    .iter()
+                    .filter(|other| witnesses.contains(&other.tool.name));
                 let mut lengths =
-                    witnesses.filter_map(|other| Some(Answer::of(other.execution()?).items()));
-                proof.unmoved_readers.contains(name)
-                    && lengths.any(|length| should_count(reader, &answers, writer, length))
+                    others.map(|other| first_length_of_a_growing_list(&log.of(other).answers));
+                is_unmoved && lengths.any(|length| should_count(reader, &answers, writer, length))
             };
             if let Some(writer) = self.subjects.iter().find(is_uncounted) {
                 let why = format!(
@@ -81,7 +85,7 @@ fn should_count(
     reader: &Subject,
     answers: &[(String, Answer)],
     writer: &Subject,
-    length: usize,
+    length: Option<usize>,
 ) -> bool {
     let [(arguments, answer)] = answers else {
         return false;
@@ -92,7 +96,8 @@ fn should_count(
         words.all(|word| word == "total" || Some(word) == noun)
     };
     let is_all_zeros = fields.iter().all(|field| *field.value == 0);
-    let is_as_at_first = |total: &Leaf| is_all_zeros || length > 0 && *total.value == length;
+    let is_as_at_first =
+        |total: &Leaf| is_all_zeros || length.is_some_and(|length| *total.value == length);
     // `get_approved_stats` counts only some of them.
     let counts_all = nouns_of(&reader.tool.name)
         .into_iter()
@@ -103,4 +108,13 @@ fn should_count(
         && speaks_of(&reader.tool, &writer.tool.name)
         && fields.len() > 1
         && fields.iter().filter(is_a_total).any(is_as_at_first)
+}
+
+/// How many items a reader gave at first, if it has given more for the same arguments since.
+fn first_length_of_a_growing_list(answers: &[(String, Answer)]) -> Option<usize> {
+    let ((asked, first), later) = answers.split_first()?;
+    let has_grown = |(arguments, answer): &(String, Answer)| {
+        arguments == asked && answer.items() > first.items()
+    };
+    later.iter().any(has_grown).then(|| first.items())
 }

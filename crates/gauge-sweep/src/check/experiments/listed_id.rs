@@ -6,15 +6,16 @@ use gauge_taxonomy::suite::arguments::Slot;
 use gauge_taxonomy::trial::Assessment;
 use gauge_taxonomy::words::{Vocabulary, sounds_like_not_found, stems};
 
-use super::Tried;
 use super::answer::{as_text, occurrences};
 use super::lab::{Lab, Route};
-use super::nouns::nouns_of;
+use super::nouns::{nouns_of, shares_a_noun};
 use super::unknown_id::refuses_an_unknown_id_alike;
+use super::{Tried, fill};
 use crate::check::plan::{Subject, is_from_a_result};
 
 /// A tool that takes the id for a place in the list may still have worked, with a small number that we guessed.
 pub(super) async fn try_it(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
+    let experiments = lab.experiments;
     let slots = Slot::all_of(&subject.tool);
     let mut ids = slots.iter().filter(|slot| slot.is_identifier());
     let (Some(id), None) = (ids.next(), ids.next()) else {
@@ -35,15 +36,31 @@ pub(super) async fn try_it(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
             .step
             .argument(&id.name)
             .is_some_and(is_from_a_result);
-    if !takes_any_item || takes_a_listed_value || !lab.has_fresh_pages() {
+    // `remove_product` may be about a cart, which `add_product` could not fill.
+    let lacks_a_writer = experiments
+        .subjects
+        .iter()
+        .any(|other| fill::creates(&other.step) && shares_a_noun(other, subject) && !other.works());
+    let writes_on_its_way = set_up[..=source].iter().any(|step| {
+        let helper = experiments.subject(step.tool);
+        !helper.is_some_and(|helper| helper.only_reads() || helper.stays_in_the_page())
+    });
+    if !takes_any_item
+        || takes_a_listed_value
+        || lacks_a_writer
+        || writes_on_its_way
+        || !lab.has_fresh_pages()
+    {
         return Ok(());
     }
     let route = Route {
         set_up: &set_up[..=source],
         ..route
     };
-    let answers = (!reads).then(Recording::successes);
-    lab.restart(route, answers.as_ref()).await?;
+    lab.restart(route, None).await?;
+    if !reads {
+        lab.answer_writes(&Recording::successes())?;
+    }
     let refused = lab.call_aside(subject, step).await?;
     let complaint = refused.execution.complaint();
     let is_about_the_id = sounds_like_not_found(&complaint)
@@ -58,7 +75,6 @@ pub(super) async fn try_it(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
     if !is_unknown {
         return Ok(());
     }
-    let experiments = lab.experiments;
     let message = format!(
         "{} is refused as if it named nothing, although `{}` has just given that id: {}",
         experiments.say(&refused.call),

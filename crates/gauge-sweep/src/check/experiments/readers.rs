@@ -39,7 +39,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     let before = lab.snapshot(None).await?;
     let (base, instrument) = input::first_call(lab, subject, round).await?;
     if !base.has_worked() {
-        return Ok(());
+        return experiments.end_without_a_call();
     }
     experiments.note_call(subject, &base);
     let sources = wrong_item::sources(lab, subject);

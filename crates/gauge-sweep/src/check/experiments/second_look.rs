@@ -1,9 +1,10 @@
 //! Makes a tool's experiments again, and waits longer for its page. Only what both looks have seen goes into a baseline, or fails against one.
 
 use gauge_taxonomy::site::{Baseline, Proof, ToolBaseline, ToolStatus};
+use gauge_taxonomy::trial::{Cause, Unmeasured};
 
-use super::Experiments;
 use super::log::Outcome;
+use super::{Experiments, Tried};
 use crate::check::plan::Subject;
 
 /// The tools whose first look does not stand alone, by their cases.
@@ -20,7 +21,9 @@ impl Experiments<'_> {
             let is_in_doubt = |(baseline, proof)| self.seems_to_have_lost(subject, baseline, proof);
             let mut proofs = first.proofs.iter();
             let proof = proofs.find(|proof| subject.case.as_ref() == Some(&proof.case));
-            options.updates_baseline && proof.is_some()
+            let leaves_nothing_more =
+                subject.stays_in_the_page() || subject.leaves_nothing && subject.may_write_again;
+            options.updates_baseline && proof.is_some() && leaves_nothing_more
                 || options
                     .baseline
                     .as_ref()
@@ -51,6 +54,17 @@ impl Experiments<'_> {
         })
     }
 
+    /// For a tool that no longer works, as when the first look has used up its stock. A second look that has seen nothing must not pass for one that disagrees.
+    pub(super) fn end_without_a_call(&self) -> Tried {
+        if self.is_a_second_look {
+            return Err(Unmeasured::new(
+                Cause::NoArguments,
+                "its call no longer works",
+            ));
+        }
+        Ok(())
+    }
+
     /// Tools of one name have an entry each, and one that fits is enough.
     fn seems_to_have_lost(&self, subject: &Subject, baseline: &Baseline, proof: &Proof) -> bool {
         let status = if proof.evidence.is_empty() {
@@ -75,13 +89,15 @@ impl SecondLook {
     /// Leaves in `first` what the `second` proofs agree with. A symptom has been seen twice already, and stands.
     pub(in crate::check) fn settle(&self, first: &mut Outcome, second: &[Proof]) {
         for proof in &mut first.proofs {
+            if !self.cases.contains(&proof.case) {
+                continue;
+            }
             let again = second.iter().find(|again| again.case == proof.case);
-            let Some(again) = again.filter(|again| self.cases.contains(&again.case)) else {
+            let Some(again) = again.filter(|again| !again.ended_early) else {
+                proof.ended_early = true;
                 continue;
             };
-            if again.ended_early {
-                proof.ended_early = true;
-            } else if proof.ended_early {
+            if proof.ended_early {
                 *proof = again.clone();
             } else {
                 let is_proven_twice = !proof.evidence.is_empty() && !again.evidence.is_empty();

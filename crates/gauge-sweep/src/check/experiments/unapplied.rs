@@ -119,7 +119,7 @@ pub(super) fn note_stale_echoes(
     }
 }
 
-/// Notes a number, such as a quantity, that the answer gives alike for the `writes` on two fresh pages, and that rises with each call and so is not clamped. True if it is one.
+/// Notes a number, such as a quantity, that the answer gives alike for the `writes` on two fresh pages, and that rises by one with each call and so is not clamped. True if it is one.
 pub(super) async fn counts_calls(
     lab: &mut Lab<'_>,
     subject: &Subject,
@@ -151,7 +151,7 @@ pub(super) async fn counts_calls(
     lab.restart(subject.route(), None).await?;
     lab.call_aside(subject, step).await?;
     if !lab.offers(&subject.tool.name)
-        || number_in(&lab.call_aside(subject, step).await?) <= Some(first)
+        || number_in(&lab.call_aside(subject, step).await?) != Some(first + 1.0)
     {
         return Ok(false);
     }

@@ -44,7 +44,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     let widened = variants::without_its_filter(subject);
     let subject = widened.as_ref().unwrap_or(subject);
     let Some((around, subject)) = find_effect(lab, subject, round).await? else {
-        return Ok(());
+        return experiments.end_without_a_call();
     };
     let subject = &subject;
     let answers = subject.record.has_written().then_some(&around.recording);

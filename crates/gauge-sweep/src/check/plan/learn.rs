@@ -31,7 +31,8 @@ impl Explorer {
         mut record: TrialRecord,
         afterwards: Option<PageView>,
     ) -> bool {
-        if attempt.borrows_a_record && has_a_held_write(&record) {
+        let has_worked = self.tools[attempt.plan.tool].worked.is_some();
+        if attempt.borrows_a_record && !has_worked && has_a_held_write(&record) {
             self.note_held_records(&attempt, Vec::new());
             return false;
         }

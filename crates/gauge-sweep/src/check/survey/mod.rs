@@ -234,12 +234,15 @@ impl Survey {
         {
             stopped = unless_stopped(&mut stop, experiments.run(&[], &report)).await;
             let second = experiments.finish();
-            if stopped.is_none() {
-                second_look.settle(&mut outcome, &second.proofs);
-            }
+            let whole = if stopped.is_none() {
+                &second.proofs[..]
+            } else {
+                &[]
+            };
+            second_look.settle(&mut outcome, whole);
             outcome.writes.extend(second.writes);
-            // The first look has seen the whole site, which is enough for a baseline.
-            stopped.take_if(|why| options.updates_baseline && why.kind == Cause::CostCeiling);
+            // The first look has seen the whole site. A loss that it alone has seen is now not measured.
+            stopped.take_if(|why| why.kind == Cause::CostCeiling);
         }
         self.site.stopped = stopped;
         self.site.proofs = outcome.proofs;
