@@ -350,6 +350,25 @@ if (location.pathname) reader("get_address", {}, () => "1 Quay Street");"#;
 }
 
 #[test]
+fn an_items_page_may_lack_one_tool_and_not_all() {
+    let script = r#"
+document.body.insertAdjacentHTML("beforeend", '<a href="/item/7">Item</a>');
+const isHome = location.pathname === "/";
+for (const name of ["get_hours", "get_address"]) if (isHome || true) reader(name, {}, () => "9 Quay Street");"#;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").exits(0);
+    check_in(
+        &project,
+        &script.replace("true", r#"name === "get_hours""#),
+        "",
+    )
+    .exits(0);
+    check_in(&project, &script.replace("true", "false"), "")
+        .exits(1)
+        .mentions("is no longer there");
+}
+
+#[test]
 fn one_tool_is_not_held_to_what_it_did_after_other_writers() {
     let script = r#"
 const notes = [];

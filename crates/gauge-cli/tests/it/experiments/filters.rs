@@ -55,3 +55,17 @@ reader("view_lamp", {{ id: {{ type: "string" }} }}, ({{ id }}) => {{
         "proof/wrong-item",
     );
 }
+
+#[test]
+fn a_record_of_another_id_is_found_with_no_list_of_the_records() {
+    let script = format!(
+        r#"{LAMPS} reader("get_lamp", {{ lampId: {{ type: "string", examples: ["l-1"] }} }}, ({{ lampId }}) =>
+  lamps.find(({{ id }}) => id === lampId) ?? {{ error: "Unknown" }});
+reader("get_maker", {{ lampId: {{ type: "string", examples: ["l-1"] }} }}, ({{ lampId }}) => ({{ id: "m-" + lampId.length, name: "Lux" }}));"#
+    );
+    assert_found(
+        &script,
+        ["id === lampId", "id !== lampId"],
+        "proof/wrong-item",
+    );
+}

@@ -497,3 +497,14 @@ reader("show_words", {}, () => (draw("15 beds, of which 4 are free"), "15 beds, 
         ["proven", "unproven"]
     );
 }
+
+#[test]
+fn a_tool_of_every_page_is_tried_on_the_one_that_its_refusal_or_its_name_points_to() {
+    let script = r#"
+const pages = ["about", "invoices", "news", "jobs", "press", "legal", "help", "members"];
+document.body.insertAdjacentHTML("beforeend", pages.map((page) => `<a href="/${page}">${page}</a>`).join(" "));
+const only = (path, refusal) => () => (location.pathname === path ? { open: 2, closed: 3 } : { error: refusal });
+reader("get_figures", {}, only("/members", "Geht nur auf /members."));
+reader("count_invoices", {}, only("/invoices", "Falsche Seite"));"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}

@@ -372,3 +372,13 @@ tool("toggle_flag", { row: place, col: place }, ({ row, col }) => {
 });"#;
     assert_found(script, ["[row][col]", "[col][row]"], "proof/wrong-item");
 }
+
+#[test]
+fn a_tool_that_does_not_take_back_what_its_opposite_did_has_no_effect() {
+    let script = r#"
+const note = { noteId: { type: "string", examples: ["n-1"] } };
+const known = (id) => { if (id !== "n-1") throw new Error("Unknown"); return id };
+tool("pin_note", note, ({ noteId }) => (localStorage.setItem(known(noteId), 1), "Pinned"));
+tool("unpin_note", note, ({ noteId }) => (localStorage.removeItem(known(noteId)), "Unpinned"));"#;
+    assert_found(script, ["removeItem", "getItem"], "proof/no-effect");
+}

@@ -140,7 +140,7 @@ reader("get_price", { size: { enum: ["small", "medium"] } }, ({ size }) => size.
     ),
 };
 
-/// A tool that has moved to another page is no loss, and neither is one that the page of some item lacks.
+/// A tool that has moved to another page is no loss, and neither is one that the page of some item lacks, as long as that page has other tools.
 fn lost_page(since: &Since, now: &Now) -> Option<Remark> {
     if !now.entry.pages.is_subset(&since.before.pages) {
         return None;
@@ -152,11 +152,12 @@ fn lost_page(since: &Since, now: &Now) -> Option<Remark> {
                 .iter()
                 .filter(|page| without_ids(&page.url) == **address),
         );
-        !address.contains('…')
-            && !views.is_empty()
-            && views
-                .iter()
-                .all(|view| view.capture.manifest.tool(since.name).is_none())
+        let mut manifests = views.iter().map(|view| &view.capture.manifest);
+        !views.is_empty()
+            && manifests.all(|manifest| {
+                manifest.tools.is_empty()
+                    || !address.contains('…') && manifest.tool(since.name).is_none()
+            })
     };
     let page = since.before.pages.iter().find(lacks_it)?;
     let mut remark = Remark::new(format!(

@@ -34,6 +34,7 @@ mod missing_page;
 mod navigation;
 mod no_effect;
 mod nouns;
+mod other_record;
 mod read_back;
 mod reader_effects;
 mod reader_or_writer;

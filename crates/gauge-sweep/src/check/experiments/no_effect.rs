@@ -10,7 +10,7 @@ use super::around::{Around, Reading};
 use super::lab::Lab;
 use super::nouns::{shares_a_noun, speaks_of};
 use super::{Experiments, Tried};
-use crate::check::plan::{Subject, Variant, Variation};
+use crate::check::plan::{Step, Subject, Variant, Variation};
 
 /// `tried` are the tool's writes that have worked.
 pub(super) fn judge(experiments: &Experiments, subject: &Subject, tried: &[&Around]) {
@@ -62,11 +62,10 @@ pub(super) fn judge(experiments: &Experiments, subject: &Subject, tried: &[&Arou
         experiments.log().suspect(subject, "", symptom);
         return;
     }
-    let should_act = expecting.is_some() || has_something_to_do(experiments, subject, tried);
-    if should_act
-        && !only_computes(subject, tried)
-        && !tried.iter().any(|around| may_have_worked(subject, around))
-    {
+    let should_act = follows_its_opposite(experiments, subject, tried)
+        || (expecting.is_some() || has_something_to_do(experiments, subject, tried))
+            && !only_computes(subject, tried);
+    if should_act && !tried.iter().any(|around| may_have_worked(subject, around)) {
         let message = format!(
             "{} answers {}, and changes nothing that lasts: not the page, its storage, a request or another tool's answer",
             experiments.say(&last.write.call),
@@ -162,6 +161,21 @@ fn are_unlike(tried: &[&Around]) -> bool {
 
 fn undoes(subject: &Subject) -> bool {
     Intent::of(&subject.tool) == Intent::Undoes
+}
+
+/// True if a tool such as `unpin_note` was tried after `pin_note`, which has an effect and was given the same.
+fn follows_its_opposite(experiments: &Experiments, subject: &Subject, tried: &[&Around]) -> bool {
+    let Some((_, set_up, own)) = &subject.fuller_set_up else {
+        return false;
+    };
+    let name = subject.tool.name.to_lowercase();
+    let is_its_opposite = |step: &Step| {
+        let trial = experiments.subject(step.tool).and_then(Subject::execution);
+        name.replacen("un", "", 1) == step.call.tool.to_lowercase()
+            && step.call.example_arguments == own.call.example_arguments
+            && trial.is_some_and(|trial| !trial.changes.is_empty())
+    };
+    set_up.iter().any(is_its_opposite) && tried.iter().any(|around| around.step.is_none())
 }
 
 fn may_have_worked(subject: &Subject, around: &Around) -> bool {

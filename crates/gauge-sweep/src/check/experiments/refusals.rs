@@ -14,7 +14,8 @@ use super::around_write::{self, Depth};
 use super::call_log::without_the_log;
 use super::effects::for_sure;
 use super::lab::{Lab, Observed, brief};
-use super::{Experiments, Tried, crashes, failed_call};
+use super::other_record::is_a_record_of_another_id;
+use super::{Experiments, Tried, crashes, failed_call, other_record};
 use crate::check::plan::{Flaw, Step, Subject, Variant, WrongCall};
 
 const MOST_CONFIRMED: usize = 2;
@@ -54,7 +55,10 @@ async fn try_wrong_call(
         ends_in_an_error(&observed),
     );
     let proof = &mut notes.proof;
-    if crashes::engine_error(&observed).is_some() || passes_for_a_success(&observed, right) {
+    if crashes::engine_error(&observed).is_some()
+        || passes_for_a_success(&observed, right)
+        || subject.only_reads() && is_a_record_of_another_id(&observed, right, argument)
+    {
         proof.unrefused_calls.insert(wrong.to_string());
     } else if observed.ending.is_ok()
         && (observed.assessment == Assessment::Refused
@@ -97,6 +101,14 @@ pub(super) async fn try_reader(lab: &mut Lab<'_>, subject: &Subject, right: &Obs
                 return Ok(());
             }
             let observed = try_wrong_call(lab, subject, wrong, right).await?;
+            if let Some(unknown) = &observed {
+                other_record::judge(
+                    lab.experiments,
+                    subject,
+                    &wrong.variant.argument,
+                    [right, unknown],
+                );
+            }
             let Some(observed) = observed.filter(|observed| {
                 passes_for_a_success(observed, right) && is_made_up(wrong, observed, right)
             }) else {

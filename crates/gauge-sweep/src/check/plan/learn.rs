@@ -66,6 +66,7 @@ impl Explorer {
             }
             (Some((made, execution)), Assessment::Refused | Assessment::Suspect) => {
                 complaint = execution.complaint();
+                self.offer_on_the_named_page(attempt.plan.tool, &complaint);
                 valid_values = values_named_as_valid(execution, &made.call.arguments);
             }
             _ => {}

@@ -4,6 +4,7 @@ mod attempts;
 mod candidates;
 mod held_records;
 mod learn;
+mod other_pages;
 mod other_values;
 mod own_records;
 mod route;

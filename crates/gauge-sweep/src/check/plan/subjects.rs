@@ -243,10 +243,9 @@ impl Explorer {
                 .copied()
                 .filter(|other| *other != plan.tool)
                 .collect(),
-            page: match &view.reach {
-                super::Reach::Load { url, open, .. } if open.is_empty() => Some(url.clone()),
-                _ => None,
-            },
+            page: self
+                .address_of(known.offers[plan.offer].view)
+                .map(str::to_owned),
             may_write_again: self.may_write_again(known, attempt)
                 && set_up
                     .iter()

@@ -181,6 +181,7 @@ impl Explorer {
             .unwrap_or_default();
         kept.retain(|other| !self.tools[*other].cannot_be_repeated);
         let base = Choice {
+            offer: self.named_offer(known).unwrap_or(0),
             set_up: kept.clone(),
             ..Choice::default()
         };
@@ -198,7 +199,7 @@ impl Explorer {
         let mut one_each = set_ups.iter().map(|other| after(&[*other]));
         let mut all = set_ups.clone();
         all.sort_unstable();
-        let elsewhere = (1..known.offers.len()).map(|offer| Choice {
+        let elsewhere = self.other_offers(known).into_iter().map(|offer| Choice {
             offer,
             ..base.clone()
         });
@@ -208,7 +209,7 @@ impl Explorer {
             with_optionals: true,
             ..base.clone()
         });
-        choices.extend(elsewhere.rev().take(2));
+        choices.extend(elsewhere.take(2));
         choices.extend([
             pick(2),
             after(&all),
