@@ -69,3 +69,31 @@ reader("get_maker", {{ lampId: {{ type: "string", examples: ["l-1"] }} }}, ({{ l
         "proof/wrong-item",
     );
 }
+
+#[test]
+fn a_search_that_finds_nothing_is_given_a_name_that_another_tool_lists() {
+    let script = format!(
+        r#"{LAMPS} reader("list_lamps", {{}}, () => lamps);
+reader("search_lamps", {{ query: {{ type: "string", examples: ["something bright", "for a desk", "cheap"] }} }}, ({{ query }}) =>
+  !query ? [] : lamps.filter(({{ name }}) => name === query));"#
+    );
+    assert_found(&script, ["!query ?", "query ?"], "proof/always-empty");
+}
+
+#[test]
+fn a_reader_whose_id_comes_of_one_record_is_given_those_of_a_list_too() {
+    let script = format!(
+        r#"{LAMPS} reader("get_featured_lamp", {{}}, () => lamps[0]);
+reader("list_lamps", {{}}, () => lamps);
+reader("get_lamp_label", {{ lampId: {{ type: "string" }} }}, ({{ lampId }}) => {{
+  const index = lamps.findIndex(({{ id }}) => id === lampId);
+  if (index < 0) throw new Error("Unknown");
+  return {{ label: lamps[index].name, size: "A6" }};
+}}, {{ description: "Gives the label of the lamp from get_featured_lamp" }});"#
+    );
+    assert_found(
+        &script,
+        ["lamps[index]", "lamps[(index + 1) % 4]"],
+        "proof/wrong-item",
+    );
+}

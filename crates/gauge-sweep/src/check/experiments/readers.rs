@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use gauge_cdp::{Edit, Snapshot};
-use gauge_taxonomy::site::SymptomKind;
+use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::trial::Assessment;
 
 use super::answer::{Answer, is_telling, leaves, occurrences, steady};
 use super::around::parts_with_other_text;
@@ -38,6 +39,15 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     let was_at_rest = lab.page()?.page.is_at_rest().await?;
     let before = lab.snapshot(None).await?;
     let (base, instrument) = input::first_call(lab, subject, round).await?;
+    if base.assessment == Assessment::Suspect {
+        // Its trial has passed, as the page happened to change by itself just then.
+        let message = format!(
+            "{} answers nothing, and changes nothing",
+            experiments.say(&base.call)
+        );
+        let symptom = Symptom::new(SymptomKind::AlwaysEmpty, &subject.tool.name, message);
+        experiments.log().suspect(subject, "", symptom);
+    }
     if !base.has_worked() {
         return experiments.end_without_a_call();
     }

@@ -2,7 +2,7 @@
 
 use gauge_taxonomy::suite::arguments::Slot;
 use gauge_taxonomy::trial::{Execution, Origin, values};
-use gauge_taxonomy::words::{Harm, Intent, Vocabulary};
+use gauge_taxonomy::words::{Harm, Intent, Vocabulary, stems};
 use serde_json::{Value, json};
 
 use super::candidates::Candidate;
@@ -196,6 +196,50 @@ pub(super) fn own_values(
     own.take(1)
         .map(|found| (Variation::Value, found.value, Origin::FromPage))
         .collect()
+}
+
+/// For a reader whose id comes of a single record: two more that other tools give for the same argument.
+pub(super) fn listed_ids(
+    slot: &Slot,
+    plan: &Plan,
+    candidates: &[Candidate],
+    values: &[(Variation, Value, Origin)],
+) -> Vec<(Variation, Value, Origin)> {
+    let present = plan.arguments.pointer(&slot.pointer());
+    let used = candidates
+        .iter()
+        .find(|candidate| Some(&candidate.written) == present);
+    let Some(used) = used.filter(|_| slot.is_identifier() && values.is_empty()) else {
+        return Vec::new();
+    };
+    let mut seen = std::collections::HashSet::from([&used.value]);
+    let sure = candidates
+        .iter()
+        .filter(|other| other.is_found && other.origin == Origin::FromPage);
+    let others = sure.filter(|other| seen.insert(&other.value)).take(2);
+    // Another page may have other items.
+    others
+        .map(|other| (Variation::Identifier, other.value.clone(), Origin::Guessed))
+        .collect()
+}
+
+/// For a search that has found nothing: a name that another tool lists, unless that is among the `values` already.
+pub(super) fn listed_name(
+    slot: &Slot,
+    candidates: &[Candidate],
+    values: &[(Variation, Value, Origin)],
+    execution: &Execution,
+) -> Option<(Variation, Value, Origin)> {
+    if !Vocabulary::Query.is_in(&slot.key) || listed_in(execution).next().is_some() {
+        return None;
+    }
+    let is_a_name = |candidate: &&Candidate| {
+        let path = candidate.written["$path"].as_str();
+        path.is_some_and(|path| Vocabulary::Name.ends(&stems(path)))
+    };
+    let name = &candidates.iter().find(is_a_name)?.value;
+    let is_new = values.iter().all(|(_, value, _)| value != name);
+    is_new.then(|| (Variation::Value, name.clone(), Origin::Guessed))
 }
 
 /// True for a free text, other than a query, one of whose `values` is in the items that the reader has given.

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::attempts::Choice;
 use super::other_values::{
-    MOST_CHOICES, NONSENSE, cursor_for, is_a_filter_by_text, other_values, own_values,
-    repeats_its_items_text,
+    MOST_CHOICES, NONSENSE, cursor_for, is_a_filter_by_text, listed_ids, listed_name, other_values,
+    own_values, repeats_its_items_text,
 };
 use super::route::Plan;
 use super::{Attempt, Explorer, Known, Step};
@@ -80,6 +80,8 @@ impl Explorer {
                 && known.intent == Intent::Reads
             {
                 values.splice(0..0, own_values(slot, &attempt.plan, execution));
+                values.extend(listed_ids(slot, &attempt.plan, &candidates, &values));
+                values.extend(listed_name(slot, &candidates, &values, execution));
                 if is_a_filter_by_text(slot, &attempt.plan, &values, execution) {
                     values.push((Variation::Nonsense, NONSENSE.into(), Origin::Guessed));
                 }
