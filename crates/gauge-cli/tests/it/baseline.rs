@@ -98,6 +98,21 @@ tool("flag_bed", { undo: { type: "boolean", default: false } }, ({ undo }) => {
 }
 
 #[test]
+fn a_choice_that_is_newly_refused_is_a_loss() {
+    let script = r##"
+const inks = { green: "#0a0", cyan: "#0aa", violet: "#a0f" };
+tool("set_ink", { ink: { enum: Object.keys(inks) } }, ({ ink }) => {
+  if (!inks[ink]) throw new Error("Unknown");
+  return show(inks[ink]);
+});"##;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").exits(0);
+    check_in(&project, &script.replace("\"#a0f\"", "null"), "")
+        .exits(1)
+        .mentions("a call with `ink: violet` used to be accepted");
+}
+
+#[test]
 fn a_lost_question_and_a_lost_guard_are_losses() {
     let script = r#"
 const sizes = { small: "S", large: "L" };

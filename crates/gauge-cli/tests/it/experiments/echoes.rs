@@ -162,3 +162,22 @@ tool("add_todo", { text: { type: "string" } }, ({ text }) => (todos.push({ text 
         .replace("todos.push({ text })", "(todos[0].text = text)");
     assert_eq!(rules_in(&check_script(&only_renames, "")), [""; 0]);
 }
+
+#[test]
+fn a_day_and_the_status_of_the_only_item_that_an_answer_never_takes_on_are_ignored() {
+    let day = r#"
+const day = { type: "string", format: "date" };
+tool("plan_visit", { dueDate: day }, ({ dueDate }) => (show(`Asked for ${dueDate}`), { kind: "Visit", dueDate: dueDate ?? "2031-04-14" }));"#;
+    assert_found(day, ["dueDate ?? ", ""], "proof/ignored-argument");
+    let status = r#"
+const bills = [{ name: "Rent", status: "draft" }];
+tool("mark_selected", { status: { enum: ["draft", "sent", "paid"] } }, ({ status }) => {
+  Object.assign(bills[0], { status });
+  return (show(`Moved to ${status}`), bills);
+});"#;
+    assert_found(
+        status,
+        ["assign(bills", "assign({}, bills"],
+        "proof/ignored-argument",
+    );
+}

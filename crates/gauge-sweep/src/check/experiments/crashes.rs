@@ -7,7 +7,7 @@ use gauge_taxonomy::words::Intent;
 
 use super::lab::{Lab, Observed};
 use super::variants::Varied;
-use super::{Experiments, Tried, fill};
+use super::{Experiments, Tried, effects, fill};
 use crate::check::plan::{Step, Subject, Variation};
 
 const MOST_CONFIRMED: usize = 3;
@@ -54,6 +54,7 @@ pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varie
         } else if observed.assessment == Assessment::Broken && again.has_worked() {
             confirm_after_a_call(lab, subject, &variant.step, &variant.sent).await?;
         } else if is_a_deliberate_error(&again) {
+            effects::note_choice(experiments, subject, variant, false);
             let message = format!(
                 "{} is refused, while other values of `{}` work: {}",
                 experiments.say(&again.call),

@@ -202,6 +202,23 @@ pub(super) fn note_write_to_a_server(experiments: &Experiments, subject: &Subjec
     }
 }
 
+/// Whether a value of an `enum` is taken. What a server takes depends on what was written to it before.
+pub(super) fn note_choice(
+    experiments: &Experiments,
+    subject: &Subject,
+    variant: &Variant,
+    is_taken: bool,
+) {
+    if variant.variation == Variation::Choice && subject.stays_in_the_page() {
+        let call = Kind::Variant(variant).name(subject);
+        experiments
+            .log()
+            .of(subject)
+            .effects
+            .add(&call, "be accepted", Some(is_taken));
+    }
+}
+
 /// A toggle says otherwise the second time, and a tool that adds gives another count.
 pub(super) fn note_second_answer(
     experiments: &Experiments,

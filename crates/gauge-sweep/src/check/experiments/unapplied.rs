@@ -83,9 +83,10 @@ pub(super) fn note_stale_echoes(
         let is_stuck = calls
             .iter()
             .all(|observed| echo_of(observed, argument) == Some(echo))
-            && calls
-                .iter()
-                .any(|observed| sent(observed) == Some(as_text(echo)));
+            && (is_a_named_day(argument, echo)
+                || calls
+                    .iter()
+                    .any(|observed| sent(observed) == Some(as_text(echo))));
         // A value that is put into its usual form, such as "teal" for "Teal", is no other value.
         let is_lost = |observed: &&&Observed| {
             sent(observed).is_some_and(|text| !observed.answer.holds(&text))
@@ -117,6 +118,11 @@ pub(super) fn note_stale_echoes(
                 .suspect_argument(subject, argument, message);
         }
     }
+}
+
+/// True for a day such as `dueDate`. A plain `date` in an answer may be that of the call.
+fn is_a_named_day(argument: &str, echo: &Value) -> bool {
+    stems(argument).len() > 1 && as_text(echo).parse::<jiff::civil::Date>().is_ok()
 }
 
 /// Notes a number, such as a quantity, that the answer gives alike for the `writes` on two fresh pages, and that rises by one with each call and so is not clamped. True if it is one.
@@ -167,16 +173,23 @@ pub(super) async fn counts_calls(
     Ok(true)
 }
 
-/// The text or the number in the one field of the answer that is named for `argument`. In a list, only the item that the call names counts.
+/// The text or the number in the one field of the answer that is named for `argument`. In a list, only the item that the call names counts, or the only one that the answer has.
 pub(super) fn echo_of<'o>(observed: &'o Observed, argument: &str) -> Option<&'o Value> {
     let given = leaves(&observed.call.arguments);
+    let is_the_only_one = observed
+        .answer
+        .0
+        .as_array()
+        .is_some_and(|items| items.len() == 1)
+        && !given.iter().any(Leaf::is_an_id);
     let is_named = |item: &&Value| {
         let mut ids = leaves(item).into_iter().filter(Leaf::is_an_id);
-        ids.any(|id| {
-            given
-                .iter()
-                .any(|own| own.is_an_id() && own.key != argument && own.value == id.value)
-        })
+        is_the_only_one && **item == observed.answer.0[0]
+            || ids.any(|id| {
+                given
+                    .iter()
+                    .any(|own| own.is_an_id() && own.key != argument && own.value == id.value)
+            })
     };
     let items = observed
         .answer

@@ -9,7 +9,7 @@ use super::arguments::names;
 use super::around::{Around, Reading};
 use super::around_write;
 use super::lab::{Lab, Observed};
-use super::{Tried, fill};
+use super::{Tried, effects, fill};
 use crate::check::plan::{Subject, Variant, Variation};
 
 /// A tool that leads to another page needs a new one for each variant.
@@ -83,6 +83,9 @@ pub(super) async fn try_each<'s>(
                 varied.observed.assessment != Assessment::Refused;
         }
         lab.experiments.note_call(subject, &varied.observed);
+        if varied.observed.has_worked() {
+            effects::note_choice(lab.experiments, subject, variant, true);
+        }
         lab.experiments
             .log()
             .note_tried(subject, &format!("other values of `{}`", variant.argument));
