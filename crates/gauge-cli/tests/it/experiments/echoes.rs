@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::assert_found;
 use crate::rule_examples::{check_script, rules_in};
+use crate::support::{Project, serve};
 
 /// Its log stands right under the order, and its readers have no hint and answer in a sentence.
 const KIOSK: &str = r#"
@@ -180,4 +181,44 @@ tool("mark_selected", { status: { enum: ["draft", "sent", "paid"] } }, ({ status
         ["assign(bills", "assign({}, bills"],
         "proof/ignored-argument",
     );
+}
+
+#[test]
+fn a_reader_of_only_some_items_need_not_list_a_new_one() {
+    let script = r#"
+const tasks = [];
+reader("get_overdue_tasks", {}, () => tasks.filter(({ isLate }) => isLate));
+tool("add_task", { text: { type: "string" } }, ({ text }) => (tasks.push({ text }), show(tasks.length), "OK"));"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}
+
+#[test]
+fn a_response_that_we_have_given_again_is_no_stale_echo() {
+    let app = axum::Router::new().route(
+        "/",
+        axum::routing::get(axum::response::Html(
+            r#"<!doctype html><title>Counter</title><body><script>
+document.modelContext.registerTool({
+  name: "set_counter", description: "Sets the counter",
+  inputSchema: { type: "object", properties: { value: { type: "number" } }, required: ["value"] },
+  async execute({ value }) {
+    const response = await fetch("/", { method: "POST", body: JSON.stringify({ value }) });
+    if (!response.ok) throw new Error("Not saved");
+    const saved = await response.json();
+    return ((document.body.textContent = saved.value), saved);
+  },
+});</script>"#,
+        ))
+        .post(|body: String| async { ([("content-type", "application/json")], body) }),
+    );
+    let (_serving, origin) = serve(app);
+    let report = Project::new()
+        .run(&format!("check {origin} --allow-writes --json"))
+        .json();
+    assert!(
+        !rules_in(&report).contains(&"proof/ignored-argument"),
+        "{}",
+        report["findings"]
+    );
+    assert_eq!(report["site"]["tools"][0]["status"], "proven");
 }

@@ -154,9 +154,16 @@ impl Around {
                     answer.is_empty() && lists.any(|(key, _)| stems(key).pop() == noun);
                 let is_a_list_in_words = answer.0.is_string()
                     && stems(&reading.call.tool).iter().any(|word| word == "list");
+                // `get_overdue_tasks` lists only some of what `add_task` adds.
+                let said = stems(&format!("{} {}", writer.tool.name, writer.tool.description));
+                let lists_all = undoes
+                    || nouns_of(&reading.call.tool)
+                        .iter()
+                        .all(|word| said.contains(word));
                 let lists_them = noun.is_some()
                     && (has_their_list
                         || nouns_of(&reading.call.tool).pop() == noun
+                            && lists_all
                             && (!answer.lists().is_empty() || is_a_list_in_words));
                 let holds_it = arguments.iter().any(|leaf| {
                     (leaf.is_an_id() || leaf.telling().is_some())

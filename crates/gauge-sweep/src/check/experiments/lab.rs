@@ -26,6 +26,8 @@ pub(super) struct Observed {
     pub(super) ending: Ending,
     pub(super) assessment: Assessment,
     pub(super) answer: Answer,
+    /// True if we have answered a write of it in its server's place, so that its answer may be that of another call.
+    pub(super) was_answered_by_us: bool,
 }
 
 impl Observed {
@@ -322,6 +324,8 @@ impl<'a> Lab<'a> {
         }
         let observed = Observed {
             answer: Answer::of(&execution),
+            was_answered_by_us: self.writes.is_none()
+                && execution.activity.writes().next().is_some(),
             call,
             execution,
             watched,

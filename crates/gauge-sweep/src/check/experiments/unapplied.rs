@@ -73,7 +73,7 @@ pub(super) fn note_stale_echoes(
         [&first.write]
             .into_iter()
             .chain(variants.iter().map(|varied| &varied.observed))
-            .filter(|observed| observed.has_worked()),
+            .filter(|observed| observed.has_worked() && !observed.was_answered_by_us),
     );
     for argument in names(variants.iter().map(|varied| &varied.variant)) {
         let Some(echo) = echo_of(&first.write, argument) else {

@@ -139,6 +139,8 @@ struct Known {
     name: String,
     intent: Intent,
     offers: Vec<Offer>,
+    /// The offer on the page that a refusal has pointed to.
+    named_offer: Option<usize>,
     tried: Vec<Tried>,
     worked: Option<Worked>,
     /// Records in the app's memory that have values for its arguments, by the names of those. `None` until they are looked for.
@@ -205,6 +207,7 @@ impl Known {
             (
                 rank,
                 tried.assessment,
+                self.named_offer == Some(tried.attempt.plan.offer),
                 std::cmp::Reverse(origin),
                 has_crashed,
                 is_refused_with_values,
@@ -287,6 +290,7 @@ impl Explorer {
                     name: tool.name.clone(),
                     intent: Intent::of(tool),
                     offers: Vec::new(),
+                    named_offer: None,
                     tried: Vec::new(),
                     worked: None,
                     held_records: None,

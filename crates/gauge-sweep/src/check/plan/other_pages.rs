@@ -14,27 +14,20 @@ impl Explorer {
         let Some(view) = (0..self.views.len()).find(is_named) else {
             return;
         };
-        let offers = &mut self.tools[tool].offers;
-        if offers.iter().all(|offer| offer.view != view) {
-            let (tool, slots) = (offers[0].tool.clone(), Slot::all_of(&offers[0].tool));
-            offers.push(Offer { tool, slots, view });
+        let known = &mut self.tools[tool];
+        if known.offers.iter().all(|offer| offer.view != view) {
+            let tool = known.offers[0].tool.clone();
+            let slots = Slot::all_of(&tool);
+            known.offers.push(Offer { tool, slots, view });
         }
+        known.named_offer = known.offers.iter().position(|offer| offer.view == view);
     }
 
-    /// The offer on the page that the tool's latest refusal names, or else its description.
-    pub(super) fn named_offer(&self, known: &Known) -> Option<usize> {
-        let complaints = known.tried.iter().rev().map(|tried| &tried.complaint);
-        let mut texts = complaints.chain([&known.offers[0].tool.description]);
-        texts.find_map(|text| {
-            let mut offers = known.offers.iter();
-            offers.position(|offer| self.is_named_in(offer.view, text))
-        })
-    }
-
-    /// Its offers after the first. One whose address has a word of the tool's name or refusal is the likeliest, and then the last.
+    /// Its offers after the first. One whose address has a word of the tool's name, description or refusal is the likeliest, and then the last.
     pub(super) fn other_offers(&self, known: &Known) -> Vec<usize> {
         let complaint = known.tried.first().map_or("", |tried| &tried.complaint);
-        let said = stems(&format!("{} {complaint}", known.name));
+        let description = known.offers[0].tool.first_sentence();
+        let said = stems(&format!("{} {description} {complaint}", known.name));
         let mut others = Vec::from_iter((1..known.offers.len()).rev());
         others.sort_by_key(|offer| {
             let address = stems(

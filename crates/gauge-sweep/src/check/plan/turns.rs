@@ -181,7 +181,7 @@ impl Explorer {
             .unwrap_or_default();
         kept.retain(|other| !self.tools[*other].cannot_be_repeated);
         let base = Choice {
-            offer: self.named_offer(known).unwrap_or(0),
+            offer: known.named_offer.unwrap_or(0),
             set_up: kept.clone(),
             ..Choice::default()
         };
