@@ -43,7 +43,7 @@ tool("add_note", { text: { type: "string" } }, ({ text }) => (notes.push(text), 
 static STALE_READER: RuleInfo = RuleInfo {
     id: "proof/stale-reader",
     severity: Severity::Warning,
-    summary: "A reader answers as before a write, although the part of the page that showed its values has changed, another reader of the same items has followed, a reload makes it answer otherwise, it answers otherwise if it was not called before the write or between two, or it is named for what the write edits or counts that.",
+    summary: "A reader answers as before a write, although the part of the page that showed its values has changed, another reader of the same items has followed, a reload makes it answer otherwise, it answers otherwise if it was not called before the write or between two, or it is named for what the write edits, counts that, or still asks for that write.",
     evidence: "The agent cannot see its own work, and does it again.",
     fix: "read the state at the time of the call, and not the copy that the handler closed over",
     check: Check::Symptom(
