@@ -334,6 +334,26 @@ tool("set_level", { to: { enum: [3, 4] } }, ({ to }) => ((localStorage.level = l
 }
 
 #[test]
+fn a_reader_that_meets_a_late_change_of_its_page_is_still_proven() {
+    let script = r#"
+const boxes = [{ label: "Gateway" }];
+show("Gateway");
+tool("export_boxes", {}, async () => (await null, { boxes }));"#;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").exits(0);
+    assert_eq!(
+        project.json(FILE)["tools"]["export_boxes"]["status"],
+        "proven"
+    );
+    // Only a page that is not instrumented, as that of a trial, changes during the call.
+    let late = script.replace(
+        "await null",
+        "Symbol.for('webmcp-gauge instrument') in window || (localStorage.cache = 1)",
+    );
+    check_in(&project, &late, "").exits(0);
+}
+
+#[test]
 fn a_page_load_in_the_place_of_a_route_is_a_loss() {
     let script = r#"
 const draw = () => show(location.pathname);

@@ -66,7 +66,7 @@ use gauge_taxonomy::run::Settings;
 use gauge_taxonomy::site::{Options, SitePage};
 use gauge_taxonomy::suite::ToolCall;
 use gauge_taxonomy::text::abbreviate;
-use gauge_taxonomy::trial::Unmeasured;
+use gauge_taxonomy::trial::{Execution, Unmeasured};
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 
 use self::answer::Answer;
@@ -131,9 +131,7 @@ impl<'a> Experiments<'a> {
 
     /// `report` is told how many tasks have ended, and how many there are.
     pub(super) async fn run(&mut self, pages: &[SitePage], report: &(dyn Fn(usize, usize) + Sync)) {
-        if !self.is_a_second_look {
-            self.tell_readers_from_writers().await;
-        }
+        self.tell_readers_from_writers().await;
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         let mut in_the_page = Vec::new();
         let mut on_the_server = Vec::new();
@@ -184,7 +182,7 @@ impl<'a> Experiments<'a> {
             .collect()
             .await;
         for (subject, reads) in self.subjects.iter_mut().zip(corrections) {
-            subject.is_shown_to_read = reads;
+            subject.is_shown_to_read = reads.or(subject.is_shown_to_read);
         }
     }
 
@@ -320,15 +318,18 @@ impl Subject {
         })
     }
 
+    /// Going by its trial, unless an experiment has shown otherwise.
+    fn only_reads(&self) -> bool {
+        let trial = self.execution();
+        trial.is_some_and(|trial| {
+            self.is_shown_to_read
+                .unwrap_or_else(|| self.only_reads_in(trial))
+        })
+    }
+
     /// True for a reader by its hint or its name, and for a tool with no known verb that changed nothing and gave data.
     /// A tool that changes the page and gives no data, as `show_period` may, is a writer whatever its name.
-    fn only_reads(&self) -> bool {
-        let Some(execution) = self.execution() else {
-            return false;
-        };
-        if let Some(reads) = self.is_shown_to_read {
-            return reads;
-        }
+    fn only_reads_in(&self, execution: &Execution) -> bool {
         let edits = stems(&self.tool.name)
             .first()
             .is_some_and(|verb| Vocabulary::Editing.has(verb));

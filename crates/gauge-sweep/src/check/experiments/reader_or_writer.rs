@@ -21,6 +21,9 @@ pub(super) async fn correct(lab: &mut Lab<'_>, subject: &Subject) -> Tried<Optio
     if !lab.has_fresh_pages() || !subject.works() || !subject.stays_in_the_page() {
         return Ok(None);
     }
+    if lab.experiments.is_a_second_look {
+        return Ok(has_only_met_a_change(lab, subject).await?.then_some(true));
+    }
     if may_be_a_hidden_writer(subject, &lab.experiments.subjects)
         && changes_a_reader(lab, subject).await?
     {
@@ -40,6 +43,26 @@ pub(super) async fn correct(lab: &mut Lab<'_>, subject: &Subject) -> Tried<Optio
         return Ok(leaves_the_page(lab, subject).await?.then_some(true));
     }
     Ok(None)
+}
+
+/// True for a tool that was taken for a writer only because its page changed during its trial, and that changes nothing on a quiet page.
+async fn has_only_met_a_change(lab: &mut Lab<'_>, subject: &Subject) -> Tried<bool> {
+    let mut without_changes = subject.execution().cloned();
+    without_changes
+        .iter_mut()
+        .for_each(|trial| trial.changes.clear());
+    let is_in_doubt = subject.case.is_some()
+        && subject.is_shown_to_read.is_none()
+        && !subject.only_reads()
+        && without_changes.is_some_and(|trial| subject.only_reads_in(&trial));
+    if !is_in_doubt {
+        return Ok(false);
+    }
+    lab.restart(subject.route(), None).await?;
+    let again = lab
+        .call(&subject.step, &subject.sent, &Instrument::default())
+        .await?;
+    Ok(again.has_worked() && subject.only_reads_in(&again.execution))
 }
 
 /// True if a call changes nothing, or only the page's log of calls. A view stays as it is when it is asked for again, and a log grows.

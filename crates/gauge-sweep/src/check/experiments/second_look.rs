@@ -3,9 +3,10 @@
 use gauge_taxonomy::site::{Baseline, Proof, ToolBaseline, ToolStatus};
 use gauge_taxonomy::trial::{Cause, Unmeasured};
 
-use super::log::Outcome;
+use super::log::{Notes, Outcome};
 use super::{Experiments, Tried};
 use crate::check::plan::Subject;
+use crate::chrome::locked;
 
 /// The tools whose first look does not stand alone, by their cases.
 pub(in crate::check) struct SecondLook {
@@ -36,16 +37,21 @@ impl Experiments<'_> {
             return None;
         }
         let cases = Vec::from_iter(due.iter().filter_map(|subject| subject.case.clone()));
-        // A reader is shown to work by the writers that it follows.
-        let readers = due.iter().filter(|subject| subject.only_reads());
-        let entries =
-            readers.filter_map(|reader| options.baseline.as_ref()?.tools.get(&reader.tool.name));
-        let writers = Vec::from_iter(entries.flat_map(|entry| &entry.behaviour.witnesses));
+        // A reader and a writer show each other to work.
+        let entries = due
+            .iter()
+            .filter_map(|subject| options.baseline.as_ref()?.tools.get(&subject.tool.name));
+        let witnesses = Vec::from_iter(entries.flat_map(|entry| &entry.behaviour.witnesses));
+        let mut log = locked(&self.log);
         for subject in &mut self.subjects {
-            let is_a_witness = writers.contains(&&subject.tool.name);
+            let is_a_witness = witnesses.contains(&&subject.tool.name);
             subject
                 .case
                 .take_if(|case| !cases.contains(case) && !is_a_witness);
+            // A reader may have seemed unsteady only because its page was still loading.
+            if subject.case.is_some() {
+                *log.of(subject) = Notes::default();
+            }
         }
         self.is_a_second_look = true;
         Some(SecondLook {
