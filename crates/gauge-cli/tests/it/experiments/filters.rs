@@ -97,3 +97,16 @@ reader("get_lamp_label", {{ lampId: {{ type: "string" }} }}, ({{ lampId }}) => {
         "proof/wrong-item",
     );
 }
+
+#[test]
+fn a_reader_with_no_answer_does_not_pass_because_its_page_changed_during_its_trial() {
+    // Only a page that is not instrumented, as that of a trial, changes during the call.
+    let script = r#"
+const isATrial = !(Symbol.for("webmcp-gauge instrument") in window);
+reader("get_lamp", {}, () => (isATrial && show("Ready"), { name: "Arc", watts: 40 }));"#;
+    assert_found(
+        script,
+        [r#"name: "Arc", watts: 40"#, ""],
+        "proof/always-empty",
+    );
+}

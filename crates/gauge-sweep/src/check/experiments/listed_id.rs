@@ -10,7 +10,7 @@ use super::answer::{as_text, occurrences};
 use super::lab::{Lab, Route};
 use super::nouns::{nouns_of, shares_a_noun};
 use super::unknown_id::refuses_an_unknown_id_alike;
-use super::{Tried, fill};
+use super::{Experiments, Tried, fill};
 use crate::check::plan::{Subject, is_from_a_result};
 
 /// A tool that takes the id for a place in the list may still have worked, with a small number that we guessed.
@@ -28,35 +28,19 @@ pub(super) async fn try_it(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
     let Some(source) = source_of_its_own_kind(route, id) else {
         return Ok(());
     };
-    let reads = subject.tool.is_a_reader();
-    // `restore_note` rightly does not find a note outside the bin.
-    let takes_any_item = reads || Vocabulary::Editing.is_in(&stems(&subject.tool.name));
-    let takes_a_listed_value = subject.works()
-        && subject
-            .step
-            .argument(&id.name)
-            .is_some_and(is_from_a_result);
-    // `remove_product` may be about a cart, which `add_product` could not fill.
-    let lacks_a_writer = experiments
-        .subjects
-        .iter()
-        .any(|other| fill::creates(&other.step) && shares_a_noun(other, subject) && !other.works());
-    let writes_on_its_way = set_up[..=source].iter().any(|step| {
-        let helper = experiments.subject(step.tool);
-        !helper.is_some_and(|helper| helper.only_reads() || helper.stays_in_the_page())
-    });
-    if !takes_any_item
-        || takes_a_listed_value
-        || lacks_a_writer
-        || writes_on_its_way
-        || !lab.has_fresh_pages()
-    {
-        return Ok(());
-    }
     let route = Route {
         set_up: &set_up[..=source],
         ..route
     };
+    let writes_on_its_way = route.set_up.iter().any(|step| {
+        let helper = experiments.subject(step.tool);
+        !helper.is_some_and(|helper| helper.only_reads() || helper.stays_in_the_page())
+    });
+    if writes_on_its_way || !should_know_any_id(experiments, subject, id) || !lab.has_fresh_pages()
+    {
+        return Ok(());
+    }
+    let reads = subject.tool.is_a_reader();
     lab.restart(route, None).await?;
     if !reads {
         lab.answer_writes(&Recording::successes())?;
@@ -84,6 +68,20 @@ pub(super) async fn try_it(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
     let symptom = Symptom::new(SymptomKind::WrongItem, &subject.tool.name, message);
     experiments.log().suspect(subject, "", symptom);
     Ok(())
+}
+
+/// False if the tool has taken some listed value, or may rightly know only some items.
+fn should_know_any_id(experiments: &Experiments, subject: &Subject, id: &Slot) -> bool {
+    // `restore_note` rightly does not find a note outside the bin.
+    let takes_any_item =
+        subject.tool.is_a_reader() || Vocabulary::Editing.is_in(&stems(&subject.tool.name));
+    let usual = subject.step.argument(&id.name);
+    let takes_a_listed_value = subject.works() && usual.is_some_and(is_from_a_result);
+    // `remove_product` may be about a cart, which `add_product` could not fill.
+    let mut others = experiments.subjects.iter();
+    let lacks_a_writer = others
+        .any(|other| fill::creates(&other.step) && shares_a_noun(other, subject) && !other.works());
+    takes_any_item && !takes_a_listed_value && !lacks_a_writer
 }
 
 /// The place in the set-up of the call that gives `id`, if both tools are named for one and the same thing and the value is that thing's own id.

@@ -18,30 +18,29 @@ impl Experiments<'_> {
     /// Has the next run take a second look, if the `first` one needs that.
     pub(in crate::check) fn plan_second_look(&mut self, first: &Outcome) -> Option<SecondLook> {
         let options = self.options;
-        let needs_one = |subject: &&Subject| {
-            let is_in_doubt = |(baseline, proof)| self.seems_to_have_lost(subject, baseline, proof);
+        let (mut cases, mut witnesses) = (Vec::new(), Vec::new());
+        for subject in self.subjects.iter().filter(|subject| subject.works()) {
             let mut proofs = first.proofs.iter();
-            let proof = proofs.find(|proof| subject.case.as_ref() == Some(&proof.case));
-            let leaves_nothing_more =
-                subject.stays_in_the_page() || subject.leaves_nothing && subject.may_write_again;
-            options.updates_baseline && proof.is_some() && leaves_nothing_more
-                || options
-                    .baseline
-                    .as_ref()
-                    .zip(proof)
-                    .is_some_and(is_in_doubt)
-        };
-        let working = self.subjects.iter().filter(|subject| subject.works());
-        let due = Vec::from_iter(working.filter(needs_one));
-        if due.is_empty() || self.chrome.has_a_lent_tab() {
+            let Some(proof) = proofs.find(|proof| subject.case.as_ref() == Some(&proof.case))
+            else {
+                continue;
+            };
+            if options.updates_baseline {
+                if self.leaves_nothing_more(subject, proof) {
+                    cases.push(proof.case.clone());
+                }
+            } else if let Some(baseline) = &options.baseline
+                && self.seems_to_have_lost(subject, baseline, proof)
+            {
+                cases.push(proof.case.clone());
+                // A reader and a writer show each other to work.
+                let entries = baseline.entries_of(&subject.tool.name);
+                witnesses.extend(entries.flat_map(|entry| &entry.behaviour.witnesses));
+            }
+        }
+        if cases.is_empty() || self.chrome.has_a_lent_tab() {
             return None;
         }
-        let cases = Vec::from_iter(due.iter().filter_map(|subject| subject.case.clone()));
-        // A reader and a writer show each other to work.
-        let entries = due
-            .iter()
-            .filter_map(|subject| options.baseline.as_ref()?.tools.get(&subject.tool.name));
-        let witnesses = Vec::from_iter(entries.flat_map(|entry| &entry.behaviour.witnesses));
         let mut log = locked(&self.log);
         for subject in &mut self.subjects {
             let is_a_witness = witnesses.contains(&&subject.tool.name);
@@ -69,6 +68,15 @@ impl Experiments<'_> {
             ));
         }
         Ok(())
+    }
+
+    /// True if all can be undone that it takes to show the tool again. For a reader, that includes the writes which it has followed.
+    fn leaves_nothing_more(&self, subject: &Subject, proof: &Proof) -> bool {
+        let is_followed = |other: &&Subject| {
+            subject.only_reads() && proof.behaviour.witnesses.contains(&other.tool.name)
+        };
+        let mut needed = self.subjects.iter().filter(is_followed).chain([subject]);
+        needed.all(|tool| tool.stays_in_the_page() || tool.leaves_nothing && tool.may_write_again)
     }
 
     /// Tools of one name have an entry each, and one that fits is enough.
