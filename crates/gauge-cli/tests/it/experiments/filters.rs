@@ -61,7 +61,7 @@ fn a_record_of_another_id_is_found_with_no_list_of_the_records() {
     let script = format!(
         r#"{LAMPS} reader("get_lamp", {{ lampId: {{ type: "string", examples: ["l-1"] }} }}, ({{ lampId }}) =>
   lamps.find(({{ id }}) => id === lampId) ?? {{ error: "Unknown" }});
-reader("get_maker", {{ lampId: {{ type: "string", examples: ["l-1"] }} }}, ({{ lampId }}) => ({{ id: "m-" + lampId.length, name: "Lux" }}));"#
+reader("get_maker", {{ lampId: {{ type: "string", examples: ["l-1"] }} }}, ({{ lampId }}) => ({{ id: "m-" + lampId.at(-1), name: "Lux" }}));"#
     );
     assert_found(
         &script,
