@@ -354,6 +354,17 @@ tool("export_boxes", {}, async () => (await null, { boxes }));"#;
 }
 
 #[test]
+fn a_reader_that_was_only_called_before_a_writer_is_not_held_to_follow_it() {
+    let script = r#"
+const log = document.body.appendChild(document.createElement("pre"));
+reader("get_door", {}, () => (log.append("get_door\n"), { wood: "Oak", floor: 2 }));
+tool("knock_on_door", {}, () => (show("Knocked"), "OK"));"#;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").exits(0);
+    check_in(&project, &script.replace("log.append", "String"), "").exits(0);
+}
+
+#[test]
 fn a_page_load_in_the_place_of_a_route_is_a_loss() {
     let script = r#"
 const draw = () => show(location.pathname);

@@ -6,6 +6,7 @@ use gauge_taxonomy::words::{Vocabulary, stems};
 use super::Tried;
 use super::answer::Answer;
 use super::lab::{Lab, Route};
+use super::witnesses::note_helpers;
 use crate::check::plan::{Step, Subject, Variation};
 
 /// Opens a new page for `subject`, which is filled if the tool needs that. With `answers`, we answer its writes.
@@ -16,7 +17,7 @@ pub(super) async fn restart(
 ) -> Tried {
     match filled_route(lab, subject) {
         Some(route) => {
-            lab.experiments.log().note_helpers(subject, route);
+            note_helpers(lab.experiments, subject, route);
             fill(lab, route).await
         }
         None => lab.restart(subject.route(), answers).await,

@@ -12,6 +12,7 @@ use super::call_log::TextChange;
 use super::effects::{Kind, for_sure};
 use super::lab::{Lab, Route, brief};
 use super::nouns::shares_a_noun;
+use super::witnesses::note_helpers;
 use super::{Experiments, Round, Tried, drawings, fill, no_effect, refusals, results};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 use crate::clock;
@@ -130,7 +131,7 @@ pub(super) async fn find_effect(
         let is_clear = is_clear(experiments, subject, &around);
         note_changes(experiments, subject, &around);
         note_route(experiments, subject, &around);
-        experiments.log().note_helpers(subject, route);
+        note_helpers(experiments, subject, route);
         drawings::note(experiments, subject, &around);
         tried.push(around);
         ways.push(Some((route, step)));

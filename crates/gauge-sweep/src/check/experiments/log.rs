@@ -12,8 +12,7 @@ use super::behaviour::Calls;
 use super::causes::one_for_each_cause;
 use super::drawings::Drawing;
 use super::effects::Effects;
-use super::lab::Route;
-use crate::check::plan::{Made, Step, Subject};
+use crate::check::plan::{Made, Subject};
 
 const MOST_EVIDENCE: usize = 3;
 const MOST_ANSWERS: usize = 12;
@@ -106,17 +105,6 @@ impl Log {
             &mut proof.idle_arguments
         };
         arguments.insert(argument.to_owned());
-    }
-
-    /// Notes the writers that `route` calls beyond the tool's own set-up. A later check that does not call them may rightly see less of the tool.
-    pub(super) fn note_helpers(&mut self, subject: &Subject, route: Route) {
-        let is_a_helper = |step: &&Step| subject.set_up.iter().all(|own| own.tool != step.tool);
-        let helpers = route
-            .set_up
-            .iter()
-            .filter(is_a_helper)
-            .map(|step| step.call.tool.clone());
-        self.of(subject).proof.behaviour.witnesses.extend(helpers);
     }
 
     /// Takes in a call that has worked.

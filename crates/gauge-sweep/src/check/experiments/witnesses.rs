@@ -1,16 +1,32 @@
-//! Chooses the readers that are called around a write.
+//! Chooses the readers that are called around a write, and notes the writers that were called before one.
 
 use std::collections::HashSet;
 
 use gauge_taxonomy::trial::ChangeKind;
 use gauge_taxonomy::words::{Vocabulary, stems};
 
-use super::lab::Lab;
+use super::Experiments;
+use super::lab::{Lab, Route};
 use super::nouns::{nouns_of, shares_a_noun};
-use crate::check::plan::Subject;
+use crate::check::plan::{Step, Subject};
 
 const MOST_READERS: usize = 5;
 const MOST_READERS_ELSEWHERE: usize = 2;
+
+/// Notes the writers that `route` calls beyond the tool's own set-up. A later check that does not call them may rightly see less of the tool.
+/// A reader among them is left out, as a baseline would take it for one that has shown the tool's change.
+pub(super) fn note_helpers(experiments: &Experiments, subject: &Subject, route: Route) {
+    let is_a_helper = |step: &&Step| {
+        subject.set_up.iter().all(|own| own.tool != step.tool)
+            && !experiments
+                .subject(step.tool)
+                .is_some_and(Subject::only_reads)
+    };
+    let helpers = route.set_up.iter().filter(is_a_helper);
+    let mut log = experiments.log();
+    let witnesses = &mut log.of(subject).proof.behaviour.witnesses;
+    witnesses.extend(helpers.map(|step| step.call.tool.clone()));
+}
 
 fn is_usable(lab: &Lab, reader: &Subject) -> bool {
     reader.only_reads() && reader.works() && !lab.experiments.log().of(reader).is_unsteady
