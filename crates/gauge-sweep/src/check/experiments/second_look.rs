@@ -26,7 +26,7 @@ impl Experiments<'_> {
                 continue;
             };
             if options.updates_baseline {
-                if self.may_be_shown_again(subject, proof) {
+                if self.leaves_nothing_more(subject, proof) {
                     cases.push(proof.case.clone());
                 }
             } else if let Some(baseline) = &options.baseline
@@ -70,13 +70,13 @@ impl Experiments<'_> {
         Ok(())
     }
 
-    /// True if each write that it takes to show the tool may be made again. For a reader, that includes the writes which it has followed.
-    fn may_be_shown_again(&self, subject: &Subject, proof: &Proof) -> bool {
+    /// True if all can be undone that it takes to show the tool again. For a reader, that includes the writes which it has followed.
+    fn leaves_nothing_more(&self, subject: &Subject, proof: &Proof) -> bool {
         let is_followed = |other: &&Subject| {
             subject.only_reads() && proof.behaviour.witnesses.contains(&other.tool.name)
         };
         let mut needed = self.subjects.iter().filter(is_followed).chain([subject]);
-        needed.all(|tool| tool.stays_in_the_page() || tool.may_write_again)
+        needed.all(|tool| tool.stays_in_the_page() || tool.leaves_nothing && tool.may_write_again)
     }
 
     /// Tools of one name have an entry each, and one that fits is enough.
