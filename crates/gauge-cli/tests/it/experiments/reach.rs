@@ -409,9 +409,10 @@ for (const name of ["shelve_note", "check_out_note"]) {
   tool(name, { noteId: { type: "string" } }, ({ noteId }) => post("/works", find(noteId)).then(() => "OK"));
 }
 tool("stow_note", { noteId: { type: "string" } }, ({ noteId }) => (navigator.sendBeacon("/works", find(noteId).id), show("Stowed")));
+tool("pack_note", { noteId: { type: "string" } }, ({ noteId }) => (navigator.sendBeacon("/track", find(noteId).id), show((localStorage.packed = "Packed"))));
 }"#;
     let report = check_script(script, "");
-    assert_eq!(rules_in(&report), ["call/no-arguments"; 3]);
+    assert_eq!(rules_in(&report), ["call/no-arguments"; 4]);
     assert!(!report.to_string().contains("n-41"));
 }
 

@@ -4,7 +4,7 @@ use gauge_cdp::{Page, WantedFields};
 use gauge_taxonomy::page::Tool;
 use gauge_taxonomy::suite::arguments::{Confidence, Slot};
 use gauge_taxonomy::trial::{Assessment, Call, Origin, Sent, TrialRecord};
-use gauge_taxonomy::words::{Intent, Vocabulary, is_credential_name, looks_like_analytics, stems};
+use gauge_taxonomy::words::{Intent, Vocabulary, is_credential_name, stems};
 use serde_json::Value;
 
 use super::attempts::{Choice, edits_a_record};
@@ -28,11 +28,12 @@ pub(crate) async fn find_held_records(
 }
 
 /// True if a call of the trial would have written to a server. Its tool is then given no such record again.
+/// An address that looks like analytics counts too, as `/track` may follow a parcel.
 pub(super) fn has_a_held_write(record: &TrialRecord) -> bool {
     let executions = record.made().filter_map(|made| made.execution.as_ref());
     executions
         .flat_map(|execution| &execution.activity.requests)
-        .any(|request| request.held_back && !request.idle && !looks_like_analytics(&request.url))
+        .any(|request| request.held_back && !request.idle)
 }
 
 impl Explorer {
