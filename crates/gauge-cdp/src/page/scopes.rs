@@ -9,7 +9,10 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::hold::{Click, Stage};
 
 const COLLECT: &str = include_str!("scripts/scopes.js");
-const REDRAW: &str = include_str!("scripts/redraw.js");
+const REDRAW: &str = concat!(
+    include_str!("scripts/react.js"),
+    include_str!("scripts/redraw.js")
+);
 const MEMORY: &str = include_str!("scripts/memory.js");
 const SCOPES: &str = "globalThis[Symbol.for('webmcp-gauge scopes')]";
 /// The handler, and the first of the functions that it calls.
@@ -27,6 +30,9 @@ pub struct Memory {
 
 /// These need [`crate::PageOptions::instruments`], and a tool in the top frame.
 impl Page {
+    /// The name that [`Page::redraws`] gives to one more render of React's components, with the state that they have.
+    pub const REACT: &str = "React";
+
     /// The names of the functions within reach of `tool`'s handler that may draw the page.
     ///
     /// # Errors

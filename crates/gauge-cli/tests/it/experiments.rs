@@ -7,6 +7,7 @@ mod filters;
 mod guards;
 mod languages;
 mod reach;
+mod react;
 mod series;
 
 use crate::rule_examples::{check_script, rules_in};

@@ -9,6 +9,7 @@ function redrawsAmong(reachable) {
   const MOST_REDRAWS = 20;
   /** @type {Map<string, () => unknown>} */
   const redraws = new Map();
+  if (reactRoots().length > 0) redraws.set("React", renderReactAgain);
   // In a bundle, the app's own code comes after that of its libraries.
   const likeliest = [...reachable.values()].reverse().sort((one, other) => Number(!one.owner) - Number(!other.owner));
   for (const { name, value, owner } of likeliest) {

@@ -72,7 +72,7 @@ tool("add_note", { text: { type: "string" } }, ({ text }) => ((notes = [...notes
 static STALE_PAGE: RuleInfo = RuleInfo {
     id: "proof/stale-page",
     severity: Severity::Warning,
-    summary: "A write changes what a reader answers, and the part of the page that showed that reader's values stays as it was. Or it follows another writer of the same data. Or the page shows the write only after a reload, once another tool or a reader has drawn it, or once we run one of its own drawing functions.",
+    summary: "A write changes what a reader answers, and the part of the page that showed that reader's values stays as it was. Or it follows another writer of the same data. Or the page shows the write only after a reload, once another tool or a reader has drawn it, or once we run one of its own drawing functions or make React render again.",
     evidence: "The user watches the page, and sees nothing of what the agent did.",
     fix: "go through the code that the page's own button runs, so that the page is drawn again",
     check: Check::Symptom(

@@ -30,21 +30,30 @@ pub(super) async fn find_suspects(
         return Ok(Vec::new());
     }
     let is_unseen = first.is_seen_only_by_a_reader();
-    // Two calls of a toggle leave nothing to draw.
-    if is_unseen || !lab.offers(&subject.tool.name) {
+    let mut suspects = Vec::new();
+    let is_open = lab.offers(&subject.tool.name);
+    if is_open && !is_unseen {
+        suspects = try_each(lab, subject, false).await;
+    }
+    // Two calls of a toggle leave nothing to draw, and a second call may draw what the first has left out.
+    let has_drawn_at_once = first.step.is_some() && !first.edits.is_empty();
+    if suspects.is_empty() && !(is_open && has_drawn_at_once) {
         lab.restart(subject.route(), None).await?;
         let step = first.step.as_ref().unwrap_or(&subject.step);
         lab.call(step, &subject.sent, &brief()).await?;
+        suspects = try_each(lab, subject, is_unseen).await;
     }
-    // A function that breaks the page has only drawn nothing.
-    let mut suspects = Vec::new();
-    if let Ok(open) = lab.page() {
-        suspects = changing_the_page(&open.page, &subject.tool.name, is_unseen)
-            .await
-            .unwrap_or_default();
-    }
-    lab.close().await;
     Ok(suspects)
+}
+
+/// Runs them on the page that is open, and closes it. A function that breaks the page has only drawn nothing.
+async fn try_each(lab: &mut Lab<'_>, subject: &Subject, counts_attributes: bool) -> Vec<String> {
+    let Ok(open) = lab.page() else {
+        return Vec::new();
+    };
+    let suspects = changing_the_page(&open.page, &subject.tool.name, counts_attributes).await;
+    lab.close().await;
+    suspects.unwrap_or_default()
 }
 
 /// With `counts_attributes`, a change of a class is one too, and not only one of the text.
@@ -83,15 +92,20 @@ pub(super) async fn confirm(
         if let Ok(Some(_)) = try_alone(lab, subject, step, name).await
             && let Ok(Some((around, line))) = try_alone(lab, subject, step, name).await
         {
+            let (redraw, fix) = if name == Page::REACT {
+                let fix = "set the state to a new array or object, as React does not see a change of the one that it holds";
+                ("make React render again".to_owned(), fix.to_owned())
+            } else {
+                let fix = format!("call `{name}` after the change, as the page's own button does");
+                (format!("run its own `{name}`"), fix)
+            };
             let message = format!(
-                "The page does not follow {}: it shows {} only once we run its own `{name}`",
+                "The page does not follow {}: it shows {} only once we {redraw}",
                 experiments.say(&around.write.call),
                 experiments.quote(line)
             );
             let mut symptom = Symptom::new(SymptomKind::StalePage, &subject.tool.name, message);
-            symptom.fix = Some(format!(
-                "call `{name}` after the change, as the page's own button does"
-            ));
+            symptom.fix = Some(fix);
             experiments.log().confirm("", symptom);
             break;
         }
@@ -119,10 +133,10 @@ async fn try_alone(
         return Ok(None);
     }
     let written = still_snapshot(lab).await?;
-    let (Some(drawn), Some(again)) = (
-        draw(lab, subject, name).await?,
-        draw(lab, subject, name).await?,
-    ) else {
+    let drawn = draw(lab, subject, name).await?;
+    // "Saved 2 seconds ago" is new at each drawing.
+    tokio::time::sleep(ONE_TICK).await;
+    let (Some(drawn), Some(again)) = (drawn, draw(lab, subject, name).await?) else {
         return Ok(None);
     };
     if drawn.stored != written.stored || !is_like(&drawn, &again) {
