@@ -1,9 +1,12 @@
 //! A check against its baseline, and the settings that overrule a check.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI32, Ordering};
+
 use serde_json::{Value, json};
 
 use crate::rule_examples::{check_in, rules_in};
-use crate::support::Project;
+use crate::support::{Project, serve};
 
 const FILE: &str = "webmcp-gauge.baseline.json";
 const NOTES: &str = r#"
@@ -362,6 +365,70 @@ tool("knock_on_door", {}, () => (show("Knocked"), "OK"));"#;
     let project = Project::new();
     check_in(&project, script, "--update-baseline").exits(0);
     check_in(&project, &script.replace("log.append", "String"), "").exits(0);
+}
+
+const CALL_LOG: &str = r#"
+document.body.insertAdjacentHTML("beforeend", "<main><ul></ul><hr></main><aside><ol></ol></aside>");
+const log = (name) => (document.querySelector("ol").insertAdjacentHTML("beforeend", `<li>${name}</li>`), "OK");"#;
+
+#[test]
+fn a_writer_is_held_to_a_list_that_its_reader_lights_up() {
+    let script = CALL_LOG.to_owned()
+        + r#"
+const cups = ["Water"];
+const draw = (look) => (document.querySelector("ul").innerHTML = cups.map((cup) => `<li class="${look}">${cup}</li>`).join(""));
+draw("plain");
+reader("count_cups", {}, () => (draw("lit"), log("count_cups"), { cups: cups.length }));
+tool("add_cup", { tea: { enum: ["Sencha", "Assam", "Oolong"] } }, ({ tea }) => (cups.push(tea), draw("plain"), log("add_cup")));"#;
+    let project = Project::new();
+    check_in(&project, &script, "--update-baseline").exits(0);
+    check_in(&project, &script, "").exits(0);
+    check_in(
+        &project,
+        &script.replace("push(tea)", "push(tea === 'Oolong' ? 'Water' : tea)"),
+        "",
+    )
+    .exits(1)
+    .mentions("used to carry `tea` to the page");
+}
+
+#[test]
+fn a_writer_is_held_to_an_inline_style_beside_a_log_of_calls() {
+    let script = CALL_LOG.to_owned()
+        + r#"
+const WIDTHS = { thin: "1px", wide: "5px", huge: "9px" };
+tool("set_rule", { to: { enum: ["thin", "wide", "huge"] } }, ({ to }) => ((document.querySelector("hr").style.height = WIDTHS[to]), log("set_rule")));"#;
+    let project = Project::new();
+    check_in(&project, &script, "--update-baseline").exits(0);
+    check_in(&project, &script, "").exits(0);
+    check_in(&project, &script.replace(r#", huge: "9px""#, ""), "")
+        .exits(1)
+        .mentions("a call with `to: huge` used to change the page");
+}
+
+#[test]
+fn no_baseline_is_written_when_the_time_runs_out_in_the_second_look() {
+    const PAGE: &str = r#"<!doctype html><title>Hours</title><script>
+document.modelContext.registerTool({ name: "get_hours", description: "Gives the hours", execute: () => "9 to 5" });
+</script>"#;
+    let loads_left = Arc::new(AtomicI32::new(0));
+    let left = Arc::clone(&loads_left);
+    let page = async move || {
+        if left.fetch_sub(1, Ordering::SeqCst) == 1 {
+            std::future::pending::<()>().await;
+        }
+        axum::response::Html(PAGE)
+    };
+    let (_serving, origin) = serve(axum::Router::new().route("/", axum::routing::get(page)));
+    let project = Project::new();
+    project.run(&format!("check {origin}")).exits(0);
+    let loads_of_one_look = -loads_left.load(Ordering::SeqCst);
+    loads_left.store(loads_of_one_look + 1, Ordering::SeqCst);
+    project
+        .run(&format!("check {origin} --update-baseline --max-time 12"))
+        .exits(2)
+        .mentions("--max-time");
+    assert!(!project.path(FILE).exists());
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Tells a change of the page from an entry in the log that many pages keep of their tools' calls.
 
+use std::collections::BTreeSet;
+
 use gauge_cdp::Edit;
 
 /// Changed lines that lie this close together are one entry.
@@ -50,10 +52,16 @@ pub(super) fn names_the_tool(text: &str, tool: &str) -> bool {
     is_an_identifier && text.contains(tool) || text.contains(&format!("{tool}("))
 }
 
-/// Leaves out the places that now name `tool`, and those that a mere read has changed too.
+/// Leaves out the places that now name `tool`, and those that a mere read has changed in the same way.
 pub(super) fn without_the_log(edits: &[Edit], tool: &str, of_reads: &[Edit]) -> Vec<Edit> {
     let named = edits.iter().filter(|edit| is_an_entry(edit, tool));
-    let logs = Vec::from_iter(named.chain(of_reads).map(|edit| &edit.place));
+    let mut logs = BTreeSet::from_iter(named.map(|edit| &edit.place));
+    // A reader may only light up the items that it lists, which makes no log of their list.
+    let read = BTreeSet::from_iter(of_reads.iter().map(|edit| &edit.place));
+    logs.extend(
+        read.into_iter()
+            .filter(|place| has_other_text(of_reads, place) || !has_other_text(edits, place)),
+    );
     let is_of_the_log = |edit: &Edit| {
         logs.iter()
             .any(|log| edit.place == **log || counts_its_entries(edit, log))
@@ -65,18 +73,39 @@ pub(super) fn without_the_log(edits: &[Edit], tool: &str, of_reads: &[Edit]) -> 
         .collect()
 }
 
-/// True if `edit` cannot belong to the entry for `tool` among `all`, however near its line is: it is on the root element, or outside the log's panel and more than a change of style.
+/// True if the texts that `place` has gained are not those that it has lost.
+fn has_other_text(edits: &[Edit], place: &str) -> bool {
+    let [gained, lost] = [true, false].map(|is_new| {
+        let own = edits
+            .iter()
+            .filter(|edit| edit.place == place && edit.is_new == is_new && !edit.text.is_empty());
+        let mut texts = Vec::from_iter(own.map(|edit| &edit.text));
+        texts.sort();
+        texts
+    });
+    gained != lost
+}
+
+/// True if `edit` cannot belong to the entry for `tool` among `all`, however near its line is: it is on the root element, or outside the log's panel and more than a change of class.
 pub(super) fn is_apart_from_the_log(edit: &Edit, all: &[Edit], tool: &str) -> bool {
     let mut entries = all.iter().filter(|edit| is_an_entry(edit, tool));
     let is_outside = |entry: &Edit| {
         panel_around(&entry.place).is_some_and(|panel| !lies_in(edit, panel) && edit.place != panel)
     };
-    let is_restyled = edit.text.is_empty()
-        && all
-            .iter()
-            .any(|other| other.place == edit.place && other.is_new != edit.is_new);
+    // A page marks the tool that ran with a class. An inline style is most often made of data, as a colour or a width is.
+    let has_only_another_class = edit.text.is_empty()
+        && all.iter().any(|other| {
+            other.place == edit.place
+                && other.is_new != edit.is_new
+                && inline_style(other) == inline_style(edit)
+        });
     edit.place.is_empty()
-        || !is_restyled && entries.clone().next().is_some() && entries.all(is_outside)
+        || !has_only_another_class && entries.clone().next().is_some() && entries.all(is_outside)
+}
+
+fn inline_style(edit: &Edit) -> Option<&str> {
+    let (_, style) = edit.markup.split_once(" style=")?;
+    style.rsplit_once(';').map(|(declarations, _)| declarations)
 }
 
 fn is_an_entry(edit: &Edit, tool: &str) -> bool {

@@ -8,15 +8,9 @@ use super::{Experiments, Tried};
 use crate::check::plan::Subject;
 use crate::chrome::locked;
 
-/// The tools whose first look does not stand alone, by their cases.
-pub(in crate::check) struct SecondLook {
-    cases: Vec<String>,
-    is_for_a_new_baseline: bool,
-}
-
 impl Experiments<'_> {
-    /// Has the next run take a second look, if the `first` one needs that.
-    pub(in crate::check) fn plan_second_look(&mut self, first: &Outcome) -> Option<SecondLook> {
+    /// Has the next run take a second look, if the `first` one needs that. Gives the cases whose first look does not stand alone.
+    pub(in crate::check) fn plan_second_look(&mut self, first: &Outcome) -> Option<Vec<String>> {
         let options = self.options;
         let (mut cases, mut witnesses) = (Vec::new(), Vec::new());
         for subject in self.subjects.iter().filter(|subject| subject.works()) {
@@ -53,10 +47,7 @@ impl Experiments<'_> {
             }
         }
         self.is_a_second_look = true;
-        Some(SecondLook {
-            cases,
-            is_for_a_new_baseline: options.updates_baseline,
-        })
+        Some(cases)
     }
 
     /// For a tool that no longer works, as when the first look has used up its stock. A second look that has seen nothing must not pass for one that disagrees.
@@ -97,13 +88,11 @@ impl Experiments<'_> {
         let entries = Vec::from_iter(baseline.entries_of(&subject.tool.name));
         !entries.is_empty() && entries.into_iter().all(has_lost)
     }
-}
 
-impl SecondLook {
-    /// Leaves in `first` what the `second` proofs agree with. A symptom has been seen twice already, and stands.
-    pub(in crate::check) fn settle(&self, first: &mut Outcome, second: &[Proof]) {
+    /// Leaves in the `first` proofs of these `cases` what the `second` ones agree with. A symptom has been seen twice already, and stands.
+    pub(in crate::check) fn settle(&self, cases: &[String], first: &mut Outcome, second: &[Proof]) {
         for proof in &mut first.proofs {
-            if !self.cases.contains(&proof.case) {
+            if !cases.contains(&proof.case) {
                 continue;
             }
             let again = second.iter().find(|again| again.case == proof.case);
@@ -116,7 +105,7 @@ impl SecondLook {
             } else {
                 let is_proven_twice = !proof.evidence.is_empty() && !again.evidence.is_empty();
                 proof.agree_with(again);
-                if self.is_for_a_new_baseline && !is_proven_twice {
+                if self.options.updates_baseline && !is_proven_twice {
                     proof.evidence.clear();
                 }
             }

@@ -230,7 +230,7 @@ impl Survey {
         let mut stopped = unless_stopped(&mut stop, experiments.run(pages, &report)).await;
         let mut outcome = experiments.finish();
         if stopped.is_none()
-            && let Some(second_look) = experiments.plan_second_look(&outcome)
+            && let Some(cases) = experiments.plan_second_look(&outcome)
         {
             stopped = unless_stopped(&mut stop, experiments.run(&[], &report)).await;
             let second = experiments.finish();
@@ -239,10 +239,10 @@ impl Survey {
             } else {
                 &[]
             };
-            second_look.settle(&mut outcome, whole);
+            experiments.settle(&cases, &mut outcome, whole);
             outcome.writes.extend(second.writes);
-            // The first look has seen the whole site. A loss that it alone has seen is now not measured.
-            stopped.take_if(|why| why.kind == Cause::CostCeiling);
+            // The first look has seen the whole site. A loss that it alone has seen is now not measured, and a baseline of one look could flicker.
+            stopped.take_if(|why| why.kind == Cause::CostCeiling && !options.updates_baseline);
         }
         self.site.stopped = stopped;
         self.site.proofs = outcome.proofs;
