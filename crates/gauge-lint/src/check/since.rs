@@ -4,7 +4,7 @@ use gauge_taxonomy::page::without_ids;
 use gauge_taxonomy::site::{Baseline, Proof, SymptomKind, ToolBaseline};
 use serde::Serialize;
 
-use super::snapshot::{entry_of, key_of, name_in};
+use super::snapshot::{entry_of, key_of};
 use super::{CheckResult, CheckedSite, CheckedTool, Finding, about};
 use crate::rule::Check;
 use crate::rules::calls::rule_of;
@@ -64,7 +64,7 @@ impl Linter {
             before
                 .tools
                 .iter()
-                .filter(|(key, entry)| check.includes(name_in(key), entry)),
+                .filter(|(key, entry)| check.includes(Baseline::name_in(key), entry)),
         );
         let all = Vec::from_iter(
             all.into_iter()
@@ -155,7 +155,7 @@ fn since<'a>(
     tools: &'a [CheckedTool<'a>],
     result: &'a CheckResult,
 ) -> Since<'a> {
-    let name = name_in(key);
+    let name = Baseline::name_in(key);
     let new = || {
         result
             .findings

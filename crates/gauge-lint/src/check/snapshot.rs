@@ -24,11 +24,6 @@ pub(super) fn key_of(checked: &CheckedTool) -> String {
     }
 }
 
-/// The tool's name in such a key.
-pub(super) fn name_in(key: &str) -> &str {
-    key.split(' ').next().unwrap_or(key)
-}
-
 /// The tools that the check has left out keep their entries in its earlier baseline.
 pub(super) fn take(
     check: &CheckedSite,
@@ -40,7 +35,7 @@ pub(super) fn take(
     let mut baseline = options.baseline.clone().unwrap_or_default();
     baseline
         .tools
-        .retain(|key, entry| !check.includes(name_in(key), entry));
+        .retain(|key, entry| !check.includes(Baseline::name_in(key), entry));
     if options.tools.is_empty() {
         baseline.pages.clear();
     }

@@ -142,10 +142,15 @@ impl Baseline {
         serde_json::to_string_pretty(self).expect("its keys are strings") + "\n"
     }
 
+    /// The tool's name in a key of [`Self::tools`], which may end in a number that tells it from its namesakes.
+    pub fn name_in(key: &str) -> &str {
+        key.split(' ').next().unwrap_or(key)
+    }
+
     /// The entry of each tool that has this name.
     pub fn entries_of(&self, name: &str) -> impl Iterator<Item = &ToolBaseline> {
         let tools = self.tools.iter();
-        let named = tools.filter(move |(key, _)| key.split(' ').next() == Some(name));
+        let named = tools.filter(move |(key, _)| Self::name_in(key) == name);
         named.map(|(_, entry)| entry)
     }
 

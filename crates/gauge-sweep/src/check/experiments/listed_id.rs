@@ -16,12 +16,12 @@ use crate::check::plan::{Subject, is_from_a_result};
 /// A tool that takes the id for a place in the list may still have worked, with a small number that we guessed.
 pub(super) async fn try_it(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
     let experiments = lab.experiments;
+    let Some((url, set_up, step)) = &subject.refused_call else {
+        return Ok(());
+    };
     let slots = Slot::all_of(&subject.tool);
     let mut ids = slots.iter().filter(|slot| slot.is_identifier());
     let (Some(id), None) = (ids.next(), ids.next()) else {
-        return Ok(());
-    };
-    let Some((url, set_up, step)) = &subject.refused_call else {
         return Ok(());
     };
     let route = Route { url, set_up, step };

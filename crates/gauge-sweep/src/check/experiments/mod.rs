@@ -3,6 +3,7 @@
 //! Each file has one experiment in two halves: the calls to make, and a pure function that says what they show.
 //! A symptom becomes a finding only when it has been seen twice. Its rule is in `gauge-lint`.
 
+mod among_others;
 mod answer;
 mod arguments;
 mod around;
@@ -17,6 +18,7 @@ mod crashes;
 mod drawings;
 mod effects;
 mod empty;
+mod examples;
 mod expected_difference;
 mod expected_reader;
 mod failed_call;
@@ -42,6 +44,7 @@ mod readers;
 mod records;
 mod redraw;
 mod refusals;
+mod refused_tool;
 mod results;
 mod second_look;
 mod series;

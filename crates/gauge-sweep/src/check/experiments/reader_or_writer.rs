@@ -47,15 +47,13 @@ pub(super) async fn correct(lab: &mut Lab<'_>, subject: &Subject) -> Tried<Optio
 
 /// True for a tool that was taken for a writer only because its page changed during its trial, and that changes nothing on a quiet page.
 async fn has_only_met_a_change(lab: &mut Lab<'_>, subject: &Subject) -> Tried<bool> {
-    let mut without_changes = subject.execution().cloned();
-    without_changes
-        .iter_mut()
-        .for_each(|trial| trial.changes.clear());
-    let is_in_doubt = subject.case.is_some()
-        && subject.is_shown_to_read.is_none()
-        && !subject.only_reads()
-        && without_changes.is_some_and(|trial| subject.only_reads_in(&trial));
-    if !is_in_doubt {
+    let is_taken_for_a_writer = subject.is_shown_to_read.is_none() && !subject.only_reads();
+    let Some(mut without_changes) = subject.execution().cloned() else {
+        return Ok(false);
+    };
+    without_changes.changes.clear();
+    if subject.case.is_none() || !is_taken_for_a_writer || !subject.only_reads_in(&without_changes)
+    {
         return Ok(false);
     }
     lab.restart(subject.route(), None).await?;

@@ -12,8 +12,8 @@ use super::call_log::without_the_log;
 use super::lab::{Lab, Observed, brief};
 use super::variants::Varied;
 use super::{
-    Round, Tried, arguments, crashes, empty, fill, input, listed_id, reader_effects, refusals,
-    results, variants, wrong_item,
+    Round, Tried, arguments, crashes, empty, examples, fill, input, listed_id, reader_effects,
+    refusals, refused_tool, results, variants, wrong_item,
 };
 use crate::check::plan::Subject;
 
@@ -24,7 +24,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     let experiments = lab.experiments;
     listed_id::try_it(lab, subject).await?;
     if !subject.works() {
-        return results::try_refused_tool(lab, subject).await;
+        return refused_tool::try_all(lab, subject).await;
     }
     let widened = variants::without_its_filter(subject);
     let subject = widened.as_ref().unwrap_or(subject);
@@ -103,7 +103,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         .log()
         .doubts(subject, &[SymptomKind::DeadExample]);
     if is_repeatable && (round == Round::First || is_in_doubt) {
-        results::try_examples(lab, subject).await?;
+        examples::try_all(lab, subject).await?;
     }
     if round == Round::First {
         let calls = Vec::from_iter(

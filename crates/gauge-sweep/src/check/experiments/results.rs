@@ -1,14 +1,14 @@
-//! Reads every result for what should not be in one, and sends the examples of a description.
+//! Reads every result for what should not be in one.
 
 use gauge_cdp::Watched;
 use gauge_taxonomy::site::{Symptom, SymptomKind};
-use gauge_taxonomy::trial::{Assessment, Cause, Execution, Fate, Request, RequestKind};
+use gauge_taxonomy::trial::{Assessment, Execution, Fate, Request, RequestKind};
 use gauge_taxonomy::words::{self, Vocabulary, stems};
 
+use super::Experiments;
 use super::answer::{Answer, Leaf, as_text, occurrences};
 use super::around::Around;
-use super::lab::{Lab, Observed, brief};
-use super::{Experiments, Tried, crashes, empty, failed_call, input, unknown_id};
+use super::lab::Observed;
 use crate::check::plan::Subject;
 
 const MISSING_VALUES: [&str; 3] = ["undefined", "NaN", "Invalid Date"];
@@ -142,7 +142,7 @@ impl Experiments<'_> {
         }
     }
 
-    fn note_missing_await(&self, subject: &Subject, observed: &Observed) {
+    pub(super) fn note_missing_await(&self, subject: &Subject, observed: &Observed) {
         let Some(field) = observed.watched.read_from_promises.first() else {
             return;
         };
@@ -160,7 +160,7 @@ impl Experiments<'_> {
         self.log().confirm("", symptom);
     }
 
-    fn note_missing_endpoint(
+    pub(super) fn note_missing_endpoint(
         &self,
         seen_by: &Subject,
         subject: &Subject,
@@ -375,78 +375,4 @@ pub(super) fn note_odd_page(experiments: &Experiments, subject: &Subject, around
             Symptom::new(SymptomKind::MissingValue, &subject.tool.name, message),
         );
     }
-}
-
-/// What can be learned of a tool that no call was found for.
-pub(super) async fn try_refused_tool(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
-    if subject.assessment == Assessment::Broken {
-        return crashes::look_behind_a_crash(lab, subject).await;
-    }
-    let was_turned_away = subject
-        .record
-        .ending
-        .as_ref()
-        .is_err_and(|why| why.kind != Cause::UnclearResult);
-    if subject.assessment != Assessment::Refused || was_turned_away {
-        return Ok(());
-    }
-    let answers = gauge_cdp::Recording::successes();
-    lab.restart(subject.route(), Some(&answers)).await?;
-    let observed = lab
-        .call(&subject.step, &subject.sent, &input::watching())
-        .await?;
-    lab.experiments
-        .note_missing_endpoint(subject, subject, &observed.execution, &observed.answer);
-    lab.experiments.note_missing_await(subject, &observed);
-    if subject.only_reads() {
-        empty::try_own_items(lab, subject, &[&observed]).await?;
-        try_examples(lab, subject).await?;
-    }
-    unknown_id::confirm_crash(lab, subject, &observed, &answers).await?;
-    input::judge(lab, subject, &observed, &[], Some(&answers)).await?;
-    if subject.tool.is_a_reader() {
-        return Ok(());
-    }
-    failed_call::try_refused_writer(lab, subject).await
-}
-
-/// Sends each example of a reader's description. A refusal counts if it quotes the example, or if another value works.
-pub(super) async fn try_examples(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
-    let experiments = lab.experiments;
-    for example in &subject.examples {
-        let Ok(call) = lab.resolve(&example.step) else {
-            continue;
-        };
-        // "An id, e.g. from search_orders" says where to get one.
-        let mut names = experiments.subjects.iter().map(|other| &other.tool.name);
-        let names_a_tool =
-            names.any(|name| occurrences(&as_text(&call.arguments[&example.argument]), name) > 0);
-        if names_a_tool || subject.works() && subject.record.made().any(|made| made.call == call) {
-            continue;
-        }
-        let observed = lab
-            .send(example.step.tool, call, &example.sent, &brief())
-            .await?;
-        let value = as_text(&observed.call.arguments[&example.argument]);
-        // A search may well find nothing.
-        let is_a_search = Vocabulary::Query.is_in(&stems(&example.argument));
-        if observed.assessment == Assessment::Refused
-            && !is_a_search
-            && observed.ending.is_ok()
-            && (subject.works() || observed.answer.holds(&value))
-        {
-            let message = format!(
-                "`{}` refuses {value:?}, its own example for `{}`: {}",
-                subject.tool.name,
-                example.argument,
-                experiments.quote(&observed.answer)
-            );
-            experiments.log().suspect(
-                subject,
-                &example.argument,
-                Symptom::new(SymptomKind::DeadExample, &subject.tool.name, message),
-            );
-        }
-    }
-    Ok(())
 }

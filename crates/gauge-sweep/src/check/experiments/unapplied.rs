@@ -134,8 +134,10 @@ pub(super) async fn counts_calls(
     writes: [&Around; 2],
 ) -> Tried<bool> {
     let number_in = |observed: &Observed| {
-        let echo = echo_of(observed, argument).filter(|_| observed.has_worked());
-        echo.and_then(Value::as_f64)
+        if !observed.has_worked() {
+            return None;
+        }
+        echo_of(observed, argument)?.as_f64()
     };
     let [one, other] = writes.map(|around| &around.write);
     let sent = [one, other].map(|write| {

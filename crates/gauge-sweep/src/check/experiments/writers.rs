@@ -9,9 +9,9 @@ use super::first_write::find_effect;
 use super::lab::{Lab, brief};
 use super::variants::{Varied, Way};
 use super::{
-    Round, Tried, arguments, cached, crashes, drawings, effects, failures, input, listed_id,
-    missing_page, read_back, redraw, refusals, results, series, stale_page, unapplied, unknown_id,
-    variants, write_arguments, wrong_item,
+    Round, Tried, among_others, arguments, cached, crashes, drawings, effects, failures, input,
+    listed_id, missing_page, read_back, redraw, refusals, refused_tool, series, stale_page,
+    unapplied, unknown_id, variants, write_arguments,
 };
 use crate::check::plan::{Subject, Variant, Variation, WrongCall};
 
@@ -38,7 +38,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         return without_the_server(lab, subject).await;
     }
     if !subject.works() {
-        return results::try_refused_tool(lab, subject).await;
+        return refused_tool::try_all(lab, subject).await;
     }
     let experiments = lab.experiments;
     let widened = variants::without_its_filter(subject);
@@ -160,7 +160,7 @@ async fn try_on_fresh_pages(
         drawings::note(lab.experiments, subject, &again);
     }
     cached::try_readers(lab, subject, first).await?;
-    wrong_item::try_among_others(lab, subject, first).await?;
+    among_others::try_it(lab, subject, first).await?;
     cached::try_second_write(lab, subject, first).await
 }
 

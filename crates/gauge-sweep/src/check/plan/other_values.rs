@@ -205,11 +205,14 @@ pub(super) fn listed_ids(
     candidates: &[Candidate],
     values: &[(Variation, Value, Origin)],
 ) -> Vec<(Variation, Value, Origin)> {
+    if !slot.is_identifier() || !values.is_empty() {
+        return Vec::new();
+    }
     let present = plan.arguments.pointer(&slot.pointer());
     let used = candidates
         .iter()
         .find(|candidate| Some(&candidate.written) == present);
-    let Some(used) = used.filter(|_| slot.is_identifier() && values.is_empty()) else {
+    let Some(used) = used else {
         return Vec::new();
     };
     let mut seen = std::collections::HashSet::from([&used.value]);
