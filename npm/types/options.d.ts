@@ -5,7 +5,7 @@ export interface CheckOptions {
   maxPages?: number;
   /** Never load the pages whose path matches this, where `*` stands for any text. Can be repeated */
   skipPage?: string | Array<string>;
-  /** End the check after this many seconds, with what it has and exit 2 [default: 300] */
+  /** End the check after this many seconds, with what it has and exit 2 [default: 300, or 900 for a new baseline] */
   maxTime?: number;
   /** Follow links when signed in, even with no consent to write */
   crawl?: boolean;

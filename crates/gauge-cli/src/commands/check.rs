@@ -31,9 +31,9 @@ pub(crate) struct Args {
     /// Never load the pages whose path matches this, where `*` stands for any text. Can be repeated
     #[arg(long, value_name = "GLOB")]
     skip_page: Vec<String>,
-    /// End the check after this many seconds, with what it has and exit 2
-    #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
-    max_time: u32,
+    /// End the check after this many seconds, with what it has and exit 2 [default: 300, or 900 for a new baseline]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    max_time: Option<u32>,
     /// Follow links when signed in, even with no consent to write
     #[arg(long)]
     crawl: bool,
@@ -144,10 +144,10 @@ pub(super) async fn run(args: &Args, cx: &Context) -> Result<Exit> {
     } else {
         Existing::Refuse
     };
-    let check = check
-        .max_pages(args.max_pages)
-        .max_time(std::time::Duration::from_secs(args.max_time.into()))
-        .out(&folder, existing);
+    let mut check = check.max_pages(args.max_pages).out(&folder, existing);
+    if let Some(seconds) = args.max_time {
+        check = check.max_time(std::time::Duration::from_secs(seconds.into()));
+    }
     let session = Session {
         args,
         cx,

@@ -43,7 +43,7 @@ pub struct Check {
     page: Page,
     more_pages: Vec<String>,
     max_pages: usize,
-    max_time: Duration,
+    max_time: Option<Duration>,
     settings: Settings,
     options: Options,
     map: Option<Baseline>,
@@ -59,7 +59,7 @@ impl Check {
             page,
             more_pages: Vec::new(),
             max_pages: 100,
-            max_time: Duration::from_secs(300),
+            max_time: None,
             settings: Settings::default(),
             options: Options::default(),
             map: None,
@@ -75,9 +75,9 @@ impl Check {
         self
     }
 
-    /// How long it may take. It then ends with what it has, and no answer.
+    /// How long it may take. It then ends with what it has, and no answer. The default is 300 s, or 900 s for the two looks of a new baseline.
     pub fn max_time(mut self, limit: Duration) -> Self {
-        self.max_time = limit;
+        self.max_time = Some(limit);
         self
     }
 
@@ -195,10 +195,16 @@ impl Check {
         began: tokio::time::Instant,
         interrupt: impl Future<Output = ()>,
     ) -> Unmeasured {
+        let seconds = if self.options.updates_baseline {
+            900
+        } else {
+            300
+        };
+        let limit = self.max_time.unwrap_or(Duration::from_secs(seconds));
         tokio::select! {
             () = interrupt => Unmeasured::new(Cause::BrowserLost, "the check was interrupted"),
-            () = tokio::time::sleep(self.max_time.saturating_sub(began.elapsed())), if goal == Goal::Verdict => {
-                let why = format!("it reached its limit of {} s", self.max_time.as_secs_f64());
+            () = tokio::time::sleep(limit.saturating_sub(began.elapsed())), if goal == Goal::Verdict => {
+                let why = format!("it reached its limit of {} s", limit.as_secs_f64());
                 Unmeasured::new(Cause::CostCeiling, why).with_hint(Hint::RaiseMaxTime)
             }
         }
