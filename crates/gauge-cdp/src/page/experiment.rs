@@ -57,7 +57,7 @@ pub struct Watched {
     pub has_asked_the_user: bool,
     /// Whether it read anything of its second argument.
     pub used_options: bool,
-    /// Whether it called `Math.random`.
+    /// Whether it called `Math.random` for more than an id.
     pub used_randomness: bool,
     /// What JSON loses of its result, such as "`result.price` is a promise".
     pub oddities: Vec<String>,

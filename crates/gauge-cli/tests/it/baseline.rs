@@ -407,6 +407,21 @@ tool("set_rule", { to: { enum: ["thin", "wide", "huge"] } }, ({ to }) => ((docum
 }
 
 #[test]
+fn a_writer_is_held_to_its_page_although_it_makes_a_random_id() {
+    let script = r#"
+const WIDTHS = { thin: "1px", wide: "5px", huge: "9px" };
+tool("set_rule", { to: { enum: ["thin", "wide", "huge"] } }, ({ to }) => {
+  document.body.style.margin = WIDTHS[to];
+  return { request: Math.random().toString(36).slice(2) };
+});"#;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").exits(0);
+    check_in(&project, &script.replace(r#", huge: "9px""#, ""), "")
+        .exits(1)
+        .mentions("a call with `to: huge` used to change the page");
+}
+
+#[test]
 fn no_baseline_is_written_when_the_time_runs_out_in_the_second_look() {
     const PAGE: &str = r#"<!doctype html><title>Hours</title><script>
 document.modelContext.registerTool({ name: "get_hours", description: "Gives the hours", execute: () => "9 to 5" });

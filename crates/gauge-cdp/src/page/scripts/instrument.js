@@ -39,7 +39,7 @@ function installInstrument() {
   /** @type {string[]} */
   const refused = [];
   const inputs = new WeakSet();
-  /** @type {{ orders: Orders, watched: Watched, before: string[], atOnce?: Promise<string[]>, endWatches?: () => void, isRunning?: boolean, isCancelled?: boolean } | null} */
+  /** @type {{ orders: Orders, watched: Watched, before: string[], luck: Set<number>, atOnce?: Promise<string[]>, endWatches?: () => void, isRunning?: boolean, isCancelled?: boolean } | null} */
   let armed = null;
 
   /** @param {Orders["readers"]} readers */
@@ -121,8 +121,16 @@ function installInstrument() {
   }
   Math.random = new Proxy(Math.random, {
     apply(random) {
-      if (armed?.isRunning) armed.watched.usedRandomness = true;
-      return random();
+      const number = random();
+      if (armed?.isRunning) armed.luck.add(number);
+      return number;
+    },
+  });
+  // A random number that is written in letters is an id, and decides nothing.
+  Number.prototype.toString = new Proxy(Number.prototype.toString, {
+    apply(toString, number, given) {
+      if (given[0] > 10) armed?.luck.delete(number);
+      return apply(toString, number, given);
     },
   });
   Storage.prototype.setItem = new Proxy(Storage.prototype.setItem, {
@@ -143,12 +151,13 @@ function installInstrument() {
       async arm(orders) {
         armed?.endWatches?.();
         const watched = { keysRead: null, serialisedInput: false, usedOptions: false, usedRandomness: false, readFromPromises: [], emptiedList: null, hasStored: false, oddities: [], refusedKey: null, storedAfterCancel: null, lateReaders: [] };
-        armed = { orders, watched, before: await readAll(orders.readers) };
+        armed = { orders, watched, luck: new Set(), before: await readAll(orders.readers) };
       },
       async disarm() {
         if (!armed) return null;
         const { orders, watched, before, atOnce, endWatches } = armed;
         endWatches?.();
+        watched.usedRandomness = armed.luck.size > 0;
         armed = null;
         const first = (await atOnce) ?? [];
         const unmoved = orders.readers.filter((_, index) => first[index] && first[index] === before[index]);

@@ -433,6 +433,18 @@ tool("brew_tea", { teaId: { type: "string" } }, async ({ teaId }) => {
 }
 
 #[test]
+fn a_tool_that_is_always_refused_is_reported_with_the_obstacle_that_is_left() {
+    let script = r#"
+let isFuelled = false;
+tool("load_fuel", {}, () => ((isFuelled = true), show("Fuelled")));
+tool("launch", {}, () => {
+  throw new Error(isFuelled ? "The weather is bad" : "The tank is empty");
+});"#;
+    let findings = check_script(script, "")["findings"].to_string();
+    assert!(findings.contains("The weather is bad"), "{findings}");
+}
+
+#[test]
 fn a_list_that_stays_empty_deep_in_an_answer_that_follows_its_writer_is_found() {
     let script = r#"
 const guests = [];

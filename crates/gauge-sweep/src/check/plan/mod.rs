@@ -204,6 +204,12 @@ impl Known {
             // Of two refusals, only one with arguments can show that the handler misreads them.
             let is_refused_with_values = tried.assessment == Assessment::Refused
                 && tried.attempt.plan.arguments != serde_json::json!({});
+            // Another complaint after a set-up tells of the obstacle that is left.
+            let has_got_further = !tried.attempt.set_up.is_empty()
+                && tried.assessment == Assessment::Refused
+                && self.tried.iter().all(|other| {
+                    !other.attempt.set_up.is_empty() || other.complaint != tried.complaint
+                });
             (
                 rank,
                 tried.assessment,
@@ -211,6 +217,7 @@ impl Known {
                 std::cmp::Reverse(origin),
                 has_crashed,
                 is_refused_with_values,
+                has_got_further,
             )
         };
         self.tried.iter().rev().max_by_key(worth)
