@@ -79,9 +79,14 @@ impl Slot {
 
     /// Whether it takes the identifier of something, which cannot be made up.
     pub fn is_identifier(&self) -> bool {
+        // A `postCode` is a plain value, and a `postId` is not.
+        let may_be_plain = self
+            .key
+            .last()
+            .is_some_and(|last| ["code", "number", "token"].contains(&last.as_str()));
         self.choices.is_empty()
             && Vocabulary::Identifier.ends(&self.key)
-            && !Vocabulary::NoIdentifier.is_in(&self.key)
+            && !(may_be_plain && Vocabulary::NoIdentifier.is_in(&self.key))
     }
 
     /// The name of the argument that it is, or lies in.
