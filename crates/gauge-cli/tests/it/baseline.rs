@@ -380,16 +380,11 @@ const draw = (look) => (document.querySelector("ul").innerHTML = cups.map((cup) 
 draw("plain");
 reader("count_cups", {}, () => (draw("lit"), log("count_cups"), { cups: cups.length }));
 tool("add_cup", { tea: { enum: ["Sencha", "Assam", "Oolong"] } }, ({ tea }) => (cups.push(tea), draw("plain"), log("add_cup")));"#;
-    let project = Project::new();
-    check_in(&project, &script, "--update-baseline").exits(0);
-    check_in(&project, &script, "").exits(0);
-    check_in(
-        &project,
-        &script.replace("push(tea)", "push(tea === 'Oolong' ? 'Water' : tea)"),
-        "",
-    )
-    .exits(1)
-    .mentions("used to carry `tea` to the page");
+    assert_lost(
+        &script,
+        ["push(tea)", "push(tea === 'Oolong' ? 'Water' : tea)"],
+        "used to carry `tea` to the page",
+    );
 }
 
 #[test]
@@ -398,12 +393,11 @@ fn a_writer_is_held_to_an_inline_style_beside_a_log_of_calls() {
         + r#"
 const WIDTHS = { thin: "1px", wide: "5px", huge: "9px" };
 tool("set_rule", { to: { enum: ["thin", "wide", "huge"] } }, ({ to }) => ((document.querySelector("hr").style.height = WIDTHS[to]), log("set_rule")));"#;
-    let project = Project::new();
-    check_in(&project, &script, "--update-baseline").exits(0);
-    check_in(&project, &script, "").exits(0);
-    check_in(&project, &script.replace(r#", huge: "9px""#, ""), "")
-        .exits(1)
-        .mentions("a call with `to: huge` used to change the page");
+    assert_lost(
+        &script,
+        [r#", huge: "9px""#, ""],
+        "a call with `to: huge` used to change the page",
+    );
 }
 
 #[test]
@@ -414,11 +408,67 @@ tool("set_rule", { to: { enum: ["thin", "wide", "huge"] } }, ({ to }) => {
   document.body.style.margin = WIDTHS[to];
   return { request: Math.random().toString(36).slice(2) };
 });"#;
+    assert_lost(
+        script,
+        [r#", huge: "9px""#, ""],
+        "a call with `to: huge` used to change the page",
+    );
+}
+
+/// `script` passes against its own baseline, and with `old` replaced by `new` it fails with this `loss`.
+#[track_caller]
+fn assert_lost(script: &str, [old, new]: [&str; 2], loss: &str) {
     let project = Project::new();
     check_in(&project, script, "--update-baseline").exits(0);
-    check_in(&project, &script.replace(r#", huge: "9px""#, ""), "")
+    check_in(&project, script, "").exits(0);
+    assert_eq!(script.matches(old).count(), 1, "{old}");
+    check_in(&project, &script.replace(old, new), "")
         .exits(1)
-        .mentions("a call with `to: huge` used to change the page");
+        .mentions(loss);
+}
+
+#[test]
+fn a_number_of_a_sentence_that_no_longer_follows_is_a_loss() {
+    let script = r#"
+const cart = [];
+reader("view_cart", {}, () => (cart.length ? `${cart.length} lines, total $${cart.reduce((sum, price) => sum + price)}` : "Empty"));
+tool("add_to_cart", { tea: { enum: ["Sencha", "Assam"] } }, ({ tea }) => (cart.push(tea.length), "Added"));"#;
+    assert_lost(
+        script,
+        ["$${cart.reduce", "$${cart.total ??= cart.reduce"],
+        "number 2 of 2",
+    );
+}
+
+#[test]
+fn a_reset_is_held_to_its_reader_although_two_writers_cancel_out() {
+    let script = r#"
+let [count, resets] = [0, 0];
+tool("counter_increment", {}, () => ((count += 1), "OK"));
+tool("counter_decrement", {}, () => ((count -= 1), "OK"));
+tool("counter_reset", {}, () => ((count = 0), show(`Resets: ${(resets += 1)}`), "OK"));
+reader("counter_get", {}, () => ({ count, unit: "cups" }));"#;
+    assert_lost(
+        script,
+        ["(count = 0), ", ""],
+        "`counter_get` showed its change",
+    );
+}
+
+#[test]
+fn a_tool_that_no_longer_stays_on_offer_after_its_call_is_a_loss() {
+    let script = r#"
+let view = new AbortController();
+const offerSearch = () => tool("open_results", {}, showResults, { signal: view.signal });
+function showResults() {
+  view.abort();
+  view = new AbortController();
+  reader("get_results", {}, () => ["Sencha"], { signal: view.signal });
+  setTimeout(offerSearch);
+  return show("Sencha");
+}
+offerSearch();"#;
+    assert_lost(script, ["setTimeout(offerSearch);", ""], "on offer");
 }
 
 #[test]

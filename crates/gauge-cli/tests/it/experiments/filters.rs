@@ -110,3 +110,27 @@ reader("get_lamp", {}, () => (isATrial && show("Ready"), { name: "Arc", watts: 4
         "proof/always-empty",
     );
 }
+
+#[test]
+fn a_threshold_is_not_ignored_because_all_items_lie_above_our_numbers() {
+    let script = r#"
+const houses = [["Mill", 400000], ["Barn", 650000], ["Loft", 900000]];
+show("All");
+tool("apply_filters", { city: { enum: ["Bern"] }, minPrice: { type: "number", default: 0 } }, ({ city, minPrice = 0 }) => {
+  show(city + houses.filter(([, price]) => price >= minPrice).join(" "));
+  return "Applied";
+});"#;
+    assert_found(
+        script,
+        ["price >= minPrice", "price >= 0 * minPrice"],
+        "proof/ignored-argument",
+    );
+}
+
+#[test]
+fn a_number_of_days_that_leaves_older_records_in_is_ignored() {
+    let script = r#"
+const walks = [0, 2, 4, 6, 8, 10].map((age) => ({ date: new Date(Date.now() - age * 864e5).toISOString().slice(0, 10), km: age + 1 }));
+reader("list_walks", { days: { type: "integer", default: 30 } }, ({ days = 30 }) => walks.filter(({ km }) => km <= days));"#;
+    assert_found(script, ["km <= days", "km <= 30"], "proof/ignored-argument");
+}

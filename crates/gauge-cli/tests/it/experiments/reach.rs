@@ -521,3 +521,24 @@ reader("get_figures", {}, only("/members", "Geht nur auf /members."));
 reader("count_invoices", {}, only("/invoices", "Falsche Seite"));"#;
     assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
 }
+
+#[test]
+fn a_search_is_given_a_title_in_memory_and_a_post_id_is_an_id() {
+    let script = r#"{
+const posts = [{ id: "p-7", title: "First post", likes: 0 }, { id: "p-9", title: "Second post", likes: 5 }];
+reader("search_posts", { query: { type: "string" }, limit: { type: "integer" } }, ({ query, limit }) =>
+  posts.filter(({ title }) => title.toLowerCase().includes(query.toLowerCase())).slice(0, limit));
+tool("like_post", { postId: { type: "string" } }, ({ postId }) => {
+  const post = posts.find(({ id }) => id === postId);
+  if (!post) return { error: "No such post" };
+  return show(`${post.title}: ${(post.likes += 1)}`);
+});
+}"#;
+    assert_found(
+        script,
+        ["slice(0, limit)", "slice(limit, 0)"],
+        "proof/always-empty",
+    );
+    let unchecked = [r#"{ error: "No such post" }"#, "{ success: true }"];
+    assert_found(script, unchecked, "proof/hidden-failure");
+}

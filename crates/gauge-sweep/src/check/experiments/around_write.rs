@@ -10,7 +10,7 @@ use super::around::{Around, Reading};
 use super::call_log::without_the_log;
 use super::lab::{Lab, Observed, brief};
 use super::witnesses::{readers_beside, readers_elsewhere};
-use super::{Tried, stale_page};
+use super::{Tried, effects, stale_page};
 use crate::check::plan::{Step, Subject};
 use crate::target::Handle;
 
@@ -174,6 +174,9 @@ async fn observe_with(
     // A form that gives way to a word of thanks for a moment is back by now.
     if write.has_worked() && !write.execution.navigated && lab.tool_names() != tools_before {
         lab.page()?.settle_again(&[]).await?;
+    }
+    if write.has_worked() && depth == Depth::Everywhere {
+        effects::note_kept_tools(lab, subject, &write, &tools_before);
     }
     let toasts = after.toasts.clone();
     for snapshot in [&mut before, &mut after] {

@@ -4,18 +4,20 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use gauge_cdp::Edit;
 use gauge_taxonomy::site::Proof;
+use gauge_taxonomy::trial::ChangeKind;
 use serde_json::{Value, json};
 
 use super::Experiments;
-use super::answer::{as_text, steady};
+use super::answer::{Answer, as_text, steady};
 use super::around::{Around, Reading};
 use super::arrivals::Sought;
 use super::behaviour::is_a_field_name;
-use super::lab::Observed;
+use super::lab::{Lab, Names, Observed};
 use crate::check::plan::{Subject, Variant, Variation};
 
 const MOST_FIELDS: usize = 12;
 const MOST_PARTS: usize = 12;
+const MOST_NUMBERS: usize = 4;
 
 /// Something that a call may do.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -219,6 +221,18 @@ pub(super) fn note_choice(
     }
 }
 
+/// Whether a call that changes the tools of its page leaves those that were on offer `before`. It must be the last call of `lab`.
+pub(super) fn note_kept_tools(lab: &Lab, subject: &Subject, call: &Observed, before: &Names) {
+    let has_kept_all = before.is_subset(&lab.tool_names());
+    if call.execution.has_changed(&ChangeKind::Tools) || !has_kept_all {
+        lab.experiments.log().of(subject).effects.add(
+            &Kind::First.name(subject),
+            "leave the page's other tools, and itself, on offer",
+            Some(has_kept_all),
+        );
+    }
+}
+
 /// A toggle says otherwise the second time, and a tool that adds gives another count.
 pub(super) fn note_second_answer(
     experiments: &Experiments,
@@ -279,14 +293,10 @@ fn changes(around: &Around, parts: &BTreeSet<String>) -> Vec<Seen> {
 
 /// True if the page's text differs in nothing but times of day, as a full log does when a minute has passed since the same entry was made.
 fn has_only_other_times(edits: &[Edit]) -> bool {
-    let is_a_time = |word: &&str| {
-        word.split_once(':')
-            .is_some_and(|(hour, _)| hour.parse::<u8>().is_ok())
-    };
     let without_times = |is_new: bool| {
-        let own = edits.iter().filter(|edit| {
-            edit.is_new == is_new && edit.text.split_whitespace().any(|word| is_a_time(&word))
-        });
+        let own = edits
+            .iter()
+            .filter(|edit| edit.is_new == is_new && edit.text.split_whitespace().any(is_a_time));
         let mut bare = Vec::from_iter(own.map(|edit| {
             let words = edit.text.split_whitespace();
             Vec::from_iter(words.filter(|word| !is_a_time(word)))
@@ -297,6 +307,11 @@ fn has_only_other_times(edits: &[Edit]) -> bool {
     let (gained, lost) = (without_times(true), without_times(false));
     let texts = edits.iter().filter(|edit| !edit.text.is_empty());
     !gained.is_empty() && gained == lost && texts.count() == 2 * gained.len()
+}
+
+fn is_a_time(word: &str) -> bool {
+    word.split_once(':')
+        .is_some_and(|(hour, _)| hour.parse::<u8>().is_ok())
 }
 
 /// A time that is stored differs between two calls only if they lie far enough apart.
@@ -343,6 +358,34 @@ fn changed_fields(reading: &Reading) -> Vec<Seen> {
         for_sure(reading.has_changed(), *after == reading.before),
     )];
     compare(tool, Vec::new(), &reading.before.0, &after.0, &mut seen);
+    seen.extend(changed_numbers(tool, &reading.before, after));
     seen.truncate(MOST_FIELDS);
     seen
+}
+
+/// For each number of a sentence that is otherwise the same, such as "2 items, $30 in all".
+fn changed_numbers(tool: &str, before: &Answer, after: &Answer) -> Vec<Seen> {
+    let (Some(before), Some(after)) = (before.0.as_str(), after.0.as_str()) else {
+        return Vec::new();
+    };
+    let [before, after] = [before, after].map(steady);
+    let [was, is] = [&before, &after].map(|text| {
+        let runs = text.split(|letter: char| !letter.is_ascii_digit() && !".,".contains(letter));
+        let figures = runs.map(|run| run.trim_matches(['.', ',']));
+        Vec::from_iter(figures.filter(|figure| !figure.is_empty()))
+    });
+    // The lines of a list, and a time of day, change with the data and the clock.
+    let is_a_sentence = !before.contains('\n') && !before.split_whitespace().any(is_a_time);
+    if !is_a_sentence || was.len() != is.len() || !(2..=MOST_NUMBERS).contains(&was.len()) {
+        return Vec::new();
+    }
+    let seen = was.iter().zip(&is).enumerate().map(|(index, (old, new))| {
+        let words = format!(
+            "change number {} of {} in the answer of `{tool}`",
+            index + 1,
+            was.len()
+        );
+        (words.into(), Some(old != new))
+    });
+    seen.collect()
 }

@@ -137,6 +137,10 @@ fn arguments_for(item: &Value, slots: &[Slot], usual: &ToolCall) -> Option<Value
             Some(field) if slot.is_required || arguments == json!({}) => {
                 slot.put(&mut arguments, field.value.clone())
             }
+            None if slot.is_required && Vocabulary::ListLength.has(&slot.key.concat()) => slot.put(
+                &mut arguments,
+                usual.arguments.pointer(&slot.pointer())?.clone(),
+            ),
             None if slot.is_required => return None,
             _ => {}
         }

@@ -85,6 +85,20 @@ fn writes_to_try(subject: &Subject, round: Round) -> Vec<(Route<'_>, &Step)> {
             .iter()
             .map(|(url, set_up, step)| (Route { url, set_up, step }, step)),
     );
+    // The last of those writers may take back what another has done, which leaves nothing to reset.
+    if let Some((url, set_up, step)) = &subject.fuller_set_up
+        && let [first, _, ..] = &set_up[..]
+        && Intent::of(&subject.tool) == Intent::Undoes
+        && subject.set_up.is_empty()
+        && !is_on_the_server
+        && !set_up
+            .iter()
+            .chain([step])
+            .any(|step| step.call.is_elsewhere())
+    {
+        let set_up = std::slice::from_ref(first);
+        writes.push((Route { url, set_up, step }, step));
+    }
     writes
 }
 

@@ -12,8 +12,8 @@ use super::call_log::without_the_log;
 use super::lab::{Lab, Observed, brief};
 use super::variants::Varied;
 use super::{
-    Round, Tried, arguments, crashes, empty, examples, fill, input, listed_id, reader_effects,
-    refusals, refused_tool, results, variants, wrong_item,
+    Round, Tried, arguments, crashes, effects, empty, examples, fill, input, listed_id,
+    reader_effects, refusals, refused_tool, results, variants, wrong_item,
 };
 use crate::check::plan::Subject;
 
@@ -37,7 +37,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         lab.share(subject.route()).await?;
     }
     let was_at_rest = lab.page()?.page.is_at_rest().await?;
-    let before = lab.snapshot(None).await?;
+    let (before, tools) = (lab.snapshot(None).await?, lab.tool_names());
     let (base, instrument) = input::first_call(lab, subject, round).await?;
     if base.assessment == Assessment::Suspect {
         // Its trial has passed, as the page happened to change by itself just then.
@@ -52,6 +52,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         return experiments.end_without_a_call();
     }
     experiments.note_call(subject, &base);
+    effects::note_kept_tools(lab, subject, &base, &tools);
     let sources = wrong_item::sources(lab, subject);
     if !base.execution.exceptions.is_empty() && lab.offers(&subject.tool.name) {
         let after = lab.snapshot(None).await?;

@@ -2,6 +2,7 @@
 
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::trial::Cause;
 use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 use serde_json::Value;
 
@@ -16,6 +17,7 @@ use super::{Experiments, Round, Tried, drawings, fill, unapplied};
 use crate::check::plan::{Step, Subject, Variant, Variation, value_at};
 
 const MOST_COMPARED: usize = 6;
+const LARGE_NUMBER: u32 = 1_000_000_000;
 
 /// Notes for the baseline which texts of `first` have arrived. A text that the app held already would not be seen to.
 fn note_arrivals(experiments: &Experiments, subject: &Subject, first: &Around) {
@@ -239,7 +241,9 @@ async fn judge_pair(
             });
     if is_idle
         && !is_excused
-        && !(round == Round::Second && differ_among_more_items(lab, subject, pair).await?)
+        && !(round == Round::Second
+            && (differ_among_more_items(lab, subject, pair).await?
+                || differs_for_a_large_number(lab, subject, pair, answers).await?))
     {
         let message = format!(
             "`{argument}` changes nothing: {} and {} leave the same requests, storage and answers of other tools behind",
@@ -272,6 +276,26 @@ async fn differ_among_more_items(
     }
     Ok(writes.iter().all(|around| around.write.has_worked())
         && !is_ignored(pair.argument, &writes[0], &writes[1]))
+}
+
+/// All of our numbers may lie below the price of the cheapest house. One that has made no difference so far asks for no work either.
+async fn differs_for_a_large_number(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    pair: &Pair<'_>,
+    answers: Option<&Recording>,
+) -> Tried<bool> {
+    let mut step = pair.steps[0].clone();
+    let arguments = step.call.example_arguments.get_or_insert_default();
+    if !arguments[pair.argument].is_number() {
+        return Ok(false);
+    }
+    arguments[pair.argument] = LARGE_NUMBER.into();
+    let large = match write_afresh(lab, subject, &step, answers).await {
+        Err(why) if why.kind == Cause::NoArguments => return Ok(false),
+        large => large?,
+    };
+    Ok(large.write.has_worked() && !is_ignored(pair.argument, pair.writes[0], &large))
 }
 
 /// True for an argument of the call that worked, which that call could do without.

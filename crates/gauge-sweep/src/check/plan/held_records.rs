@@ -50,7 +50,16 @@ impl Explorer {
             // Any email address, phone number or person's name should do, so nobody's own is taken.
             let takes_any_value =
                 made_up.origin == Origin::Free && made_up.confidence != Confidence::FutureDate;
-            if slot.choices.is_empty() && !takes_any_value && !is_credential_name(&slot.name) {
+            let is_a_search = known.intent == Intent::Reads && Vocabulary::Query.is_in(&slot.key);
+            if !slot.choices.is_empty() || is_credential_name(&slot.name) {
+                continue;
+            }
+            if is_a_search {
+                wanted.insert(
+                    slot.name.clone(),
+                    vec!["title".to_owned(), "name".to_owned()],
+                );
+            } else if !takes_any_value {
                 wanted.insert(slot.name.clone(), keys_for(slot, &known.name));
             }
         }
