@@ -222,3 +222,14 @@ document.modelContext.registerTool({
     );
     assert_eq!(report["site"]["tools"][0]["status"], "proven");
 }
+
+#[test]
+fn a_toast_alone_proves_nothing() {
+    let script = r#"
+const toast = (text) => (show(text), setTimeout(() => show(""), 2000), text);
+tool("archive_all", {}, () => toast("Archived"));
+tool("mute_all", {}, () => toast((localStorage.sound = "Muted")));"#;
+    let report = check_script(script, "");
+    let statuses = [0, 1].map(|index| &report["site"]["tools"][index]["status"]);
+    assert_eq!(statuses, ["unproven", "proven"]);
+}

@@ -141,6 +141,13 @@ impl Around {
                 .all(|change| is_of_a_log(&change.kind))
     }
 
+    /// True if nothing is left of it once its toast has gone, on the page or anywhere else.
+    pub(super) fn is_only_a_toast(&self) -> bool {
+        !self.has_a_lasting_effect()
+            && !self.write.execution.has_changed(&ChangeKind::Scroll)
+            && !self.after.has_unseen_parts
+    }
+
     /// True if the page has gained more text of its own, beyond the call and its answer, than an entry in a log would have.
     pub(super) fn has_drawn_a_view(&self) -> bool {
         let Observed { call, answer, .. } = &self.write;

@@ -63,7 +63,7 @@ impl Around {
                 Some(reading.tool),
             ));
         }
-        if self.has_changed_the_page() && !self.is_only_logged() {
+        if self.has_changed_the_page() && !self.is_only_logged() && !self.is_only_a_toast() {
             evidence.push(("Its change is seen on the page.".to_owned(), None));
         }
         let shows_it = |text: &String| {
