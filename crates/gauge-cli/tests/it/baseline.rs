@@ -468,7 +468,11 @@ function showResults() {
   return show("Sencha");
 }
 offerSearch();"#;
-    assert_lost(script, ["setTimeout(offerSearch);", ""], "on offer");
+    assert_lost(
+        script,
+        ["setTimeout(offerSearch);", ""],
+        "used to leave `open_results` on offer",
+    );
 }
 
 #[test]

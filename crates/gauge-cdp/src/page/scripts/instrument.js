@@ -34,6 +34,7 @@ function installInstrument() {
   const wait = (then, delay) => postTask(then, { delay });
   /** Time for a framework to render, and far less than a model takes for its next call. */
   const AT_ONCE_MS = 60;
+  const MOST_DRAWS = 1000;
   /** @type {Map<string, Callable>} */
   const handlers = new Map();
   /** @type {string[]} */
@@ -122,7 +123,7 @@ function installInstrument() {
   Math.random = new Proxy(Math.random, {
     apply(random) {
       const number = random();
-      if (armed?.isRunning) armed.luck.add(number);
+      if (armed?.isRunning && armed.luck.size < MOST_DRAWS) armed.luck.add(number);
       return number;
     },
   });

@@ -1,7 +1,7 @@
 /* exported reactRoots, renderReactAgain */
 
 /**
- * @typedef {object} Fiber React's record of one element or component, as in versions 16 to 19.
+ * @typedef {object} Fiber React's record of one element or component, as in versions 18 and 19.
  * @property {unknown} type
  * @property {Fiber | null} child
  * @property {Fiber | null} sibling

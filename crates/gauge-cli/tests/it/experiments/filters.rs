@@ -1,6 +1,7 @@
 //! The filters, limits and views of a reader.
 
 use super::assert_found;
+use crate::rule_examples::{check_script, rules_in};
 
 const LAMPS: &str = r#"
 const lamps = [["l-1", "Arc", true, 1], ["l-2", "Globe", false, 4], ["l-3", "Spot", true, 60], ["l-4", "Tube", true, 70]]
@@ -128,9 +129,10 @@ tool("apply_filters", { city: { enum: ["Bern"] }, minPrice: { type: "number", de
 }
 
 #[test]
-fn a_number_of_days_that_leaves_older_records_in_is_ignored() {
-    let script = r#"
-const walks = [0, 2, 4, 6, 8, 10].map((age) => ({ date: new Date(Date.now() - age * 864e5).toISOString().slice(0, 10), km: age + 1 }));
-reader("list_walks", { days: { type: "integer", default: 30 } }, ({ days = 30 }) => walks.filter(({ km }) => km <= days));"#;
-    assert_found(script, ["km <= days", "km <= 30"], "proof/ignored-argument");
+fn a_reader_with_a_required_limit_may_have_nothing_to_list() {
+    let script = r#"{
+const tasks = [{ title: "Rent", isLate: false }, { title: "Tax", isLate: false }];
+reader("list_overdue", { limit: { type: "integer" } }, ({ limit }) => tasks.filter(({ isLate }) => isLate).slice(0, limit));
+}"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
 }

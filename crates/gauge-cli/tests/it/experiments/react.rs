@@ -24,7 +24,7 @@ fn with_react(build: &str, app: &str) -> String {
         );
     }
     format!(
-        "{script}{{ const {{ createElement: h, useEffect, useState }} = modules.react;
+        "{script}{{ const {{ createElement: h, useEffect, useRef, useState }} = modules.react;
 const mount = (App) => modules['react-dom-client'].createRoot(document.body.appendChild(document.createElement('main'))).render(h(App));
 {app} }}"
     )
@@ -55,12 +55,14 @@ mount(() => {
 }
 
 #[test]
-fn a_text_that_tells_the_time_since_a_write_is_no_stale_page() {
+fn a_page_that_shows_the_last_step_until_its_next_render_is_not_stale() {
     let app = r#"
 mount(() => {
-  const [saved, setSaved] = useState(null);
-  useEffect(() => void tool("save_note", { text: { type: "string" } }, ({ text }) => (setSaved({ text, at: Date.now() }), "OK")), []);
-  return h("p", null, saved && `${saved.text}, saved ${Math.floor((Date.now() - saved.at) / 1000)} s ago`);
+  const [count, setCount] = useState(0);
+  const previous = useRef(0);
+  useEffect(() => void (previous.current = count));
+  useEffect(() => void tool("add_cup", {}, () => (setCount((known) => known + 1), "OK")), []);
+  return h("p", null, `${count} cups`, count > previous.current && " (one more)");
 });"#;
     let report = check_script(&with_react("production", app), "");
     assert_eq!(rules_in(&report), [""; 0]);

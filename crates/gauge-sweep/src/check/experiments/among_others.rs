@@ -103,7 +103,7 @@ async fn write_among_others(
     let changed =
         String::from_iter(items.chain(around.edits.iter().map(|edit| edit.text.clone() + "\n")));
     let is_changed = |text: &String| occurrences(&changed, text) > 0;
-    if meant.is_empty() || meant.iter().any(is_changed) {
+    if meant.iter().any(is_changed) {
         return Ok(None);
     }
     let other = spared.into_iter().find(is_changed);
@@ -168,6 +168,10 @@ fn meant_and_spared(
         return None;
     };
     let mut texts = [texts_only_in(meant, spared), texts_only_in(spared, meant)];
+    // Two calls that differ only in a number do not say which item is asked for.
+    if texts.iter().any(Vec::is_empty) {
+        return None;
+    }
     // The page shows an item's name, and not its id.
     let names = [meant, spared].map(|call| {
         let named = Named::by(call, around.answers_before());

@@ -18,6 +18,7 @@ use crate::check::plan::{Subject, Variant, Variation};
 const MOST_FIELDS: usize = 12;
 const MOST_PARTS: usize = 12;
 const MOST_NUMBERS: usize = 4;
+const MOST_TOOLS: usize = 12;
 
 /// Something that a call may do.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -221,14 +222,18 @@ pub(super) fn note_choice(
     }
 }
 
-/// Whether a call that changes the tools of its page leaves those that were on offer `before`. It must be the last call of `lab`.
+/// Whether a call that changes the tools of its page leaves each that was on offer `before`. It must be the last call of `lab`.
 pub(super) fn note_kept_tools(lab: &Lab, subject: &Subject, call: &Observed, before: &Names) {
-    let has_kept_all = before.is_subset(&lab.tool_names());
-    if call.execution.has_changed(&ChangeKind::Tools) || !has_kept_all {
-        lab.experiments.log().of(subject).effects.add(
+    // What a page offers after a write to a server depends on what is left there.
+    if !call.execution.has_changed(&ChangeKind::Tools) || !subject.stays_in_the_page() {
+        return;
+    }
+    let mut log = lab.experiments.log();
+    for tool in before.iter().take(MOST_TOOLS) {
+        log.of(subject).effects.add(
             &Kind::First.name(subject),
-            "leave the page's other tools, and itself, on offer",
-            Some(has_kept_all),
+            format!("leave `{tool}` on offer"),
+            Some(lab.offers(tool)),
         );
     }
 }
@@ -369,14 +374,21 @@ fn changed_numbers(tool: &str, before: &Answer, after: &Answer) -> Vec<Seen> {
         return Vec::new();
     };
     let [before, after] = [before, after].map(steady);
+    // A date is one figure, as which of its parts change depends on the day.
+    let is_of_a_figure = |letter: char| letter.is_ascii_digit() || ".,-/".contains(letter);
     let [was, is] = [&before, &after].map(|text| {
-        let runs = text.split(|letter: char| !letter.is_ascii_digit() && !".,".contains(letter));
-        let figures = runs.map(|run| run.trim_matches(['.', ',']));
-        Vec::from_iter(figures.filter(|figure| !figure.is_empty()))
+        let runs = text.split(|letter| !is_of_a_figure(letter));
+        Vec::from_iter(runs.filter(|run| run.contains(char::is_numeric)))
     });
+    let has_the_same_words =
+        before.replace(is_of_a_figure, "") == after.replace(is_of_a_figure, "");
     // The lines of a list, and a time of day, change with the data and the clock.
     let is_a_sentence = !before.contains('\n') && !before.split_whitespace().any(is_a_time);
-    if !is_a_sentence || was.len() != is.len() || !(2..=MOST_NUMBERS).contains(&was.len()) {
+    if !is_a_sentence
+        || !has_the_same_words
+        || was.len() != is.len()
+        || !(2..=MOST_NUMBERS).contains(&was.len())
+    {
         return Vec::new();
     }
     let seen = was.iter().zip(&is).enumerate().map(|(index, (old, new))| {

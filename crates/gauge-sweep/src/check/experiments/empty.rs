@@ -120,7 +120,10 @@ fn arguments_for(item: &Value, slots: &[Slot], usual: &ToolCall) -> Option<Value
     };
     let fields = leaves(item);
     let mut arguments = json!({});
-    for slot in slots {
+    let (lengths, filters): (Vec<_>, Vec<_>) = slots
+        .iter()
+        .partition(|slot| Vocabulary::ListLength.has(&slot.key.concat()));
+    for slot in filters {
         let suits = |field: &&Leaf| {
             let key = stems(field.key);
             let takes_a_day = usual
@@ -137,15 +140,20 @@ fn arguments_for(item: &Value, slots: &[Slot], usual: &ToolCall) -> Option<Value
             Some(field) if slot.is_required || arguments == json!({}) => {
                 slot.put(&mut arguments, field.value.clone())
             }
-            None if slot.is_required && Vocabulary::ListLength.has(&slot.key.concat()) => slot.put(
-                &mut arguments,
-                usual.arguments.pointer(&slot.pointer())?.clone(),
-            ),
             None if slot.is_required => return None,
             _ => {}
         }
     }
-    (arguments != json!({})).then_some(arguments)
+    if arguments == json!({}) {
+        return None;
+    }
+    for slot in lengths.into_iter().filter(|slot| slot.is_required) {
+        slot.put(
+            &mut arguments,
+            usual.arguments.pointer(&slot.pointer())?.clone(),
+        );
+    }
+    Some(arguments)
 }
 
 impl Experiments<'_> {

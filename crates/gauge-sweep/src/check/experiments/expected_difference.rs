@@ -1,9 +1,6 @@
 //! Says when a reader that gives one answer to several values of an argument cannot have used them.
 
-use std::collections::BTreeSet;
-
 use gauge_taxonomy::words::{Vocabulary, stems};
-use jiff::civil::Date;
 use serde_json::Value;
 
 use super::answer::{Answer, Leaf, is_telling, leaves, steady};
@@ -110,8 +107,6 @@ pub(super) fn should_have_differed(argument: &str, base: &Observed, tried: &[&Va
                 || !Vocabulary::Paging.is_in(&words)
                     && (items >= 2 || items == 0 && answer.is_data())
         }
-        // A day has two dates at most, and an answer may add those of its range.
-        Some(days) if items > 0 && words == ["day"] => days_in(answer).len() as f64 > days + 3.0,
         Some(limit) if items > 0 => is_exceeded(answer, &words, limit),
         Some(_) => values.len() >= 3 && answer.leaves().iter().any(|leaf| leaf.value.is_number()),
         None => values.len() >= 2 && Vocabulary::End.is_in(&words) && is_past_each(answer, &values),
@@ -141,6 +136,7 @@ fn has_only_some_with(answer: &Answer, values: &[&Value]) -> bool {
 
 /// True if `values` are dates, and the answer has several days after the last of them.
 fn is_past_each(answer: &Answer, values: &[&Value]) -> bool {
+    let day_of = |text: &str| text.get(..10)?.parse::<jiff::civil::Date>().ok();
     let Some(last) = values
         .iter()
         .filter_map(|value| day_of(value.as_str()?))
@@ -148,19 +144,9 @@ fn is_past_each(answer: &Answer, values: &[&Value]) -> bool {
     else {
         return false;
     };
-    days_in(answer)
-        .into_iter()
-        .filter(|day| *day > last)
-        .count()
-        >= 3
-}
-
-fn day_of(text: &str) -> Option<Date> {
-    text.get(..10)?.parse().ok()
-}
-
-fn days_in(answer: &Answer) -> BTreeSet<Date> {
-    answer.to_string().split('"').filter_map(day_of).collect()
+    let text = answer.to_string();
+    let later = text.split('"').filter_map(day_of).filter(|day| *day > last);
+    std::collections::BTreeSet::from_iter(later).len() >= 3
 }
 
 /// True if a list is longer than the `limit` that was asked for, or has an item over a ceiling such as `maxPrice`.

@@ -121,6 +121,9 @@ pub(super) async fn find_effect(
     while let Some((route, step)) = writes.pop_front() {
         lab.mark = clock::new_mark();
         lab.restart(route, None).await?;
+        if !tried.is_empty() && !lab.offers(&subject.tool.name) {
+            continue;
+        }
         let around =
             match around_write::observe(lab, subject, step, instrument.clone(), Depth::Everywhere)
                 .await

@@ -129,7 +129,9 @@ async fn try_alone(
         return Ok(None);
     };
     let around = around_write::observe(lab, subject, step, brief(), Depth::OnThePage).await?;
-    if !around.write.has_worked() || around.write.execution.navigated {
+    // A component that React has rendered may show what it was before, as with `usePrevious`, until its next render.
+    let has_been_rendered = name == Page::REACT && !around.edits.is_empty();
+    if !around.write.has_worked() || around.write.execution.navigated || has_been_rendered {
         return Ok(None);
     }
     let written = still_snapshot(lab).await?;

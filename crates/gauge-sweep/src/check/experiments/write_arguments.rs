@@ -278,19 +278,26 @@ async fn differ_among_more_items(
         && !is_ignored(pair.argument, &writes[0], &writes[1]))
 }
 
-/// All of our numbers may lie below the price of the cheapest house. One that has made no difference so far asks for no work either.
+/// For a floor or a ceiling, as all of our numbers may lie below the price of the cheapest house.
+/// One that has made no difference so far asks for no work either.
 async fn differs_for_a_large_number(
     lab: &mut Lab<'_>,
     subject: &Subject,
     pair: &Pair<'_>,
     answers: Option<&Recording>,
 ) -> Tried<bool> {
+    let is_a_bound = |word: &String| word == "min" || Vocabulary::Ceiling.has(word);
     let mut step = pair.steps[0].clone();
     let arguments = step.call.example_arguments.get_or_insert_default();
-    if !arguments[pair.argument].is_number() {
+    if !arguments[pair.argument].is_number() || !stems(pair.argument).iter().any(is_a_bound) {
         return Ok(false);
     }
-    arguments[pair.argument] = LARGE_NUMBER.into();
+    let schema = subject.tool.input_schema.clone().unwrap_or_default();
+    let maximum = &schema["properties"][pair.argument]["maximum"];
+    arguments[pair.argument] = match maximum {
+        Value::Number(_) => maximum.clone(),
+        _ => LARGE_NUMBER.into(),
+    };
     let large = match write_afresh(lab, subject, &step, answers).await {
         Err(why) if why.kind == Cause::NoArguments => return Ok(false),
         large => large?,

@@ -3,8 +3,8 @@
 use gauge_cdp::{Page, WantedFields};
 use gauge_taxonomy::page::Tool;
 use gauge_taxonomy::suite::arguments::{Confidence, Slot};
-use gauge_taxonomy::trial::{Assessment, Call, Origin, Sent, TrialRecord};
-use gauge_taxonomy::words::{Intent, Vocabulary, is_credential_name, stems};
+use gauge_taxonomy::trial::{Assessment, Call, Origin, Request, Sent, TrialRecord};
+use gauge_taxonomy::words::{Intent, Vocabulary, is_credential_name, looks_like_analytics, stems};
 use serde_json::Value;
 
 use super::attempts::{Choice, edits_a_record};
@@ -28,12 +28,15 @@ pub(crate) async fn find_held_records(
 }
 
 /// True if a call of the trial would have written to a server. Its tool is then given no such record again.
-/// An address that looks like analytics counts too, as `/track` may follow a parcel.
+/// Only another site's analytics does not count, as the page's own `/track` may follow a parcel.
 pub(super) fn has_a_held_write(record: &TrialRecord) -> bool {
+    let is_analytics = |request: &Request| {
+        request.by_another_site && request.third_party && looks_like_analytics(&request.url)
+    };
     let executions = record.made().filter_map(|made| made.execution.as_ref());
     executions
         .flat_map(|execution| &execution.activity.requests)
-        .any(|request| request.held_back && !request.idle)
+        .any(|request| request.held_back && !request.idle && !is_analytics(request))
 }
 
 impl Explorer {
@@ -50,7 +53,9 @@ impl Explorer {
             // Any email address, phone number or person's name should do, so nobody's own is taken.
             let takes_any_value =
                 made_up.origin == Origin::Free && made_up.confidence != Confidence::FutureDate;
-            let is_a_search = known.intent == Intent::Reads && Vocabulary::Query.is_in(&slot.key);
+            let is_a_search = known.intent == Intent::Reads
+                && Vocabulary::Query.is_in(&slot.key)
+                && !Vocabulary::Person.is_in(&stems(&known.name));
             if !slot.choices.is_empty() || is_credential_name(&slot.name) {
                 continue;
             }
