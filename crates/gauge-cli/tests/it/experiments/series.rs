@@ -387,7 +387,7 @@ tool("unpin_note", note, ({ noteId }) => (localStorage.removeItem(known(noteId))
 fn a_text_that_tells_the_time_since_a_write_is_no_stale_page() {
     let script = r#"
 let saved = null;
-const render = () => show(saved ? `${saved.text}, saved ${Math.floor((Date.now() - saved.at) / 1000)} s ago` : "");
+const render = () => show(saved ? `${saved.text}, saved ${Math.ceil((Date.now() - saved.at - 5) / 1000)} s ago` : "");
 tool("save_note", { text: { type: "string" } }, ({ text }) => ((saved = { text, at: Date.now() }), render(), "OK"));"#;
     assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
 }
