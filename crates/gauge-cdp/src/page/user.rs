@@ -66,6 +66,18 @@ impl Page {
         self.click_in(self.reading_click(), selector).await
     }
 
+    /// Scrolls to its end, as [`Page::open_view`] does. False if all of it is in view already.
+    ///
+    /// # Errors
+    /// When the page does not respond.
+    pub async fn scroll_to_end(&mut self) -> Result<bool> {
+        let scrolls = self.as_user("canScroll()".to_owned()).await?;
+        if scrolls {
+            self.open_view(":root").await?;
+        }
+        Ok(scrolls)
+    }
+
     async fn click_in(&mut self, stage: Stage, selector: &str) -> Result<()> {
         self.history.push(Action::View(selector.to_owned()));
         self.enter(stage).await?;

@@ -41,6 +41,7 @@ pub(crate) fn check_in(project: &Project, script: &str, more: &str) -> Ran {
         };
         std::future::ready(match uri.path() {
             "/works" => json(StatusCode::OK, json!({"teas": ["mint"]})),
+            "/later" => json(StatusCode::ACCEPTED, json!({})),
             "/refuses" => json(
                 StatusCode::CONFLICT,
                 json!({"fehler": "Die Frist ist abgelaufen"}),

@@ -70,6 +70,13 @@ pub fn sounds_like_a_refusal(text: &str) -> bool {
     text.len() < LONGEST_REMARK && has_any(&words(text), WORDS)
 }
 
+/// The words of a text that say that work is put off, as in "Your comment is awaiting approval".
+pub fn words_of_deferral(text: &str) -> impl Iterator<Item = String> {
+    const WORDS: &str = "pending queued processing awaiting moderation approval";
+    let is_one = |word: &String| has_any(std::slice::from_ref(word), WORDS);
+    words(text).into_iter().filter(is_one)
+}
+
 /// True if the first line says that what was asked for is not there.
 pub fn sounds_like_not_found(text: &str) -> bool {
     const PHRASES: [&str; 11] = [

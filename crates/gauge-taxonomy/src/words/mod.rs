@@ -15,7 +15,7 @@ pub use links::{
 pub use messages::{
     announces_a_failed_action, announces_an_error, asks_for_sign_in, browser_blames_the_page,
     has_failure_word, is_network_error, lacks_a_library, opens_as_a_refusal, sounds_like_a_refusal,
-    sounds_like_not_found,
+    sounds_like_not_found, words_of_deferral,
 };
 pub use verbs::{Intent, READING_VERBS};
 

@@ -1,4 +1,4 @@
-/* exported viewControls, openView, submitForm, acceptModal */
+/* exported viewControls, canScroll, openView, submitForm, acceptModal */
 
 /**
  * The matches in the document and in its open shadow roots.
@@ -48,8 +48,11 @@ function viewControls(withPlainButtons) {
     isAPlainButton: plain.includes(control),
     group: selectorOf(control.closest(plain.includes(control) ? NAVIGATION : "[role=tablist]") ?? control.parentElement ?? control),
   }));
-  const scrolls = document.documentElement.scrollHeight > innerHeight + 100;
-  return scrolls ? [...found, { selector: ":root", label: "", isOnEveryPage: false, isAPlainButton: false, group: ":root" }] : found;
+  return canScroll() ? [...found, { selector: ":root", label: "", isOnEveryPage: false, isAPlainButton: false, group: ":root" }] : found;
+}
+
+function canScroll() {
+  return document.documentElement.scrollHeight > innerHeight + 100;
 }
 
 /**

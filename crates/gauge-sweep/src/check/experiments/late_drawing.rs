@@ -1,9 +1,12 @@
-//! Gives a page the time to follow a write before its tool is blamed, as it may draw on a timer, or when a worker has answered.
+//! Gives a page the time to follow a write before its tool is blamed, as it may draw on a timer, when a worker has answered, or when it is scrolled.
+
+use std::collections::BTreeSet;
 
 use gauge_cdp::Instrument;
 use gauge_taxonomy::site::SymptomKind;
 use gauge_taxonomy::trial::{Cause, Change, ChangeKind};
 
+use super::answer::steady_lines;
 use super::first_write::writes_to_try;
 use super::lab::{Lab, Route};
 use super::{Round, Tried};
@@ -70,11 +73,35 @@ pub(super) async fn draws_late(
         (change.kind == ChangeKind::Dom && has_edits || change.kind == ChangeKind::Canvas)
             && !early.contains(change)
     };
-    let has_drawn = page.changes().await?.iter().any(is_late);
+    let has_drawn =
+        page.changes().await?.iter().any(is_late) || draws_when_scrolled(lab, route).await?;
     if has_drawn {
         let mut log = lab.experiments.log();
-        log.note_tried(subject, "a wait after the write, in which the page changed");
+        log.note_tried(
+            subject,
+            "a wait and a scroll after the write, in which the page changed",
+        );
         log.of(subject).drawings.clear();
     }
     Ok(has_drawn)
+}
+
+/// True if scrolling changes the open page, on which a write was made, in a way that it does not change a fresh one.
+async fn draws_when_scrolled(lab: &mut Lab<'_>, route: Route<'_>) -> Tried<bool> {
+    let after_the_write = lines_changed_by_scrolling(lab).await?;
+    if after_the_write.is_empty() {
+        return Ok(false);
+    }
+    lab.restart(route, None).await?;
+    Ok(lines_changed_by_scrolling(lab).await? != after_the_write)
+}
+
+async fn lines_changed_by_scrolling(lab: &mut Lab<'_>) -> Tried<BTreeSet<String>> {
+    let page = &mut lab.page()?.page;
+    let before = BTreeSet::from_iter(steady_lines(&page.text().await?));
+    if !page.scroll_to_end().await? {
+        return Ok(BTreeSet::new());
+    }
+    let after = BTreeSet::from_iter(steady_lines(&page.text().await?));
+    Ok(&before ^ &after)
 }

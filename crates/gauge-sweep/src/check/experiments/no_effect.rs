@@ -2,9 +2,9 @@
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::ChangeKind;
-use gauge_taxonomy::words::{Intent, Vocabulary, stems};
+use gauge_taxonomy::words::{Intent, Vocabulary, stems, words_of_deferral};
 
-use super::answer::{Answer, leaves, steady_lines};
+use super::answer::{Answer, leaves, occurrences, steady_lines};
 use super::arguments::{answers_differ, values_given};
 use super::around::{Around, Reading};
 use super::lab::Lab;
@@ -39,6 +39,11 @@ pub(super) fn judge(experiments: &Experiments, subject: &Subject, tried: &[&Arou
         experiments
             .log()
             .suspect_argument(subject, argument, message);
+        return;
+    }
+    if tried.iter().all(|around| is_deferred(around)) {
+        let what = "its readers, but its server has put the work off";
+        experiments.log().note_tried(subject, what);
         return;
     }
     let expecting = tried.iter().rev().find_map(|around| {
@@ -77,6 +82,22 @@ pub(super) fn judge(experiments: &Experiments, subject: &Subject, tried: &[&Arou
             writer_to_undo(experiments, subject).map(|writer| writer.tool.name.clone());
         experiments.log().suspect(subject, "", symptom);
     }
+}
+
+/// True if the server has only accepted the write for later, as it does a job or a comment that awaits approval.
+fn is_deferred(around: &Around) -> bool {
+    const ACCEPTED: u16 = 202;
+    let write = &around.write;
+    let mut writes = write.execution.activity.writes();
+    if writes.any(|request| request.status == Some(ACCEPTED)) {
+        return true;
+    }
+    let (text, given) = (write.answer.text(), write.call.arguments.to_string());
+    // A list that has pending tasks should have a new one too.
+    let is_of_the_data = |word: &String| {
+        occurrences(&given, word) > 0 || around.answers_before().any(|answer| answer.holds(word))
+    };
+    write.execution.has_written() && words_of_deferral(&text).any(|word| !is_of_the_data(&word))
 }
 
 /// True if a write has only given the answer of a guard again. Its trial passed for a success, as the page has logged it or shown a toast.

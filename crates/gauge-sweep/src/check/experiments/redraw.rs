@@ -134,6 +134,8 @@ async fn try_alone(
     if !around.write.has_worked() || around.write.execution.navigated || has_been_rendered {
         return Ok(None);
     }
+    // A list may be drawn only while it is in view.
+    lab.page()?.page.scroll_to_end().await?;
     let written = still_snapshot(lab).await?;
     let drawn = draw(lab, subject, name).await?;
     // "Saved 2 seconds ago" is new at each drawing.
