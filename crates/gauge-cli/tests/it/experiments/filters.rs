@@ -174,3 +174,27 @@ reader("get_price_stats", { minPrice: { type: "number", default: undefined } }, 
 });"#;
     assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
 }
+
+#[test]
+fn a_duration_or_a_counter_beside_the_list_hides_no_idle_filter() {
+    for figure in ["tookMs: performance.now()", "request: `r-${++requests}`"] {
+        let script = format!(
+            r#"{LAMPS} let requests = 0;
+reader("list_lamps", {{ inStock: {{ type: "boolean" }} }}, ({{ inStock }}) => ({{ {figure}, lamps: lamps.filter((lamp) => lamp.inStock === inStock) }}));"#
+        );
+        let report = check_script(&script, "");
+        assert_eq!(report["site"]["tools"][0]["status"], "proven", "{figure}");
+        assert_found(
+            &script,
+            ["lamp.inStock === inStock", "lamp"],
+            "proof/ignored-argument",
+        );
+    }
+}
+
+#[test]
+fn an_argument_may_bear_only_on_a_figure_that_varies() {
+    let script = r#"
+reader("roll_die", { die: { enum: ["d6", "d20"] } }, ({ die }) => ({ roll: Math.ceil(Math.random() * die.slice(1)), dice: ["d6", "d20"] }));"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}

@@ -146,3 +146,49 @@ tool("import_memo", {{ text: {{ type: "string" }} }}, ({{ text }}) => (memos.pus
     );
     assert_eq!(rules_in(&check_script(&script, "")), [""; 0]);
 }
+
+#[test]
+fn a_reader_that_counts_its_requests_still_shows_a_write() {
+    let script = NOTES.to_owned()
+        + r#"
+let requests = 0;
+const atFirst = [...notes];
+reader("list_notes", {}, () => ({ request: ++requests, notes }));"#;
+    assert_found(
+        &script,
+        ["++requests, notes", "++requests, notes: atFirst"],
+        "proof/stale-reader",
+    );
+}
+
+#[test]
+fn a_list_may_be_drawn_only_while_it_is_in_view() {
+    let script = r#"
+const notes = ["Buy stamps"];
+document.body.insertAdjacentHTML("beforeend", '<div style="height: 3000px"></div><ul><li>Buy stamps</ul><p>&nbsp;</p>');
+const [list, end] = document.querySelectorAll("ul, p");
+let isInView = false;
+function renderNotes() { list.innerHTML = notes.map((note) => `<li>${note}</li>`).join("") }
+new IntersectionObserver(() => scrollY && (end.textContent = "That is all")).observe(end);
+new IntersectionObserver(([entry]) => (isInView = entry.isIntersecting) && renderNotes()).observe(list);
+reader("list_notes", {}, () => notes);
+tool("add_note", { text: { type: "string" } }, ({ text }) => (notes.push(text), isInView && renderNotes(), "Added"));"#;
+    assert_found(
+        script,
+        ["(isInView = entry.isIntersecting)", "!entry"],
+        "proof/stale-page",
+    );
+}
+
+#[test]
+fn a_server_may_put_its_work_off() {
+    let script = r#"
+reader("list_exports", {}, async () => (await fetch("/works"), []));
+tool("create_export", { title: { type: "string" } }, async (input) => {
+  if (!(await post("/works", input)).ok) throw new Error("Not saved");
+  return { id: "e-1", state: "done" };
+});"#;
+    for (old, new) in [(r#"post("/works""#, r#"post("/later""#), ("done", "queued")] {
+        assert_found(&script.replace(old, new), [new, old], "proof/stale-reader");
+    }
+}

@@ -11,7 +11,7 @@ use super::expected_difference::should_have_differed;
 use super::input::may_have_refused;
 use super::lab::Observed;
 use super::variants::Varied;
-use super::{Experiments, faulty_filter};
+use super::{Experiments, faulty_filter, volatile};
 use crate::check::plan::{Subject, Variant, Variation};
 
 pub(super) fn texts_of(calls: &[&Observed], argument: &str) -> Vec<String> {
@@ -129,6 +129,7 @@ pub(super) fn judge_reader(
     if experiments.log().of(subject).is_unsteady {
         return;
     }
+    let is_partial = !experiments.log().of(subject).volatile.is_empty();
     let compared = variants
         .iter()
         .map(|varied| &varied.variant)
@@ -158,6 +159,9 @@ pub(super) fn judge_reader(
         };
         let matters = answers_differ(&calls, argument)
             || all.iter().any(finds_nothing) && !base.answer.is_empty();
+        if !matters && is_partial && !volatile::is_about_the_items(argument, &base.answer) {
+            continue;
+        }
         // A list of one item is the same in any order, and under most filters.
         let could_differ = base.answer.is_one_record() || base.answer.items() > 1;
         if subject.only_reads() && (matters || could_differ && tried.len() == all.len()) {

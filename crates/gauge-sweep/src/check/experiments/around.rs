@@ -20,6 +20,8 @@ pub(super) struct Reading {
     pub(super) tool: usize,
     pub(super) call: ToolCall,
     pub(super) before: Answer,
+    /// True if its answers lack the fields that vary by themselves.
+    pub(super) is_partial: bool,
     /// `None` where the reader was gone, or did not work.
     pub(super) after: Option<Answer>,
     pub(super) reloaded: Option<Answer>,

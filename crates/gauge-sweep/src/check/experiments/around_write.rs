@@ -297,7 +297,8 @@ async fn follow_further(lab: &mut Lab<'_>, subject: &Subject, around: &mut Aroun
         let mut reading = Reading {
             tool: reader.step.tool,
             call: lab.resolve(&reader.step)?,
-            before: Answer::of(execution),
+            before: lab.experiments.answer_of(reader.step.tool, execution),
+            is_partial: !lab.experiments.log().of(reader).volatile.is_empty(),
             after: None,
             reloaded: None,
         };
@@ -355,6 +356,7 @@ async fn read_before(
         tool: step.tool,
         call,
         before,
+        is_partial: !lab.experiments.log().of(reader).volatile.is_empty(),
         after: None,
         reloaded: None,
     }))

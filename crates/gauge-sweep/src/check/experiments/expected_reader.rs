@@ -183,7 +183,9 @@ impl Around {
                         && answer.holds(&as_text(leaf.value))
                 });
                 let should_change = if undoes {
-                    holds_it || arguments.is_empty() && name.len() == 2 && answer.items() > 0
+                    // `reset_timer` may rightly change only the time that runs.
+                    let clears_all = arguments.is_empty() && name.len() == 2 && !reading.is_partial;
+                    holds_it || clears_all && answer.items() > 0
                 } else {
                     Vocabulary::Creating.is_in(&name)
                         && !holds_it

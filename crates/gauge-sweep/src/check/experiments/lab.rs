@@ -344,7 +344,7 @@ impl<'a> Lab<'a> {
             self.look_at_tools(&execution).await?;
         }
         let observed = Observed {
-            answer: Answer::of(&execution),
+            answer: self.experiments.answer_of(index, &execution),
             was_answered_by_us: self.writes.is_none()
                 && execution.activity.writes().next().is_some(),
             call,

@@ -12,6 +12,7 @@ use super::behaviour::Calls;
 use super::causes::one_for_each_cause;
 use super::drawings::Drawing;
 use super::effects::Effects;
+use super::volatile::VolatileFields;
 use crate::check::plan::{Made, Subject};
 
 const MOST_EVIDENCE: usize = 3;
@@ -34,6 +35,8 @@ pub(super) struct Notes {
     pub(super) effects: Effects,
     /// Whether the same call gives another answer each time, as a clock does.
     pub(super) is_unsteady: bool,
+    /// Of a reader that is steady but for these.
+    pub(super) volatile: VolatileFields,
     /// True for a reader whose call leaves nothing on the page but a line in a log.
     pub(super) leaves_the_page: bool,
     /// True for a reader whose usual call leaves more than that, on a page that does not change by itself.
@@ -212,6 +215,7 @@ impl Log {
         let habits = self.notes.iter().map(|(tool, notes)| {
             let habits = Notes {
                 is_unsteady: notes.is_unsteady,
+                volatile: notes.volatile.clone(),
                 leaves_the_page: notes.leaves_the_page,
                 sets_the_view: notes.sets_the_view,
                 ..Notes::default()

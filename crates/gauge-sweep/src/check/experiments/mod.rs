@@ -59,6 +59,7 @@ mod traces;
 mod unapplied;
 mod unknown_id;
 mod variants;
+mod volatile;
 mod way_back;
 mod witnesses;
 mod write_arguments;

@@ -13,12 +13,13 @@ use super::lab::{Lab, Observed, brief};
 use super::variants::Varied;
 use super::{
     Round, Tried, arguments, crashes, effects, empty, examples, fill, input, listed_id,
-    reader_effects, refusals, refused_tool, results, variants, wrong_item,
+    reader_effects, refusals, refused_tool, results, variants, volatile, wrong_item,
 };
 use crate::check::plan::Subject;
 
 /// A pick between two answers comes up this often in a row once in 4,096 checks.
 const REPEATS_OF_A_RANDOM_READER: usize = 12;
+const REPEATS_FOR_A_DURATION: usize = 4;
 
 pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) -> Tried {
     let experiments = lab.experiments;
@@ -38,7 +39,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     }
     let was_at_rest = lab.page()?.page.is_at_rest().await?;
     let (before, tools) = (lab.snapshot(None).await?, lab.tool_names());
-    let (base, instrument) = input::first_call(lab, subject, round).await?;
+    let (mut base, instrument) = input::first_call(lab, subject, round).await?;
     if base.assessment == Assessment::Suspect {
         // Its trial has passed, as the page happened to change by itself just then.
         let message = format!(
@@ -93,6 +94,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         "its answer against the page, the storage and the server's responses",
     );
     let is_repeatable = repeat(lab, subject, &base).await?;
+    base.answer = experiments.answer_of(subject.step.tool, &base.execution);
     let variants = variants::try_on_a_reader(lab, subject, &instrument).await?;
     experiments.log().of(subject).sets_the_view |=
         variants.iter().any(|varied| varied.markup.is_some());
@@ -157,12 +159,14 @@ async fn try_options_alone(
     Ok(())
 }
 
-/// Makes the call again, and notes a reader whose answer varies by itself. False if it refuses a second call, as it then may its example too.
+/// Makes the call again, and notes what in its answer varies by itself. False if it refuses a second call, as it then may its example too.
 async fn repeat(lab: &mut Lab<'_>, subject: &Subject, base: &Observed) -> Tried<bool> {
     let experiments = lab.experiments;
     let is_random = base.watched.used_randomness && subject.sends_nothing();
     let repeats = if is_random {
         REPEATS_OF_A_RANDOM_READER
+    } else if volatile::may_have_a_duration(&base.answer) {
+        REPEATS_FOR_A_DURATION
     } else {
         1
     };
@@ -182,8 +186,11 @@ async fn repeat(lab: &mut Lab<'_>, subject: &Subject, base: &Observed) -> Tried<
         if !again.has_worked() {
             return Ok(false);
         }
-        if !again.answer.repeats(&base.answer) {
-            experiments.log().of(subject).is_unsteady = true;
+        let mut log = experiments.log();
+        let notes = log.of(subject);
+        if !again.answer.repeats(&base.answer) && !notes.volatile.learn(&base.answer, &again.answer)
+        {
+            notes.is_unsteady = true;
             break;
         }
     }
