@@ -2,6 +2,7 @@
 
 mod causes;
 mod claims;
+mod combinations;
 mod echoes;
 mod failed_calls;
 mod filters;

@@ -192,3 +192,58 @@ tool("create_export", { title: { type: "string" } }, async (input) => {
         assert_found(&script.replace(old, new), [new, old], "proof/stale-reader");
     }
 }
+
+const SHOPPING: &str = r#"
+let items = [{ id: "i-1", name: "Milk" }, { id: "i-2", name: "Bread" }];
+const paint = () => (document.querySelector("output").innerHTML = items.map(({ name }) => `<li>${name}</li>`).join(""));
+paint();
+reader("list_items", {}, () => ({ items }));"#;
+
+#[test]
+fn a_frame_hides_no_removal_that_a_reader_contradicts() {
+    let script = SHOPPING.to_owned()
+        + r#"
+document.body.insertAdjacentHTML("beforeend", '<iframe srcdoc="Offers"></iframe>');
+tool("remove_item", { id: { type: "string" } }, ({ id }) => {
+  if (!items.some((item) => item.id === id)) throw new Error("No such item");
+  items = items.filter((item) => item.id !== id);
+  paint();
+  return "Removed";
+});"#;
+    assert_found(
+        &script,
+        ["items = items.filter", "items.filter"],
+        "proof/stale-reader",
+    );
+}
+
+#[test]
+fn a_list_that_lags_one_item_behind_is_stale() {
+    let script = SHOPPING.to_owned()
+        + r#"
+tool("add_item", { name: { type: "string", minLength: 1 } }, ({ name }) => (items.push({ id: `i-${items.length + 1}`, name }), paint(), "Added"));"#;
+    assert_found(
+        &script,
+        ["({ items })", "({ items: items.slice(0, -1) })"],
+        "proof/stale-reader",
+    );
+}
+
+#[test]
+fn a_log_of_calls_hides_no_lost_view_from_the_baseline() {
+    let script = r#"
+const card = document.body.appendChild(document.createElement("section"));
+const log = document.body.appendChild(document.createElement("aside")).appendChild(document.createElement("ol"));
+reader("get_special", {}, () => {
+  const dish = { name: "Margherita", topping: "Fresh basil" };
+  log.innerHTML += "<li>get_special</li>";
+  card.innerHTML = `<h2>${dish.name}</h2><p>${dish.topping}</p>`;
+  return dish;
+});"#;
+    let project = Project::new();
+    check_in(&project, script, "--update-baseline").exits(0);
+    check_in(&project, script, "").exits(0);
+    let broken = script.replace("card.innerHTML", "card.html");
+    let report = check_in(&project, &broken, "").exits(1).json();
+    assert!(report.to_string().contains("show its answer on the page"));
+}

@@ -114,9 +114,13 @@ fn distinct<'v>(names: impl Iterator<Item = &'v str>) -> Vec<&'v str> {
     names.filter(|name| seen.insert(*name)).collect()
 }
 
-/// The words of an argument's name, or those of its field.
+/// An argument's name, or that of its field.
+pub(super) fn name_of(place: &str) -> &str {
+    place.rsplit('.').next().unwrap_or(place)
+}
+
 pub(super) fn words_of(place: &str) -> Vec<String> {
-    stems(place.rsplit('.').next().unwrap_or(place))
+    stems(name_of(place))
 }
 
 /// Notes each argument that the answer follows, and each that it should follow and does not.

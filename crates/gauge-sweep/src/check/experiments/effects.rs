@@ -85,6 +85,8 @@ pub(super) enum Kind<'a> {
     Again,
     Variant(&'a Variant),
     VariantAlone(&'a Variant),
+    /// A choice with other optional arguments, in words.
+    Combination(&'a str),
 }
 
 impl Kind<'_> {
@@ -96,6 +98,7 @@ impl Kind<'_> {
             Self::Again => "a repeated call".to_owned(),
             Self::Variant(variant) => format!("a call {}", difference_of(variant)),
             Self::VariantAlone(variant) => format!("a first call {}", difference_of(variant)),
+            Self::Combination(words) => format!("a call {words}"),
         };
         if !subject.has_a_longer_set_up {
             return call;
@@ -106,7 +109,7 @@ impl Kind<'_> {
     /// True if it shows what becomes of `argument`.
     fn follows(self, argument: &str) -> bool {
         match self {
-            Self::First | Self::Usual => true,
+            Self::First | Self::Usual | Self::Combination(_) => true,
             Self::Again => false,
             Self::Variant(variant) | Self::VariantAlone(variant) => variant.argument == argument,
         }
@@ -114,7 +117,7 @@ impl Kind<'_> {
 }
 
 fn difference_of(variant: &Variant) -> String {
-    let argument = &variant.argument;
+    let argument = &variant.place;
     match (variant.variation, variant.step.argument(argument)) {
         (Variation::Choice | Variation::Bound, Some(value))
             if !value.is_object() && !value.is_array() =>

@@ -5,11 +5,12 @@ use gauge_taxonomy::trial::Cause;
 use gauge_taxonomy::words::{Vocabulary, stems};
 use serde_json::Value;
 
+use super::around::Around;
 use super::around_write::{self, Depth};
 use super::lab::Lab;
 use super::traces::is_ignored;
 use super::write_arguments::{Pair, write_afresh, write_with_luck};
-use super::{Tried, fill};
+use super::{Tried, combinations, fill};
 use crate::check::plan::Subject;
 
 const OTHER_SEEDS: u32 = 6;
@@ -23,7 +24,34 @@ pub(super) async fn matters_after_all(
 ) -> Tried<bool> {
     Ok(differ_among_more_items(lab, subject, pair).await?
         || differ_with_other_luck(lab, subject, pair, answers).await?
-        || differs_for_a_large_number(lab, subject, pair, answers).await?)
+        || differs_for_a_large_number(lab, subject, pair, answers).await?
+        || differ_in_another_setting(lab, subject, pair).await?)
+}
+
+/// No write of these reaches a server, as they may name somebody's record.
+async fn differ_in_another_setting(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    pair: &Pair<'_>,
+) -> Tried<bool> {
+    let answers = &pair.writes[0].recording;
+    for steps in combinations::in_other_settings(subject, pair.argument, pair.steps) {
+        let mut writes = Vec::new();
+        for step in &steps {
+            match write_afresh(lab, subject, step, Some(answers)).await {
+                Err(why) if why.kind == Cause::NoArguments => {}
+                around => writes.push(around?),
+            }
+        }
+        if let [one, other] = &writes[..]
+            && writes.iter().all(|around| around.write.has_worked())
+            && writes.iter().any(Around::has_a_lasting_effect)
+            && !is_ignored(pair.argument, one, other)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// To undo the last item and to remove all are the same where the set-up has made only one.
@@ -78,7 +106,9 @@ async fn differs_for_a_large_number(
     let is_a_bound = |word: &String| Vocabulary::Floor.has(word) || Vocabulary::Ceiling.has(word);
     let mut step = pair.steps[0].clone();
     let arguments = step.call.example_arguments.get_or_insert_default();
-    if !arguments[pair.argument].is_number() || !stems(pair.argument).iter().any(is_a_bound) {
+    if !arguments.get(pair.argument).is_some_and(Value::is_number)
+        || !stems(pair.argument).iter().any(is_a_bound)
+    {
         return Ok(false);
     }
     let schema = subject.tool.input_schema.clone().unwrap_or_default();

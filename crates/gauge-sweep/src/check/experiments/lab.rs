@@ -39,6 +39,11 @@ impl Observed {
         value_at(&self.call.arguments, place)
     }
 
+    /// The same, with null for a value that it was not given.
+    pub(super) fn value_of(&self, place: &str) -> &Value {
+        self.given(place).unwrap_or(&Value::Null)
+    }
+
     pub(super) fn has_worked(&self) -> bool {
         matches!(self.assessment, Assessment::Works | Assessment::EmptyResult)
             && self.execution.status == Status::Completed

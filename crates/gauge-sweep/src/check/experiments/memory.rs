@@ -5,7 +5,7 @@ use gauge_cdp::{Memory, Recording};
 use super::Tried;
 use super::answer::leaves;
 use super::lab::{Lab, brief};
-use crate::check::plan::{Step, Subject};
+use crate::check::plan::{Step, Subject, value_at};
 
 /// What each of two values of an argument has left in the memory.
 pub(super) struct Memories([Memory; 2]);
@@ -26,7 +26,7 @@ impl Memories {
             for step in steps {
                 let call = lab.resolve(step)?;
                 values.extend(
-                    leaves(&call.arguments[argument])
+                    leaves(value_at(&call.arguments, argument).unwrap_or_default())
                         .first()
                         .map(|leaf| leaf.value.clone()),
                 );

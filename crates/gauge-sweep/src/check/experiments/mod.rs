@@ -14,6 +14,7 @@ mod cached;
 mod call_log;
 mod causes;
 mod claims;
+mod combinations;
 mod constant_readers;
 mod crashes;
 mod drawings;

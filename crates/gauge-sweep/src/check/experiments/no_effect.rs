@@ -52,9 +52,11 @@ pub(super) fn judge(experiments: &Experiments, subject: &Subject, tried: &[&Arou
             .or(around.empty_reader_elsewhere(subject))?;
         Some((*around, reading))
     });
-    // Either tool may be the one at fault.
+    // Either tool may be the one at fault. What a frame or a canvas shows does not excuse the reader.
     if let Some((around, reading)) = expecting
-        && tried.iter().any(|around| around.has_effect())
+        && tried
+            .iter()
+            .any(|around| around.has_effect() || around.after.has_unseen_parts)
     {
         let reader = &reading.call.tool;
         let message = format!(

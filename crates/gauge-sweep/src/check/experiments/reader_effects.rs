@@ -126,6 +126,25 @@ pub(super) fn note_shown_item(
     );
 }
 
+/// The same for the texts of its answer. On a page that logs its calls, the page changes whether or not the view is drawn.
+pub(super) fn note_shown_answer(
+    experiments: &Experiments,
+    subject: &Subject,
+    base: &Observed,
+    edits: &[Edit],
+) {
+    let is_drawn = |value: &&String| {
+        let mut gained = edits.iter().filter(|edit| edit.is_new);
+        gained.any(|edit| edit.text == **value)
+    };
+    let drawn = base.answer.shown_values().iter().filter(is_drawn).count();
+    experiments.log().of(subject).effects.add(
+        &Kind::Usual.name(subject),
+        "show its answer on the page",
+        for_sure(drawn >= 2, edits.is_empty() && !base.answer.is_empty()),
+    );
+}
+
 fn items_of(observed: &Observed) -> &[Value] {
     observed.answer.lists().first().copied().unwrap_or_default()
 }

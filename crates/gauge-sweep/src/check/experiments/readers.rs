@@ -12,8 +12,8 @@ use super::call_log::without_the_log;
 use super::lab::{Lab, Observed, brief};
 use super::variants::Varied;
 use super::{
-    Round, Tried, arguments, crashes, effects, empty, examples, fill, input, listed_id,
-    reader_effects, refusals, refused_tool, results, variants, volatile, wrong_item,
+    Round, Tried, arguments, combinations, crashes, effects, empty, examples, fill, input,
+    listed_id, reader_effects, refusals, refused_tool, results, variants, volatile, wrong_item,
 };
 use crate::check::plan::Subject;
 
@@ -63,6 +63,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         let after = lab.lasting_snapshot(None).await?;
         let edits = without_the_log(&after.edits, &subject.tool.name, &[]);
         reader_effects::note_shown_item(experiments, subject, &sources, &base, &edits);
+        reader_effects::note_shown_answer(experiments, subject, &base, &edits);
         wrong_item::judge_view(experiments, subject, &sources, &base, &edits);
         if agrees_with_its_view(&base, &edits) {
             let sentence = "Its answer agrees with what it draws on the page.";
@@ -100,6 +101,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         variants.iter().any(|varied| varied.markup.is_some());
     arguments::judge_reader(experiments, subject, &base, &variants);
     try_options_alone(lab, subject, &base, &variants).await?;
+    try_other_settings(lab, subject).await?;
     wrong_item::judge_reader(experiments, subject, &sources, &base, &variants);
     reader_effects::note(experiments, subject, &sources, &base, &variants);
     let is_in_doubt = experiments
@@ -118,6 +120,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         refusals::try_reader(lab, subject, &base).await?;
         input::judge(lab, subject, &base, &variants, None).await?;
         crashes::confirm(lab, subject, &variants).await?;
+        combinations::try_all(lab, subject, None).await?;
     }
     Ok(())
 }
@@ -154,6 +157,41 @@ async fn try_options_alone(
         }
         if arguments::answers_differ(&Vec::from_iter(&calls), argument) {
             lab.experiments.log().acquit_argument(subject, argument);
+        }
+    }
+    Ok(())
+}
+
+/// An optional argument that seems to be ignored may count only for another item or choice.
+async fn try_other_settings(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
+    for place in arguments::places(subject.variants.iter()) {
+        let mut own = subject
+            .variants
+            .iter()
+            .filter(|variant| variant.place == place);
+        let Some(one) = own
+            .next()
+            .filter(|_| lab.experiments.log().doubts_argument(subject, place))
+        else {
+            continue;
+        };
+        let other = own
+            .next_back()
+            .map_or(&subject.step, |variant| &variant.step);
+        for steps in combinations::in_other_settings(subject, place, [&one.step, other]) {
+            let mut calls = Vec::new();
+            for step in &steps {
+                calls.extend(
+                    lab.call_aside(subject, step)
+                        .await
+                        .ok()
+                        .filter(Observed::has_worked),
+                );
+            }
+            if calls.len() == 2 && arguments::answers_differ(&Vec::from_iter(&calls), place) {
+                lab.experiments.log().acquit_argument(subject, place);
+                break;
+            }
         }
     }
     Ok(())

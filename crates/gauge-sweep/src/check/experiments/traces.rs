@@ -4,7 +4,7 @@ use gauge_taxonomy::trial::ChangeKind;
 use gauge_taxonomy::words::stems;
 
 use super::answer::{Answer, is_telling, leaves, occurrences, steady, without_echoes};
-use super::arguments::texts_of;
+use super::arguments::{name_of, texts_of};
 use super::around::Around;
 
 /// What a write has left where the app keeps its data, as text.
@@ -24,7 +24,9 @@ fn kept_by(around: &Around) -> String {
 
 /// True if the text that a write gave `argument` has turned up in the app's data, or on the page where it keeps none.
 pub(super) fn is_seen(around: &Around, argument: &str) -> bool {
-    let Some(text) = around.write.call.arguments[argument]
+    let Some(text) = around
+        .write
+        .value_of(argument)
         .as_str()
         .filter(|text| is_telling(text))
     else {
@@ -62,8 +64,9 @@ pub(super) fn has_a_field(around: &Around, argument: &str) -> bool {
         .sent
         .iter()
         .chain([&around.after.stored]);
-    fields.any(|leaf| stems(leaf.key) == stems(argument))
-        || around.is_lasting() && kept.any(|text| text.contains(&format!("\"{argument}\":")))
+    let key = name_of(argument);
+    fields.any(|leaf| stems(leaf.key) == stems(key))
+        || around.is_lasting() && kept.any(|text| text.contains(&format!("\"{key}\":")))
 }
 
 /// True if each write has left its own value on the page or in the app's data, which no timestamp could feign.
@@ -80,7 +83,9 @@ pub(super) fn differ_for_sure(one: &Around, other: &Around, argument: &str) -> b
 /// True if both writes have put the same text onto the page, which has the value of `one` and not that of `other`.
 pub(super) fn shows_the_other_value(argument: &str, one: &Around, other: &Around) -> bool {
     let values = [one, other].map(|around| {
-        around.write.call.arguments[argument]
+        around
+            .write
+            .value_of(argument)
             .as_str()
             .filter(|text| is_telling(text))
     });
@@ -131,7 +136,7 @@ pub(super) fn is_ignored(argument: &str, one: &Around, other: &Around) -> bool {
     let keeps_it_elsewhere =
         has_changed(ChangeKind::Storage) && one.after.stored == one.before.stored;
     if !calls.iter().all(|observed| observed.has_worked())
-        || one.write.call.arguments[argument] == other.write.call.arguments[argument]
+        || one.write.value_of(argument) == other.write.value_of(argument)
         || one.after.has_unseen_parts && one.edits.is_empty() && !one.has_kept_something()
         || have_found_nothing
         || keeps_it_elsewhere

@@ -141,7 +141,8 @@ pub(super) async fn counts_calls(
     };
     let [one, other] = writes.map(|around| &around.write);
     let sent = [one, other].map(|write| {
-        write.call.arguments[argument]
+        write
+            .value_of(argument)
             .as_f64()
             .filter(|sent| *sent >= 1.0)
     });

@@ -2,18 +2,18 @@
 
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
-use gauge_taxonomy::words::{Intent, Vocabulary, stems};
+use gauge_taxonomy::words::{Intent, Vocabulary};
 use serde_json::Value;
 
 use super::answer::{is_telling, leaves, occurrences};
-use super::arguments::{answers_differ, names};
+use super::arguments::{answers_differ, places, words_of};
 use super::around::{Around, Reading};
 use super::around_write::{self, Depth};
 use super::lab::Lab;
 use super::memory::Memories;
 use super::traces::{differ_for_sure, has_a_field, is_ignored, is_seen, shows_the_other_value};
 use super::{Experiments, Round, Tried, drawings, idle_argument, input, unapplied};
-use crate::check::plan::{Flaw, Step, Subject, Variant, Variation, WrongCall, value_at};
+use crate::check::plan::{Flaw, Step, Subject, Variant, Variation, WrongCall};
 
 const MOST_COMPARED: usize = 6;
 
@@ -47,17 +47,16 @@ fn comparable<'s>(
     let is_comparable = |variant: &&Variant| {
         let value = variant
             .step
-            .argument(&variant.argument)
+            .argument(&variant.place)
             .unwrap_or(&Value::Null);
-        let is_required = subject.step.argument(&variant.argument).is_some()
-            && !is_optional(subject, &variant.argument);
+        let is_required = variant.place == variant.argument
+            && subject.step.argument(&variant.place).is_some()
+            && !is_optional(subject, &variant.place);
         // A form often has a text that is only checked, such as a card's number, and a flag that rarely matters.
-        let arguments = variant.step.call.example_arguments.as_ref();
-        let field = arguments.and_then(|arguments| value_at(arguments, &variant.place));
-        let may_leave_no_trace = field.is_some_and(Value::is_boolean) && !is_required
+        let may_leave_no_trace = value.is_boolean() && !is_required
             || variant.variation == Variation::Value && !value.is_number() && !is_the_only_one;
         let has_the_usual_value = first.step.as_ref().is_some_and(|step| {
-            step.argument(&variant.argument) == subject.step.argument(&variant.argument)
+            step.argument(&variant.place) == subject.step.argument(&variant.place)
         });
         // A tool that always takes the first item or choice has taken the right one so far.
         let may_be_the_first = variant.variation == Variation::Choice
@@ -68,23 +67,12 @@ fn comparable<'s>(
             Variation::Choice | Variation::Value | Variation::Identifier | Variation::Bound
         );
         let should_leave_a_trace = !may_leave_no_trace
-            || has_a_field(first, &variant.argument)
+            || has_a_field(first, &variant.place)
             || reads_an_undeclared_key && !is_required && !value.is_boolean()
-            || experiments
-                .log()
-                .doubts_argument(subject, &variant.argument);
-        is_a_value
-            && should_leave_a_trace
-            && (!is_seen(first, &variant.argument) || may_be_the_first)
+            || experiments.log().doubts_argument(subject, &variant.place);
+        is_a_value && should_leave_a_trace && (!is_seen(first, &variant.place) || may_be_the_first)
     };
-    let mut variants = Vec::from_iter(subject.variants.iter().filter(is_comparable));
-    // Two fields of an argument that is left out may each be given their default, so only the values of one are compared.
-    let mut places = std::collections::HashMap::new();
-    variants.retain(|variant| {
-        subject.step.argument(&variant.argument).is_some()
-            || *places.entry(&variant.argument).or_insert(&variant.place) == &variant.place
-    });
-    variants
+    subject.variants.iter().filter(is_comparable).collect()
 }
 
 /// Makes a write with two values of each argument, unless `first` has shown that the argument matters.
@@ -103,7 +91,7 @@ pub(super) async fn compare(
     if answers.is_none() && !first.write.watched.used_randomness {
         made.push(first.clone());
     }
-    let mut arguments = names(variants.iter().copied());
+    let mut arguments = places(variants.iter().copied());
     // Leaving an optional argument out is its default, which a value may well equal, unless we have made it unique.
     let is_unlike_the_usual_call = |argument: &str| {
         let mut values = variants
@@ -118,7 +106,7 @@ pub(super) async fn compare(
         is_unlike_the_usual_call(argument)
             || variants
                 .iter()
-                .filter(|variant| variant.argument == *argument)
+                .filter(|variant| variant.place == *argument)
                 .count()
                 > 1
     };
@@ -130,7 +118,7 @@ pub(super) async fn compare(
         let mut steps = Vec::from_iter(
             variants
                 .iter()
-                .filter(|variant| variant.argument == argument)
+                .filter(|variant| variant.place == argument)
                 .map(|variant| &variant.step),
         );
         // A value that is clamped is the same as the bound, so the second round takes another.
@@ -176,7 +164,7 @@ pub(super) async fn compare(
     Ok(())
 }
 
-/// Two writes that differ in one argument.
+/// Two writes that differ in one argument, or in one field of it.
 pub(super) struct Pair<'a> {
     pub(super) argument: &'a str,
     pub(super) steps: [&'a Step; 2],
@@ -227,7 +215,7 @@ async fn judge_pair(
         let message = format!(
             "{} shows {} on the page, and not what it was asked for",
             experiments.say(&varied.write.call),
-            experiments.quote(&against.write.call.arguments[argument])
+            experiments.quote(against.write.value_of(argument))
         );
         experiments.log().confirm(
             "",
@@ -235,10 +223,10 @@ async fn judge_pair(
         );
     }
     // Another page of the app may yet use a value that it has kept. A small number is in too many places to be counted.
-    let is_a_number = against.write.call.arguments[argument].is_number();
+    let is_a_number = against.write.value_of(argument).is_number();
     // An item has a field for its own name, which says nothing of where the write should keep one.
-    let given = &against.write.call.arguments[argument];
-    let names_an_item = Vocabulary::Identifier.ends(&stems(argument))
+    let given = against.write.value_of(argument);
+    let names_an_item = Vocabulary::Identifier.ends(&words_of(argument))
         || against
             .named_item()
             .is_some_and(|item| item.is_called(given));
@@ -273,11 +261,11 @@ fn may_name_nothing(experiments: &Experiments, subject: &Subject, pair: &Pair) -
         let mut log = experiments.log();
         let refused = &log.of(subject).proof.behaviour.refuses;
         wrong.flaw == Flaw::Unknown
-            && wrong.variant.argument == pair.argument
+            && wrong.variant.place == pair.argument
             && refused.contains(&wrong.to_string())
     };
     subject.sent.guesses_an_identifier
-        && Vocabulary::Identifier.ends(&stems(pair.argument))
+        && Vocabulary::Identifier.ends(&words_of(pair.argument))
         && !pair.writes[0].readings.iter().any(Reading::has_changed)
         && !subject.wrong_calls.iter().any(is_refused)
 }
@@ -293,7 +281,8 @@ fn is_optional(subject: &Subject, argument: &str) -> bool {
 fn without_other_options(subject: &Subject, step: &Step, argument: &str) -> Step {
     let mut step = step.clone();
     if let Some(Value::Object(arguments)) = &mut step.call.example_arguments {
-        arguments.retain(|key, _| key == argument || !is_optional(subject, key));
+        let own = argument.split('.').next();
+        arguments.retain(|key, _| Some(key.as_str()) == own || !is_optional(subject, key));
     }
     step
 }

@@ -9,9 +9,9 @@ use super::first_write::find_effect;
 use super::lab::{Lab, brief};
 use super::variants::{Varied, Way};
 use super::{
-    Round, Tried, among_others, arguments, cached, crashes, drawings, effects, failures, input,
-    late_drawing, listed_id, missing_page, read_back, redraw, refusals, refused_tool, series,
-    stale_page, unapplied, unknown_id, variants, write_arguments,
+    Round, Tried, among_others, arguments, cached, combinations, crashes, drawings, effects,
+    failures, input, late_drawing, listed_id, missing_page, read_back, redraw, refusals,
+    refused_tool, series, stale_page, unapplied, unknown_id, variants, write_arguments,
 };
 use crate::check::plan::{Subject, Variant, Variation, WrongCall};
 
@@ -86,6 +86,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         }
         failures::try_all(lab, subject, answers).await?;
         crashes::confirm(lab, fuller.as_ref().unwrap_or(subject), &variants).await?;
+        combinations::try_all(lab, subject, Some(&around)).await?;
     }
     Ok(())
 }

@@ -46,15 +46,6 @@ pub(super) fn other_values(
     takes: Takes,
 ) -> Vec<(Variation, Value, Origin)> {
     let present = plan.arguments.pointer(&slot.pointer());
-    // A value inside an argument that is left out would come without its required siblings.
-    let stands_alone = match &slot.path[..] {
-        [_] => true,
-        [_, step] => *step == 0 || slot.needs_no_sibling,
-        _ => false,
-    };
-    if present.is_none() && !stands_alone {
-        return Vec::new();
-    }
     let mut values = Vec::new();
     if !slot.choices.is_empty() {
         let harmless = slot.choices.iter().filter(|choice| {

@@ -7,7 +7,7 @@ use gauge_taxonomy::words::{Intent, Vocabulary, stems};
 use serde_json::Value;
 
 use super::route::Plan;
-use super::{Attempt, Explorer, Known, Tried, Variant, Variation, WrongCall};
+use super::{Attempt, Explorer, Known, Tried, Variant, Variation, WrongCall, value_at};
 
 /// One call, as a case writes it.
 #[derive(Debug, Clone, PartialEq)]
@@ -17,12 +17,13 @@ pub(in crate::check) struct Step {
 }
 
 impl Step {
+    /// What it gives for an argument, or for a [`Variant::place`].
     pub(in crate::check) fn argument(&self, name: &str) -> Option<&Value> {
-        self.call.example_arguments.as_ref()?.get(name)
+        value_at(self.call.example_arguments.as_ref()?, name)
     }
 
     /// This call, with `name` as `other` gives it or leaves it out.
-    fn with_argument_of(&self, other: &Self, name: &str) -> Self {
+    pub(in crate::check) fn with_argument_of(&self, other: &Self, name: &str) -> Self {
         let mut step = self.clone();
         if let Some(Value::Object(arguments)) = &mut step.call.example_arguments {
             match other.argument(name) {

@@ -42,8 +42,10 @@ pub(in crate::check) enum Variation {
 #[derive(Debug, Clone)]
 pub(in crate::check) struct Variant {
     pub(in crate::check) argument: String,
-    /// The argument, or the field of it that differs, as in `filters.colour`.
+    /// The argument, or the field of it that differs, as in `filters.colour`. `items.size` is that of a list's first item.
     pub(in crate::check) place: String,
+    /// The same as a JSON Pointer.
+    pub(in crate::check) pointer: String,
     pub(in crate::check) variation: Variation,
     pub(in crate::check) step: Step,
     pub(in crate::check) sent: Sent,
@@ -53,7 +55,8 @@ pub(in crate::check) struct Variant {
 pub(in crate::check) fn value_at<'a>(arguments: &'a Value, place: &str) -> Option<&'a Value> {
     arguments.get(place).or_else(|| {
         let (argument, field) = place.split_once('.')?;
-        arguments.get(argument)?.get(field)
+        let value = arguments.get(argument)?;
+        value_at(value.get(0).unwrap_or(value), field)
     })
 }
 
@@ -67,9 +70,16 @@ impl Explorer {
         let offer = &known.offers[attempt.plan.offer];
         let mut supply = self.supply(attempt.plan.tool, offer.view);
         let mut by_slot = Vec::new();
-        for slot in &offer.slots {
+        let mut left_out = Vec::new();
+        let mut optional_fields = Slot::optional_fields_of(&offer.tool);
+        optional_fields.retain(|slot| can_be_added(slot, &attempt.plan));
+        for slot in offer.slots.iter().chain(&optional_fields) {
             let (candidates, takes) = known.candidates(offer, slot, &mut supply);
             let mut values = other_values(slot, &attempt.plan, &candidates, takes);
+            if !can_be_added(slot, &attempt.plan) {
+                left_out.push((slot, values.into_iter().next()));
+                continue;
+            }
             self.add_further_values(slot, &attempt.plan, supply.fields, &mut values);
             if repeats_its_items_text(slot, &attempt.plan, offer) {
                 values.insert(
@@ -107,6 +117,9 @@ impl Explorer {
             });
             by_slot.push(Vec::from_iter(variants).into_iter());
         }
+        let arguments = left_out.chunk_by(|(one, _), (next, _)| one.argument() == next.argument());
+        let whole = arguments.filter_map(|fields| with_all_fields(attempt, &offer.tool, fields));
+        by_slot.push(Vec::from_iter(whole).into_iter());
         by_slot.push(with_empty_lists(attempt, &offer.tool).into_iter());
         // Each argument gets its first variant before any gets its second.
         let mut variants = Vec::new();
@@ -305,6 +318,50 @@ impl Known {
     }
 }
 
+/// False for a value inside an object that `plan` leaves out, which would come without its required siblings.
+fn can_be_added(slot: &Slot, plan: &Plan) -> bool {
+    let last_key = slot.path.iter().rposition(Value::is_string).unwrap_or(0);
+    let mut object = Some(&plan.arguments);
+    for step in &slot.path[..last_key] {
+        object = object.and_then(|outer| match step.as_u64() {
+            Some(index) => outer.get(index as usize),
+            None => outer.get(step.as_str()?),
+        });
+    }
+    let is_a_later_item = slot.path.last().and_then(Value::as_u64) > Some(0);
+    plan.arguments.pointer(&slot.pointer()).is_some()
+        || object.is_some_and(Value::is_object) && !is_a_later_item
+        || slot.needs_no_sibling
+}
+
+/// A slot of an argument that is left out, and a value for it.
+type Field<'s> = (&'s Slot, Option<(Variation, Value, Origin)>);
+
+/// The call with such an argument, if each of its `fields` has a value.
+fn with_all_fields(attempt: &Attempt, tool: &Tool, fields: &[Field]) -> Option<Variant> {
+    let (first, _) = fields.first()?;
+    // The list's first item is among the other variants.
+    if first.path.iter().any(|step| step.as_u64() > Some(0)) {
+        return None;
+    }
+    let mut whole = variant(
+        attempt,
+        tool,
+        first,
+        Variation::Further,
+        Value::Null,
+        Origin::FromPage,
+    );
+    for (slot, value) in fields {
+        let (_, value, origin) = value.clone()?;
+        slot.put(whole.step.call.example_arguments.as_mut()?, value);
+        whole.sent.origin = whole.sent.origin.max(origin);
+        whole.sent.guesses_an_identifier |= slot.is_identifier() && origin == Origin::Guessed;
+    }
+    whole.place = whole.argument.clone();
+    Some(whole)
+}
+
 /// The call with each list that it gives left empty, where the schema allows that.
 fn with_empty_lists(attempt: &Attempt, tool: &Tool) -> Vec<Variant> {
     let schema = tool.input_schema.clone().unwrap_or_default();
@@ -326,6 +383,7 @@ fn with_empty_lists(attempt: &Attempt, tool: &Tool) -> Vec<Variant> {
             variants.push(Variant {
                 argument: argument.clone(),
                 place: argument.clone(),
+                pointer: format!("/{argument}"),
                 variation: Variation::Further,
                 step,
                 sent: Sent::default(),
@@ -354,13 +412,16 @@ pub(super) fn variant(
     let mut sent = Sent::default();
     sent.origin = origin;
     sent.guesses_an_identifier = slot.is_identifier() && origin == Origin::Guessed;
-    let place = match &slot.path[..] {
-        [_, Value::String(field)] => format!("{}.{field}", slot.argument()),
-        _ => slot.argument().to_owned(),
+    let is_in_a_later_item = slot.path.iter().any(|step| step.as_u64() > Some(0));
+    let place = if is_in_a_later_item {
+        slot.argument().to_owned()
+    } else {
+        Vec::from_iter(slot.path.iter().filter_map(Value::as_str)).join(".")
     };
     Variant {
         argument: slot.argument().to_owned(),
         place,
+        pointer: slot.pointer(),
         variation,
         step: Step {
             tool: attempt.plan.tool,

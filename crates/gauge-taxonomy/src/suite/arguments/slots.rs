@@ -42,12 +42,25 @@ pub struct Slot {
 impl Slot {
     /// The slots of a tool, in the order of its schema.
     pub fn all_of(tool: &Tool) -> Vec<Self> {
-        let mut slots = Vec::new();
-        if let Some(root) = &tool.input_schema {
-            collect(root, root, Vec::new(), "", true, &mut slots);
-        }
+        let mut slots = Self::collect(tool, Fields::Needed);
         if tool.form.is_some() {
             slots.iter_mut().for_each(Self::open_to_other_records);
+        }
+        slots
+    }
+
+    /// The slots that [`Self::all_of`] leaves out: the optional fields of an object that has required ones.
+    pub fn optional_fields_of(tool: &Tool) -> Vec<Self> {
+        let needed = Self::collect(tool, Fields::Needed);
+        let mut slots = Self::collect(tool, Fields::All);
+        slots.retain(|slot| needed.iter().all(|other| other.path != slot.path));
+        slots
+    }
+
+    fn collect(tool: &Tool, fields: Fields) -> Vec<Self> {
+        let mut slots = Vec::new();
+        if let Some(root) = &tool.input_schema {
+            collect(root, fields, root, Vec::new(), "", true, &mut slots);
         }
         slots
     }
@@ -126,8 +139,16 @@ impl Slot {
     }
 }
 
+/// Which fields of an object inside an argument get a slot.
+#[derive(Clone, Copy, PartialEq)]
+enum Fields {
+    Needed,
+    All,
+}
+
 fn collect(
     root: &Value,
+    fields: Fields,
     schema: &Value,
     path: Vec<Value>,
     name: &str,
@@ -164,10 +185,12 @@ fn collect(
         for (key, schema) in properties {
             let is_named = required.iter().any(|name| name == key);
             // An object that is given at all has something in it.
-            if is_named || path.is_empty() || required.is_empty() {
-                let is_needed = is_required && (is_named || !path.is_empty());
+            let is_given = is_named || required.is_empty() && !path.is_empty();
+            if is_given || path.is_empty() || fields == Fields::All {
+                let is_needed = is_required && is_given;
                 collect(
                     root,
+                    fields,
                     schema,
                     below(key.as_str().into()),
                     key,
@@ -176,7 +199,7 @@ fn collect(
                 );
             }
         }
-        if path.len() == 1 && required.len() <= 1 {
+        if path.len() == 1 && required.len() <= 1 && fields == Fields::Needed {
             for slot in &mut slots[first..] {
                 slot.needs_no_sibling = slot.path.len() == 2;
             }
@@ -193,6 +216,7 @@ fn collect(
         for index in 0..length {
             collect(
                 root,
+                fields,
                 items.unwrap_or(&json!({})),
                 below(index.into()),
                 name,

@@ -1,0 +1,105 @@
+//! Fields inside an argument, and bugs that take two arguments to reach.
+
+use super::assert_found;
+use crate::rule_examples::{check_in, check_script, rules_in};
+use crate::support::Project;
+
+/// The first dish on the menu comes in one size.
+const ORDER: &str = r#"
+const dishes = [{ id: "d-1", name: "Lemonade" }, { id: "d-2", name: "Margherita", sizes: { small: 7, large: 11 } }];
+const line = { type: "object", required: ["dishId", "quantity"], properties: { dishId: { type: "string" }, quantity: { type: "integer", minimum: 1 }, size: { enum: ["small", "large"] } } };
+let order = [];
+reader("list_dishes", {}, () => dishes.map(({ id, name }) => ({ id, name })));
+reader("get_order", {}, () => order);
+tool("set_order", { lines: { type: "array", minItems: 1, items: line } }, ({ lines }) => {
+  order = lines.map(({ dishId, quantity, size = "small" }) => {
+    const dish = dishes.find(({ id }) => id === dishId);
+    if (!dish) throw new Error("No such dish");
+    return { dishId, name: dish.name, quantity, price: dish.sizes ? dish.sizes[size] : 3 };
+  });
+  show(order.map(({ name, quantity, price }) => `${quantity} ${name} at ${price}`).join());
+  return "Saved";
+});"#;
+
+#[test]
+fn each_field_of_a_listed_object_has_to_matter() {
+    for bug in [
+        ["dish.sizes[size]", "dish.sizes.small"],
+        ["dish.name, quantity,", "dish.name, quantity: 1,"],
+    ] {
+        assert_found(ORDER, bug, "proof/ignored-argument");
+    }
+}
+
+#[test]
+fn an_optional_field_of_a_listed_object_is_sent() {
+    let crash = r#"if (size === "large") dish.extras.sort(); return { dishId"#;
+    let report = check_script(&ORDER.replace("return { dishId", crash), "");
+    assert!(rules_in(&report).contains(&"proof/crash"), "{report}");
+}
+
+#[test]
+fn an_optional_list_of_objects_is_sent() {
+    let script = r#"
+const guest = { type: "object", required: ["name", "age"], properties: { name: { type: "string" }, age: { type: "integer" } } };
+tool("book_room", { room: { enum: ["hall", "attic"] }, guests: { type: "array", items: guest, default: [] } }, ({ room, guests = [] }) =>
+  show(`${room} for ${guests.map((guest) => `${guest.name.trim()}, ${guest.age}`).join() || "you"}`));"#;
+    assert_found(
+        script,
+        ["guest.name.trim()", "guest.name.strip()"],
+        "proof/crash",
+    );
+}
+
+const PLAYER: &str = r#"
+const player = { state: "paused", volume: 30 };
+const paint = () => show(`${player.state} at ${player.volume}`);
+paint();
+tool("control_player", { action: { enum: ["play", "pause", "adjust"] }, volume: { type: "integer", minimum: 0, maximum: 100, default: 30 } }, ({ action, volume }) => {
+  if (action !== "adjust") player.state = action === "play" ? "playing" : "paused";
+  else if (volume !== undefined) player.volume = Math.round(volume);
+  paint();
+  return "OK";
+});"#;
+
+#[test]
+fn a_choice_is_sent_with_the_options_that_it_needs() {
+    let report = check_script(PLAYER, "");
+    assert_eq!(rules_in(&report), [""; 0]);
+    let broken = PLAYER.replace("Math.round(volume)", "volume.round()");
+    assert!(rules_in(&check_script(&broken, "")).contains(&"proof/crash"));
+}
+
+#[test]
+fn a_baseline_keeps_what_a_choice_does_with_its_options() {
+    let project = Project::new();
+    check_in(&project, PLAYER, "--update-baseline").exits(0);
+    check_in(&project, PLAYER, "").exits(0);
+    let stale = PLAYER.replace("  paint();", r#"  if (action !== "adjust") paint();"#);
+    let report = check_in(&project, &stale, "--disable proof/*")
+        .exits(1)
+        .json();
+    assert!(report.to_string().contains("and its optional arguments"));
+}
+
+#[test]
+fn a_choice_is_sent_without_the_options_that_another_needs() {
+    let script = r#"
+tool("set_shipping", { method: { enum: ["delivery", "pickup"] }, address: { type: "string", default: "" } }, ({ method, address }) => {
+  if (method === "delivery" && !address) throw new Error("`address` is required for a delivery");
+  return show(`${method} ${address?.trim() ?? "at the shop"}`);
+});"#;
+    assert_found(script, ["address?.trim()", "address.trim()"], "proof/crash");
+}
+
+#[test]
+fn an_option_of_a_reader_may_count_for_only_some_items() {
+    let script = r#"
+const dishes = [{ id: "d-1", name: "Lemonade" }, { id: "d-2", name: "Margherita", sizes: { small: 7, large: 11 } }];
+reader("list_dishes", {}, () => dishes.map(({ id, name }) => ({ id, name })));
+reader("get_price", { dishId: { type: "string" }, portion: { enum: ["small", "large"], default: "small" } }, ({ dishId, portion = "small" }) => {
+  const dish = dishes.find(({ id }) => id === dishId);
+  return dish ? { name: dish.name, price: dish.sizes?.[portion] ?? 3 } : { error: "No such dish" };
+});"#;
+    assert_found(script, ["?.[portion]", "?.small"], "proof/ignored-argument");
+}

@@ -1,0 +1,163 @@
+//! Sends each choice of a required `enum` with all optional arguments, and with none. The branch for `action: "rename"` may be reached only with a `title`.
+
+use gauge_cdp::{Instrument, Recording};
+use gauge_taxonomy::suite::arguments::Slot;
+use gauge_taxonomy::trial::{Assessment, Cause, Origin, Sent};
+use gauge_taxonomy::words::Harm;
+use serde_json::Value;
+
+use super::answer::as_text;
+use super::around::Around;
+use super::effects::Kind;
+use super::lab::{Lab, Observed, brief};
+use super::{Tried, around_write, effects};
+use crate::check::plan::{Step, Subject, Variant, Variation};
+
+const MOST_COMBINATIONS: usize = 8;
+
+struct Combination {
+    /// What follows "a call", such as "with `action: rename` and its optional arguments".
+    words: String,
+    step: Step,
+    sent: Sent,
+}
+
+fn combinations_of(subject: &Subject) -> Vec<Combination> {
+    let slots = Slot::all_of(&subject.tool);
+    let is_required = |variant: &Variant| {
+        let mut own = slots.iter();
+        own.any(|slot| slot.is_required && slot.argument() == variant.argument)
+    };
+    let (mut added, mut removed) = (Vec::<&Variant>::new(), Vec::new());
+    for variant in &subject.variants {
+        let is_new = subject.step.argument(&variant.argument).is_none()
+            && added.iter().all(|other| other.argument != variant.argument);
+        if variant.variation == Variation::Absent {
+            removed.push(variant);
+        } else if is_new && variant.variation != Variation::Nonsense {
+            added.push(variant);
+        }
+    }
+    let mut combinations = Vec::new();
+    for choice in subject.variants.iter().filter(|variant| {
+        variant.variation == Variation::Choice
+            && variant.place == variant.argument
+            && is_required(variant)
+    }) {
+        let Some(value) = choice.step.argument(&choice.argument).map(as_text) else {
+            continue;
+        };
+        // With an id beside it, "delete" could reach a server that acts on a request that only seems to read.
+        if Harm::of_label(&value) == Harm::Likely && !subject.sends_nothing() {
+            continue;
+        }
+        for (options, which) in [(&added, "its"), (&removed, "none of its")] {
+            if options.is_empty() {
+                continue;
+            }
+            let (mut step, mut sent) = (choice.step.clone(), Sent::default());
+            sent.origin = Origin::FromPage;
+            for option in options {
+                step = step.with_argument_of(&option.step, &option.argument);
+                sent.origin = sent.origin.max(option.sent.origin);
+                sent.guesses_an_identifier |= option.sent.guesses_an_identifier;
+            }
+            let argument = &choice.argument;
+            let words = format!("with `{argument}: {value}` and {which} optional arguments");
+            combinations.push(Combination { words, step, sent });
+        }
+    }
+    combinations.truncate(MOST_COMBINATIONS);
+    combinations
+}
+
+/// `first` is a write of the tool, if it is a writer. No write of these calls reaches a server.
+pub(super) async fn try_all(lab: &mut Lab<'_>, subject: &Subject, first: Option<&Around>) -> Tried {
+    if !subject.stays_in_the_page() || !lab.has_fresh_pages() {
+        return Ok(());
+    }
+    let experiments = lab.experiments;
+    let mut needs_a_page = true;
+    for combination in combinations_of(subject) {
+        if std::mem::take(&mut needs_a_page) || !lab.offers(&subject.tool.name) {
+            lab.restart(subject.route(), Some(&Recording::successes()))
+                .await?;
+        }
+        let observed = match try_one(lab, subject, first, &combination).await {
+            Err(why) if why.kind == Cause::NoArguments => continue,
+            observed => observed?,
+        };
+        if observed.was_answered_by_us {
+            continue;
+        }
+        experiments.note_call(subject, &observed);
+        if observed.assessment == Assessment::Broken {
+            confirm_crash(lab, subject, &combination).await?;
+            needs_a_page = true;
+        }
+    }
+    Ok(())
+}
+
+async fn try_one(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    first: Option<&Around>,
+    Combination { words, step, sent }: &Combination,
+) -> Tried<Observed> {
+    let Some(first) = first else {
+        return lab.call(step, sent, &brief()).await;
+    };
+    let around = around_write::observe_aside(lab, subject, first, step, sent, &brief()).await?;
+    if around.write.has_worked() && !around.write.was_answered_by_us {
+        let writes = [(Kind::Combination(words), &around)];
+        effects::note_writes(lab.experiments, subject, first, &writes);
+    }
+    Ok(around.write)
+}
+
+async fn confirm_crash(lab: &mut Lab<'_>, subject: &Subject, combination: &Combination) -> Tried {
+    let Combination { words, step, sent } = combination;
+    lab.restart(subject.route(), Some(&Recording::successes()))
+        .await?;
+    let again = lab.call(step, sent, &Instrument::default()).await?;
+    if !again.was_answered_by_us
+        && let Some((detail, symptom)) = lab.experiments.crash(subject, &again, words)
+    {
+        lab.experiments.log().confirm(&detail, symptom);
+    }
+    Ok(())
+}
+
+/// For an argument or a field that a call can do without: its two `steps`, for each other item and choice. A size may count only for a pizza.
+pub(super) fn in_other_settings(
+    subject: &Subject,
+    place: &str,
+    steps: [&Step; 2],
+) -> Vec<[Step; 2]> {
+    let is_required = |slot: &Slot| slot.is_required && slot.argument() == place;
+    if Slot::all_of(&subject.tool).iter().any(is_required) {
+        return Vec::new();
+    }
+    let in_the_setting_of = |step: &Step, setting: &Variant| {
+        let mut step = step.clone();
+        let arguments = setting.step.call.example_arguments.as_ref()?;
+        let own = step.call.example_arguments.as_mut()?;
+        *own.pointer_mut(&setting.pointer)? = arguments.pointer(&setting.pointer)?.clone();
+        Some(step)
+    };
+    let is_a_setting = |variant: &&Variant| match variant.variation {
+        Variation::Choice | Variation::Identifier => true,
+        Variation::Value | Variation::Further => {
+            let value = variant.step.argument(&variant.place);
+            variant.sent.origin == Origin::FromPage && !value.is_some_and(Value::is_number)
+        }
+        _ => false,
+    };
+    let others = subject.variants.iter().filter(|other| other.place != place);
+    let pairs = others.filter(is_a_setting).filter_map(|setting| {
+        let [one, other] = steps.map(|step| in_the_setting_of(step, setting));
+        Some([one?, other?])
+    });
+    pairs.take(MOST_COMBINATIONS).collect()
+}
