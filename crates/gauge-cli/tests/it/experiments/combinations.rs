@@ -103,3 +103,25 @@ reader("get_price", { dishId: { type: "string" }, portion: { enum: ["small", "la
 });"#;
     assert_found(script, ["?.[portion]", "?.small"], "proof/ignored-argument");
 }
+
+#[test]
+fn a_field_is_compared_beside_the_option_that_its_call_needs() {
+    let script = r#"
+const pizza = { type: "object", required: ["kind"], properties: { kind: { enum: ["Margherita", "Funghi"] }, crust: { enum: ["thin", "deep"] }, toppings: { type: "array", items: { type: "string" } } } };
+let order = {};
+reader("get_order", {}, () => order);
+tool("set_order", { pizza, address: { type: "string", default: "" } }, ({ pizza: { kind, crust = "thin", toppings = [] }, address }) => {
+  if (!address) throw new Error("`address` is required");
+  order = { kind, crust, address, toppings: toppings.filter((topping) => topping === "t-olives") };
+  show(`${order.kind}, ${order.crust}, to ${address}`);
+  return "Saved";
+});"#;
+    assert_found(
+        script,
+        [
+            "{ kind, crust, address",
+            r#"{ kind, crust: "thin", address"#,
+        ],
+        "proof/ignored-argument",
+    );
+}

@@ -467,3 +467,28 @@ tool("complete_task", { id: { type: "string" } }, ({ id }) => {
 }"#;
     assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
 }
+
+/// Its answers are sentences, and its ids are small numbers.
+const CHORES: &str = r#"
+const chores = [{ id: 1, text: "Water the plants", done: false }];
+const paint = () => (document.querySelector("output").innerHTML = chores.map(({ text, done }) => `<li class="${done}"><b>${text}</b></li>`).join(""));
+paint();
+reader("list_chores", {}, () => chores.map(({ id, text, done }) => `#${id} [${done ? "x" : " "}] ${text}`).join("\n"));
+tool("add_chore", { text: { type: "string", minLength: 1 } }, ({ text }) => (chores.push({ id: chores.length + 1, text, done: false }), paint(), `Added #${chores.length}: ${text}`));
+tool("complete_chore", { id: { type: "integer" } }, ({ id }) => {
+  const chore = chores.find((one) => one.id === id);
+  if (!chore || id > chores.length) throw new Error("No such chore");
+  chore.done = true;
+  paint();
+  return `Completed #${id}`;
+});"#;
+
+#[test]
+fn an_edit_of_a_new_record_has_to_change_that_record() {
+    assert_found(CHORES, ["chore.done = true;", ""], "proof/no-effect");
+    assert_found(
+        CHORES,
+        ["one.id === id", "one.id <= id"],
+        "proof/wrong-item",
+    );
+}

@@ -193,16 +193,13 @@ tool("create_export", { title: { type: "string" } }, async (input) => {
     }
 }
 
-const SHOPPING: &str = r#"
+#[test]
+fn a_frame_hides_no_removal_that_a_reader_contradicts() {
+    let script = r#"
 let items = [{ id: "i-1", name: "Milk" }, { id: "i-2", name: "Bread" }];
 const paint = () => (document.querySelector("output").innerHTML = items.map(({ name }) => `<li>${name}</li>`).join(""));
 paint();
-reader("list_items", {}, () => ({ items }));"#;
-
-#[test]
-fn a_frame_hides_no_removal_that_a_reader_contradicts() {
-    let script = SHOPPING.to_owned()
-        + r#"
+reader("list_items", {}, () => ({ items }));
 document.body.insertAdjacentHTML("beforeend", '<iframe srcdoc="Offers"></iframe>');
 tool("remove_item", { id: { type: "string" } }, ({ id }) => {
   if (!items.some((item) => item.id === id)) throw new Error("No such item");
@@ -211,20 +208,8 @@ tool("remove_item", { id: { type: "string" } }, ({ id }) => {
   return "Removed";
 });"#;
     assert_found(
-        &script,
+        script,
         ["items = items.filter", "items.filter"],
-        "proof/stale-reader",
-    );
-}
-
-#[test]
-fn a_list_that_lags_one_item_behind_is_stale() {
-    let script = SHOPPING.to_owned()
-        + r#"
-tool("add_item", { name: { type: "string", minLength: 1 } }, ({ name }) => (items.push({ id: `i-${items.length + 1}`, name }), paint(), "Added"));"#;
-    assert_found(
-        &script,
-        ["({ items })", "({ items: items.slice(0, -1) })"],
         "proof/stale-reader",
     );
 }

@@ -1,13 +1,12 @@
-//! What a write has done to each list of a reader: one that gains only `null` or an older item, and one that outlives a clearing.
+//! What a write has done to each list of a reader: one that gains only `null`, and one that outlives a clearing.
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::words::{Intent, stems};
 use serde_json::Value;
 
 use super::Experiments;
-use super::answer::{Answer, Leaf, is_telling, leaves, occurrences};
+use super::answer::{Answer, leaves};
 use super::around::{Around, Reading};
-use super::items::changed_items;
 use super::nouns::nouns_of;
 use crate::check::plan::Subject;
 
@@ -32,42 +31,11 @@ pub(super) fn judge(experiments: &Experiments, writer: &Subject, around: &Around
                 "{write} leaves in `{list}` of `{reader}` what the calls before it have added"
             );
             Symptom::new(SymptomKind::NoEffect, &writer.tool.name, message)
-        } else if let Some(older) = older_item_gained(writer, around, reading) {
-            let message = format!(
-                "`{reader}` lags one item behind: after {write} it gains {}, which the page showed already, and lacks the new one",
-                experiments.quote(older)
-            );
-            Symptom::new(SymptomKind::StaleReader, reader, message)
         } else {
             continue;
         };
         experiments.log().suspect(writer, "", symptom);
     }
-}
-
-/// For `list_notes` after `add_note`: the one item that it has gained, if that is an older one, while the page shows the new one.
-fn older_item_gained<'a>(
-    writer: &Subject,
-    around: &Around,
-    reading: &'a Reading,
-) -> Option<&'a Value> {
-    let after = reading.after.as_ref()?;
-    let [gained] = changed_items(reading)[..] else {
-        return None;
-    };
-    let has_an_older_text = |given: &Leaf| {
-        let Some((new, old)) = given.telling().zip(gained[given.key].as_str()) else {
-            return false;
-        };
-        // A reader may cut a text short.
-        let is_another =
-            is_telling(old) && occurrences(&around.before.text, old) > 0 && !new.contains(old);
-        is_another && around.has_drawn(new) && !after.holds(new)
-    };
-    let is_the_same_list = nouns_of(&writer.tool.name) == nouns_of(&reading.call.tool)
-        && after.items() == reading.before.items() + 1;
-    let mut given = leaves(&around.write.call.arguments).into_iter();
-    (is_the_same_list && given.any(|leaf| has_an_older_text(&leaf))).then_some(gained)
 }
 
 /// The empty squares of a board are `null` too, but their number does not grow.

@@ -47,6 +47,8 @@ pub(super) struct Notes {
     pub(super) is_seen_by_no_reader: bool,
     /// True for a writer whose call uses up what its next call would need, as a checkout does a cart.
     pub(super) uses_up_its_page: bool,
+    /// The optional arguments without which its usual call has failed.
+    pub(super) needed_options: HashSet<String>,
     /// True for a writer after whose last write the page has changed again while its readers ran.
     pub(super) seems_drawn_by_readers: bool,
     /// Why it should have had something to give, if it never has.

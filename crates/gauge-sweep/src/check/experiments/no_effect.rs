@@ -9,7 +9,7 @@ use super::arguments::{answers_differ, values_given};
 use super::around::{Around, Reading};
 use super::lab::Lab;
 use super::nouns::{shares_a_noun, speaks_of};
-use super::{Experiments, Tried};
+use super::{Experiments, Tried, fill};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 
 /// `tried` are the tool's writes that have worked.
@@ -235,6 +235,16 @@ fn has_something_to_do(experiments: &Experiments, subject: &Subject, tried: &[&A
             || takes_a_listed_item && tried.iter().all(|around| around.is_only_logged());
     }
     let has_two_values = subject.step.call.is_marked() || are_unlike(tried);
+    // No task is completed when it is added.
+    let sources = subject.step.call.sources();
+    let is_given_a_new_record = leaves(&tried[0].write.call.arguments).len() == 1
+        && subject
+            .set_up
+            .iter()
+            .any(|step| fill::creates(step) && sources.contains(&step.call.tool));
+    if is_given_a_new_record && Vocabulary::Editing.is_in(&stems(&subject.tool.name)) {
+        return true;
+    }
     let shows_something = subject.tool.form.is_none()
         && tried
             .iter()

@@ -85,6 +85,11 @@ pub(super) async fn try_each<'s>(
         lab.experiments.note_call(subject, &varied.observed);
         if varied.observed.has_worked() {
             effects::note_choice(lab.experiments, subject, variant, true);
+        } else if variant.variation == Variation::Absent {
+            let mut log = lab.experiments.log();
+            log.of(subject)
+                .needed_options
+                .insert(variant.argument.clone());
         }
         lab.experiments
             .log()

@@ -2,6 +2,7 @@
 
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::trial::Origin;
 use gauge_taxonomy::words::{Intent, Vocabulary};
 use serde_json::Value;
 
@@ -70,7 +71,14 @@ fn comparable<'s>(
             || has_a_field(first, &variant.place)
             || reads_an_undeclared_key && !is_required && !value.is_boolean()
             || experiments.log().doubts_argument(subject, &variant.place);
-        is_a_value && should_leave_a_trace && (!is_seen(first, &variant.place) || may_be_the_first)
+        // An app may drop a topping that it does not know.
+        let is_a_guessed_field = variant.place != variant.argument
+            && variant.sent.origin == Origin::Guessed
+            && !value.is_number();
+        is_a_value
+            && !is_a_guessed_field
+            && should_leave_a_trace
+            && (!is_seen(first, &variant.place) || may_be_the_first)
     };
     subject.variants.iter().filter(is_comparable).collect()
 }
@@ -134,7 +142,7 @@ pub(super) async fn compare(
         // One optional argument may overrule another, as a size does a number of guests.
         let [one, other] = &[one, other].map(|step| match round {
             Round::First => step.clone(),
-            Round::Second => without_other_options(subject, step, argument),
+            Round::Second => without_other_options(experiments, subject, step, argument),
         });
         let mut pair = Vec::new();
         for step in [one, other] {
@@ -278,11 +286,19 @@ fn is_optional(subject: &Subject, argument: &str) -> bool {
         .any(|variant| variant.variation == Variation::Absent && variant.argument == argument)
 }
 
-fn without_other_options(subject: &Subject, step: &Step, argument: &str) -> Step {
+fn without_other_options(
+    experiments: &Experiments,
+    subject: &Subject,
+    step: &Step,
+    argument: &str,
+) -> Step {
+    let needed = experiments.log().of(subject).needed_options.clone();
     let mut step = step.clone();
     if let Some(Value::Object(arguments)) = &mut step.call.example_arguments {
         let own = argument.split('.').next();
-        arguments.retain(|key, _| Some(key.as_str()) == own || !is_optional(subject, key));
+        arguments.retain(|key, _| {
+            Some(key.as_str()) == own || needed.contains(key) || !is_optional(subject, key)
+        });
     }
     step
 }

@@ -10,6 +10,7 @@ use super::answer::{Answer, as_text, leaves};
 use super::around::Around;
 use super::items::{self, Named};
 use super::lab::{Lab, Observed};
+use super::nouns::nouns_of;
 use super::variants::Varied;
 use crate::check::plan::{Subject, Variation};
 
@@ -207,7 +208,7 @@ fn has_changed_its_own_line(around: &Around) -> bool {
     })
 }
 
-/// For items that are lines of a text. A number is an id of any kind, so for one only the reader that gave it counts.
+/// For items that are lines of a text. A number is an id of any kind, so for one only the reader that gave it counts, or one of the same thing.
 fn other_changed_line<'a>(writer: &Subject, around: &'a Around) -> Option<&'a str> {
     let given = leaves(&around.write.call.arguments);
     let [id] = Vec::from_iter(given.iter().filter(|leaf| leaf.is_an_id()))[..] else {
@@ -217,7 +218,11 @@ fn other_changed_line<'a>(writer: &Subject, around: &'a Around) -> Option<&'a st
     around
         .readings
         .iter()
-        .filter(|reading| id.parse::<u64>().is_err() || sources.contains(&reading.call.tool))
+        .filter(|reading| {
+            id.parse::<u64>().is_err()
+                || sources.contains(&reading.call.tool)
+                || nouns_of(&reading.call.tool) == nouns_of(&writer.tool.name)
+        })
         .find_map(|reading| items::other_changed_line(reading, &id))
 }
 
