@@ -8,6 +8,7 @@ mod failed_calls;
 mod filters;
 mod guards;
 mod languages;
+mod ordinary_apps;
 mod reach;
 mod react;
 mod series;

@@ -125,3 +125,27 @@ tool("set_order", { pizza, address: { type: "string", default: "" } }, ({ pizza:
         "proof/ignored-argument",
     );
 }
+
+#[test]
+fn each_branch_of_a_union_is_sent() {
+    let script = r#"
+const branch = (kind, ...sizes) => ({ type: "object", required: ["kind", ...sizes], properties: { kind: { const: kind }, ...Object.fromEntries(sizes.map((size) => [size, { type: "number" }])) } });
+reader("get_area", { shape: { oneOf: [branch("circle", "radius"), branch("box", "width", "height")] } }, ({ shape }) =>
+  ({ area: shape.kind === "circle" ? Math.PI * shape.radius ** 2 : shape.width * shape.height }));"#;
+    assert_found(script, ["shape.width", "shape.size.width"], "proof/crash");
+}
+
+#[test]
+fn another_choice_excuses_no_filter_that_works_backwards() {
+    let script = r#"
+const teas = [["Sencha", "green"], ["Matcha", "green"], ["Assam", "black"], ["Ceylon", "black"]].map(([name, kind]) => ({ name, kind }));
+reader("list_teas", { order: { enum: ["up", "down"] }, kind: { enum: ["green", "black"], default: "green" } }, ({ order, kind }) => {
+  const found = teas.filter((tea) => !kind || tea.kind === kind);
+  return order === "up" ? found : found.reverse();
+});"#;
+    assert_found(
+        script,
+        ["tea.kind === kind", "tea.kind !== kind"],
+        "proof/ignored-argument",
+    );
+}

@@ -85,6 +85,11 @@ fn is_a_whole_word(text: &str, start: usize, length: usize) -> bool {
     !text[..start].ends_with(joins) && !text[start + length..].starts_with(joins)
 }
 
+fn ends_in_a_decimal_point(text: &str) -> bool {
+    let whole = text.strip_suffix('.');
+    whole.is_some_and(|whole| whole.ends_with(char::is_numeric))
+}
+
 /// `text` without any of `values`, so that two answers that only echo their arguments are the same.
 pub(super) fn without_echoes(text: &str, values: &[String]) -> String {
     let mut values = Vec::from_iter(
@@ -99,7 +104,8 @@ pub(super) fn without_echoes(text: &str, values: &[String]) -> String {
         let starts = Vec::from_iter(
             text.match_indices(&value)
                 .map(|(start, _)| start)
-                .filter(|start| is_a_whole_word(&text, *start, value.len())),
+                .filter(|start| is_a_whole_word(&text, *start, value.len()))
+                .filter(|start| !ends_in_a_decimal_point(&text[..*start])),
         );
         for start in starts.into_iter().rev() {
             text.replace_range(start..start + value.len(), "∗");
@@ -111,6 +117,20 @@ pub(super) fn without_echoes(text: &str, values: &[String]) -> String {
 /// `text` without what differs between two calls anyway: timestamps, times of day with seconds, and random ids.
 pub(super) fn steady(text: &str) -> String {
     masked(text, Ids::Any)
+}
+
+/// The numbers of `text` that have so many decimals that [`steady`] takes them for ids, as two thirds has.
+pub(super) fn long_fractions(text: &str) -> Vec<&str> {
+    let runs = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.');
+    let is_one = |run: &&str| {
+        // A larger one may be a time in seconds.
+        let is_a_fraction =
+            run.contains('.') && run.parse::<f64>().is_ok_and(|number| number < 1e9);
+        is_a_fraction && steady(run) != *run
+    };
+    runs.map(|run| run.trim_end_matches('.'))
+        .filter(is_one)
+        .collect()
 }
 
 /// Which random ids are left out of a text.
@@ -292,7 +312,9 @@ impl Answer {
 
     /// Stricter than [`Self::is_like`], so that chance does not decide whether a reader of random texts is steady.
     pub(super) fn repeats(&self, other: &Self) -> bool {
-        masked(&self.0.to_string(), Ids::Long) == masked(&other.0.to_string(), Ids::Long)
+        let (one, other) = (self.0.to_string(), other.0.to_string());
+        masked(&one, Ids::Long) == masked(&other, Ids::Long)
+            && long_fractions(&one) == long_fractions(&other)
     }
 }
 
@@ -330,5 +352,6 @@ mod tests {
             ),
             "added ∗ of 24 kettles: ∗"
         );
+        assert_eq!(without_echoes("2 cost 5.2", &["2".into()]), "∗ cost 5.2");
     }
 }

@@ -4,7 +4,6 @@ use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::suite::arguments::Slot;
 use gauge_taxonomy::trial::{Assessment, Cause, Origin, Sent};
 use gauge_taxonomy::words::Harm;
-use serde_json::Value;
 
 use super::answer::as_text;
 use super::around::Around;
@@ -127,37 +126,4 @@ async fn confirm_crash(lab: &mut Lab<'_>, subject: &Subject, combination: &Combi
         lab.experiments.log().confirm(&detail, symptom);
     }
     Ok(())
-}
-
-/// For an argument or a field that a call can do without: its two `steps`, for each other item and choice. A size may count only for a pizza.
-pub(super) fn in_other_settings(
-    subject: &Subject,
-    place: &str,
-    steps: [&Step; 2],
-) -> Vec<[Step; 2]> {
-    let is_required = |slot: &Slot| slot.is_required && slot.argument() == place;
-    if Slot::all_of(&subject.tool).iter().any(is_required) {
-        return Vec::new();
-    }
-    let in_the_setting_of = |step: &Step, setting: &Variant| {
-        let mut step = step.clone();
-        let arguments = setting.step.call.example_arguments.as_ref()?;
-        let own = step.call.example_arguments.as_mut()?;
-        *own.pointer_mut(&setting.pointer)? = arguments.pointer(&setting.pointer)?.clone();
-        Some(step)
-    };
-    let is_a_setting = |variant: &&Variant| match variant.variation {
-        Variation::Choice | Variation::Identifier => true,
-        Variation::Value | Variation::Further => {
-            let value = variant.step.argument(&variant.place);
-            variant.sent.origin == Origin::FromPage && !value.is_some_and(Value::is_number)
-        }
-        _ => false,
-    };
-    let others = subject.variants.iter().filter(|other| other.place != place);
-    let pairs = others.filter(is_a_setting).filter_map(|setting| {
-        let [one, other] = steps.map(|step| in_the_setting_of(step, setting));
-        Some([one?, other?])
-    });
-    pairs.take(MOST_COMBINATIONS).collect()
 }

@@ -5,6 +5,7 @@ use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::{Assessment, Call, Reason, Sent, Thrown};
 use gauge_taxonomy::words::Intent;
 
+use super::answer::leaves;
 use super::lab::{Lab, Observed};
 use super::variants::Varied;
 use super::{Experiments, Tried, effects, fill};
@@ -18,6 +19,7 @@ pub(super) async fn confirm(lab: &mut Lab<'_>, subject: &Subject, tried: &[Varie
     let is_suspect = |varied: &&Varied| {
         let is_a_refused_choice = varied.variant.variation == Variation::Choice
             && is_a_deliberate_error(&varied.observed)
+            && !repeats_another_argument(varied)
             && !varied
                 .observed
                 .given(&varied.variant.place)
@@ -153,6 +155,13 @@ pub(super) fn engine_error(observed: &Observed) -> Option<&Thrown> {
     } else {
         None
     }
+}
+
+/// A transfer from an account to itself is rightly refused.
+fn repeats_another_argument(varied: &Varied) -> bool {
+    let value = varied.observed.value_of(&varied.variant.place);
+    let given = leaves(&varied.observed.call.arguments);
+    given.iter().filter(|leaf| leaf.value == value).count() > 1
 }
 
 fn is_a_deliberate_error(observed: &Observed) -> bool {

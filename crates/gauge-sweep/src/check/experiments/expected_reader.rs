@@ -12,8 +12,19 @@ use crate::check::plan::Subject;
 
 const LONGEST_HINT: usize = 120;
 
-/// True if a list has as many items as apps put on one page, so that a new one may lie past its end.
+/// True if a list says that it goes on, or has as many items as apps put on one page, so that a new one may lie past its end.
 fn may_be_a_full_page(answer: &Answer) -> bool {
+    let points_onward = |leaf: &Leaf| {
+        let words = stems(leaf.key);
+        let is_a_link = matches!(&words[..], [next] | [next, _] if next == "next")
+            && words.last().is_some_and(|last| last != "id");
+        let is_a_flag =
+            words.iter().any(|word| word == "more" || word == "next") && *leaf.value == true;
+        !leaf.is_in_a_list() && (is_a_flag || is_a_link && *leaf.value != false)
+    };
+    if answer.items() > 0 && answer.leaves().iter().any(points_onward) {
+        return true;
+    }
     // A text may have a line for each item and none for a title.
     let counts = [
         answer.items(),

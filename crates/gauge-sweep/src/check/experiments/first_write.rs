@@ -73,6 +73,16 @@ pub(super) fn writes_to_try(subject: &Subject, round: Round) -> Vec<(Route<'_>, 
                 writes.push((subject.route(), &variant.step));
             }
         }
+        // A patch with no field rightly changes nothing.
+        let adds_a_field = |variant: &&&Variant| {
+            variant.variation == Variation::Value
+                && subject.step.argument(&variant.argument).is_none()
+        };
+        if let Some(variant) = others.iter().find(adds_a_field)
+            && writes.iter().all(|(_, step)| **step != variant.step)
+        {
+            writes.push((subject.route(), &variant.step));
+        }
         let searches = subject
             .variants
             .iter()

@@ -5,13 +5,15 @@ use gauge_taxonomy::trial::Cause;
 use gauge_taxonomy::words::{Vocabulary, stems};
 use serde_json::Value;
 
+use super::arguments::{answers_differ, words_of};
 use super::around::Around;
 use super::around_write::{self, Depth};
 use super::lab::Lab;
-use super::traces::is_ignored;
+use super::memory::Memories;
+use super::traces::{has_a_field, is_ignored};
 use super::write_arguments::{Pair, write_afresh, write_with_luck};
-use super::{Tried, combinations, fill};
-use crate::check::plan::Subject;
+use super::{Tried, fill, settings};
+use crate::check::plan::{Step, Subject};
 
 const OTHER_SEEDS: u32 = 6;
 const LARGE_NUMBER: u32 = 1_000_000_000;
@@ -22,36 +24,103 @@ pub(super) async fn matters_after_all(
     pair: &Pair<'_>,
     answers: Option<&Recording>,
 ) -> Tried<bool> {
-    Ok(differ_among_more_items(lab, subject, pair).await?
-        || differ_with_other_luck(lab, subject, pair, answers).await?
-        || differs_for_a_large_number(lab, subject, pair, answers).await?
-        || differ_in_another_setting(lab, subject, pair).await?)
+    Ok(
+        is_kept_for_later(lab, subject, pair, pair.steps, answers).await?
+            || differ_among_more_items(lab, subject, pair).await?
+            || differ_with_other_luck(lab, subject, pair, answers).await?
+            || differs_for_a_large_number(lab, subject, pair, answers).await?
+            || differ_in_other_calls(lab, subject, pair).await?
+            || differ_on_a_used_page(lab, subject, pair).await?,
+    )
+}
+
+/// True if the app's memory has the values of `steps`, as another of its pages may yet use them.
+async fn is_kept_for_later(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    pair: &Pair<'_>,
+    steps: [&Step; 2],
+    answers: Option<&Recording>,
+) -> Tried<bool> {
+    let (argument, write) = (pair.argument, pair.writes[0]);
+    let given = write.write.value_of(argument);
+    // An item has a field for its own name, which says nothing of where the write should keep one.
+    let names_an_item = Vocabulary::Identifier.ends(&words_of(argument))
+        || write.named_item().is_some_and(|item| item.is_called(given));
+    if has_a_field(write, argument) && (!names_an_item || write.has_kept_something()) {
+        return Ok(false);
+    }
+    let memories = Memories::after(lab, subject, argument, steps, answers).await?;
+    // A small number is in too many places to be counted.
+    Ok(memories.is_none_or(|memories| {
+        memories.hold_their_values() || given.is_number() && !memories.are_the_same()
+    }))
 }
 
 /// No write of these reaches a server, as they may name somebody's record.
-async fn differ_in_another_setting(
+async fn differ_in_other_calls(
     lab: &mut Lab<'_>,
     subject: &Subject,
     pair: &Pair<'_>,
 ) -> Tried<bool> {
-    let answers = &pair.writes[0].recording;
-    for steps in combinations::in_other_settings(subject, pair.argument, pair.steps) {
+    let answers = Some(&pair.writes[0].recording);
+    for [one, other] in &settings::other_calls(subject, pair.argument, pair.steps) {
         let mut writes = Vec::new();
-        for step in &steps {
-            match write_afresh(lab, subject, step, Some(answers)).await {
-                Err(why) if why.kind == Cause::NoArguments => {}
-                around => writes.push(around?),
-            }
+        for step in [one, other] {
+            writes.extend(write_afresh(lab, subject, step, answers).await.ok());
         }
-        if let [one, other] = &writes[..]
-            && writes.iter().all(|around| around.write.has_worked())
-            && writes.iter().any(Around::has_a_lasting_effect)
-            && !is_ignored(pair.argument, one, other)
+        // One id may be refused where the other is taken.
+        if matches!(&writes[..], [one, other] if one.write.has_worked() != other.write.has_worked())
+        {
+            return Ok(true);
+        }
+        if have_worked(&writes)
+            && (differ(pair, &writes)
+                || is_kept_for_later(lab, subject, pair, [one, other], answers).await?)
         {
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+/// A reset has nothing to do among defaults, and a rule for conflicts has none before a record exists.
+async fn differ_on_a_used_page(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    pair: &Pair<'_>,
+) -> Tried<bool> {
+    for earlier in settings::earlier_writes(lab, subject) {
+        let mut writes = Vec::new();
+        for step in pair.steps {
+            lab.restart(subject.route(), Some(&Recording::successes()))
+                .await?;
+            if earlier.make(lab).await.is_ok() {
+                let mut instrument = Instrument::default();
+                instrument.random_seed = lab.seed_of_a_call(0);
+                let around =
+                    around_write::observe(lab, subject, step, instrument, Depth::OnThePage);
+                writes.extend(around.await.ok());
+            }
+        }
+        if have_worked(&writes) && differ(pair, &writes) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn have_worked(writes: &[Around]) -> bool {
+    writes.len() == 2 && writes.iter().all(|around| around.write.has_worked())
+}
+
+/// Two writes that have both done nothing tell nothing apart, unless they answer otherwise where those of `pair` did not.
+fn differ(pair: &Pair, writes: &[Around]) -> bool {
+    let answer_otherwise =
+        |[one, other]: [&Around; 2]| answers_differ(&[&one.write, &other.write], pair.argument);
+    writes.iter().any(Around::has_a_lasting_effect)
+        && !is_ignored(pair.argument, &writes[0], &writes[1])
+        || answer_otherwise([&writes[0], &writes[1]]) && !answer_otherwise(pair.writes)
 }
 
 /// To undo the last item and to remove all are the same where the set-up has made only one.

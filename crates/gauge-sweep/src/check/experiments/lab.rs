@@ -242,7 +242,7 @@ impl<'a> Lab<'a> {
         Ok(())
     }
 
-    fn has_called(&self, tool: usize) -> bool {
+    pub(super) fn has_called(&self, tool: usize) -> bool {
         self.made.iter().any(|(own, _)| *own == tool)
     }
 

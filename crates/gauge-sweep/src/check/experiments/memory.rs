@@ -1,4 +1,4 @@
-//! Makes two writes, each on a fresh page, and compares what the app then holds in its variables.
+//! Compares what the app holds in its variables after two writes, or before and after one.
 
 use gauge_cdp::{Memory, Recording};
 
@@ -51,4 +51,24 @@ impl Memories {
     pub(super) fn are_the_same(&self) -> bool {
         self.0[0].digest == self.0[1].digest
     }
+}
+
+/// True if the app holds the value that `step` gives at `place` more often after that write than before it.
+pub(super) async fn keeps_its_value(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    place: &str,
+    step: &Step,
+) -> Tried<bool> {
+    lab.restart(subject.route(), Some(&Recording::successes()))
+        .await?;
+    let call = lab.resolve(step)?;
+    let values = Vec::from_iter(value_at(&call.arguments, place).cloned());
+    let name = &subject.tool.name;
+    let before = lab.page()?.page.read_memory(name, &values).await?;
+    lab.call(step, &subject.sent, &brief()).await?;
+    let after = lab.page()?.page.read_memory(name, &values).await?;
+    Ok(before
+        .zip(after)
+        .is_some_and(|(before, after)| after.counts > before.counts))
 }

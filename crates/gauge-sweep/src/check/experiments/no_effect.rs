@@ -1,15 +1,17 @@
 //! Says what it means when none of a tool's writes has changed a reader's answer.
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
+use gauge_taxonomy::suite::arguments::Slot;
 use gauge_taxonomy::trial::ChangeKind;
 use gauge_taxonomy::words::{Intent, Vocabulary, stems, words_of_deferral};
+use serde_json::Value;
 
-use super::answer::{Answer, leaves, occurrences, steady_lines};
+use super::answer::{Answer, Leaf, leaves, occurrences, steady_lines};
 use super::arguments::{answers_differ, values_given};
 use super::around::{Around, Reading};
 use super::lab::Lab;
 use super::nouns::{shares_a_noun, speaks_of};
-use super::{Experiments, Tried, fill};
+use super::{Experiments, Tried, fill, memory};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 
 /// `tried` are the tool's writes that have worked.
@@ -84,6 +86,37 @@ pub(super) fn judge(experiments: &Experiments, subject: &Subject, tried: &[&Arou
             writer_to_undo(experiments, subject).map(|writer| writer.tool.name.clone());
         experiments.log().suspect(subject, "", symptom);
     }
+}
+
+/// True if a write that seems to have no effect keeps its text in the app's memory, and a reader of the same thing was asked for only a part of that.
+/// The text may be in a draft, or on the last page of a list.
+pub(super) async fn is_out_of_sight(lab: &mut Lab<'_>, subject: &Subject) -> Tried<bool> {
+    let experiments = lab.experiments;
+    let shows_a_part = |reader: &Subject| {
+        reader.only_reads()
+            && shares_a_noun(reader, subject)
+            && !Slot::all_of(&reader.tool).is_empty()
+    };
+    let is_a_text = |variant: &&Variant| {
+        let value = variant.step.argument(&variant.place);
+        variant.variation == Variation::Value && !value.is_some_and(Value::is_number)
+    };
+    let Some(text) = subject.variants.iter().find(is_a_text) else {
+        return Ok(false);
+    };
+    if !experiments.log().doubts(subject, &[SymptomKind::NoEffect])
+        || !experiments.subjects.iter().any(shows_a_part)
+        || !subject.stays_in_the_page()
+        || !lab.has_fresh_pages()
+    {
+        return Ok(false);
+    }
+    let is_kept = memory::keeps_its_value(lab, subject, &text.place, &text.step).await?;
+    if is_kept {
+        let what = "the app's memory, which has its text where no reader has looked";
+        experiments.log().note_tried(subject, what);
+    }
+    Ok(is_kept)
 }
 
 /// True if the server has only accepted the write for later, as it does a job or a comment that awaits approval.
@@ -182,6 +215,17 @@ fn are_unlike(tried: &[&Around]) -> bool {
         .any(|around| around.write.call != tried[0].write.call)
 }
 
+/// The same, but one more option beside the same choice may mean nothing, as a `value` does for `type: "none"`.
+fn ask_for_different_things(tried: &[&Around]) -> bool {
+    let first = &tried[0].write.call.arguments;
+    let lacks_one_of_its_values = |around: &&Around| {
+        let mut given = first.as_object().into_iter().flatten();
+        given.any(|(key, value)| around.write.call.arguments[key] != *value)
+    };
+    tried.iter().any(lacks_one_of_its_values)
+        || are_unlike(tried) && leaves(first).iter().all(Leaf::is_an_id)
+}
+
 fn undoes(subject: &Subject) -> bool {
     Intent::of(&subject.tool) == Intent::Undoes
 }
@@ -234,7 +278,7 @@ fn has_something_to_do(experiments: &Experiments, subject: &Subject, tried: &[&A
         return writer_to_undo(experiments, subject).is_some()
             || takes_a_listed_item && tried.iter().all(|around| around.is_only_logged());
     }
-    let has_two_values = subject.step.call.is_marked() || are_unlike(tried);
+    let has_two_values = subject.step.call.is_marked() || ask_for_different_things(tried);
     // No task is completed when it is added.
     let sources = subject.step.call.sources();
     let is_given_a_new_record = leaves(&tried[0].write.call.arguments).len() == 1

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::Experiments;
 use super::answer::{Answer, Leaf, as_text, is_telling, leaves};
 use super::around::{Around, Reading};
+use super::items::id_of;
 use super::records::{Record, records_of};
 use crate::check::plan::{Subject, edits_a_record};
 
@@ -200,6 +201,12 @@ fn readback<'a>(
         ([], []) if !all.iter().any(Leaf::is_an_id) => &whole,
         _ => return None,
     };
+    // A new folder names its parent, and answers with a record of its own.
+    let answer = &around.write.answer.0;
+    let ids = id_of(answer).zip(record.after.and_then(id_of));
+    if answer[&slot.name] == *given && ids.is_some_and(|(own, other)| own != other) {
+        return None;
+    }
     let held = value_for(slot, record.after?, &record.places[1])?;
     // A `to` overrules a `from`.
     if slot.choices.contains(held)

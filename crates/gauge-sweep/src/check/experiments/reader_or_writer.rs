@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use gauge_cdp::Instrument;
+use gauge_cdp::{Instrument, Recording};
+use gauge_taxonomy::suite::arguments::Slot;
 use gauge_taxonomy::trial::ChangeKind;
 
 use super::Tried;
-use super::answer::Answer;
+use super::answer::{Answer, leaves};
 use super::call_log::without_the_log;
 use super::lab::Lab;
-use crate::check::plan::{Subject, Variation};
+use crate::check::plan::{Subject, Variant, Variation};
 
 const MOST_CALLS: usize = 3;
 
@@ -27,6 +28,9 @@ pub(super) async fn correct(lab: &mut Lab<'_>, subject: &Subject) -> Tried<Optio
     if may_be_a_hidden_writer(subject, &lab.experiments.subjects)
         && changes_a_reader(lab, subject).await?
     {
+        return Ok(Some(false));
+    }
+    if sets_a_field(lab, subject).await? {
         return Ok(Some(false));
     }
     let mut changes = subject
@@ -90,6 +94,37 @@ async fn leaves_the_page(lab: &mut Lab<'_>, subject: &Subject) -> Tried<bool> {
     Ok(!first.is_empty() && without_the_log(first, &subject.tool.name, entries).is_empty())
 }
 
+/// For a tool that is not known to read, and that is given an id and a value: true if another value changes the app's memory, and the same call again does not.
+/// Its trial may have asked for the present state, of an item that neither the page nor a reader shows.
+async fn sets_a_field(lab: &mut Lab<'_>, subject: &Subject) -> Tried<bool> {
+    let takes_an_id = Slot::all_of(&subject.tool).iter().any(Slot::is_identifier);
+    let is_a_value = |variant: &&Variant| {
+        matches!(
+            variant.variation,
+            Variation::Choice | Variation::Value | Variation::Bound
+        )
+    };
+    let Some(other) = subject.variants.iter().find(is_a_value) else {
+        return Ok(false);
+    };
+    if !takes_an_id || !subject.only_reads() || subject.tool.is_a_reader() {
+        return Ok(false);
+    }
+    lab.restart(subject.route(), Some(&Recording::successes()))
+        .await?;
+    let mut digests = Vec::new();
+    for step in [&subject.step, &subject.step, &other.step] {
+        lab.call_aside(subject, step).await?;
+        let memory = lab
+            .page()?
+            .page
+            .read_memory(&subject.tool.name, &[])
+            .await?;
+        digests.extend(memory.map(|memory| memory.digest));
+    }
+    Ok(matches!(&digests[..], [one, again, other] if one == again && again != other))
+}
+
 /// True if neither its name nor a hint says that it reads, and it has a neighbour that could show a change.
 fn may_be_a_hidden_writer(subject: &Subject, all: &[Subject]) -> bool {
     subject.only_reads()
@@ -105,7 +140,12 @@ fn readers_beside<'s>(
         other.works()
             && other.tool.is_a_reader()
             && other.only_reads()
-            && other.variants.is_empty()
+            && other
+                .step
+                .call
+                .example_arguments
+                .iter()
+                .all(|given| leaves(given).is_empty())
             && subject.neighbours.contains(&other.step.tool)
     })
 }

@@ -10,10 +10,10 @@ use super::answer::{Answer, is_telling, leaves, occurrences, steady};
 use super::around::parts_with_other_text;
 use super::call_log::without_the_log;
 use super::lab::{Lab, Observed, brief};
-use super::variants::Varied;
 use super::{
-    Round, Tried, arguments, combinations, crashes, effects, empty, examples, fill, input,
-    listed_id, reader_effects, refusals, refused_tool, results, variants, volatile, wrong_item,
+    Round, Tried, arguments, combinations, crashes, effects, empty, examples, fill,
+    idle_reader_argument, input, listed_id, reader_effects, refusals, refused_tool, results,
+    variants, volatile, wrong_item,
 };
 use crate::check::plan::Subject;
 
@@ -100,8 +100,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     experiments.log().of(subject).sets_the_view |=
         variants.iter().any(|varied| varied.markup.is_some());
     arguments::judge_reader(experiments, subject, &base, &variants);
-    try_options_alone(lab, subject, &base, &variants).await?;
-    try_other_settings(lab, subject).await?;
+    idle_reader_argument::try_all(lab, subject, &base, &variants).await?;
     wrong_item::judge_reader(experiments, subject, &sources, &base, &variants);
     reader_effects::note(experiments, subject, &sources, &base, &variants);
     let is_in_doubt = experiments
@@ -121,78 +120,6 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         input::judge(lab, subject, &base, &variants, None).await?;
         crashes::confirm(lab, subject, &variants).await?;
         combinations::try_all(lab, subject, None).await?;
-    }
-    Ok(())
-}
-
-/// One optional argument may overrule another, as an `id` does a `name`. So one that seems to be ignored is sent without the others.
-async fn try_options_alone(
-    lab: &mut Lab<'_>,
-    subject: &Subject,
-    base: &Observed,
-    variants: &[Varied],
-) -> Tried {
-    for argument in arguments::names(variants.iter().map(|varied| &varied.variant)) {
-        let own = variants
-            .iter()
-            .filter(|varied| varied.variant.argument == argument);
-        let all = Vec::from_iter([base].into_iter().chain(own.map(|varied| &varied.observed)));
-        if !lab.experiments.log().doubts_argument(subject, argument)
-            || arguments::answers_differ(&all, argument)
-        {
-            continue;
-        }
-        let mut calls = Vec::new();
-        for observed in all
-            .into_iter()
-            .filter(|observed| observed.given(argument).is_some())
-        {
-            let alone = input::with_only(&observed.call, argument, subject);
-            if alone != observed.call && lab.offers(&subject.tool.name) {
-                calls.push(
-                    lab.send(subject.step.tool, alone, &subject.sent, &brief())
-                        .await?,
-                );
-            }
-        }
-        if arguments::answers_differ(&Vec::from_iter(&calls), argument) {
-            lab.experiments.log().acquit_argument(subject, argument);
-        }
-    }
-    Ok(())
-}
-
-/// An optional argument that seems to be ignored may count only for another item or choice.
-async fn try_other_settings(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
-    for place in arguments::places(subject.variants.iter()) {
-        let mut own = subject
-            .variants
-            .iter()
-            .filter(|variant| variant.place == place);
-        let Some(one) = own
-            .next()
-            .filter(|_| lab.experiments.log().doubts_argument(subject, place))
-        else {
-            continue;
-        };
-        let other = own
-            .next_back()
-            .map_or(&subject.step, |variant| &variant.step);
-        for steps in combinations::in_other_settings(subject, place, [&one.step, other]) {
-            let mut calls = Vec::new();
-            for step in &steps {
-                calls.extend(
-                    lab.call_aside(subject, step)
-                        .await
-                        .ok()
-                        .filter(Observed::has_worked),
-                );
-            }
-            if calls.len() == 2 && arguments::answers_differ(&Vec::from_iter(&calls), place) {
-                lab.experiments.log().acquit_argument(subject, place);
-                break;
-            }
-        }
     }
     Ok(())
 }

@@ -135,7 +135,10 @@ fn naming<'a>(item: &Value, given: &[Leaf<'a>]) -> Option<&'a str> {
     let has_an_id = given.iter().any(Leaf::is_an_id);
     let names_it = |argument: &&Leaf| {
         let mut fields = item.as_object().into_iter().flatten();
+        // A tag may be the name of another item by chance.
+        let is_for_its_list = argument.is_in_a_list() && item[argument.key].is_array();
         argument.is_an_id() == has_an_id
+            && !is_for_its_list
             && fields.any(|(key, field)| {
                 let key = stems(key);
                 (Vocabulary::Identifier.ends(&key) || Vocabulary::Name.ends(&key))

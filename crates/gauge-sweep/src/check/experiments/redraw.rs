@@ -146,6 +146,9 @@ async fn try_alone(
     if drawn.stored != written.stored || !is_like(&drawn, &again) {
         return Ok(None);
     }
+    if replaces_a_message(&drawn.text, &fresh.text, &written.text) {
+        return Ok(None);
+    }
     let mut news = news_in(&drawn.text, &fresh.text, &written.text, &subject.tool.name);
     // The write has left no mark of its own that the function could be taking away.
     if news.is_none()
@@ -202,6 +205,17 @@ async fn draw(lab: &mut Lab<'_>, subject: &Subject, name: &str) -> Tried<Option<
 
 fn is_like(one: &Snapshot, other: &Snapshot) -> bool {
     steady(&one.text) == steady(&other.text) && one.stored == other.stored
+}
+
+/// True if the write has put a text of its own in the place of the data, as a word of thanks for a cart, and the function takes only that away.
+fn replaces_a_message(drawn: &str, fresh: &str, written: &str) -> bool {
+    let [drawn, fresh, written] = [drawn, fresh, written].map(steady_lines);
+    let lost = Vec::from_iter(written.iter().filter(|line| !drawn.contains(line)));
+    !lost.is_empty()
+        && lost.iter().all(|line| !fresh.contains(line))
+        && fresh
+            .iter()
+            .any(|line| !written.contains(line) && !drawn.contains(line))
 }
 
 /// What `drawn` shows or lacks that the page did neither when it was `fresh` nor once it was `written` to.

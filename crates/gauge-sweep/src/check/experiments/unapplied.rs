@@ -149,7 +149,9 @@ pub(super) async fn counts_calls(
     let Some(first) = number_in(one) else {
         return Ok(false);
     };
-    if number_in(other) != Some(first)
+    // The id in an answer is that of a new record.
+    if Vocabulary::Identifier.ends(&stems(argument))
+        || number_in(other) != Some(first)
         || sent.contains(&None)
         || sent[0] == sent[1]
         || !subject.stays_in_the_page()

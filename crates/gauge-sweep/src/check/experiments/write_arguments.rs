@@ -230,24 +230,7 @@ async fn judge_pair(
             Symptom::new(SymptomKind::WrongItem, &subject.tool.name, message),
         );
     }
-    // Another page of the app may yet use a value that it has kept. A small number is in too many places to be counted.
-    let is_a_number = against.write.value_of(argument).is_number();
-    // An item has a field for its own name, which says nothing of where the write should keep one.
-    let given = against.write.value_of(argument);
-    let names_an_item = Vocabulary::Identifier.ends(&words_of(argument))
-        || against
-            .named_item()
-            .is_some_and(|item| item.is_called(given));
-    let is_excused = is_idle
-        && round == Round::Second
-        && (!has_a_field(against, argument) || names_an_item && !against.has_kept_something())
-        && Memories::after(lab, subject, argument, steps, answers)
-            .await?
-            .is_none_or(|memories| {
-                memories.hold_their_values() || is_a_number && !memories.are_the_same()
-            });
     if is_idle
-        && !is_excused
         && !(round == Round::Second
             && idle_argument::matters_after_all(lab, subject, pair, answers).await?)
     {

@@ -10,7 +10,7 @@ use super::lab::{Lab, brief};
 use super::variants::{Varied, Way};
 use super::{
     Round, Tried, among_others, arguments, cached, combinations, crashes, drawings, effects,
-    failures, input, late_drawing, listed_id, missing_page, read_back, redraw, refusals,
+    failures, input, late_drawing, listed_id, missing_page, no_effect, read_back, redraw, refusals,
     refused_tool, series, stale_page, unapplied, unknown_id, variants, write_arguments,
 };
 use crate::check::plan::{Subject, Variant, Variation, WrongCall};
@@ -43,8 +43,10 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     let experiments = lab.experiments;
     let widened = variants::without_its_filter(subject);
     let subject = widened.as_ref().unwrap_or(subject);
-    // The other experiments do not wait that long, and would only confirm their mistake.
-    if late_drawing::explains_a_doubt(lab, subject).await? {
+    // The other experiments neither wait that long nor look that far, and would only confirm their mistake.
+    if late_drawing::explains_a_doubt(lab, subject).await?
+        || no_effect::is_out_of_sight(lab, subject).await?
+    {
         return Ok(());
     }
     let Some((around, subject)) = find_effect(lab, subject, round).await? else {

@@ -66,6 +66,7 @@ impl Explorer {
                 .all(|slot| !slot.is_required || only_names_it(slot));
         let mut has_enough = false;
         let mut ids = Vec::new();
+        let mut chosen = Vec::new();
         let mut supply = self.supply(tool, offer.view);
         for slot in &offer.slots {
             let was_named = refusals().any(|tried| is_named(slot, tried));
@@ -79,6 +80,10 @@ impl Explorer {
             if slot.is_identifier() {
                 ranked.sort_by_key(|candidate| ids.contains(&candidate.value));
             }
+            // So do a `from` and a `to` with the same choices.
+            ranked.sort_by_key(|candidate| {
+                chosen.contains(&(&slot.choices, candidate.value.clone()))
+            });
             attempt.takes = attempt.takes.max(takes);
             let mut pick = slot.path.last().and_then(Value::as_u64).unwrap_or(0) as usize;
             if let Some(refusal) = last_refusal
@@ -108,6 +113,8 @@ impl Explorer {
                 attempt.give(offer, slot, candidate);
                 if slot.is_identifier() {
                     ids.push(candidate.value.clone());
+                } else if !slot.choices.is_empty() {
+                    chosen.push((&slot.choices, candidate.value.clone()));
                 }
                 has_enough |= !only_names_it(slot) && offer.tool.form.is_none();
             }

@@ -59,8 +59,15 @@ impl Explorer {
             (Some((made, execution)), Assessment::Works | Assessment::EmptyResult) => {
                 let leads_to =
                     afterwards.map(|page| self.add_view(Reach::After(attempt.plan.clone()), page));
-                let standing = self.tools[attempt.plan.tool].standing();
-                if standing.is_none_or(|tried| tried.assessment < assessment) {
+                let known = &self.tools[attempt.plan.tool];
+                let is_filled = known.lists_nothing()
+                    && !attempt.set_up.is_empty()
+                    && assessment == Assessment::Works;
+                if is_filled
+                    || known
+                        .standing()
+                        .is_none_or(|tried| tried.assessment < assessment)
+                {
                     self.note_working_call(&attempt, &record, (made, execution), leads_to);
                 }
             }

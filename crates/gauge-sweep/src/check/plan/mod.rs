@@ -1,6 +1,7 @@
 //! Finds a call that works for each tool of a site. It keeps what is known of the tools, and learns from each trial.
 
 mod attempts;
+mod branches;
 mod candidates;
 mod held_records;
 mod learn;
@@ -221,6 +222,15 @@ impl Known {
             )
         };
         self.tried.iter().rev().max_by_key(worth)
+    }
+
+    /// True for a reader that works, and whose answer has no item for another tool to take.
+    fn lists_nothing(&self) -> bool {
+        let has_no_item = |worked: &Worked| {
+            let mut results = worked.results.iter();
+            results.all(|found| !learn::is_in_a_list(&found.path) && !found.path.contains('#'))
+        };
+        self.intent == Intent::Reads && self.worked.as_ref().is_some_and(has_no_item)
     }
 
     fn definition(&self, plan: &Plan) -> &Tool {

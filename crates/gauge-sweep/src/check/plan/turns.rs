@@ -35,7 +35,7 @@ impl Explorer {
             _ if known.is_settled => return None,
             None => (vec![Choice::default()], 1),
             Some(Assessment::Works) if !self.may_lead_on(known) => {
-                return self.on_another_page(tool);
+                (Vec::from_iter(self.after_a_creator(tool)), MOST_ATTEMPTS)
             }
             Some(Assessment::Works) => (
                 (0..MOST_ATTEMPTS).map(|pick| with(pick, true)).collect(),
@@ -81,6 +81,36 @@ impl Explorer {
             _ => Turn::Unsure,
         };
         Some((turn, attempt))
+    }
+
+    /// For an empty reader beside a tool that lacks an id: its call after a creator of the same thing, whose own answer may have none.
+    fn after_a_creator(&self, reader: usize) -> Option<Choice> {
+        let noun = stems(&self.tools[reader].name).pop();
+        let is_about_it = |other: &usize| {
+            self.is_nearby(reader, *other) && stems(&self.tools[*other].name).pop() == noun
+        };
+        let lacks_an_id = |other: usize| {
+            let known = &self.tools[other];
+            let mut tried = known.tried.iter();
+            known.worked.is_none() && tried.any(|tried| tried.attempt.sent.guesses_an_identifier)
+        };
+        // What is made on a server is sought by its mark.
+        let creates_in_the_page = |other: &usize| {
+            let known = &self.tools[*other];
+            Vocabulary::Creating.is_in(&stems(&known.name))
+                && known.tried.iter().all(|tried| !tried.record.has_written())
+        };
+        if !self.tools[reader].lists_nothing()
+            || !(0..self.tools.len()).filter(is_about_it).any(lacks_an_id)
+        {
+            return None;
+        }
+        let set_ups = self.set_ups(reader).into_iter();
+        let creator = set_ups.filter(is_about_it).find(creates_in_the_page)?;
+        Some(Choice {
+            set_up: vec![creator],
+            ..Choice::default()
+        })
     }
 
     /// The call that has worked, on the next page that offers the same tool. A handler may need what only some pages have.

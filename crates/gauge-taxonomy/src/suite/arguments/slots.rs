@@ -57,6 +57,13 @@ impl Slot {
         slots
     }
 
+    /// The slots of a tool if each `oneOf` and `anyOf` of objects had only its branch at `index`. `None` if none has so many.
+    pub fn of_branch(tool: &Tool, index: usize) -> Option<Vec<Self>> {
+        let mut narrowed = tool.clone();
+        keep_branch(narrowed.input_schema.as_mut()?, index);
+        (narrowed.input_schema != tool.input_schema).then(|| Self::all_of(&narrowed))
+    }
+
     fn collect(tool: &Tool, fields: Fields) -> Vec<Self> {
         let mut slots = Vec::new();
         if let Some(root) = &tool.input_schema {
@@ -136,6 +143,20 @@ impl Slot {
             };
         }
         *place = value;
+    }
+}
+
+fn keep_branch(schema: &mut Value, index: usize) {
+    let is_an_object = |branch: &&Value| branch.get("properties").or(branch.get("$ref")).is_some();
+    for (keyword, inner) in schema.as_object_mut().into_iter().flatten() {
+        let mut objects = inner.as_array().into_iter().flatten().filter(is_an_object);
+        if ["oneOf", "anyOf"].contains(&keyword.as_str())
+            && let Some(branch) = objects.nth(index)
+        {
+            *inner = json!([branch]);
+        } else {
+            keep_branch(inner, index);
+        }
     }
 }
 
