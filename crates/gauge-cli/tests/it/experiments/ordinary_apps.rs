@@ -203,7 +203,7 @@ tool("delete_event", { id: { type: "string" } }, ({ id }) => {
 #[test]
 fn a_number_with_many_decimals_is_no_random_id() {
     let report = assert_spared(
-        r#"reader("get_miles", { kilometres: { type: "number", minimum: 1 } }, ({ kilometres }) => ({ miles: kilometres / 1.609344, unit: "mi" }));"#,
+        r#"reader("get_fare", { kilometres: { type: "number", minimum: 1 } }, ({ kilometres }) => ({ fare: 60 + kilometres / 7, unit: "EUR" }));"#,
     );
     assert_eq!(report["site"]["tools"][0]["status"], "proven");
 }

@@ -10,7 +10,7 @@ use super::around::Around;
 use super::around_write::{self, Depth};
 use super::lab::Lab;
 use super::memory::Memories;
-use super::traces::{has_a_field, is_ignored};
+use super::traces::{has_a_field, have_left_other_traces, is_ignored};
 use super::write_arguments::{Pair, write_afresh, write_with_luck};
 use super::{Tried, fill, settings};
 use crate::check::plan::{Step, Subject};
@@ -114,13 +114,13 @@ fn have_worked(writes: &[Around]) -> bool {
     writes.len() == 2 && writes.iter().all(|around| around.write.has_worked())
 }
 
-/// Two writes that have both done nothing tell nothing apart, unless they answer otherwise where those of `pair` did not.
+/// True if `writes` leave more than other echoes behind, or answer otherwise where those of `pair` did not.
 fn differ(pair: &Pair, writes: &[Around]) -> bool {
+    let (one, other) = (&writes[0], &writes[1]);
     let answer_otherwise =
         |[one, other]: [&Around; 2]| answers_differ(&[&one.write, &other.write], pair.argument);
-    writes.iter().any(Around::has_a_lasting_effect)
-        && !is_ignored(pair.argument, &writes[0], &writes[1])
-        || answer_otherwise([&writes[0], &writes[1]]) && !answer_otherwise(pair.writes)
+    have_left_other_traces(one, other) && !is_ignored(pair.argument, one, other)
+        || answer_otherwise([one, other]) && !answer_otherwise(pair.writes)
 }
 
 /// To undo the last item and to remove all are the same where the set-up has made only one.

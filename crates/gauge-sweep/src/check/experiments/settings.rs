@@ -134,10 +134,12 @@ pub(super) fn earlier_writes<'a>(lab: &Lab<'a>, subject: &Subject) -> Vec<Writes
             let variants = writer.variants.iter();
             let variants = variants.filter(|variant| variant.variation == variation);
             for place in places(variants.clone()).into_iter().take(MOST_OTHER_WRITES) {
-                // The first text may be the one that the item has.
-                let count = if variation == Variation::Value { 2 } else { 1 };
                 let own = variants.clone().filter(|variant| variant.place == place);
-                steps.extend(own.take(count).map(|variant| &variant.step));
+                let own = Vec::from_iter(own.map(|variant| &variant.step));
+                // The first text may be the one that the item has.
+                let is_a_text = variation == Variation::Value
+                    && !own[0].argument(place).is_some_and(Value::is_number);
+                steps.extend(own.into_iter().take(1 + usize::from(is_a_text)));
             }
         }
         all.push(Writes { writer, steps });
@@ -148,13 +150,17 @@ pub(super) fn earlier_writes<'a>(lab: &Lab<'a>, subject: &Subject) -> Vec<Writes
 impl Writes<'_> {
     /// Makes them on the page that is open.
     pub(super) async fn make(&self, lab: &mut Lab<'_>) -> Tried {
-        for step in &self.writer.set_up {
-            if !lab.has_called(step.tool) {
-                lab.call(step, &Sent::default(), &brief()).await?;
+        let mut set_up = Vec::from_iter(&self.writer.set_up);
+        set_up.retain(|step| !lab.has_called(step.tool));
+        for (luck, step) in (1..).zip(set_up.iter().chain(&self.steps)) {
+            // The two pages that are compared get the same random numbers.
+            let mut instrument = brief();
+            instrument.random_seed = lab.seed_of_a_call(luck);
+            let made = lab.calls().count();
+            lab.call(step, &Sent::default(), &instrument).await?;
+            if step.tool == self.writer.step.tool {
+                lab.keep_calls(made);
             }
-        }
-        for step in &self.steps {
-            lab.call_aside(self.writer, step).await?;
         }
         Ok(())
     }

@@ -113,6 +113,12 @@ fn edits_of(around: &Around) -> String {
     Vec::from_iter(edits.chain([around.after.address.clone()])).join("\n")
 }
 
+/// True if two writes are seen to differ on the page or in the app's data, for whatever reason.
+pub(super) fn have_left_other_traces(one: &Around, other: &Around) -> bool {
+    let left = |around: &Around| steady(&(kept_by(around) + &edits_of(around)));
+    left(one) != left(other)
+}
+
 /// True if two values have left the same page and the same data behind, whatever the tool has answered.
 pub(super) fn is_ignored(argument: &str, one: &Around, other: &Around) -> bool {
     let calls = [&one.write, &other.write];
