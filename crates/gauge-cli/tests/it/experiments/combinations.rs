@@ -149,3 +149,21 @@ reader("list_teas", { order: { enum: ["up", "down"] }, kind: { enum: ["green", "
         "proof/ignored-argument",
     );
 }
+
+#[test]
+fn no_other_action_of_a_tool_that_lists_reaches_the_server_with_an_id() {
+    let script = r#"
+const rows = [{ id: "r-1", text: "Rent" }, { id: "r-2", text: "Food" }];
+const act = async ({ action, id }) => {
+  if (action === "list") return rows;
+  if (!id) throw new Error("Name a row");
+  return (await post("/works", { id })).ok;
+};
+const branch = (action, more) => ({ type: "object", required: ["action", ...Object.keys(more)], properties: { action: { const: action }, ...more } });
+reader("list_rows", {}, () => rows);
+tool("manage_rows", { action: { enum: ["list", "weg"] }, id: { type: "string", default: "" } }, act);
+tool("run_command", { command: { oneOf: [branch("list", {}), branch("weg", { id: { type: "string" } })] } }, ({ command }) => act(command));"#;
+    let report = check_script(script, "");
+    assert_eq!(report["site"]["leftBehind"][0], serde_json::Value::Null);
+    assert_eq!(rules_in(&report), ["proof/refused-value"]);
+}

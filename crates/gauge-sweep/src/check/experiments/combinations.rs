@@ -1,4 +1,5 @@
-//! Sends each choice of a required `enum` with all optional arguments, and with none. The branch for `action: "rename"` may be reached only with a `title`.
+//! Sends each choice of a required `enum` with all optional arguments, and with none, and each branch of a union.
+//! The code for `action: "rename"` may be reached only with a `title`.
 
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::suite::arguments::Slot;
@@ -67,6 +68,15 @@ fn combinations_of(subject: &Subject) -> Vec<Combination> {
         }
     }
     combinations.truncate(MOST_COMBINATIONS);
+    combinations.extend(
+        (2..)
+            .zip(&subject.branches)
+            .map(|(number, branch)| Combination {
+                words: format!("with branch {number} of `{}`", branch.argument),
+                step: branch.step.clone(),
+                sent: branch.sent.clone(),
+            }),
+    );
     combinations
 }
 

@@ -18,7 +18,7 @@ pub(super) async fn try_all(
         if lab.experiments.log().doubts_argument(subject, place)
             && matters_in_another_setting(lab, subject, place).await?
         {
-            lab.experiments.log().acquit_argument(subject, place);
+            lab.experiments.log().excuse_argument(subject, place);
         }
     }
     Ok(())
@@ -83,10 +83,8 @@ async fn matters_in_another_setting(
     if let Some(large) = settings::with_a_large_number(first) {
         pairs.extend(settings::other_calls(subject, place, [&first.step, &large]));
     }
-    for [one, other] in &pairs {
-        if answers_differ(lab, subject, place, [one, other]).await {
-            return Ok(true);
-        }
+    if differ_in_other_calls(lab, subject, place, &pairs).await? {
+        return Ok(true);
     }
     for earlier in settings::earlier_writes(lab, subject) {
         lab.restart(subject.route(), Some(&Recording::successes()))
@@ -102,7 +100,28 @@ async fn matters_in_another_setting(
     Ok(false)
 }
 
-/// False too if a call cannot be made, or does not work.
+/// With another `action` the tool may delete the item of its id, so we answer the writes of one whose own call has sent none.
+async fn differ_in_other_calls(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    place: &str,
+    pairs: &[[Step; 2]],
+) -> Tried<bool> {
+    if pairs.is_empty() || !lab.has_fresh_pages() {
+        return Ok(false);
+    }
+    if !subject.record.has_written() {
+        lab.answer_writes(&Recording::successes())?;
+    }
+    let mut differ = false;
+    for [one, other] in pairs {
+        differ = differ || answers_differ(lab, subject, place, [one, other]).await;
+    }
+    fill::restart(lab, subject, None).await?;
+    Ok(differ)
+}
+
+/// False too if a call cannot be made, or does not work. A write that we have answered may well have differed.
 async fn answers_differ(
     lab: &mut Lab<'_>,
     subject: &Subject,
@@ -114,5 +133,6 @@ async fn answers_differ(
         let observed = lab.call_aside(subject, step).await;
         calls.extend(observed.ok().filter(Observed::has_worked));
     }
-    calls.len() == 2 && arguments::answers_differ(&Vec::from_iter(&calls), place)
+    calls.iter().any(|observed| observed.was_answered_by_us)
+        || calls.len() == 2 && arguments::answers_differ(&Vec::from_iter(&calls), place)
 }

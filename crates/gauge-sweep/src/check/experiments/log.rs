@@ -159,9 +159,14 @@ impl Log {
     }
 
     /// Takes back that `argument` makes no difference.
-    pub(super) fn acquit_argument(&mut self, subject: &Subject, argument: &str) {
+    pub(super) fn excuse_argument(&mut self, subject: &Subject, argument: &str) {
         self.suspicions
             .remove(&key_of_an_argument(subject, argument));
+    }
+
+    /// The same, for one that the answer has been seen to follow.
+    pub(super) fn acquit_argument(&mut self, subject: &Subject, argument: &str) {
+        self.excuse_argument(subject, argument);
         self.note_argument(subject, argument, true);
         self.note_followed(subject, argument);
     }

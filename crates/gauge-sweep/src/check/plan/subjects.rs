@@ -53,6 +53,8 @@ pub(in crate::check) struct Subject {
     pub(in crate::check) record: TrialRecord,
     pub(in crate::check) assessment: Assessment,
     pub(in crate::check) variants: Vec<Variant>,
+    /// A call for each further branch of a union in its schema. One may delete where the first only lists.
+    pub(in crate::check) branches: Vec<Variant>,
     /// The calls that send an example of its own description.
     pub(in crate::check) examples: Vec<Variant>,
     /// The calls that a careful tool would refuse, as they name nothing or are out of range.
@@ -233,6 +235,7 @@ impl Explorer {
             tool: tool.clone(),
             fuller_set_up: (fuller != *plan).then(|| self.steps_of(&fuller)),
             variants: self.variants(known, attempt, tried.record.execution()),
+            branches: self.other_branches(known, attempt),
             examples: self.examples(known, attempt),
             wrong_calls: self.wrong_calls(known, attempt),
             needs_a_set_up: !attempt.set_up.is_empty() && known.tried.iter().any(is_refused_alone),

@@ -120,7 +120,6 @@ impl Explorer {
         let arguments = left_out.chunk_by(|(one, _), (next, _)| one.argument() == next.argument());
         let whole = arguments.filter_map(|fields| with_all_fields(attempt, &offer.tool, fields));
         by_slot.push(Vec::from_iter(whole).into_iter());
-        by_slot.push(self.other_branches(known, attempt).into_iter());
         by_slot.push(with_empty_lists(attempt, &offer.tool).into_iter());
         // Each argument gets its first variant before any gets its second.
         let mut variants = Vec::new();
