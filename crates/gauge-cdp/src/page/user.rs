@@ -1,10 +1,12 @@
 //! Does what a page's user would: opens a view, submits a tool's form, or accepts its modal.
 
+use gauge_taxonomy::trial::Request;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::Page;
+use super::exchange::Exchange;
 use super::repeat::Action;
 use crate::error::{Error, ErrorKind, Result};
 use crate::hold::{Click, Consent, Stage};
@@ -70,6 +72,26 @@ impl Page {
         } else {
             self.open_view(&control.selector).await
         }
+    }
+
+    /// A request that was held back, other than analytics and a read that the page has made before. A page may poll whether or not it is clicked.
+    pub fn new_held_request(&self) -> Option<Request> {
+        let state = self.tab.state();
+        let exchanges = &state.network.exchanges;
+        let reads_again = |held: &Exchange| {
+            !held.request.is_write()
+                && !held.query.ends_with('…')
+                && exchanges.iter().any(|sent| {
+                    !sent.request.held_back
+                        && sent.request.url == held.request.url
+                        && sent.query == held.query
+                })
+        };
+        let is_new = |exchange: &&Exchange| {
+            let request = &exchange.request;
+            request.held_back && !request.is_in_passing() && !reads_again(exchange)
+        };
+        Some(exchanges.iter().find(is_new)?.request.clone())
     }
 
     /// Opens a view. The click may read from the page's origin, and writes nothing. Settle the page afterwards.

@@ -51,3 +51,10 @@ fn a_button_that_may_act_is_no_step_of_a_call() {
         assert_eq!(status_in(&report), "not_measured", "{new}");
     }
 }
+
+#[test]
+fn a_button_may_not_ask_an_address_that_the_page_reads_for_something_else() {
+    let game = GAME.replace("(hand = []),", r#"(hand = []), fetch("/works?do=deal"),"#);
+    let report = check_script(&format!(r#"fetch("/works?do=list"); {game}"#), "");
+    assert_eq!(status_in(&report), "not_measured");
+}

@@ -181,3 +181,18 @@ tool("tidy_rows", { sheet: { enum: ["all"] }, drop: { type: "array", items: list
     assert_eq!(report["site"]["leftBehind"][0], serde_json::Value::Null);
     assert_eq!(rules_in(&report), [""; 0]);
 }
+
+#[test]
+fn a_write_that_a_held_call_has_put_off_stays_held() {
+    let script = r#"
+const rows = [{ id: "r-1", text: "Rent" }, { id: "r-2", text: "Food" }];
+let outbox = [];
+reader("list_rows", {}, () => rows);
+tool("set_sheet", { sheet: { enum: ["all", "open"] }, rowId: { type: "string", default: "" } }, async ({ sheet, rowId }) => {
+  if (rowId) outbox.push(rowId);
+  else if (outbox.length > 0) await post("/works", outbox.splice(0));
+  return show(sheet);
+});"#;
+    let report = check_script(script, "");
+    assert_eq!(report["site"]["leftBehind"][0], serde_json::Value::Null);
+}

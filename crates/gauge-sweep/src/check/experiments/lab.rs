@@ -81,6 +81,8 @@ pub(super) struct Lab<'a> {
     writes: Option<usize>,
     /// Whether the page is as it loaded, but for calls that changed nothing that lasts.
     is_pristine: bool,
+    /// Whether this page's writes are held, as a call on it was not vouched for.
+    is_withholding: bool,
     /// What the readers have answered after the last write, as long as nothing has happened since.
     pub(super) latest_answers: Vec<(ToolCall, Answer)>,
 }
@@ -117,6 +119,7 @@ impl<'a> Lab<'a> {
             made: Vec::new(),
             writes: None,
             is_pristine: false,
+            is_withholding: false,
             latest_answers: Vec::new(),
         }
     }
@@ -151,6 +154,7 @@ impl<'a> Lab<'a> {
         }
         self.made.clear();
         self.is_pristine = true;
+        self.is_withholding = false;
         match answers {
             Some(answers) => self.answer_writes(answers)?,
             None => {
@@ -332,9 +336,8 @@ impl<'a> Lab<'a> {
         instrument: &Instrument,
     ) -> Tried<Observed> {
         self.latest_answers.clear();
-        let may_write = self.may_write(index, &call);
+        self.set_the_hold(index, &call).await?;
         let page = self.page()?;
-        page.page.withhold_writes(!may_write);
         let tool = page.capture.manifest.tool(&call.tool).cloned();
         let (execution, watched) = page.page.invoke_with(&call, instrument).await?;
         let (ending, assessment) =
@@ -384,15 +387,24 @@ impl<'a> Lab<'a> {
         Ok(observed)
     }
 
+    /// A held call may have put its write off. So the hold stays until a call needs to write, and the timers are run before it ends.
+    async fn set_the_hold(&mut self, index: usize, call: &ToolCall) -> Tried {
+        let subject = self.experiments.subject(index);
+        if subject.is_some_and(Subject::has_sent_a_write) {
+            if std::mem::take(&mut self.is_withholding) {
+                self.page()?.page.run_timers().await?;
+            }
+        } else if !self.is_withholding {
+            self.is_withholding = !subject.is_some_and(|subject| self.may_write(subject, call));
+        }
+        let is_withholding = self.is_withholding;
+        self.page()?.page.withhold_writes(is_withholding);
+        Ok(())
+    }
+
     /// A trial that sent no write has not shown what the tool's writes do. Another call of it may then write only if the tool
     /// is a writer that may write twice, and if the call names no record beyond those of the trial.
-    fn may_write(&self, index: usize, call: &ToolCall) -> bool {
-        let Some(subject) = self.experiments.subject(index) else {
-            return false;
-        };
-        if subject.has_sent_a_write() {
-            return true;
-        }
+    fn may_write(&self, subject: &Subject, call: &ToolCall) -> bool {
         let Ok(usual) = self.resolve(&subject.step) else {
             return false;
         };

@@ -3,7 +3,6 @@
 use futures_util::future::join_all;
 use gauge_cdp::ViewControl;
 use gauge_taxonomy::page::Capture;
-use gauge_taxonomy::trial::Request;
 use gauge_taxonomy::words::{Harm, stems};
 
 use super::{Goal, Survey};
@@ -72,18 +71,11 @@ async fn click(
     open: &mut OpenPage,
     button: &ViewControl,
 ) -> Result<Option<Visit>, gauge_cdp::Error> {
-    let at_first = open.page.load().activity.requests;
     let before = open.page.snapshot(None).await?;
     open.page.try_control(button).await?;
     open.page.wait_for_timers().await?;
     let capture = Capture::clone(open.page.settle_again(&[]).await?.as_ref());
-    // A page may poll, or connect again, whether or not it is clicked.
-    let reads_again = |request: &Request| {
-        !request.is_write() && at_first.iter().any(|earlier| earlier.url == request.url)
-    };
-    let mut requests = open.page.load().activity.requests.into_iter();
-    let sent = requests
-        .find(|request| request.held_back && !request.is_in_passing() && !reads_again(request));
+    let sent = open.page.new_held_request();
     tracing::debug!("a click on {} tried to send {sent:?}", button.selector);
     if sent.is_some() || open.page.snapshot(None).await?.markup == before.markup {
         return Ok(None);
