@@ -42,6 +42,14 @@ pub struct Found {
     pub path: String,
 }
 
+impl Found {
+    /// The last word that says what it is. "Order #12" and "Customer #57" stand alike in their text, and differ in this.
+    pub fn label(&self) -> Option<&str> {
+        let mut words = self.context.iter().map(String::as_str);
+        words.rfind(|word| word.contains(char::is_alphabetic))
+    }
+}
+
 impl From<&ShownValue> for Found {
     fn from(shown: &ShownValue) -> Self {
         Self {

@@ -109,11 +109,10 @@ impl Assessment {
         }
         // A row of a table may have any word, as a day with "nothing" planned does.
         let is_a_table = !call.has_arguments() && remark.lines().count() > 3;
-        let opening = remark
-            .lines()
-            .next()
-            .filter(|_| is_a_table)
-            .unwrap_or(&remark);
+        let opening = match remark.split_once('\n') {
+            Some((first_line, _)) if is_a_table => first_line,
+            _ => &remark,
+        };
         let declines = execution.changes.is_empty()
             && (execution.returned_early || words::sounds_like_a_refusal(opening));
         if declines && (!reads || words::asks_for_sign_in(&remark)) {
@@ -292,17 +291,24 @@ fn may_come_of_our_values(call: &Call, sent: &Sent) -> bool {
         return false;
     }
     let message = thrown.map_or("", |thrown| &thrown.message);
-    let quotes_our_text = values::in_value("", call.arguments).iter().any(|found| {
-        let text = found.value.as_str().unwrap_or_default();
-        text.len() > 3 && message.contains(&text[..text.floor_char_boundary(9)])
-    });
+    let is_quoted = |value: &Value| {
+        values::in_value("", value).iter().any(|found| {
+            let text = found.value.as_str().unwrap_or_default();
+            text.len() > 3 && message.contains(&text[..text.floor_char_boundary(9)])
+        })
+    };
     let is_a_parsers = thrown.is_some_and(|thrown| {
         thrown.class == "SyntaxError"
             && call.execution.activity.requests.is_empty()
             && !thrown.message.contains("[object Object]")
     });
     sent.origin == Origin::Guessed
-        || sent.origin == Origin::Free && (quotes_our_text || is_a_parsers)
+        || sent.origin == Origin::Free && (is_quoted(call.arguments) || is_a_parsers)
+        || is_a_parsers
+            && sent
+                .made_up
+                .iter()
+                .any(|name| is_quoted(&call.arguments[name]))
 }
 
 /// True for V8's `list.push is not a function`. A function that was looked up by our value has no dot, has a bracket, or is the result of a call.

@@ -51,13 +51,7 @@ const toast = (text) => {
   setTimeout(() => line.remove(), 3000);
 };
 tool("get_todos", {}, () => (toast("Reading"), `Todos: ${JSON.stringify(todos)}`));
-tool("add_todo", { text: { type: "string" } }, ({ text }) => (todos.push(text), paint(), "Added"));
-tool("delete_todo", { place: { type: "integer" } }, ({ place }) => {
-  if (place < 1 || place > todos.length) throw new Error("No such todo");
-  const [gone] = todos.splice(place - 1, 1);
-  paint();
-  return `Deleted ${gone}`;
-});"#;
+tool("add_todo", { text: { type: "string" } }, ({ text }) => (todos.push(text), paint(), "Added"));"#;
 
 #[test]
 fn an_empty_list_in_a_sentence_is_a_list() {
@@ -176,4 +170,14 @@ document.body.insertAdjacentHTML("beforeend", `<pre>${plan}</pre>`);
 tool("week_at_a_glance", {}, () => plan);"#;
     let report = check_script(script, "");
     assert_eq!(report["site"]["tools"][0]["status"], "proven");
+}
+
+#[test]
+fn the_numbers_in_the_lines_of_one_record_are_no_list_of_ids() {
+    let script = r#"
+const orders = { 12: { customer: 57, state: "packed" } };
+reader("get_latest_order", {}, () => "Order #12\nCustomer #57");
+reader("track_order", { orderId: { type: "string" } }, ({ orderId }) => `It is ${orders[orderId].state}`);"#;
+    let report = check_script(script, "");
+    assert!(!rules_in(&report).contains(&"proof/crash"), "{report:#}");
 }

@@ -3,7 +3,7 @@
 
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::suite::arguments::Slot;
-use gauge_taxonomy::trial::{Assessment, Cause, Origin, Sent};
+use gauge_taxonomy::trial::{Assessment, Cause, Sent};
 use gauge_taxonomy::words::Harm;
 
 use super::answer::as_text;
@@ -55,8 +55,7 @@ fn combinations_of(subject: &Subject) -> Vec<Combination> {
             if options.is_empty() {
                 continue;
             }
-            let (mut step, mut sent) = (choice.step.clone(), Sent::default());
-            sent.origin = Origin::FromPage;
+            let (mut step, mut sent) = (choice.step.clone(), choice.sent.clone());
             for option in options {
                 step = step.with_argument_of(&option.step, &option.argument);
                 sent.origin = sent.origin.max(option.sent.origin);

@@ -5,7 +5,7 @@ use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::{Assessment, Call, Reason, Sent, Thrown};
 use gauge_taxonomy::words::Intent;
 
-use super::answer::{is_telling, leaves};
+use super::answer::leaves;
 use super::lab::{Lab, Observed};
 use super::variants::Varied;
 use super::{Experiments, Tried, effects, fill};
@@ -157,26 +157,6 @@ pub(super) fn engine_error(observed: &Observed) -> Option<&Thrown> {
     }
 }
 
-/// A text that we made up has worked in the usual call, and is still no JSON for `format: "json"`.
-fn cannot_parse_our_text(subject: &Subject, observed: &Observed) -> bool {
-    /// V8 quotes ten letters of a text that it cannot parse.
-    const QUOTED: usize = 9;
-    let Some(thrown) = engine_error(observed).filter(|thrown| thrown.class == "SyntaxError") else {
-        return false;
-    };
-    let mut texts = subject
-        .sent
-        .made_up
-        .iter()
-        .filter_map(|name| observed.given(name)?.as_str());
-    texts.any(|text| {
-        is_telling(text)
-            && thrown
-                .message
-                .contains(&text[..text.floor_char_boundary(QUOTED)])
-    })
-}
-
 /// A transfer from an account to itself is rightly refused.
 fn repeats_another_argument(varied: &Varied) -> bool {
     let value = varied.observed.value_of(&varied.variant.place);
@@ -200,7 +180,7 @@ impl Experiments<'_> {
         circumstance: &str,
     ) -> Option<(String, Symptom)> {
         let verdict = observed.ending.as_ref().ok()?;
-        if observed.assessment != Assessment::Broken || cannot_parse_our_text(subject, observed) {
+        if observed.assessment != Assessment::Broken {
             return None;
         }
         let reason = if self.settings.hides_results() {

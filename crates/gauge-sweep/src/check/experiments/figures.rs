@@ -129,12 +129,10 @@ impl Around {
                 // A label such as "Volume from 0 to 100" rightly stays.
                 let is_stale =
                     |line: &&String| figure.is_shown_in(line) && numbers_in(line).len() == 1;
-                let has_the_new_one = lines.iter().any(|line| numbers_in(line).contains(&new));
-                lines
-                    .iter()
-                    .find(is_stale)
-                    .filter(|_| !has_the_new_one)
-                    .cloned()
+                if lines.iter().any(|line| numbers_in(line).contains(&new)) {
+                    return None;
+                }
+                lines.iter().find(is_stale).cloned()
             })
     }
 

@@ -16,6 +16,11 @@ struct Row {
     content: Value,
 }
 
+enum ChangedRow {
+    Right,
+    Other(String),
+}
+
 /// The item that a write has changed or removed in the place of the one at its position, if each reader that has followed it agrees.
 pub(super) fn misplaced_item(writer: &Subject, around: &Around) -> Option<String> {
     let mut slots = Slot::all_of(&writer.tool);
@@ -37,19 +42,23 @@ pub(super) fn misplaced_item(writer: &Subject, around: &Around) -> Option<String
         return None;
     }
     let position = around.write.given(&slot.name)?.as_u64()?;
-    let readings = around.readings.iter();
-    let verdicts =
-        Vec::from_iter(readings.filter_map(|reading| other_row(reading, slot, position)));
-    let all: Option<Vec<_>> = verdicts.into_iter().collect();
-    all?.into_iter().next()
+    let mut misplaced = None;
+    for reading in &around.readings {
+        match changed_row(reading, slot, position) {
+            Some(ChangedRow::Right) => return None,
+            Some(ChangedRow::Other(content)) => misplaced = misplaced.or(Some(content)),
+            None => {}
+        }
+    }
+    misplaced
 }
 
 fn is_called_a_number(slot: &Slot) -> bool {
     slot.key.last().is_some_and(|word| word == "number")
 }
 
-/// `None` if `reading` does not tell. `Some(None)` if the right row has changed.
-fn other_row(reading: &Reading, slot: &Slot, position: u64) -> Option<Option<String>> {
+/// `None` if `reading` does not tell.
+fn changed_row(reading: &Reading, slot: &Slot, position: u64) -> Option<ChangedRow> {
     let before = rows_of(&reading.before, &slot.name)?;
     let after = rows_of(reading.after.as_ref()?, &slot.name)?;
     let touched = touched_rows(&before, &after);
@@ -67,8 +76,10 @@ fn other_row(reading: &Reading, slot: &Slot, position: u64) -> Option<Option<Str
     if meant.is_empty() || has_taken_it {
         return None;
     }
-    let is_right = touched.iter().any(|index| meant.contains(index));
-    Some((!is_right).then(|| as_text(&other.content)))
+    if touched.iter().any(|index| meant.contains(index)) {
+        return Some(ChangedRow::Right);
+    }
+    Some(ChangedRow::Other(as_text(&other.content)))
 }
 
 /// The indexes that `position` may stand for.

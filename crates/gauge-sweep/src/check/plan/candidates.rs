@@ -49,6 +49,8 @@ pub(super) struct Candidate {
     /// The tool that must be called first.
     pub(super) source: Option<usize>,
     pub(super) is_found: bool,
+    /// The [`Found::label`] of one that is from a result.
+    pub(super) label: Option<String>,
     pub(super) score: u8,
     /// The tool that makes the record which this value names, if the check can make one.
     pub(super) creator: Option<usize>,
@@ -90,6 +92,7 @@ impl Candidate {
             origin,
             source: None,
             is_found: false,
+            label: None,
             score,
             creator: None,
         }
@@ -285,6 +288,7 @@ fn from_source(
         }
         sure_so_far = sure_so_far.saturating_add(u8::from(likeness >= SURE_MATCH));
         candidate.is_found = true;
+        candidate.label = found.label().map(str::to_owned);
         if !source.cannot_be_repeated {
             candidate.source = Some(source.index);
             let kind = (candidate.written != found.value).then(|| slot.kind());
@@ -360,6 +364,7 @@ pub(super) fn rank_own(slot: &Slot, tool: &Tool, supply: &Supply) -> Vec<Candida
                 None => from_result(&source.tool.name, &found.path, kind),
             };
             all.push(Candidate {
+                label: None,
                 written,
                 value,
                 origin: if score >= SURE_MATCH {

@@ -60,7 +60,10 @@ impl Explorer {
                 .offers
                 .iter()
                 .any(|offer| self.address_of(offer.view) == Some(url));
-            let Some(tool) = page.manifest.tool(&known.name).filter(|_| is_of_this_page) else {
+            if !is_of_this_page {
+                continue;
+            }
+            let Some(tool) = page.manifest.tool(&known.name) else {
                 continue;
             };
             tools.push(index);
@@ -84,6 +87,9 @@ impl Explorer {
         let view = known.offers[known.named_offer.unwrap_or(0)].view;
         let is_loaded = matches!(self.views[view].reach, Reach::Load { through: None, .. });
         let counts = self.options.covers(&known.name) && known.has_refused_every_call();
-        self.address_of(view).filter(|_| is_loaded && counts)
+        if !is_loaded || !counts {
+            return None;
+        }
+        self.address_of(view)
     }
 }

@@ -14,6 +14,14 @@ use super::{Explorer, Known, Offer, Variation};
 
 const MOST_OLDER_RECORDS: usize = 4;
 
+/// Another item of a list in a tool's result.
+struct Sibling {
+    path: String,
+    value: Value,
+    /// A guess where the lines of a text may as well be the fields of one record.
+    origin: Origin,
+}
+
 impl Explorer {
     /// For a text that was not taken from a result, such as an example: the other names or ids of a list in which a reader of the same page has it.
     pub(super) fn rest_of_its_list(
@@ -50,24 +58,25 @@ impl Explorer {
                 rest.extend(known.others_in_list(&found.path).unwrap_or_default());
             }
         }
-        let rest = rest.into_iter().rev().map(|(_, value)| value);
-        rest.filter(|value| slot.fits(value) && seen.insert(value.clone()))
+        rest.reverse();
+        rest.retain(|other| slot.fits(&other.value) && seen.insert(other.value.clone()));
+        rest.into_iter()
             .take(MOST_CHOICES)
-            .map(|value| (Variation::Further, value, Origin::FromPage))
+            .map(|other| (Variation::Further, other.value, other.origin))
             .collect()
     }
 
     /// A reference for each other value that the same field has in the list that `reference` points into.
-    pub(super) fn other_items(&self, reference: &Value) -> Option<Vec<Value>> {
+    pub(super) fn other_items(&self, reference: &Value) -> Option<Vec<(Value, Origin)>> {
         let source = self
             .tools
             .iter()
             .find(|known| reference["$from"] == known.name)?;
         let others = source.others_in_list(reference["$path"].as_str()?)?;
-        let references = others.into_iter().map(|(path, _)| {
+        let references = others.into_iter().map(|sibling| {
             let mut other = reference.clone();
-            other["$path"] = path.into();
-            other
+            other["$path"] = sibling.path.into();
+            (other, sibling.origin)
         });
         Some(references.collect())
     }
@@ -94,13 +103,10 @@ impl Explorer {
         else {
             return Vec::new();
         };
-        let stays_in_the_page = |tool: usize| {
-            self.tools[tool]
-                .tried
-                .iter()
-                .all(|tried| !tried.record.has_written())
-        };
-        if !slot.is_identifier() || !stays_in_the_page(writer) || !stays_in_the_page(plan.tool) {
+        if !slot.is_identifier()
+            || self.tools[writer].has_written()
+            || self.tools[plan.tool].has_written()
+        {
             return Vec::new();
         }
         let mut listed = rank(slot, &offer.tool, supply);
@@ -123,8 +129,13 @@ impl Explorer {
 }
 
 impl Known {
-    /// The path and the value of each other value that the field at `path` has in its list of this tool's result.
-    fn others_in_list(&self, path: &str) -> Option<Vec<(String, Value)>> {
+    /// True if one of its trials has written to a server.
+    pub(super) fn has_written(&self) -> bool {
+        self.tried.iter().any(|tried| tried.record.has_written())
+    }
+
+    /// Each other value that the field at `path` has in its list of this tool's result.
+    fn others_in_list(&self, path: &str) -> Option<Vec<Sibling>> {
         let result = values::result_of(self.standing()?.record.execution()?);
         if let Some((place, _)) = path.split_once('#')
             && let Some(text) = result
@@ -144,7 +155,11 @@ impl Known {
         let mut others = Vec::new();
         for (index, item) in result.pointer(&list)?.as_array()?.iter().enumerate() {
             if let Some(value) = item.pointer(&field).filter(|value| seen.insert(value)) {
-                others.push((format!("{list}/{index}{field}"), value.clone()));
+                others.push(Sibling {
+                    path: format!("{list}/{index}{field}"),
+                    value: value.clone(),
+                    origin: Origin::FromPage,
+                });
             }
         }
         Some(others)
@@ -152,11 +167,7 @@ impl Known {
 }
 
 /// For the piece of `text` at `path`: the pieces of the same sort that stand in other lines as it does in its own. `pieces` are those of the whole result.
-fn others_in_lines(
-    text: &str,
-    pieces: &[values::Found],
-    path: &str,
-) -> Option<Vec<(String, Value)>> {
+fn others_in_lines(text: &str, pieces: &[values::Found], path: &str) -> Option<Vec<Sibling>> {
     let own = pieces.iter().find(|piece| piece.path == path)?;
     let (own_line, own_form) = form_in(text, own)?;
     let mut lines = HashSet::from([own_line]);
@@ -166,12 +177,16 @@ fn others_in_lines(
             && form_in(text, piece)
                 .is_some_and(|(line, form)| form == own_form && lines.insert(line))
     };
-    let others = pieces.iter().filter(is_another);
-    Some(
-        others
-            .map(|piece| (piece.path.clone(), piece.value.clone()))
-            .collect(),
-    )
+    let sibling = |piece: &values::Found| Sibling {
+        path: piece.path.clone(),
+        value: piece.value.clone(),
+        origin: if piece.label() == own.label() {
+            Origin::FromPage
+        } else {
+            Origin::Guessed
+        },
+    };
+    Some(pieces.iter().filter(is_another).map(sibling).collect())
 }
 
 /// The number of the first line that has `piece`, and how it stands there: the marks before it, and those within an id.

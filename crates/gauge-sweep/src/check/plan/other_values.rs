@@ -152,14 +152,14 @@ fn alike(
         }
     };
     let origin = |other: &Candidate| {
-        let is_as_sure =
+        let is_of_its_list =
             used.is_some_and(|used| list_of(other).is_some() && list_of(other) == list_of(used));
         let has_its_source = other
             .source
             .is_none_or(|source| plan.needs.contains(&source));
-        if is_as_sure {
+        if is_of_its_list && used.is_some_and(|used| used.label == other.label) {
             Origin::FromPage
-        } else if has_its_source {
+        } else if has_its_source && !is_of_its_list {
             other.origin
         } else {
             Origin::Guessed

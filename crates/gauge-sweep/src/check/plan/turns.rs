@@ -98,8 +98,7 @@ impl Explorer {
         // What is made on a server is sought by its mark.
         let creates_in_the_page = |other: &usize| {
             let known = &self.tools[*other];
-            Vocabulary::Creating.is_in(&stems(&known.name))
-                && known.tried.iter().all(|tried| !tried.record.has_written())
+            Vocabulary::Creating.is_in(&stems(&known.name)) && !known.has_written()
         };
         if !self.tools[reader].lists_nothing()
             || !(0..self.tools.len()).filter(is_about_it).any(lacks_an_id)
@@ -185,7 +184,7 @@ impl Explorer {
         known.intent < Intent::Undoes
             && slots.len() <= 2
             && slots.iter().any(|slot| slot.choices.len() > 1)
-            && known.tried.iter().all(|tried| !tried.record.has_written())
+            && !known.has_written()
             && (has_led_on
                 || !known.offers[0].tool.is_read_only()
                     && Vocabulary::Navigating.is_in(&stems(&known.name)))

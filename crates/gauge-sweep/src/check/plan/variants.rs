@@ -181,18 +181,21 @@ impl Explorer {
                 items
                     .iter()
                     .take(2)
-                    .map(|item| (Variation::Identifier, item.clone(), Origin::FromPage)),
+                    .map(|(item, origin)| (Variation::Identifier, item.clone(), *origin)),
             );
         }
         // The last of a list is the likeliest to be unlike the first.
+        let mut further =
+            Vec::from_iter(further.into_iter().map(|value| (value, Origin::FromPage)));
         further.extend(items.into_iter().rev());
-        further
-            .retain(|value| value != present && values.iter().all(|(_, other, _)| other != value));
+        further.retain(|(value, _)| {
+            value != present && values.iter().all(|(_, other, _)| other != value)
+        });
         values.extend(
             further
                 .into_iter()
                 .take(MOST_CHOICES)
-                .map(|value| (Variation::Further, value, Origin::FromPage)),
+                .map(|(value, origin)| (Variation::Further, value, origin)),
         );
     }
 
@@ -330,8 +333,10 @@ pub(super) fn variant(
     }
     let mut call = ExpectedCall::new(&tool.name);
     call.example_arguments = Some(arguments);
-    // The other arguments have worked, so only this one is in doubt.
+    // The other arguments have worked, so only this one is in doubt. But a text of ours is still no JSON for `format: "json"`.
     let mut sent = Sent::default();
+    sent.made_up = attempt.sent.made_up.clone();
+    sent.made_up.retain(|name| name != slot.argument());
     sent.origin = origin;
     sent.guesses_an_identifier = slot.is_identifier() && origin == Origin::Guessed;
     let is_in_a_later_item = slot.path.iter().any(|step| step.as_u64() > Some(0));
