@@ -121,6 +121,8 @@ pub struct Snapshot {
     pub stored: String,
     /// Its address.
     pub address: String,
+    /// The time of day by its own clock, as `HH:MM:SS`.
+    pub time: String,
     /// How it differs from the last snapshot of this document, toasts aside.
     pub edits: Vec<Edit>,
     /// Whether a part of it has since been replaced by new elements that read the same.

@@ -1,5 +1,6 @@
 //! Bugs and healthy pages that the examples of the rules do not show.
 
+mod answers;
 mod buttons;
 mod causes;
 mod claims;

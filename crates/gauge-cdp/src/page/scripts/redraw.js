@@ -23,19 +23,31 @@ function redrawsAmong(reachable) {
 }
 
 /**
- * Runs one of them, and lets the page render. False if it threw, or there is none of that name.
+ * Runs one of them, and lets the page render, also on a short timer that it has set. False if it threw, or there is none of that name.
  * @param {Map<string, Reachable>} reachable
  * @param {string} name
  */
 async function redraw(reachable, name) {
   const draw = redrawsAmong(reachable).get(name);
   if (!draw) return false;
+  const LONGEST_DELAY = 500;
+  const setTimer = setTimeout;
+  let delay = 0;
+  globalThis.setTimeout = new Proxy(setTimer, {
+    apply(original, self, given) {
+      if (given[1] <= LONGEST_DELAY) delay = Math.max(delay, given[1]);
+      return Reflect.apply(original, self, given);
+    },
+  });
   try {
     // One that waits for a server would never end, as it may send nothing.
     Promise.resolve(draw()).catch(() => {});
   } catch {
     return false;
+  } finally {
+    globalThis.setTimeout = setTimer;
   }
+  if (delay > 0) await new Promise((resolve) => setTimeout(resolve, delay));
   const idle = () => Reflect.get(globalThis, "scheduler").postTask(() => {}, { priority: "background" });
   await Promise.race([new Promise(requestAnimationFrame).then(idle).then(idle), new Promise((resolve) => setTimeout(resolve, 1000))]);
   return true;

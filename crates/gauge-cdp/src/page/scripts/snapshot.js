@@ -75,6 +75,7 @@ function takeSnapshot(groups) {
     markup: [location.href, scrollY, [...document.documentElement.attributes].map(({ value }) => value), ...tops.map(({ outerHTML }) => outerHTML)].join("\n").slice(0, 5 * LONGEST),
     stored: stored.slice(0, LONGEST),
     address: location.href,
+    time: new Date().toTimeString().slice(0, 8),
     ...editsSinceLastLook(roots),
     hasUnseenParts: Reflect.get(globalThis, Symbol.for("webmcp-gauge")).hasUnseenParts(),
     regions: (Reflect.get(globalThis, KEPT) ?? []).map(textNow),

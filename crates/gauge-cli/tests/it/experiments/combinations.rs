@@ -196,3 +196,16 @@ tool("set_sheet", { sheet: { enum: ["all", "open"] }, rowId: { type: "string", d
     let report = check_script(script, "");
     assert_eq!(report["site"]["leftBehind"][0], serde_json::Value::Null);
 }
+
+#[test]
+fn one_of_two_options_may_overrule_the_other_although_the_tool_needs_either() {
+    let script = r#"
+const properties = { size: { enum: ["small", "large"] }, guests: { type: "number" } };
+document.modelContext.registerTool({ name: "set_size", description: "Sets the size", inputSchema: { type: "object", properties }, execute({ size, guests }) {
+  const chosen = size ?? (guests && (guests > 4 ? "large" : "small"));
+  if (!chosen) return "Could not tell a size. Please give one";
+  show(`Size: ${chosen}`);
+  return `Set to ${chosen}${guests ? ` for ${guests}` : ""}`;
+} });"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}

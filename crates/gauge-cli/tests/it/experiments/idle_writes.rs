@@ -73,3 +73,48 @@ tool("welcome", { name: { type: "string" } }, ({ name }) => (paint(), `Welcome, 
         assert_eq!(rules_in(&report), [""; 0], "{tools}");
     }
 }
+
+/// Its panel is drawn a moment after each write, with the time of day.
+const DIARY: &str = r#"{
+const diary = { mood: "calm", chores: ["Dust"] };
+const updatePanel = () => setTimeout(() => {
+  document.querySelector("output").innerHTML = `<p>${diary.mood}<p>${diary.chores}<p>As of ${new Date().toLocaleTimeString("en-US")}`;
+}, 150);
+updatePanel();
+reader("ping", {}, () => "pong");
+tool("set_mood", { mood: { enum: ["merry", "tired"] } }, ({ mood }) => ((diary.mood = mood), updatePanel(), "Noted"));
+tool("add_chore", { item: { type: "string" } }, async ({ item }) => {
+  if (!item) throw new Error("No chore");
+  await sleep(1000);
+  diary.chores.push(item);
+  updatePanel();
+  return "Added";
+});
+}"#;
+
+#[test]
+fn the_time_of_the_last_drawing_is_no_effect() {
+    assert_found(DIARY, ["push(item)", "concat(item)"], "proof/no-effect");
+}
+
+#[test]
+fn a_drawing_function_may_draw_on_a_timer() {
+    let bug = ["mood), updatePanel(),", "mood),"];
+    assert_found(DIARY, bug, "proof/stale-page");
+}
+
+#[test]
+fn an_optional_text_with_an_example_has_to_leave_a_trace() {
+    let script = r##"{
+const lamp = { level: 10, colour: "#ffffff" };
+const colour = { type: "string", default: "#ffffff", description: "Such as '#ff6b35' or '#00ff88'" };
+tool("set_lamp", { level: { type: "integer", minimum: 0, maximum: 100 }, colour }, ({ level, colour }) => {
+  lamp.level = level;
+  if (colour) lamp.colour = colour;
+  show(`${lamp.level}% in ${lamp.colour}`);
+  return "Set";
+});
+}"##;
+    let bug = ["if (colour)", "if (colour && !lamp.colour)"];
+    assert_found(script, bug, "proof/ignored-argument");
+}

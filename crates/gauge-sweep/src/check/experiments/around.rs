@@ -51,7 +51,7 @@ pub(super) struct Around {
     pub(super) after: Snapshot,
     /// The text of the page before its toasts had gone. Those are in neither snapshot.
     pub(super) text_at_once: String,
-    /// How the page differs once they have, its log of calls aside.
+    /// How the page differs once they have, its log of calls and the time of day aside.
     pub(super) edits: Vec<Edit>,
     /// Of a write to a server, how the page differs again once its readers have run, if those change nothing on a fresh page and the write before showed the same.
     pub(super) drawn_by_readers: Vec<Edit>,

@@ -10,6 +10,7 @@ use super::around::{Around, Reading};
 use super::call_log::without_the_log;
 use super::items::lines_as_records;
 use super::lab::{Lab, Observed, brief};
+use super::wall_clock::without_the_time;
 use super::witnesses::{readers_beside, readers_elsewhere};
 use super::{Tried, effects, stale_page};
 use crate::check::plan::{Step, Subject};
@@ -248,7 +249,8 @@ async fn observe_with(
     if may_be_logged && !around.after.edits.is_empty() && !around.has_drawn_a_view() {
         of_reads = lab.lasting_snapshot(None).await.unwrap_or_default().edits;
     }
-    around.edits = without_the_log(&around.after.edits, &subject.tool.name, &of_reads);
+    let edits = without_the_log(&around.after.edits, &subject.tool.name, &of_reads);
+    around.edits = without_the_time(edits, &around.after.time);
 
     if depth == Depth::OnThePage {
         let answers = around

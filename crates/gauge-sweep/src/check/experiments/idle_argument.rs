@@ -1,5 +1,7 @@
 //! Gives a writer's argument that has made no difference so far its last chances to make one.
 
+use std::collections::HashSet;
+
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::trial::Cause;
 use gauge_taxonomy::words::{Vocabulary, stems};
@@ -11,7 +13,7 @@ use super::around_write::{self, Depth};
 use super::lab::Lab;
 use super::memory::Memories;
 use super::traces::{has_a_field, have_left_other_traces, is_ignored};
-use super::write_arguments::{Pair, write_afresh, write_with_luck};
+use super::write_arguments::{Pair, without_options, write_afresh, write_with_luck};
 use super::{Tried, circumstances, fill};
 use crate::check::plan::{Step, Subject};
 
@@ -64,7 +66,15 @@ async fn differ_in_other_calls(
     pair: &Pair<'_>,
 ) -> Tried<bool> {
     let answers = Some(&pair.writes[0].recording);
-    for [one, other] in &circumstances::other_calls(subject, pair.argument, pair.steps) {
+    let mut pairs = circumstances::other_calls(subject, pair.argument, pair.steps);
+    // A tool may need one of two options, and let the first overrule the second.
+    let alone = pair
+        .steps
+        .map(|step| without_options(subject, step, pair.argument, &HashSet::new()));
+    if alone[0] != *pair.steps[0] {
+        pairs.push(alone);
+    }
+    for [one, other] in &pairs {
         let mut writes = Vec::new();
         for step in [one, other] {
             writes.extend(write_afresh(lab, subject, step, answers).await.ok());

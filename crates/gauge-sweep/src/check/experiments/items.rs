@@ -86,6 +86,56 @@ impl<'a> Named<'a> {
             .collect()
     }
 
+    /// True if `answer` has the name of another item of the list.
+    pub(super) fn names_another(&self, answer: &Answer) -> bool {
+        let mut others = self.list.iter().filter(|item| *item != self.item);
+        others.any(|item| self.names_of(item).iter().any(|name| answer.holds(name)))
+    }
+
+    /// The other item of the list that `after` lacks, if it still has the named one. Their names tell, as ids may be given out anew.
+    pub(super) fn other_gone_from(&self, after: &Answer) -> Option<&'a Value> {
+        let names_left = |item: &Value| {
+            let names = self.names_of(item);
+            let left = names.iter().filter(|name| after.holds(name)).count();
+            (names.len(), left)
+        };
+        let (names, left) = names_left(self.item);
+        if names == 0 || left < names {
+            return None;
+        }
+        // A line of a cart has an id of its own, and that of its product further in.
+        let refers_to_it = |item: &Value| {
+            leaves(item)
+                .iter()
+                .any(|leaf| self.given.contains(&as_text(leaf.value)))
+        };
+        let gone = Vec::from_iter(
+            self.list
+                .iter()
+                .filter(|item| matches!(names_left(item), (1.., 0))),
+        );
+        match gone[..] {
+            [other] if !refers_to_it(other) => Some(other),
+            _ => None,
+        }
+    }
+
+    /// The other item of the list of which `answer` is an edited copy, alone or under one key.
+    pub(super) fn other_edited_in(&self, answer: &Answer) -> Option<&'a Value> {
+        if self.name.is_some() || answer.holds(&self.id) {
+            return None;
+        }
+        let fields = answer.0.as_object()?.values();
+        let record = [&answer.0]
+            .into_iter()
+            .chain(fields)
+            .find(|value| self.is_of_this_list(value))?;
+        let id = id_of(record).filter(|id| !self.given.contains(id))?;
+        self.list
+            .iter()
+            .find(|item| id_of(item).as_ref() == Some(&id) && *item != record)
+    }
+
     /// The one other item that `value` is about, if it is not about the named one. An echo of the id does not count.
     pub(super) fn other_in(&self, value: &Value) -> Option<&'a Value> {
         let answer = Answer(value.clone());

@@ -6,11 +6,12 @@ use gauge_taxonomy::trial::ChangeKind;
 use gauge_taxonomy::words::{Intent, Vocabulary, stems, words_of_deferral};
 use serde_json::Value;
 
-use super::answer::{Answer, Leaf, leaves, occurrences, steady_lines};
+use super::answer::{Answer, Leaf, as_text, leaves, occurrences, steady_lines};
 use super::arguments::{answers_differ, values_given};
 use super::around::{Around, Reading};
 use super::lab::Lab;
 use super::nouns::{shares_a_noun, speaks_of};
+use super::refusals::claims_success;
 use super::{Experiments, Tried, fill, memory};
 use crate::check::plan::{Step, Subject, Variant, Variation};
 
@@ -36,6 +37,7 @@ pub(super) fn judge(
         return;
     };
     if tried.iter().any(has_moved_a_reader) {
+        note_idle_without_an_option(experiments, subject, tried);
         return;
     }
     if let Some(argument) = search_that_only_reloads(subject, tried) {
@@ -90,6 +92,43 @@ pub(super) fn judge(
         let mut symptom = Symptom::new(SymptomKind::NoEffect, name, message);
         symptom.seen_with =
             writer_to_undo(experiments, subject).map(|writer| writer.tool.name.clone());
+        experiments.log().suspect(subject, "", symptom);
+    }
+}
+
+/// Notes a tool that undoes its item only when it is given an optional argument, and answers alike without.
+fn note_idle_without_an_option(experiments: &Experiments, subject: &Subject, tried: &[&Around]) {
+    let is_idle_beside = |idle: &Around, working: &Around| {
+        let (few, more) = (
+            leaves(&idle.write.call.arguments),
+            leaves(&working.write.call.arguments),
+        );
+        let has_its_item = |reading: &Reading| {
+            let mut ids = few.iter().filter(|leaf| leaf.is_an_id());
+            reading.has_changed() && ids.any(|id| reading.before.holds(&as_text(id.value)))
+        };
+        idle.step.is_some()
+            && working.step.is_some()
+            && few.len() < more.len()
+            && few.iter().all(|leaf| more.contains(leaf))
+            && working.readings.iter().any(has_its_item)
+            && idle.lacks_the_effect_of(working)
+            && claims_success(&idle.write, &working.write)
+    };
+    let mut pairs = tried
+        .iter()
+        .flat_map(|idle| tried.iter().map(move |working| (idle, working)));
+    if undoes(subject)
+        && subject.stays_in_the_page()
+        && let Some((idle, working)) = pairs.find(|(idle, working)| is_idle_beside(idle, working))
+    {
+        let message = format!(
+            "{} answers {}, and changes nothing that lasts, while {} does",
+            experiments.say(&idle.write.call),
+            experiments.quote(&idle.write.answer),
+            experiments.say(&working.write.call)
+        );
+        let symptom = Symptom::new(SymptomKind::NoEffect, &subject.tool.name, message);
         experiments.log().suspect(subject, "", symptom);
     }
 }

@@ -1,4 +1,4 @@
-//! Finds a reader whose answer is the record of another id than it was given. That needs no list of the records.
+//! Finds a reader whose answer is the record of another id than it was given.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,8 @@ use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::words::{Vocabulary, stems};
 
 use super::Experiments;
-use super::answer::{Answer, Leaf, as_text};
+use super::answer::{Answer, Leaf, as_text, leaves};
+use super::items::Named;
 use super::lab::Observed;
 use crate::check::plan::Subject;
 
@@ -25,6 +26,20 @@ pub(super) fn is_a_record_of_another_id(
         && answer.leaves().iter().any(is_its_id)
         && !answer.holds(&as_text(&observed.call.arguments[argument]))
         && fields_of(&right.answer).is_subset(&fields_of(answer))
+}
+
+/// True if an `unknown` id gets the very answer of the `right` one, which names that item of `sources`, as after `find(id) ?? items[0]`.
+pub(super) fn falls_back(sources: &[Answer], right: &Observed, unknown: &Observed) -> bool {
+    let Some(named) = Named::by(&right.call, sources) else {
+        return false;
+    };
+    let is_about_it = |name: &String| right.answer.holds(name);
+    let mut given = leaves(&unknown.call.arguments).into_iter();
+    unknown.has_worked()
+        && unknown.answer.is_like(&right.answer)
+        && given.all(|leaf| !named.is_called(leaf.value) && as_text(leaf.value) != named.id)
+        && named.names_of(named.item).iter().any(is_about_it)
+        && !named.names_another(&right.answer)
 }
 
 fn fields_of(answer: &Answer) -> BTreeSet<String> {

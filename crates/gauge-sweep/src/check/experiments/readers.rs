@@ -13,7 +13,7 @@ use super::lab::{Lab, Observed, brief};
 use super::{
     Round, Tried, arguments, broad_search, combinations, crashes, effects, empty, examples, fill,
     idle_reader_argument, input, listed_id, reader_effects, refusals, refused_tool, results,
-    variants, volatile, wrong_item,
+    searches, variants, volatile, wrong_item,
 };
 use crate::check::plan::Subject;
 
@@ -119,7 +119,8 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
                 .chain(variants.iter().map(|varied| &varied.observed)),
         );
         empty::try_own_items(lab, subject, &calls).await?;
-        refusals::try_reader(lab, subject, &base).await?;
+        searches::try_all(lab, subject, &base).await?;
+        refusals::try_reader(lab, subject, &sources, &base).await?;
         input::judge(lab, subject, &base, &variants, None).await?;
         crashes::confirm(lab, subject, &variants).await?;
         combinations::try_all(lab, subject, None).await?;

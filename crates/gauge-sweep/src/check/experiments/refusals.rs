@@ -91,7 +91,12 @@ fn declines_in_words(subject: &Subject, wrong: &Observed, right: &Observed) -> b
 }
 
 /// A reader is right to find nothing, but not to make up an answer for an id that names nothing.
-pub(super) async fn try_reader(lab: &mut Lab<'_>, subject: &Subject, right: &Observed) -> Tried {
+pub(super) async fn try_reader(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    sources: &[Answer],
+    right: &Observed,
+) -> Tried {
     // What a search finds depends on the data.
     let is_wrong_for_any_data =
         |wrong: &&WrongCall| ![Flaw::NoMatch, Flaw::TooHigh].contains(&wrong.flaw);
@@ -111,6 +116,8 @@ pub(super) async fn try_reader(lab: &mut Lab<'_>, subject: &Subject, right: &Obs
             }
             let Some(observed) = observed.filter(|observed| {
                 passes_for_a_success(observed, right) && is_made_up(wrong, observed, right)
+                    || wrong.flaw == Flaw::Unknown
+                        && other_record::falls_back(sources, right, observed)
             }) else {
                 break;
             };

@@ -267,7 +267,14 @@ fn oddity(observed: &Observed, watched: &Watched) -> Option<String> {
         return Some(lost.clone());
     }
     // A long text may be about JavaScript, and a handler that returns nothing is told apart elsewhere.
-    let leaves = observed.answer.leaves();
+    let mut leaves = observed.answer.leaves();
+    // An agent may be given the text that stands beside `structuredContent`.
+    let content = observed
+        .execution
+        .output
+        .iter()
+        .map(|output| &output["content"]);
+    leaves.extend(content.flat_map(super::answer::leaves));
     let texts = leaves
         .iter()
         .filter_map(|leaf| leaf.value.as_str())

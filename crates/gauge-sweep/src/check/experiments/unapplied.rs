@@ -89,7 +89,17 @@ pub(super) fn note_stale_echoes(
                     .any(|observed| sent(observed) == Some(as_text(echo))));
         // A value that is put into its usual form, such as "teal" for "Teal", is no other value.
         let is_lost = |observed: &&&Observed| {
-            sent(observed).is_some_and(|text| !observed.answer.holds(&text))
+            match observed.call.arguments.get(argument) {
+                // A small number is in many a text by chance.
+                Some(number) if number.is_number() && echo.is_number() => {
+                    let mut fields = observed.answer.leaves().into_iter();
+                    fields.all(|field| {
+                        field.is_in_a_list() || field.value.as_f64() != number.as_f64()
+                    })
+                }
+                Some(value) => !observed.answer.holds(&as_text(value)),
+                None => false,
+            }
         };
         let lost = Vec::from_iter(calls.iter().filter(is_lost));
         // A text that is not known may stand for the present one, and a number that is too high may be clamped.

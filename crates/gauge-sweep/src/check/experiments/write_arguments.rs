@@ -1,5 +1,7 @@
 //! Gives a writer's argument two values, each on a fresh page, to see whether it matters.
 
+use std::collections::HashSet;
+
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::trial::Origin;
@@ -53,9 +55,15 @@ fn comparable<'s>(
         let is_required = variant.place == variant.argument
             && subject.step.argument(&variant.place).is_some()
             && !is_optional(subject, &variant.place);
+        let is_an_example = variant.sent.origin == Origin::FromPage
+            && subject.tool.form.is_none()
+            && subject.stays_in_the_page();
         // A form often has a text that is only checked, such as a card's number, and a flag that rarely matters.
         let may_leave_no_trace = value.is_boolean() && !is_required
-            || variant.variation == Variation::Value && !value.is_number() && !is_the_only_one;
+            || variant.variation == Variation::Value
+                && !value.is_number()
+                && !is_the_only_one
+                && !is_an_example;
         let has_the_usual_value = first.step.as_ref().is_some_and(|step| {
             step.argument(&variant.place) == subject.step.argument(&variant.place)
         });
@@ -140,9 +148,10 @@ pub(super) async fn compare(
             continue;
         };
         // One optional argument may overrule another, as a size does a number of guests.
+        let needed = experiments.log().of(subject).needed_options.clone();
         let [one, other] = &[one, other].map(|step| match round {
             Round::First => step.clone(),
-            Round::Second => without_other_options(experiments, subject, step, argument),
+            Round::Second => without_options(subject, step, argument, &needed),
         });
         let mut pair = Vec::new();
         for step in [one, other] {
@@ -269,13 +278,13 @@ fn is_optional(subject: &Subject, argument: &str) -> bool {
         .any(|variant| variant.variation == Variation::Absent && variant.argument == argument)
 }
 
-fn without_other_options(
-    experiments: &Experiments,
+/// `step` with no optional argument but `argument` and those that are `needed`.
+pub(super) fn without_options(
     subject: &Subject,
     step: &Step,
     argument: &str,
+    needed: &HashSet<String>,
 ) -> Step {
-    let needed = experiments.log().of(subject).needed_options.clone();
     let mut step = step.clone();
     if let Some(Value::Object(arguments)) = &mut step.call.example_arguments {
         let own = argument.split('.').next();

@@ -2,7 +2,7 @@
 
 use gauge_cdp::Edit;
 use gauge_taxonomy::site::{Symptom, SymptomKind};
-use gauge_taxonomy::words::Intent;
+use gauge_taxonomy::words::{Intent, stems};
 use serde_json::Value;
 
 use super::answer::{Answer, Leaf, as_text, leaves};
@@ -168,6 +168,13 @@ pub(super) fn judge_writer(experiments: &Experiments, writer: &Subject, around: 
     let Some(named) = around.named_item() else {
         return;
     };
+    if let Some(other) =
+        removed_in_its_place(writer, around).or_else(|| edited_in_its_place(around, &named))
+    {
+        let symptom = acted_on(experiments, &writer.tool.name, around, other);
+        experiments.log().suspect(writer, "", symptom);
+        return;
+    }
     let mut readings = around.readings.iter();
     if let Some(reading) = readings
         .find(|reading| reading.has_changed() && around.still_lists_the_item(writer, reading))
@@ -230,6 +237,52 @@ pub(super) fn judge_writer(experiments: &Experiments, writer: &Subject, around: 
         symptom.tools = tools;
         experiments.log().suspect(writer, "", symptom);
     }
+}
+
+/// For a tool that undoes: the item that it has taken off a list which still has the named one, if no reader has lost that.
+fn removed_in_its_place<'a>(writer: &Subject, around: &'a Around) -> Option<&'a Value> {
+    let call = &around.write.call;
+    let [id] = &leaves(&call.arguments)[..] else {
+        return None;
+    };
+    if Intent::of(&writer.tool) != Intent::Undoes || !id.is_an_id() {
+        return None;
+    }
+    let id = as_text(id.value);
+    let mut other = None;
+    for reading in &around.readings {
+        let (Some(named), Some(after)) = (Named::by(call, [&reading.before]), &reading.after)
+        else {
+            continue;
+        };
+        // A small number is the id of anything, so for one only the reader that gave it counts.
+        let is_its_list =
+            id.parse::<u64>().is_err() || writer.step.call.sources().contains(&reading.call.tool);
+        let is_still_there = Named::by(call, [after]).is_some();
+        if !is_still_there {
+            return None;
+        }
+        if is_its_list {
+            other = other.or(named.other_gone_from(after));
+        }
+    }
+    other
+}
+
+/// The listed item that a write gives back with the values that it was given, in the place of the one that it names.
+fn edited_in_its_place<'a>(around: &Around, named: &Named<'a>) -> Option<&'a Value> {
+    let Observed { call, answer, .. } = &around.write;
+    let (ids, values): (Vec<_>, Vec<_>) = leaves(&call.arguments)
+        .into_iter()
+        .partition(Leaf::is_an_id);
+    let has_arrived = |leaf: &Leaf| answer.holding(&stems(leaf.key), leaf.value) > 0;
+    // Any id but a record's own may be of another kind, as that of its folder is.
+    let is_its_own =
+        |id: &Leaf| named.item[id.key] == *id.value || named.id.parse::<u64>().is_err();
+    if !matches!(&ids[..], [id] if is_its_own(id)) || !values.iter().any(has_arrived) {
+        return None;
+    }
+    named.other_edited_in(answer)
 }
 
 fn has_changed_its_own_line(around: &Around) -> bool {

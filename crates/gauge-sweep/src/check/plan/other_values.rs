@@ -123,7 +123,11 @@ fn alike(
             .iter()
             .filter(|other| used.is_none_or(|used| used.value != other.value)),
     );
-    let names_an_item = slot.is_identifier() || used.is_some_and(|used| used.is_found);
+    // A tool that has taken some stray text of another's result may take any text.
+    let is_a_stray =
+        |used: &Candidate| used.origin == Origin::Guessed && used.written["$path"] == "";
+    let names_an_item =
+        slot.is_identifier() || used.is_some_and(|used| used.is_found && !is_a_stray(used));
     if let Some(used) = used
         && names_an_item
     {
