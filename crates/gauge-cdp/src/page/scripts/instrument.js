@@ -124,10 +124,21 @@ function installInstrument() {
       },
     });
   }
+  /** @param {bigint} state */
+  const nextSeeded = (state) => (seeded = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n));
+  // Only a secure context has it.
+  if (Crypto.prototype.randomUUID) {
+    Crypto.prototype.randomUUID = new Proxy(Crypto.prototype.randomUUID, {
+      apply(randomUUID, self) {
+        const id = apply(randomUUID, self, []);
+        if (seeded === null) return id;
+        return "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replaceAll("x", () => (nextSeeded(seeded ?? 0n) >> 60n).toString(16));
+      },
+    });
+  }
   Math.random = new Proxy(Math.random, {
     apply(random) {
-      if (seeded !== null) seeded = BigInt.asUintN(64, seeded * 6364136223846793005n + 1442695040888963407n);
-      const number = seeded === null ? random() : Number(seeded >> 11n) / 2 ** 53;
+      const number = seeded === null ? random() : Number(nextSeeded(seeded) >> 11n) / 2 ** 53;
       if (armed?.isRunning && armed.luck.size < MOST_DRAWS) armed.luck.add(number);
       return number;
     },

@@ -1,6 +1,7 @@
 //! Bugs that a tool's own answer gives away.
 
 use super::assert_found;
+use crate::rule_examples::{check_script, rules_in};
 
 #[test]
 fn the_text_beside_structured_content_is_read_too() {
@@ -112,6 +113,94 @@ fn a_bracket_in_a_query_is_no_pattern() {
         r#"type: "string""#,
         r#"type: "string", description: "A regular expression""#,
     );
-    let report = crate::rule_examples::check_script(&patterns, "");
-    assert_eq!(crate::rule_examples::rules_in(&report), [""; 0]);
+    let report = check_script(&patterns, "");
+    assert_eq!(rules_in(&report), [""; 0]);
+}
+
+#[test]
+fn a_reader_may_not_repeat_one_number_whatever_it_is_given() {
+    let script = r#"
+const quote = (days) => ({ id: Math.random().toString(36), trip: { days }, plans: [{ price: 4 * days }] });
+reader("get_quote", { days: { type: "integer", examples: [7] } }, ({ days }) => ({ ...quote(days), note: `For ${days > 9 ? "long" : "short"} trips` }));"#;
+    let bug = ["...quote(days)", "...quote(7)"];
+    assert_found(script, bug, "proof/ignored-argument");
+}
+
+#[test]
+fn a_refusal_may_quote_the_argument_that_the_handler_has_misnamed() {
+    let script = r#"
+const shops = [{ id: "s-1", name: "Corner Shop" }, { id: "s-2", name: "Market Hall" }];
+reader("list_stores", {}, () => shops);
+reader("get_stock", { store_id: { type: "string" } }, (input) => {
+  const shop = shops.find(({ id }) => id === input.store_id);
+  return shop ? { name: shop.name, stock: ["Tea"] } : `Error: Store ${input.store_id} not found`;
+});"#;
+    let broken = script.replace("=== input.store_id", "=== input.storeId");
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+    assert!(rules_in(&check_script(&broken, "")).contains(&"proof/misnamed-argument"));
+}
+
+#[test]
+fn a_list_in_words_has_more_than_its_separators_on_a_page_that_logs_its_calls() {
+    let script = r#"
+const guests = ["Asha", "Bo"];
+show(guests);
+tool("add_person", { name: { type: "string" } }, ({ name }) => {
+  if (!name) throw new Error("No name");
+  guests.push(name);
+  show(guests);
+  return "Added";
+});
+reader("get_balances", {}, () => {
+  document.body.appendChild(document.createElement("p")).textContent = "Called get_balances";
+  return guests.map((name) => { return `${name} owes nothing` }).join("\n");
+});"#;
+    assert_found(
+        script,
+        ["return `${name}", "`${name}"],
+        "proof/always-empty",
+    );
+}
+
+const TASKS: &str = r#"
+let tasks = [], last = 0;
+const paint = (fresh) => (document.querySelector("output").innerHTML = tasks.map(({ id, text }) => `<p class="${id === fresh ? "fresh" : ""}">${text}`).join(""));
+const find = (id) => tasks.find((task) => task.id === id) ?? (() => { throw new Error(`No task found with ID ${id}`); })();
+reader("get_tasks", {}, () => ({ tasks }));
+tool("add_task", { text: { type: "string" } }, ({ text }) => {
+  if (!text) throw new Error("No text");
+  tasks.push({ id: ++last, text, completed: false });
+  paint(last);
+  return { message: `Added task (ID: ${last}).` };
+});"#;
+
+#[test]
+fn an_id_in_a_message_is_the_creators_own() {
+    let tool = r#"
+tool("delete_task", { id: { type: "number" } }, ({ id }) => {
+  if (!tasks.splice(tasks.indexOf(find(id)), 1).length) throw new Error(`No task found with ID ${id}`);
+  paint();
+  return "Deleted";
+});"#;
+    let script = format!("{TASKS}{tool}");
+    let broken = script.replace("tasks.indexOf(find(id))", "id");
+    assert_eq!(rules_in(&check_script(&script, "")), [""; 0]);
+    assert!(rules_in(&check_script(&broken, "")).contains(&"proof/wrong-item"));
+}
+
+#[test]
+fn an_item_that_is_reported_as_cleared_is_listed_no_more() {
+    let tools = r#"
+tool("update_task", { id: { type: "number" }, completed: { type: "boolean" } }, ({ id, completed }) => ((find(id).completed = completed), paint(id), "Updated"));
+tool("clear_completed_tasks", {}, () => {
+  const cleared_tasks = tasks.filter((task) => task.completed);
+  tasks = tasks.filter((task) => !task.completed);
+  paint();
+  return { cleared_tasks };
+});"#;
+    let bug = [
+        "tasks = tasks.filter((task) => !",
+        "tasks.filter((task) => !",
+    ];
+    assert_found(&format!("{TASKS}{tools}"), bug, "proof/stale-reader");
 }

@@ -118,3 +118,57 @@ tool("set_lamp", { level: { type: "integer", minimum: 0, maximum: 100 }, colour 
     let bug = ["if (colour)", "if (colour && !lamp.colour)"];
     assert_found(script, bug, "proof/ignored-argument");
 }
+
+#[test]
+fn a_writer_is_not_blamed_for_what_a_reader_has_left_undrawn() {
+    let script = r#"{
+const films = [{ title: "Night Train", genre: "horror" }, { title: "Two Aunts", genre: "comedy" }];
+let genre, city = "Leeds";
+const shown = () => films.filter((film) => !genre || film.genre === genre);
+const label = document.body.appendChild(document.createElement("p"));
+const renderFilms = () => show(`${shown().length} films: ${shown().map(({ title }) => title)}`);
+renderFilms();
+reader("query_films", { genre: { enum: ["horror", "comedy"] } }, (input) => ((genre = input.genre), shown()));
+tool("set_city", { city: { enum: ["York", "Bath"] } }, (input) => ((label.textContent = city = input.city), "Set"));
+label.onclick = () => renderFilms();
+}"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}
+
+#[test]
+fn pages_with_random_uuids_start_alike() {
+    let script = r#"{
+const stores = ["Corner Shop", "Market Hall"].map((name) => ({ id: crypto.randomUUID(), name }));
+const trip = { stops: [] };
+const find = (id) => stores.find((store) => store.id === id) ?? (() => { throw new Error("No such store"); })();
+reader("list_stores", {}, () => stores);
+tool("add_stop", { store_id: { type: "string" } }, ({ store_id }) => {
+  const store = find(store_id);
+  trip.stops.push(store);
+  show(`${trip.stops.length} stops`);
+  return `Going to ${store.name}`;
+});
+}"#;
+    let bug = ["push(store)", "push(stores[0])"];
+    assert_found(script, bug, "proof/ignored-argument");
+}
+
+#[test]
+fn a_removal_of_a_choice_may_not_take_the_last_item() {
+    let script = r#"{
+const toppings = [], topping = { enum: ["olive", "basil", "onion"] };
+const paint = () => (document.querySelector("output").innerHTML = toppings.map((one) => `<p>${one}`).join(""));
+tool("add_topping", { topping }, ({ topping }) => (toppings.push(topping), paint(), "Added"));
+tool("remove_topping", { topping }, ({ topping }) => {
+  if (!toppings.includes(topping)) return "Topping not found";
+  toppings.splice(toppings.indexOf(topping), 1);
+  paint();
+  return "Removed";
+});
+}"#;
+    assert_found(
+        script,
+        ["toppings.indexOf(topping)", "-1"],
+        "proof/wrong-item",
+    );
+}

@@ -132,11 +132,17 @@ async fn make_two_items(
     match decoy {
         Decoy::First => Ok(Some((usual, make_decoy(lab, creator, other).await?))),
         Decoy::Last => {
-            let own = lab.call(other, &creator.sent, &brief()).await?;
+            // A tool that takes nothing from a result names the usual item, whichever was made first.
+            let [first, last] = if subject.step.call.sources().is_empty() {
+                [creating, other]
+            } else {
+                [other, creating]
+            };
+            let own = lab.call(first, &creator.sent, &brief()).await?;
             if !own.has_worked() || !lab.offers(&creator.tool.name) {
                 return Ok(None);
             }
-            Ok(Some((own.call, make_decoy(lab, creator, creating).await?)))
+            Ok(Some((own.call, make_decoy(lab, creator, last).await?)))
         }
     }
 }

@@ -70,6 +70,20 @@ impl Around {
         readings.any(|reading| self.disputes_with(reading).len() >= FEWEST_NUMBERS)
     }
 
+    /// True if the write gives an item of `list` under a key that is made from its `verb`, such as `cleared_tasks`.
+    pub(super) fn reports_a_removal_from(&self, verb: &str, list: &Answer) -> bool {
+        let is_listed = |item: &Value| {
+            item.is_object() && list.lists().iter().any(|items| items.contains(item))
+        };
+        let mut fields = records_of(&self.write.answer).into_iter().flatten();
+        fields.any(|(key, field)| {
+            let items = field
+                .as_array()
+                .map_or(std::slice::from_ref(field), Vec::as_slice);
+            key.starts_with(verb) && items.iter().any(is_listed)
+        })
+    }
+
     /// True if the page has put numbers that the write reports in the very places of those that `reading` still gives.
     pub(super) fn page_sides_with_the_write(&self, reading: &Reading) -> bool {
         let edits_with = |number: &str, is_new: bool| {

@@ -205,6 +205,15 @@ impl Experiments<'_> {
                     "`{name}` answers `{{}}` for every value that was tried"
                 ));
             }
+            let is_blank = |answer: &Answer| answer.0.as_str().map(str::trim) == Some("");
+            if log.of(reader).leaves_the_page
+                && reader.tool.output_schema.is_none()
+                && !answers.is_empty()
+                && answers.iter().all(|(_, answer)| is_blank(answer))
+            {
+                let why = format!("`{name}` answers with a blank text in every call");
+                log.confirm("", Symptom::new(SymptomKind::AlwaysEmpty, name, why));
+            }
             if let Some(why) = why
                 && answers.iter().all(|(_, answer)| answer.may_be_empty())
             {

@@ -196,7 +196,9 @@ impl Around {
                 let should_change = if undoes {
                     // `reset_timer` may rightly change only the time that runs.
                     let clears_all = arguments.is_empty() && name.len() == 2 && !reading.is_partial;
-                    holds_it || clears_all && answer.items() > 0
+                    holds_it
+                        || clears_all && answer.items() > 0
+                        || self.reports_a_removal_from(&name[0], answer)
                 } else {
                     Vocabulary::Creating.is_in(&name)
                         && !holds_it

@@ -3,6 +3,8 @@
 use gauge_cdp::{Instrument, Recording};
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::suite::ToolCall;
+use gauge_taxonomy::trial::Assessment;
+use gauge_taxonomy::words::stems;
 use serde_json::Value;
 
 use super::arguments::answers_differ;
@@ -250,6 +252,51 @@ async fn judge_unread(
             key,
             Symptom::new(SymptomKind::IgnoredArgument, name, message),
         );
+    }
+    Ok(())
+}
+
+/// For a `refused` call that has read a key which its schema lacks. It may have read the declared one only to quote it.
+pub(super) async fn try_other_names(
+    lab: &mut Lab<'_>,
+    subject: &Subject,
+    refused: &Observed,
+    answers: &Recording,
+) -> Tried {
+    if refused.assessment != Assessment::Refused {
+        return Ok(());
+    }
+    for other in undeclared(subject, refused) {
+        // A key such as `force` would take any value, so only another form of a declared name counts.
+        let words = stems(other);
+        let is_its_twin = |key: &&str| {
+            let own = stems(key);
+            is_given(refused, key) && (own.ends_with(&words) || words.ends_with(&own))
+        };
+        let Some(key) = declared(subject).into_iter().find(is_its_twin) else {
+            continue;
+        };
+        lab.restart(subject.route(), Some(answers)).await?;
+        let usual = lab.resolve(&subject.step)?;
+        let both = with(&usual, other, &usual.arguments[key]);
+        let tool = subject.step.tool;
+        if lab
+            .send(tool, usual, &subject.sent, &brief())
+            .await?
+            .has_worked()
+            || !lab
+                .send(tool, both, &subject.sent, &brief())
+                .await?
+                .has_worked()
+        {
+            continue;
+        }
+        let name = &subject.tool.name;
+        let message = format!(
+            "`{name}` refuses `{key}`, which agents send, and takes the same value as `{other}`, which its schema lacks"
+        );
+        let symptom = Symptom::new(SymptomKind::MisnamedArgument, name, message);
+        lab.experiments.log().confirm(key, symptom);
     }
     Ok(())
 }

@@ -93,7 +93,7 @@ fn source_of_its_own_kind(route: Route, id: &Slot) -> Option<usize> {
     // A piece of a sentence has a number for its path, and no key.
     let is_its_id = key == id.key
         || key == ["id"] && id.key == [&nouns[..], &key].concat()
-        || path.starts_with('#')
+        || path.contains('#')
             && id
                 .key
                 .iter()

@@ -13,7 +13,7 @@ use super::lab::{Lab, Observed, brief};
 use super::{
     Round, Tried, arguments, broad_search, combinations, crashes, effects, empty, examples, fill,
     idle_reader_argument, input, listed_id, reader_effects, refusals, refused_tool, results,
-    searches, variants, volatile, wrong_item,
+    searches, unapplied, variants, volatile, wrong_item,
 };
 use crate::check::plan::Subject;
 
@@ -104,6 +104,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
         variants.iter().any(|varied| varied.markup.is_some());
     arguments::judge_reader(experiments, subject, &base, &variants);
     idle_reader_argument::try_all(lab, subject, &base, &variants).await?;
+    unapplied::note_stale_echoes(experiments, subject, &base, &variants);
     wrong_item::judge_reader(experiments, subject, &sources, &base, &variants);
     reader_effects::note(experiments, subject, &sources, &base, &variants);
     let is_in_doubt = experiments

@@ -12,6 +12,7 @@ use super::around::Around;
 use super::around_write::{self, Depth};
 use super::call_log::{names_the_tool, without_the_log};
 use super::lab::{Lab, brief};
+use super::witnesses::readers_beside;
 use crate::check::plan::{Step, Subject};
 
 const MOST_CONFIRMED: usize = 3;
@@ -121,6 +122,12 @@ async fn try_alone(
 ) -> Tried<Option<(Around, String)>> {
     lab.restart(subject.route(), Some(&Recording::successes()))
         .await?;
+    // What a reader leaves undrawn is no fault of the write.
+    for reader in readers_beside(lab, subject) {
+        if lab.resolve(&reader.step).is_ok() {
+            lab.call_aside(reader, &reader.step).await?;
+        }
+    }
     let fresh = still_snapshot(lab).await?;
     let Some(idle) = draw(lab, subject, name)
         .await?

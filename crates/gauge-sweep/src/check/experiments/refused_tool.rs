@@ -33,6 +33,7 @@ pub(super) async fn try_all(lab: &mut Lab<'_>, subject: &Subject) -> Tried {
     }
     unknown_id::confirm_crash(lab, subject, &observed, &answers).await?;
     input::judge(lab, subject, &observed, &[], Some(&answers)).await?;
+    input::try_other_names(lab, subject, &observed, &answers).await?;
     if subject.tool.is_a_reader() {
         return Ok(());
     }

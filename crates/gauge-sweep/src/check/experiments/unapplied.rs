@@ -1,4 +1,4 @@
-//! Finds a writer's argument that an answer shows not to have been applied, although other things have changed.
+//! Finds an argument that an answer shows not to have been applied, although other things have changed.
 
 use gauge_taxonomy::site::{Symptom, SymptomKind};
 use gauge_taxonomy::words::{Vocabulary, stems};
@@ -62,23 +62,27 @@ pub(super) fn note_exceeded_ceilings(
     }
 }
 
-/// Notes a writer whose answer has one field for an argument, and gives the same value in it whatever it was sent.
+/// Notes a tool whose answer has one field for an argument, and gives the same value in it whatever it was sent.
 pub(super) fn note_stale_echoes(
     experiments: &Experiments,
     subject: &Subject,
-    first: &Around,
+    first: &Observed,
     variants: &[Varied],
 ) {
     let calls = Vec::from_iter(
-        [&first.write]
+        [first]
             .into_iter()
             .chain(variants.iter().map(|varied| &varied.observed))
             .filter(|observed| observed.has_worked() && !observed.was_answered_by_us),
     );
     for argument in names(variants.iter().map(|varied| &varied.variant)) {
-        let Some(echo) = echo_of(&first.write, argument) else {
+        let Some(echo) = echo_of(first, argument) else {
             continue;
         };
+        // A reader may answer a text that it does not know with the nearest one that it does.
+        if subject.only_reads() && !echo.is_number() {
+            continue;
+        }
         let sent = |observed: &Observed| observed.call.arguments.get(argument).map(as_text);
         let is_stuck = calls
             .iter()

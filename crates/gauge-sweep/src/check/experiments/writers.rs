@@ -58,7 +58,7 @@ pub(super) async fn prove(lab: &mut Lab<'_>, subject: &Subject, round: Round) ->
     let mut suspects = Suspects::default();
     let has_fresh_pages = subject.stays_in_the_page() && lab.has_fresh_pages();
     let (variants, fuller) = try_variants(lab, subject, &around, round).await?;
-    unapplied::note_stale_echoes(experiments, subject, &around, &variants);
+    unapplied::note_stale_echoes(experiments, subject, &around.write, &variants);
     if round == Round::First {
         arguments::judge_reader(
             experiments,
