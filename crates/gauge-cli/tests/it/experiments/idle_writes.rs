@@ -172,3 +172,39 @@ tool("remove_topping", { topping }, ({ topping }) => {
         "proof/wrong-item",
     );
 }
+
+#[test]
+fn a_page_that_shows_only_some_choices_follows_their_writer() {
+    let script = r#"{
+const job = { title: "Paint", status: "open" }, status = { enum: ["open", "started", "waiting", "done"] };
+const paint = () => show(`${job.title}${job.status === "done" ? " ✓" : ""}`);
+paint();
+reader("get_stats", {}, () => ({ open: +(job.status === "open"), other: +(job.status !== "open") }));
+tool("set_status", { status }, (input) => ((job.status = input.status), paint(), "Set"));
+tool("restart_job", { title: { type: "string" } }, ({ title }) => {
+  if (!title) throw new Error("No title");
+  Object.assign(job, { title, status: "started" });
+  paint();
+  return "Restarted";
+});
+}"#;
+    assert_eq!(rules_in(&check_script(script, "")), [""; 0]);
+}
+
+#[test]
+fn a_submit_does_not_leave_the_reset_of_its_form_with_nothing_to_do() {
+    let script = r#"{
+let draft = "", sent = 0;
+const paint = () => show(`Draft: ${draft}. Sent: ${sent}`);
+paint();
+tool("add_form_tag", { tag: { enum: ["urgent", "private"] } }, ({ tag }) => (document.body.append(`#${tag} `), "Added"));
+tool("fill_form", { message: { type: "string" } }, ({ message }) => ((draft = message), paint(), "Filled"));
+tool("submit_form", {}, () => (sent++, (draft = ""), paint(), "Sent"));
+tool("clear_form", {}, () => ((draft = ""), paint(), "Cleared"));
+}"#;
+    let bug = [
+        r#"() => ((draft = ""), paint(), "Cleared")"#,
+        r#"() => "Cleared""#,
+    ];
+    assert_found(script, bug, "proof/no-effect");
+}

@@ -26,6 +26,21 @@ pub(super) fn note(experiments: &Experiments, writer: &Subject, around: &Around)
         .extend(drawings_of(around));
 }
 
+/// A page may show only some values of a field, as a checkbox does "done" of four states.
+pub(super) fn note_later_writes<'a>(
+    experiments: &Experiments,
+    writer: &Subject,
+    mut later: impl Iterator<Item = &'a Around>,
+) {
+    if later.any(is_drawn) {
+        experiments.log().of(writer).is_drawn_at_times = true;
+    }
+}
+
+fn is_drawn(around: &Around) -> bool {
+    around.has_changed_the_page_for_good() || !around.edits.is_empty()
+}
+
 fn drawings_of(around: &Around) -> Vec<Drawing> {
     let values_of = |answer: &Answer, field: &str| {
         let own = answer
@@ -34,7 +49,6 @@ fn drawings_of(around: &Around) -> Vec<Drawing> {
             .filter(|leaf| leaf.field == field);
         Vec::from_iter(own.map(|leaf| steady(&as_text(leaf.value))))
     };
-    let is_drawn = around.has_changed_the_page_for_good() || !around.edits.is_empty();
     // What a canvas or another route shows cannot be compared.
     if around.after.has_unseen_parts || around.after.address != around.before.address {
         return Vec::new();
@@ -63,7 +77,7 @@ fn drawings_of(around: &Around) -> Vec<Drawing> {
                 page: around.after.address.clone(),
                 reader: reading.call.tool.clone(),
                 fields,
-                is_drawn,
+                is_drawn: is_drawn(around),
             });
         }
     }
@@ -74,16 +88,15 @@ impl Experiments<'_> {
     /// Notes each writer that has never been drawn, and has twice changed all that another one was drawn for.
     pub(super) fn compare_drawings(&self) {
         let mut log = self.log();
-        let all = Vec::from_iter(self.subjects.iter().map(|subject| {
-            (
-                &subject.tool.name,
-                std::mem::take(&mut log.of(subject).drawings),
-            )
-        }));
-        for (name, own) in all
-            .iter()
-            .filter(|(_, own)| own.iter().all(|drawing| !drawing.is_drawn))
-        {
+        let all = Vec::from_iter(
+            self.subjects
+                .iter()
+                .map(|subject| (subject, std::mem::take(&mut log.of(subject).drawings))),
+        );
+        for (subject, own) in &all {
+            if log.of(subject).is_drawn_at_times || own.iter().any(|drawing| drawing.is_drawn) {
+                continue;
+            }
             let is_a_model = |theirs: &&Drawing| {
                 let is_alike = |own: &&Drawing| {
                     (&own.page, &own.reader) == (&theirs.page, &theirs.reader)
@@ -95,6 +108,7 @@ impl Experiments<'_> {
                 .iter()
                 .find_map(|(other, theirs)| Some((other, theirs.iter().find(is_a_model)?)));
             if let Some((other, Drawing { reader, .. })) = model {
+                let (name, other) = (&subject.tool.name, &other.tool.name);
                 let message = format!(
                     "The page does not follow `{name}`, though it follows `{other}`, which changes the same fields in the answer of `{reader}`"
                 );

@@ -55,6 +55,8 @@ pub(super) struct Notes {
     pub(super) should_not_be_empty: Option<String>,
     /// Of a writer, each change of a reader's answer, and whether the page followed.
     pub(super) drawings: Vec<Drawing>,
+    /// Whether the page has followed one of its later writes.
+    pub(super) is_drawn_at_times: bool,
     /// Its distinct answers, each with the arguments as text.
     pub(super) answers: Vec<(String, Answer)>,
 }

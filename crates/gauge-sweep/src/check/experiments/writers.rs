@@ -126,6 +126,7 @@ async fn try_variants(
     };
     let followed = tried.iter().filter_map(|varied| varied.around.as_ref());
     stale_page::note_drawn_by_readers(experiments, subject, first, followed.clone());
+    drawings::note_later_writes(experiments, subject, followed.clone());
     let writes = [first]
         .into_iter()
         .chain(followed)

@@ -267,16 +267,22 @@ impl Explorer {
         }
     }
 
-    /// True if `helper` could leave `known` with nothing to undo, as a checkout does `clear_cart`.
+    /// True if `helper` could leave `known` with nothing to undo, as a checkout does `clear_cart`, and `submit_form` does `clear_form`.
     fn uses_up_what_it_undoes(&self, helper: usize, known: &Known) -> bool {
         let helper = &self.tools[helper];
         let own_words = stems(&known.name);
-        let needs = helper.worked.iter().flat_map(|worked| &worked.plan.needs);
-        let mut writers = needs
-            .map(|need| &self.tools[*need])
-            .filter(|need| need.intent == Intent::Writes);
         let is_about_it = |other: &Known| stems(&other.name).last() == own_words.last();
-        known.intent == Intent::Undoes && !is_about_it(helper) && writers.any(is_about_it)
+        let commits = |other: &Known| Vocabulary::Committing.is_in(&stems(&other.name));
+        let fills_it = |other: &Known| other.intent == Intent::Writes && is_about_it(other);
+        if known.intent != Intent::Undoes {
+            return false;
+        }
+        if is_about_it(helper) {
+            let mut others = self.tools.iter();
+            return commits(helper) && others.any(|other| fills_it(other) && !commits(other));
+        }
+        let mut needs = helper.worked.iter().flat_map(|worked| &worked.plan.needs);
+        needs.any(|need| fills_it(&self.tools[*need]))
     }
 
     fn may_write_again(&self, known: &Known, attempt: &Attempt) -> bool {
