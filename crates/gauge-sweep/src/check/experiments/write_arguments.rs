@@ -55,15 +55,9 @@ fn comparable<'s>(
         let is_required = variant.place == variant.argument
             && subject.step.argument(&variant.place).is_some()
             && !is_optional(subject, &variant.place);
-        let is_an_example = variant.sent.origin == Origin::FromPage
-            && subject.tool.form.is_none()
-            && subject.stays_in_the_page();
         // A form often has a text that is only checked, such as a card's number, and a flag that rarely matters.
         let may_leave_no_trace = value.is_boolean() && !is_required
-            || variant.variation == Variation::Value
-                && !value.is_number()
-                && !is_the_only_one
-                && !is_an_example;
+            || variant.variation == Variation::Value && !value.is_number() && !is_the_only_one;
         let has_the_usual_value = first.step.as_ref().is_some_and(|step| {
             step.argument(&variant.place) == subject.step.argument(&variant.place)
         });
