@@ -208,3 +208,11 @@ tool("clear_form", {}, () => ((draft = ""), paint(), "Cleared"));
     ];
     assert_found(script, bug, "proof/no-effect");
 }
+
+#[test]
+fn an_alert_may_be_all_that_shows_an_argument() {
+    let script = r#"
+tool("finish_tour", { message: { type: "string" } }, ({ message }) => (alert(`Done: ${message}`), "The tour has ended"));"#;
+    let bug = ["${message}", "${message && 'bye'}"];
+    assert_found(script, bug, "proof/ignored-argument");
+}

@@ -17,7 +17,8 @@ pub(super) async fn try_readers(lab: &mut Lab<'_>, subject: &Subject, first: &Ar
     let Some(step) = &first.step else {
         return Ok(());
     };
-    if readings.is_empty() {
+    // The answers after a random write differ by luck, now and then twice in a row.
+    if readings.is_empty() || first.write.watched.used_randomness {
         return Ok(());
     }
     let unread = write_and_read(lab, subject, step, &[], &readings).await?;

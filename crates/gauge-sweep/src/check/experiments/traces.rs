@@ -119,6 +119,16 @@ pub(super) fn have_left_other_traces(one: &Around, other: &Around) -> bool {
     left(one) != left(other)
 }
 
+/// True if all that two writes do is to open dialogs with different texts, as with `alert`.
+fn are_only_other_dialogs(one: &Around, other: &Around) -> bool {
+    let dialogs = |around: &Around| {
+        let changes = around.write.execution.changes.iter();
+        let opened = changes.filter(|change| change.kind == ChangeKind::Dialog);
+        Vec::from_iter(opened.map(|change| change.detail.clone()))
+    };
+    one.edits.is_empty() && !one.has_kept_something() && dialogs(one) != dialogs(other)
+}
+
 /// True if two values have left the same page and the same data behind, whatever the tool has answered.
 pub(super) fn is_ignored(argument: &str, one: &Around, other: &Around) -> bool {
     let calls = [&one.write, &other.write];
@@ -145,6 +155,7 @@ pub(super) fn is_ignored(argument: &str, one: &Around, other: &Around) -> bool {
         || one.write.value_of(argument) == other.write.value_of(argument)
         || one.after.has_unseen_parts && one.edits.is_empty() && !one.has_kept_something()
         || have_found_nothing
+        || are_only_other_dialogs(one, other)
         || keeps_it_elsewhere
         || is_out_of_sight
         || calls
